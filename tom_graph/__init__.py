@@ -1,0 +1,1 @@
+"""Who knows what, who is wrong, and why."""

@@ -1,0 +1,1 @@
+"""`World` and `Mind`: the Python interface."""

@@ -1,0 +1,1 @@
+"""What agents will do next, and what to tell them."""

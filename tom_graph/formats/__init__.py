@@ -1,0 +1,1 @@
+"""Reading and writing JSON, MPAI records, RDF and stories."""

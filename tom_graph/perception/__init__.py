@@ -1,0 +1,1 @@
+"""From items to the stances that each mind holds over time."""

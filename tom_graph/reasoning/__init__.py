@@ -1,0 +1,1 @@
+"""From stances to truth, statuses, conflicts and proofs."""

@@ -1,0 +1,83 @@
+"""An item on its way into the journal, and what is fixed when it is accepted."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from tom_graph.values.items import AnyItem, Names
+from tom_graph.values.time import Instant
+
+Json = dict[str, Any]
+
+
+class Audience(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """Those present. A place or a group refers to the roster as it stood at the event."""
+
+    place: str | None = None
+    named: Names = ()
+    groups: Names = ()
+
+
+class Staging(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """How an item met the scenario when it was accepted. It never changes afterwards."""
+
+    audience: Audience | None = None
+    """Who was present, once those whom the event moves had arrived."""
+    origin: str | None = None
+    """The other place from which a move took its thing. Those who were there saw it go."""
+    departures: dict[str, str] = {}
+    """The place that each agent left."""
+    arrivals: dict[str, str] = {}
+    """The place that each agent entered."""
+    new_container: bool = False
+    """The move's holder was no container before."""
+    holder_place: str | None = None
+    """Where the move stood a holder that had no place."""
+    whereabouts: dict[str, str | None] = {}
+    """Changes to the roster, ahead of the item: from a retraction, or from items not exported."""
+    members: dict[str, Names] = {}
+    """The same for groups."""
+
+
+class Accepted(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """What output says of an item's acceptance, so that reading it back gives the same answers."""
+
+    id: str
+    tick: int
+    time: float | None = None
+    """The instant's clock reading; none if nothing dated came before."""
+    dated: bool | None = None
+    """The kind of that clock."""
+    order: int = 0
+    """Its place among the items of an export. RDF keeps no order of its own."""
+    staging: Staging | None = None
+    lineage: Names = ()
+    inferred_from: Names = ()
+    """For a record that the engine inferred: the ids of the items that it came from."""
+
+
+class Incoming(Struct, gc=False):
+    """An item that has been read and checked on its own."""
+
+    item: AnyItem
+    given: bytes
+    """Its JSON as given. For our own output read back: as it was first asserted."""
+    accepted: Accepted | None = None
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    """An item in the journal."""
+
+    id: str
+    instant: Instant
+    item: AnyItem
+    stored: float
+    """Wall time, in seconds since 1970."""
+    staging: Staging | None = None
+    lineage: Names = ()
+    """Ancestors that came with it in an export, oldest first."""
+
+    # The journal fills these in from its own columns.
+    seq: int = 0
+    given: bytes = b""
+    retracted_by: int | None = None

@@ -1,0 +1,81 @@
+"""Every error that tom-graph raises on purpose."""
+
+from collections.abc import Iterable
+from typing import Any
+
+_SHOWN_CHARACTERS = 80
+_NO_VALUE: Any = ...
+
+
+class TomGraphError(Exception):
+    """The root of all our errors."""
+
+
+class InputError(TomGraphError, ValueError):
+    """Input that cannot be used. Nothing from the call that raised it was stored.
+
+    `where` is the file and the line or item. The code that finds a fault rarely knows it, so the
+    code that walks the input sets it on the way out, through `at`.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        *,
+        field: str | None = None,
+        value: object = _NO_VALUE,
+        fix: str | None = None,
+        where: str | None = None,
+    ) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.field = field
+        self.value = value
+        self.fix = fix
+        self.where = where
+
+    def at(self, where: str) -> "InputError":
+        """Name the place of the fault, unless a closer one is known."""
+        self.where = self.where or where
+        return self
+
+    def __str__(self) -> str:
+        message = ": ".join(part for part in (self.where, self.field, self.problem) if part)
+        if self.value is not _NO_VALUE:
+            message += f" (got {shown(self.value)})"
+        return f"{message}. {self.fix}" if self.fix else message
+
+
+class ImpossibleEventError(InputError):
+    """An event that cannot happen in the scenario as it stands."""
+
+
+class LimitError(InputError):
+    """Input past one of the stated limits."""
+
+
+class UnknownNameError(InputError, LookupError):
+    """An agent, item or conflict that the scenario has never seen."""
+
+
+class AccessError(TomGraphError, PermissionError):
+    """The reader may not see or do this."""
+
+
+class StoreError(TomGraphError):
+    """A store that is missing, damaged, foreign, too new, or cannot be written."""
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: on one line, and short."""
+    text = repr(value)
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
+    """A sentence that offers the nearest choice, if one is near."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(word.casefold(), by_folded, n=1)
+    return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else None

@@ -1,0 +1,30 @@
+"""The settings that shape answers, and who is reading them."""
+
+from msgspec import Struct
+
+from tom_graph.values.items import Fraction, Names, Testimony
+
+DISTRUST_BELOW = 0.5
+
+
+class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    testimony: Testimony = "common"
+    """`pairwise` limits a claim to `[h]`, `[s, h]` and `[h, s]`."""
+    default_trust: Fraction = 0.8
+    min_confidence: Fraction = 0.5
+    """A belief held with less is `uncertain`."""
+    min_strength: Fraction = 0.5
+    """Knowledge needs a justification this strong."""
+    opposites: tuple[Names, ...] | None = None
+    """Exclusive sets that replace the everyday ones in `ontology/opposites.txt`."""
+
+
+class Reader(Struct, frozen=True, kw_only=True):
+    """Somebody other than the world's owner. `Reader()` is the public."""
+
+    agent: str | None = None
+    """Confines them to the minds that begin with this agent, and shows its private items."""
+    restricted: bool = False
+    """They are cleared for `restricted` items."""
+    scenarios: frozenset[str] | None = None
+    """Confines them to these scenario keys."""

@@ -1,0 +1,11 @@
+"""The folders of data that ship with the package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds them inside the package; a checkout, beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "queries").is_dir() else _PACKAGE.parent
+
+ONTOLOGY = _ROOT / "ontology"
+QUERIES = _ROOT / "queries"
+SHAPES = _ROOT / "shapes"
