@@ -1,0 +1,156 @@
+"""Any item to and from JSON: records, events, declarations, retractions and reviews."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, get_args
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tom_graph.formats.json_values import as_choice, json_bytes, misspelt, too_large
+from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
+from tom_graph.formats.mpai.reading import read_record, same_record
+from tom_graph.formats.struct_reader import read_struct, struct_faults
+from tom_graph.values.entries import Accepted, Entry, Incoming, Json
+from tom_graph.values.errors import InputError, did_you_mean
+from tom_graph.values.items import AnyItem, Declaration, Event, Record, Retract, Review, kind_of
+from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.names import scenario_key, scenario_parts
+from tom_graph.values.time import Time
+
+
+def _kinds(base: type) -> dict[str, type[AnyItem]]:
+    return {kind_of(struct): struct for struct in get_args(AnyItem) if issubclass(struct, base)}
+
+
+# The key that leads an item, and the kinds that its value may name.
+_KINDS = {"event": _kinds(Event) | _kinds(Retract), "declare": _kinds(Declaration)}
+# An act leads with its own kind, whose value is the id that it acts on.
+_ACTS: dict[str, tuple[type[AnyItem], str]] = {
+    "retract": (Retract, "target"),
+    "review": (Review, "conflict"),
+}
+_LEADS = (*_KINDS, *_ACTS)
+_READ_APART = ("accepted", "scenario", "instance")
+
+
+def read_item(raw: object, given: bytes | None = None) -> Incoming:
+    """Check one item on its own. `given` is its JSON text, if that is at hand."""
+    if not isinstance(raw, dict):
+        if not isinstance(raw, Mapping):
+            fix = 'Give a Knowledge record, {"event": ...} or {"declare": ...}.'
+            raise InputError("an item must be a JSON object", value=raw, fix=fix)
+        raw = dict(raw)
+    if given is None:
+        given = json_bytes(raw)
+    if len(given) > MAX_ITEM_BYTES:
+        raise too_large()
+    if (lead := lead_of(raw)) is None:
+        return read_record(raw, given)
+
+    fields = dict(raw)
+    accepted = fields.pop("accepted", None)
+    item = _read_fields(lead, fields)
+    if accepted is None:
+        return Incoming(item, given)
+    return Incoming(item, json_bytes(item_json(item)), read_accepted(accepted, "accepted"))
+
+
+def lead_of(raw: Json) -> str | None:
+    """The key that tells what kind of item this is; `None` for a Knowledge record."""
+    if "Proposition" in raw:
+        return None
+    for lead in _LEADS:
+        if lead in raw:
+            return lead
+    for key in raw:
+        if nearest := did_you_mean(str(key), _LEADS):
+            raise InputError("is an unknown key", field=str(key), fix=nearest)
+    if not any(str(key)[:1].isupper() or str(key).lower() == "proposition" for key in raw):
+        fix = "A record has EntityID and Proposition; any other item has 'event' or 'declare'."
+        raise InputError("is no record, event or declaration", value=raw, fix=fix)
+    return None
+
+
+def item_faults(lead: str, raw: Json) -> Iterator[InputError]:
+    """Every field of an item other than a record that is faulty, or that reading would mend."""
+    fields = {key: value for key, value in raw.items() if key not in _READ_APART}
+    struct = _take_struct(lead, fields)
+    if lead in _KINDS and raw[lead] != kind_of(struct):
+        yield misspelt(lead, raw[lead], kind_of(struct))
+    yield from struct_faults(struct, fields)
+
+
+def write_item(entry: Entry, accepted: Accepted) -> Json:
+    """An item other than a record, with what reading it back needs to give the same answers."""
+    written = item_json(replace(entry.item, id=accepted.id))
+    written["accepted"] = accepted_json(accepted)
+    return written
+
+
+def item_json(item: AnyItem) -> Json:
+    """The canonical JSON of an item other than a record."""
+    kind = kind_of(item)
+    fields = _json_of(item)
+    if kind in _ACTS:
+        lead = {kind: fields.pop(_ACTS[kind][1])}
+    else:
+        lead = {"event" if isinstance(item, Event) else "declare": kind}
+    name, instance = scenario_parts(fields.pop("scenario", ""))
+    scenario = {key: part for key, part in (("scenario", name), ("instance", instance)) if part}
+    return lead | fields | scenario
+
+
+def same_content(incoming: Incoming, entry: Entry) -> bool:
+    """Whether two items say the same, however they are spelt. Their ids are left out of it."""
+    if replace(incoming.item, id=None) != replace(entry.item, id=None):
+        return False
+    return not isinstance(entry.item, Record) or same_record(incoming.given, entry.given)
+
+
+def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
+    """The struct that an item's leading key names. Only that struct's fields are left."""
+    value = fields.pop(lead)
+    if lead in _KINDS:
+        return _KINDS[lead][_kind(lead, value)]
+    struct, key = _ACTS[lead]
+    fields[key] = value
+    return struct
+
+
+def _read_fields(lead: str, fields: Json) -> AnyItem:
+    struct = _take_struct(lead, fields)
+    if "scenario" in fields or "instance" in fields:
+        scenario = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))
+        return read_struct(struct, fields, scenario=scenario)
+    return read_struct(struct, fields)
+
+
+def _kind(lead: str, value: object) -> str:
+    try:
+        return as_choice(value, _KINDS[lead], lead)
+    except InputError as error:
+        for other, kinds in _KINDS.items():
+            if isinstance(value, str) and value in kinds:
+                error.fix = f'Write "{other}": "{value}".'
+        raise
+
+
+def _json_of(value: object) -> Any:
+    if isinstance(value, Time):
+        return value.plain()
+    if isinstance(value, Struct):
+        return {
+            name: _json_of(member)
+            for name, default in _defaults(type(value))
+            if (member := getattr(value, name)) != default
+        }
+    if isinstance(value, tuple):
+        return [_json_of(element) for element in value]
+    return msgspec.to_builtins(value)
+
+
+@cache
+def _defaults(struct: type[Struct]) -> list[tuple[str, object]]:
+    return [(field.name, field.default) for field in msgspec.structs.fields(struct)]

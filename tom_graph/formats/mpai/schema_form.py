@@ -1,0 +1,268 @@
+"""Between the table form and the form of MPAI's official schema.
+
+Each field that the official schema spells otherwise, or cannot hold, travels in its table spelling
+in an annotation. Reading prefers that copy, unless somebody has edited the official field since.
+"""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from tom_graph.formats.iris import Iris, chain_in
+from tom_graph.formats.json_values import PREDICATE_CLASSES, as_list, plain_json, unknown_key
+from tom_graph.formats.mpai.respelling import class_of
+from tom_graph.formats.mpai.schemas import HEADER, Form, format_gate, schema_faults, schema_of
+from tom_graph.formats.times import parse_span, parse_time, plain_span
+from tom_graph.values.entries import Json
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import chain_of
+from tom_graph.values.terms import IS, value_text
+
+_ANNOTATION_ID = "tom-graph"
+_ENTITY_KEYS = {"ID": "EntityID", "Label": "EntityLabel", "Type": "EntityType"}
+_TABLE_ONLY = ("KnowledgeID", "Trace", "Uncertainty", "Derivation")
+_LONGEST_DESCRIPTION = 2048
+_ABSOLUTE_MILLISECONDS = 0b011
+
+
+def form_of(raw: Json) -> Form:
+    """The form that a record came in. A mix counts as the table form."""
+    is_official = "Entity" in raw and not any(key in raw for key in ("EntityID", *_TABLE_ONLY))
+    return "schema" if is_official else "table"
+
+
+def to_schema_form(table: Json, scenario: str, iris: Iris) -> Json:
+    record: Json = {"Header": HEADER}
+    record["Entity"] = {key: table[name] for key, name in _ENTITY_KEYS.items() if name in table}
+    kept: Json = {}
+    for key, value in table.items():
+        if key in _TABLE_ONLY:
+            kept[key] = value
+        elif key in _CONVERTERS:
+            record[key] = _CONVERTERS[key](value)
+            if record[key] != value:
+                kept[key] = value
+        elif key not in _ENTITY_KEYS.values():
+            record[key] = value
+
+    attributor = table.get("Perspective", {}).get("AttributorID")
+    if isinstance(attributor, list):
+        kept["AttributorID"] = attributor
+        mind = iris.mind(scenario, chain_of(attributor))
+        record["Perspective"] = table["Perspective"] | {"AttributorID": mind}
+
+    if "DataXMData" in table:
+        metadata = table["DataXMData"]
+        kept["KeepsDataXMData"] = True
+    else:
+        metadata = _exchange_metadata(table)
+        kept.pop("KnowledgeID", None)
+    annotation = {
+        "Header": "OSD-ANN-V1.5",
+        "AnnotationID": _ANNOTATION_ID,
+        "AnnotationData": [{"AnnotationJSONText": msgspec.json.encode(kept).decode()}],
+    }
+    annotations = [*metadata.get("Annotations", ()), {"Annotation": annotation}]
+    record["DataXMData"] = metadata | {"Annotations": annotations}
+    return record
+
+
+def from_schema_form(record: Json) -> Json:
+    """Move what the schema form spells its own way to the table's keys. `record` is changed."""
+    if (entity := record.pop("Entity", None)) is not None:
+        _unpack_entity(entity, record)
+    if (metadata := record.get("DataXMData")) is not None:
+        for fault in schema_faults(metadata, "table", "DataXMData", "DataXMData"):
+            raise fault
+        kept = _take_own_annotation(metadata)
+        if kept is None:
+            _read_foreign_metadata(metadata, record)
+        else:
+            _restore(kept, record)
+        if metadata["DataID"] and record.get("KnowledgeID") is None:
+            record["KnowledgeID"] = metadata["DataID"]
+    order = schema_of("table")["properties"]
+    return {key: record[key] for key in order if key in record} | record
+
+
+def _unpack_entity(entity: object, record: Json) -> None:
+    members = entity if isinstance(entity, dict) else {"ID": entity}
+    for key, value in members.items():
+        if key not in _ENTITY_KEYS:
+            raise unknown_key(key, _ENTITY_KEYS, "Entity")
+        name = _ENTITY_KEYS[key]
+        if record.get(name) is None:
+            record[name] = value
+        elif value is not None and record[name] != value:
+            problem = f"disagrees with {name}, which is {record[name]!r}"
+            raise InputError(problem, field=f"Entity.{key}", value=value, fix="Keep one of them.")
+
+
+def _take_own_annotation(metadata: Json) -> Json | None:
+    for index, element in enumerate(metadata.get("Annotations", ())):
+        annotation = element.get("Annotation")
+        if isinstance(annotation, dict) and annotation.get("AnnotationID") == _ANNOTATION_ID:
+            if (kept := _annotated(element)) is None:
+                fix = "Write the record again with `tom-graph reason --form schema`."
+                field = f"DataXMData.Annotations[{index}]"
+                raise InputError("is a damaged tom-graph annotation", field=field, fix=fix)
+            del metadata["Annotations"][index]
+            if not metadata["Annotations"]:
+                del metadata["Annotations"]
+            return kept
+    return None
+
+
+def _annotated(element: Json) -> Json | None:
+    try:
+        text = element["Annotation"]["AnnotationData"][0]["AnnotationJSONText"]
+        return dict(plain_json(msgspec.json.decode(text, type=dict)))
+    except (LookupError, TypeError, ValueError, RecursionError, msgspec.DecodeError):
+        return None
+
+
+def _restore(kept: Json, record: Json) -> None:
+    if not kept.pop("KeepsDataXMData", False):
+        del record["DataXMData"]
+    chain = as_list(kept.pop("AttributorID", ()))
+    perspective = record.get("Perspective")
+    if chain and isinstance(perspective, dict):
+        if chain_in(str(perspective.get("AttributorID"))) == chain_of(chain):
+            perspective["AttributorID"] = chain
+    for key, value in kept.items():
+        if key not in _CONVERTERS:
+            record.setdefault(key, value)
+        elif _converts_to(key, value, record.get(key)):
+            record[key] = value
+
+
+def _converts_to(key: str, value: object, official: object) -> bool:
+    try:
+        return bool(_CONVERTERS[key](value) == official)
+    except (AttributeError, LookupError, TypeError, ValueError):  # The copy is not checked yet.
+        return False
+
+
+def _read_foreign_metadata(metadata: Json, record: Json) -> None:
+    if record.get("Trace") is not None:
+        return
+    trace = {"Origin": origin for origin in metadata["Source"][0].values()}
+    if "DataExchangeMetadataTime" in metadata:
+        field = "DataXMData.DataExchangeMetadataTime"
+        trace["Timestamp"] = parse_time(metadata["DataExchangeMetadataTime"], field).plain()
+    for element in metadata.get("Annotations", ()):
+        notes = _annotated(element) or {}
+        for key in ("Operation", "ActorID", "Rationale"):
+            if isinstance(notes.get(key), str):
+                trace[key] = notes[key]
+    record["Trace"] = trace
+
+
+def _exchange_metadata(table: Json) -> Json:
+    trace = table.get("Trace", {})
+    metadata = {
+        "Header": "PTF-DEM-V1.0",
+        "DataID": table.get("KnowledgeID", ""),
+        "DataType": HEADER,
+        "Source": [{"AIMID": trace.get("Origin", "unknown")}],
+    }
+    if "Timestamp" in trace:
+        time = parse_time(trace["Timestamp"], "Trace.Timestamp")
+        reading = round(time.reading * 1000) if time.dated else time.reading
+        segment = {
+            "FlagsByte": _ABSOLUTE_MILLISECONDS if time.dated else 0,
+            "StartTime": reading,
+            "EndTime": reading,
+            "AccuracyPlusMinus": 0,
+        }
+        metadata["DataExchangeMetadataTime"] = {
+            "Header": "OSD-STM-V1.5",
+            "SimpleTimeID": "Timestamp",
+            "SimpleTimeData": [segment],
+        }
+    return metadata
+
+
+def _time_object(value: object, name: str) -> object:
+    if isinstance(value, dict):
+        if "Data" in value:
+            return value
+        value = plain_span(parse_span(value, name))
+    return {"Header": "OSD-TIM-V1.5", "TimeID": name, "Data": str(value)}
+
+
+def _with_times(members: Json, *keys: str) -> Json:
+    return members | {key: _time_object(members[key], key) for key in keys if key in members}
+
+
+def _uri(text: str) -> str:
+    if format_gate("uri")(text):
+        return text
+    encoded = quote(text, safe=":/?#@!$&'()*+,;=")
+    return encoded if format_gate("uri")(encoded) else f"urn:tom-graph:id:{quote(text, safe='')}"
+
+
+def _proposition(claim: Json | str) -> Json:
+    if isinstance(claim, str):
+        return {
+            "Subject": claim,
+            "PredicateCategory": "State",
+            "PredicateClass": IS,
+            "Object": "true",
+            "Domain": "PhysicalWorld",
+        }
+    official = _with_times(claim, "PropositionTime") | {"Object": value_text(claim["Object"])}
+    if claim["PredicateClass"] not in PREDICATE_CLASSES:
+        official.setdefault("Predicate", claim["PredicateClass"])
+        official["PredicateClass"] = class_of(claim["PredicateCategory"])
+    return official
+
+
+def _justification(justification: Json) -> Json:
+    official = dict(justification)
+    if "source" in official:
+        official["source"] = _uri(official["source"])
+    if "timestamp" in official and (start := parse_span(official.pop("timestamp"), "")[0]):
+        if start.dated:
+            official["timestamp"] = start.plain()
+    return official
+
+
+def _versioning(versioning: Json) -> Json:
+    official = _with_times(versioning, "validityInterval")
+    if "subversion" in official:
+        official["subversion"] = str(int(official["subversion"]))
+    return official
+
+
+def _graph_reference(reference: Json) -> Json:
+    return {key: _uri(text) if key == "graphURI" else text for key, text in reference.items()}
+
+
+def _prediction(prediction: Json) -> Json:
+    official = _with_times(prediction, "horizon")
+    if "proposition" in official:
+        official["proposition"] = _proposition(official["proposition"])
+    if "confidence" in official:
+        official["Confidence"] = official.pop("confidence")
+    return official
+
+
+def _description(metadata: Json | str) -> str:
+    if isinstance(metadata, str):
+        return metadata
+    text = ": ".join(metadata[key] for key in ("title", "summary") if key in metadata)
+    return text[:_LONGEST_DESCRIPTION]
+
+
+_CONVERTERS: dict[str, Callable[[Any], object]] = {
+    "Proposition": _proposition,
+    "Justifications": lambda justifications: [*map(_justification, justifications)],
+    "Temporal": lambda temporal: _with_times(temporal, *temporal),
+    "Versioning": _versioning,
+    "KnowledgeGraphRef": _graph_reference,
+    "Predictions": lambda predictions: [*map(_prediction, predictions)],
+    "DescrMetadata": _description,
+}

@@ -1,0 +1,145 @@
+"""From a finding to a Knowledge record, with the derived fields written back."""
+
+from typing import Any
+
+import msgspec
+
+from tom_graph.formats.iris import Iris
+from tom_graph.formats.mpai.derivation import (
+    ALWAYS_DERIVED,
+    DERIVATION,
+    ORIGIN,
+    accepted_json,
+    checksum,
+)
+from tom_graph.formats.mpai.respelling import category_of
+from tom_graph.formats.mpai.schema_form import form_of, to_schema_form
+from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form
+from tom_graph.formats.mpai.table_form import canonical_record
+from tom_graph.values.entries import Json
+from tom_graph.values.findings import Evidence, Finding
+from tom_graph.values.names import scenario_parts
+from tom_graph.values.terms import ConflictStatus, Status
+from tom_graph.values.time import time_of
+
+_TRUTH_VALUES = {True: "true", False: "false", None: "unknown"}
+
+
+def write_record(finding: Finding, form: Form | None, iris: Iris) -> Json:
+    """A finding as a record: in the form asked for, else in the form that it came in."""
+    derivation: Json = {"Accepted": accepted_json(finding.accepted)}
+    if finding.entry is None:
+        record = _inferred(finding)
+    else:
+        raw = msgspec.json.decode(finding.entry.given)
+        record = canonical_record(raw)
+        if form_of(raw) == "schema":
+            derivation["Form"] = "schema"
+    if "KnowledgeID" not in record:
+        record = {"Header": HEADER, "KnowledgeID": finding.accepted.id} | record
+    if finding.scenario:
+        _name_scenario(record, finding.scenario)
+
+    asserted = {key: record[key] for key in ALWAYS_DERIVED if key in record}
+    record["EpistemicStatus"] = finding.status.value
+    record["TruthValue"] = _TRUTH_VALUES[finding.truth]
+    for key, value in _other_derived_fields(finding, record).items():
+        if key not in record:
+            derivation.setdefault("Added", []).append(key)
+        elif key not in ALWAYS_DERIVED:
+            asserted[key] = record[key]
+        record[key] = value
+    if asserted:
+        derivation["Asserted"] = asserted
+    if finding.oppositions and (conflicts := _conflicts(finding, record, iris)):
+        record["Conflicts"] = [*record.get("Conflicts", ()), *conflicts]
+        derivation["ConflictChecksums"] = " ".join(map(checksum, conflicts))
+    record[DERIVATION] = derivation
+
+    if (form or derivation.get("Form")) == "schema":
+        return to_schema_form(record, finding.scenario, iris)
+    return record
+
+
+def _inferred(finding: Finding) -> Json:
+    *attributors, entity = finding.mind
+    proposition = finding.proposition
+    record: Json = {
+        "Header": HEADER,
+        "KnowledgeID": finding.accepted.id,
+        "EntityID": entity,
+        "Proposition": {
+            "Subject": proposition.subject,
+            "PredicateCategory": category_of(proposition.predicate),
+            "PredicateClass": proposition.predicate,
+            "Object": proposition.object,
+            "Domain": "PhysicalWorld",
+        },
+        "Belief": finding.belief,
+        "Awareness": finding.aware,
+        "Confidence": finding.confidence,
+        "Trace": {"Origin": ORIGIN, "Operation": "infer"},
+    }
+    if proposition.negated:
+        record["Proposition"]["Negated"] = True
+    if finding.evidence:
+        dated = finding.at.dated if finding.at else bool(finding.accepted.dated)
+        record["Justifications"] = [_justification(each, dated) for each in finding.evidence]
+    if attributors:
+        attributor = attributors[0] if len(attributors) == 1 else attributors
+        record["Perspective"] = {"AttributorID": attributor, "TargetID": entity}
+    if finding.at:
+        record["Temporal"] = {"ObservedAt": finding.at.plain()}
+    if finding.access:
+        record["Governance"] = {"access": finding.access.value}
+    return record
+
+
+def _justification(evidence: Evidence, dated: bool) -> Json:
+    written = {"type": evidence.type, "strength": evidence.strength, "source": evidence.source}
+    time = time_of(evidence.instant, dated)
+    return written | {"timestamp": time.plain()} if time else written
+
+
+def _name_scenario(record: Json, scenario: str) -> None:
+    """A record that was added through a scenario's view does not name it."""
+    name, instance = scenario_parts(scenario)
+    if instance:
+        record["MInstanceID"] = instance
+    if name:
+        record.setdefault("TemporalContext", {})["scenario"] = name
+
+
+def _other_derived_fields(finding: Finding, record: Json) -> Json:
+    fields: dict[str, Any] = {}
+    for key, implied in IMPLIED.get(finding.status, {}).items():
+        if record.get(key) != implied:
+            fields[key] = implied
+    if finding.status is Status.KNOWN and not record.get("Justifications"):
+        fields["Justifications"] = [{"type": "inference", "strength": 1, "source": ORIGIN}]
+    if finding.accepted.lineage:
+        versioning = record.get("Versioning", {})
+        lineage = [*dict.fromkeys((*versioning.get("lineage", ()), *finding.accepted.lineage))]
+        fields["Versioning"] = versioning | {"lineage": lineage}
+    if finding.extra:
+        for key, value in finding.extra.items():
+            fields[key] = [*record.get(key, ()), *value] if isinstance(value, list) else value
+    return fields
+
+
+def _conflicts(finding: Finding, record: Json, iris: Iris) -> list[Json]:
+    """The derived entries. One that came with the record stands for its twin, until a review."""
+    own = {(entry["with"], entry["type"]) for entry in record.get("Conflicts", ())}
+    entries = []
+    for opposition in finding.oppositions:
+        opponent = opposition.opponent or iris.fact(finding.scenario, finding.proposition)
+        if (opponent, opposition.type) not in own or opposition.status != ConflictStatus.DETECTED:
+            entries.append(
+                {
+                    "with": opponent,
+                    "type": opposition.type.value,
+                    "status": opposition.status.value,
+                    "note": opposition.note,
+                }
+            )
+    return entries
