@@ -1,0 +1,111 @@
+"""The grammar of questions."""
+
+from dataclasses import dataclass
+
+from tom_graph.formats.stories.forms import CLAIM, DOES, IS, SENTENCES, STATE, THINKS, WITHIN
+from tom_graph.formats.stories.patterns import Form, Slots, match, unreadable
+from tom_graph.formats.stories.words import words_of
+from tom_graph.values.errors import InputError
+
+_WHERE = "(where|[in|at] (which|what) <level>)"
+_REALLY = "[really|actually|now|currently|still]"
+_THINK = f"{_REALLY} {THINKS} [that]"
+_TIME = f"({_REALLY} [now]|in reality|at the end|[at|(at|in) the] <when> [of the story|<rest>])"
+_MIGHT = f"({DOES}|will|would)"
+_KNOW = f"{_REALLY} (know|knows|knew)"
+_LOOK = "[will|would] [first] (look|looks|looked|search|searches|searched) [first]"
+_RETURNS = "when (she|he|they) (returns|return|comes back|come back)"
+_YES_OR_NO = "[? answer yes or no]"
+
+QUESTIONS = (
+    Form(
+        "where",
+        "Where does Anne think Sally thinks the marble is?",
+        f"{_WHERE} {_MIGHT} <mind> {_THINK} <what> {IS} [located|hidden] [in] {_TIME}",
+    ),
+    Form(
+        "where",
+        "Where will Sally look for the marble?",
+        f"{_WHERE} {_MIGHT} <mind> {_LOOK} for <what> ({_TIME}|{_RETURNS})",
+    ),
+    Form(
+        "where",
+        "Where is the marble really?",
+        f"{_WHERE} {IS} <what> [located|hidden] [in] {_TIME}",
+    ),
+    Form(
+        "knows_about",
+        "Does Bob know about the budget?",
+        f"{DOES} <mind> {_KNOW} about <topic> {_YES_OR_NO}",
+    ),
+    Form(
+        "thinks_knows_about",
+        "What does Anne think about Bob's belief on the budget?",
+        f"what {DOES} <mind> {THINKS} about <whom> belief (on|about) <topic>"
+        r" [? \( knows about it / does not know about it \)]",
+    ),
+    Form(
+        "what",
+        "What does Carl think the meeting's day is?",
+        f"what {_MIGHT} <mind> ({_THINK} (<what> {IS}|{IS} <what>)"
+        f"|({THINKS}|know) about <what>) {_TIME}",
+    ),
+    Form("what", "What is the meeting's day?", f"what {IS} <what> {_TIME}"),
+    Form(
+        "knows_where",
+        "Does Sally know where the marble is?",
+        f"{DOES} <mind> {_KNOW} where <what> {IS} [now] {_YES_OR_NO}",
+    ),
+    Form(
+        "believes",
+        "Does Sally think the marble is in the basket?",
+        f"{DOES} <mind> {_THINK} {CLAIM} {_YES_OR_NO}",
+    ),
+    Form(
+        "knows",
+        "Does Anne know that the marble is in the box?",
+        f"{DOES} <mind> {_KNOW} [that] {CLAIM} {_YES_OR_NO}",
+    ),
+    Form(
+        "believes",
+        "Is the marble in the box?",
+        f"{IS} <what> {_REALLY} {WITHIN} <holder> {_REALLY} {_YES_OR_NO}",
+    ),
+    Form("believes", "Is the door open?", f"{IS} <what> {STATE} {_YES_OR_NO}"),
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    act: str
+    slots: Slots
+    event: tuple[str, Slots] | None
+    """The act and slots of the clause after "before" or "after"."""
+    loose: bool
+    """It could be read only with names that may have swallowed other words."""
+
+
+def read_question(text: str) -> Question:
+    if not isinstance(text, str):
+        raise InputError("must be text", field="question", value=text)
+    words = words_of(text)
+    end = len(words)
+    while end and words[end - 1] in ("?", ".", "!"):
+        end -= 1
+    words = words[:end]
+    for loose in (False, True):
+        if found := match(QUESTIONS, words, loose):
+            return Question(*found, _event(found[1]), loose)
+    raise unreadable("question", QUESTIONS, words)
+
+
+def _event(slots: Slots) -> tuple[str, Slots] | None:
+    when = slots["when"][0].name if "when" in slots else ""
+    words = tuple(mention.name for mention in slots.get("rest", ()))
+    if when not in ("before", "after"):
+        if words:
+            raise unreadable("question", QUESTIONS, (when, *words))
+        return None
+    if found := match(SENTENCES, words) or match(SENTENCES, words, loose=True):
+        return found
+    raise unreadable(f"event after {when!r}", SENTENCES, words)
