@@ -92,7 +92,7 @@ def write_item(entry: Entry, accepted: Accepted) -> Json:
 def item_json(item: AnyItem) -> Json:
     """The canonical JSON of an item other than a record."""
     kind = kind_of(item)
-    fields = _json_of(item)
+    fields: Json = _json_of(item)
     if kind in _ACTS:
         lead = {kind: fields.pop(_ACTS[kind][1])}
     else:

@@ -126,11 +126,11 @@ def _annotated(element: Json) -> Json | None:
 def _restore(kept: Json, record: Json) -> None:
     if not kept.pop("KeepsDataXMData", False):
         del record["DataXMData"]
-    chain = as_list(kept.pop("AttributorID", ()))
     perspective = record.get("Perspective")
-    if chain and isinstance(perspective, dict):
-        if chain_in(str(perspective.get("AttributorID"))) == chain_of(chain):
-            perspective["AttributorID"] = chain
+    if (attributors := kept.pop("AttributorID", None)) and isinstance(perspective, dict):
+        named = chain_in(str(perspective.get("AttributorID")))
+        if named == chain_of(as_list(attributors)):
+            perspective["AttributorID"] = attributors
     for key, value in kept.items():
         if key not in _CONVERTERS:
             record.setdefault(key, value)
@@ -148,7 +148,8 @@ def _converts_to(key: str, value: object, official: object) -> bool:
 def _read_foreign_metadata(metadata: Json, record: Json) -> None:
     if record.get("Trace") is not None:
         return
-    trace = {"Origin": origin for origin in metadata["Source"][0].values()}
+    source = metadata["Source"][0]
+    trace = {"Origin": source.get("AIMID", source.get("ImplementerAIMID"))}
     if "DataExchangeMetadataTime" in metadata:
         field = "DataXMData.DataExchangeMetadataTime"
         trace["Timestamp"] = parse_time(metadata["DataExchangeMetadataTime"], field).plain()
@@ -224,9 +225,10 @@ def _justification(justification: Json) -> Json:
     official = dict(justification)
     if "source" in official:
         official["source"] = _uri(official["source"])
-    if "timestamp" in official and (start := parse_span(official.pop("timestamp"), "")[0]):
-        if start.dated:
-            official["timestamp"] = start.plain()
+    if "timestamp" in official:
+        time = parse_time(official.pop("timestamp"), "Justifications.timestamp")
+        if time.dated:
+            official["timestamp"] = time.plain()
     return official
 
 
