@@ -35,7 +35,8 @@ _LEAVES = ("reality", "default-scenario", "dataset")
 
 # `note:urgent` is an IRI by the letter of the RFC, but nobody means it as one.
 _MEANT_AS_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|did|tag|tel|doi|info|geo):")
-_UNSAFE = re.compile(r"[^\w.~-]")
+# A last dot too: `..` is a step in a path, and rdflib cannot parse `name:Jr\.`.
+_UNSAFE = re.compile(r"[^\w.~-]|\.\Z")
 _MIND = re.compile(r"[/:#](?:mind-of/([^/]+)|reality)\Z")
 _SCOPED_MIND = re.compile(r"(?:scenario/(?:([^/:]*):)?([^/:]*)/)?(?:mind-of/[^/]+|reality)")
 _LAST_MARK_ALLOWED = "\U000e0000"
@@ -132,8 +133,6 @@ def is_absolute(text: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def escaped(text: str) -> str:
     """Text as one segment of an IRI."""
-    if text in (".", ".."):  # A parser would resolve these as steps in a path.
-        return "%2E" * len(text)
     return _UNSAFE.sub(_percent_encoded, text)
 
 
@@ -141,7 +140,7 @@ def _percent_encoded(found: re.Match[str]) -> str:
     character = found[0]
     if category(character).startswith("M") and character < _LAST_MARK_ALLOWED:
         return character  # Many scripts write their vowels as marks.
-    return quote(character, safe="", errors="surrogatepass")
+    return "%2E" if character == "." else quote(character, safe="", errors="surrogatepass")
 
 
 @lru_cache(maxsize=1 << 10)

@@ -1,0 +1,61 @@
+"""The strict check: every fault that the SHACL shapes find."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from tom_graph.formats.iris import Iris
+from tom_graph.formats.items import read_item
+from tom_graph.formats.rdf.document import Document
+from tom_graph.formats.rdf.layouts import record_layout
+from tom_graph.formats.rdf.lifting import Lifter
+from tom_graph.formats.rdf.lowering import Lowered
+from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
+from tom_graph.formats.rdf.shacl import violations
+from tom_graph.values.entries import Json
+from tom_graph.values.errors import InputError
+
+
+def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Iterator[InputError]:
+    """Every fault in some RDF. Triples that are in no item are one, and so is having no items."""
+    try:
+        document = Document(parse_quads(source, name, format), name)
+    except InputError as error:
+        yield error.at(name)
+        return
+    others: list[InputError] = []
+    yield from violations(_records(document, others))
+    yield from others
+    if leftover := document.leftover():
+        yield leftover
+    elif not document and not document.is_export:
+        yield InputError("holds no records", where=name, fix="A record is a tom:Knowledge.")
+
+
+def shacl_faults(records: Iterable[tuple[str, Json]]) -> Iterator[InputError]:
+    """What the shapes find in table-form records, valid or not, once they are lifted."""
+    return violations((where, _lifted(record)) for where, record in records)
+
+
+def _records(document: Document, others: list[InputError]) -> Iterator[tuple[str, Lowered]]:
+    """The records, for the shapes. The faults of the other items are added to `others`."""
+    for where, item in document.items():
+        if isinstance(item, InputError):
+            others.append(item)
+        elif item.layout is record_layout():
+            yield where, item
+        elif item.faults:
+            others += [fault.at(where) for fault in item.faults]
+        else:
+            try:
+                read_item(item.json)
+            except InputError as error:
+                others.append(error.at(where))
+
+
+def _lifted(record: Json) -> Lowered:
+    iris = Iris()
+    iri = iris.item("", "record")
+    lifter = Lifter(iris, "")
+    lifter.node(record_layout(), record, iri, [])
+    document = Document(parse_quads(io.BytesIO(lifter.take()), "", "nquads"), "")
+    return Lowered(document.nodes, iris, iri, record_layout())

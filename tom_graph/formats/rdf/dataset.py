@@ -1,0 +1,239 @@
+"""What reasoning found, as an RDF dataset with one named graph a mind."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from msgspec import Struct
+
+from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
+from tom_graph.formats.items import write_item
+from tom_graph.formats.mpai import write_record
+from tom_graph.formats.rdf.layouts import item_layouts, record_layout
+from tom_graph.formats.rdf.lifting import Lifter
+from tom_graph.formats.rdf.naming import concept
+from tom_graph.formats.rdf.terms import PROV, RDF, RDFS, TYPE, date_time_literal, literal, utc_text
+from tom_graph.values.entries import Accepted, Entry
+from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
+from tom_graph.values.items import Record, kind_of
+from tom_graph.values.names import REALITY, Chain, mind_label, scenario_label
+from tom_graph.values.terms import Proposition, Value
+from tom_graph.values.time import Time
+
+_TRUE = literal(True)
+
+
+class Lifting(Struct, frozen=True):
+    """How to lift. It can be sent to another process."""
+
+    base: str = DEFAULT_BASE
+    graphs: bool = True
+    """Without graphs, everything is a triple."""
+    plain: frozenset[tuple[str, Chain]] | None = None
+    """The scenarios and minds whose plain triples are written; `None` for all."""
+
+
+class Lifted(Struct, frozen=True):
+    """One derivation's quads, and what the default graph has yet to list."""
+
+    nquads: bytes
+    scenario: str
+    depth: int
+    minds: list[Chain]
+
+
+def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
+    """The records, plain triples, facts and conflicts of one derivation. A pure function."""
+    writer = _Writer(lifting, derivation.scenario)
+    writer.reality(derivation.facts)
+    minds = []
+    by_mind = sorted(derivation.findings, key=lambda finding: finding.mind)
+    for mind, findings in groupby(by_mind, lambda finding: finding.mind):
+        writer.mind(mind, list(findings))
+        minds.append(mind)
+    writer.enter(None)
+    for conflict in derivation.conflicts:
+        writer.conflict(conflict)
+    return Lifted(writer.take(), derivation.scenario, derivation.depth, minds)
+
+
+def lift_entries(entries: Iterable[tuple[Entry, Accepted]], lifting: Lifting) -> Iterator[bytes]:
+    """Events, declarations and acts. They belong to no mind, so they go in the default graph."""
+    for scenario, in_scenario in groupby(entries, lambda pair: pair[0].item.scenario):
+        writer = _Writer(lifting, scenario)
+        for count, (entry, accepted) in enumerate(in_scenario, 1):
+            writer.entry(entry, accepted)
+            if count % 500 == 0:
+                yield writer.take()
+        yield writer.take()
+
+
+def with_listing(lifted: Iterable[Lifted], lifting: Lifting) -> Iterator[bytes]:
+    """The quads of some derivations, with each scenario and mind listed once."""
+    listed: dict[str, set[Chain]] = {}
+    for each in lifted:
+        writer = _Writer(lifting, each.scenario)
+        if each.scenario not in listed:
+            listed[each.scenario] = set()
+            writer.list_scenario(each.depth)
+        for mind in each.minds:
+            if mind not in listed[each.scenario]:
+                listed[each.scenario].add(mind)
+                writer.list_mind(mind)
+        yield writer.take() + each.nquads
+
+
+def heading(lifting: Lifting) -> bytes:
+    """States the base, by which a reader turns IRIs back into names."""
+    writer = _Writer(lifting, "")
+    statements = [_a("Dataset"), f"<{TOM}base> {literal(lifting.base)}"]
+    writer.say(Iris(lifting.base).dataset, statements)
+    return writer.take()
+
+
+class _Writer(Lifter):
+    def __init__(self, lifting: Lifting, scenario: str) -> None:
+        super().__init__(Iris(lifting.base), scenario)
+        self._lifting = lifting
+        self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
+
+    def reality(self, facts: list[Fact]) -> None:
+        graph = self._enter_mind(REALITY)
+        propositions = [fact.proposition for fact in facts if not fact.contested]
+        self._plain(REALITY, [each for each in propositions if not each.negated])
+        for fact in facts:
+            statements = [_a("Fact"), _link("mind", graph), *self._summary(fact.proposition)]
+            statements.append(f"<{PROV}wasDerivedFrom> <{self._item(fact.source)}>")
+            if fact.contested:
+                statements.append(f"<{TOM}contested> {_TRUE}")
+            self.say(self._iris.fact(self._scenario, fact.proposition), statements)
+
+    def mind(self, chain: Chain, findings: list[Finding]) -> None:
+        in_mind = _link("mind", self._enter_mind(chain))
+        self._plain(chain, [finding.proposition for finding in findings if finding.plain])
+        for finding in findings:
+            accepted = finding.accepted
+            also = [in_mind, *self._summary(finding.proposition), *_time(accepted)]
+            if finding.ended:
+                also.append(f"<{TOM}ended> {_TRUE}")
+            for source in dict.fromkeys(accepted.inferred_from):
+                also.append(f"<{PROV}wasDerivedFrom> <{self._item(source)}>")
+            asserted = finding.entry and finding.entry.item
+            if isinstance(asserted, Record) and asserted.supersedes:
+                also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
+            record = write_record(finding, "table", self._iris)
+            self.node(record_layout(), record, self._item(accepted.id), also)
+
+    def entry(self, entry: Entry, accepted: Accepted) -> None:
+        also = [self._in_scenario, *_time(accepted)]
+        layout = item_layouts()[kind_of(entry.item)]
+        self.node(layout, write_item(entry, accepted), self._item(accepted.id), also)
+
+    def conflict(self, conflict: Conflict) -> None:
+        iri = self._iris.conflict(self._scenario, conflict.id)
+        camps = {f"{iri}/camp/{number}": camp for number, camp in enumerate(conflict.camps, 1)}
+        statements = [
+            _a("Conflict"),
+            self._in_scenario,
+            f"<{TOM}conflictId> {literal(conflict.id)}",
+            _link("conflictKind", concept("ConflictKind", conflict.kind)),
+            _link("conflictType", concept("ConflictType", conflict.type)),
+            _link("conflictStatus", concept("ConflictStatus", conflict.status)),
+            _link("subject", self._iris.name(conflict.subject)),
+            _link("predicate", self._iris.predicate(conflict.predicate)),
+            f"<{TOM}note> {literal(conflict.note)}",
+        ]
+        self.say(iri, statements + [_link("camp", camp) for camp in camps])
+        for camp_iri, camp in camps.items():
+            holders = [_link("heldBy", self._mind(mind)) for mind in camp.minds]
+            grounds = [_link("restsOn", self._item(record)) for record in camp.records]
+            statements = [_a("Camp"), *self._summary(camp.proposition), *holders, *grounds]
+            self.say(camp_iri, list(dict.fromkeys(statements)))
+
+    def list_scenario(self, depth: int) -> None:
+        self.say(
+            self._iris.scenario(self._scenario),
+            [
+                _a("Scenario"),
+                f"<{RDFS}label> {literal(scenario_label(self._scenario))}",
+                f"<{TOM}eventDepth> {literal(depth)}",
+                _link("reality", self._mind(REALITY)),
+            ],
+        )
+        self.say(self._mind(REALITY), [_a("Reality"), *self._listing(REALITY)])
+
+    def list_mind(self, chain: Chain) -> None:
+        iri = self._mind(chain)
+        statements = [
+            _a("Mind"),
+            *self._listing(chain),
+            _link("holder", self._iris.name(chain[0])),
+            _link("believer", self._iris.name(chain[-1])),
+            _link("modelOf", self._mind(chain[1:])),
+            _link("chain", f"{iri}/chain"),
+        ]
+        self.say(iri, statements)
+        agents = [f"<{RDF}_{n}> <{self._iris.name(agent)}>" for n, agent in enumerate(chain, 1)]
+        self.say(f"{iri}/chain", [f"<{TYPE}> <{RDF}Seq>", *agents])
+
+    def _listing(self, chain: Chain) -> list[str]:
+        return [
+            f"<{RDFS}label> {literal(mind_label(chain))}",
+            self._in_scenario,
+            f"<{TOM}depth> {literal(len(chain))}",
+        ]
+
+    def _enter_mind(self, chain: Chain) -> str:
+        graph = self._mind(chain)
+        self.enter(graph if self._lifting.graphs else None)
+        return graph
+
+    def _plain(self, chain: Chain, propositions: list[Proposition]) -> None:
+        wanted = self._lifting.plain
+        if wanted is not None and (self._scenario, chain) not in wanted:
+            return
+        triples = dict.fromkeys(
+            (each.subject, f"<{self._iris.predicate(each.predicate)}> {self._term(each.object)}")
+            for each in propositions
+            if not each.qualifier
+        )
+        for subject, statement in triples:
+            self.say(self._iris.name(subject), [statement])
+
+    def _summary(self, proposition: Proposition) -> list[str]:
+        """The proposition as the engine understood it, the same for a sentence as for a triple."""
+        statements = [
+            _link("subject", self._iris.name(proposition.subject)),
+            _link("predicate", self._iris.predicate(proposition.predicate)),
+            f"<{TOM}object> {self._term(proposition.object)}",
+        ]
+        if proposition.negated:
+            statements.append(f"<{TOM}negated> {_TRUE}")
+        if proposition.qualifier:
+            statements.append(f"<{TOM}qualifiedBy> {literal(proposition.qualifier)}")
+        return statements
+
+    def _term(self, value: Value) -> str:
+        return f"<{self._iris.name(value)}>" if isinstance(value, str) else literal(value)
+
+    def _mind(self, chain: Chain) -> str:
+        return self._iris.mind(self._scenario, chain)
+
+    def _item(self, id: str) -> str:
+        return self._iris.item(self._scenario, id)
+
+
+def _a(name: str) -> str:
+    return f"<{TYPE}> <{TOM}{name}>"
+
+
+def _link(name: str, iri: str) -> str:
+    return f"<{TOM}{name}> <{iri}>"
+
+
+def _time(accepted: Accepted) -> list[str]:
+    """The item's time in one comparable form, however it was given."""
+    if accepted.time is None:
+        return []
+    time = Time(accepted.time, bool(accepted.dated)).plain()
+    term = date_time_literal(utc_text(time) or time) if isinstance(time, str) else literal(time)
+    return [f"<{TOM}time> {term}"]

@@ -1,0 +1,172 @@
+"""Items from RDF: our own exports, and records and events written by hand."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tom_graph.formats.iris import TOM, chain_in
+from tom_graph.formats.mpai.schemas import gate
+from tom_graph.formats.rdf.document import Document
+from tom_graph.formats.rdf.layouts import record_layout
+from tom_graph.formats.rdf.lowering import (
+    ON_A_RECORD,
+    ON_ANOTHER_ITEM,
+    Lowered,
+    position_in,
+    scalar,
+)
+from tom_graph.formats.rdf.parsing import RdfSource, is_rdflib_graph, parse_quads
+from tom_graph.formats.rdf.shacl import violations
+from tom_graph.formats.rdf.strings import id_in, lowered
+from tom_graph.formats.rdf.terms import TYPE, Literal, Term, compact, is_blank
+from tom_graph.values.entries import Json
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import Chain, mind_label, scenario_parts
+
+_ASSERTED, _HAND_WRITTEN, _INFERRED = range(3)
+_SHORTHAND = {
+    f"{TOM}subject": "Subject",
+    f"{TOM}predicate": "PredicateClass",
+    f"{TOM}object": "Object",
+    f"{TOM}negated": "Negated",
+}
+
+_conforming: set[tuple[str, str, bool, str]] = set()
+"""Ways of using a property that the shapes have passed. The vocabulary bounds their number."""
+
+
+def read_rdf(source: RdfSource, name: str, format: str | None = None) -> Iterator[tuple[str, Json]]:
+    """Each item with where it stands, in the order of acceptance; inferred records last."""
+    try:
+        document = Document(parse_quads(source, name, format), name)
+    except InputError as error:
+        raise error.at(name) from None
+    items: list[tuple[tuple[Any, ...], str, Json]] = []
+    doubtful: list[tuple[str, Lowered]] = []
+    passing = set(_conforming)
+    unordered = is_rdflib_graph(source)
+    for where, item in document.items():
+        if isinstance(item, InputError):
+            raise item
+        if item.layout is record_layout():
+            # pySHACL takes milliseconds a record, and the schema checks the same values. So it
+            # sees what the schema refuses, and what JSON cannot show: each new use of a term.
+            uses = _uses(item)
+            if item.faults or not uses <= passing or not gate("table")(item.json):
+                doubtful.append((where, item))
+                passing |= uses
+        elif item.faults:
+            raise item.faults[0].at(where)
+        try:
+            items.append((_place(item, unordered), where, _completed(item, document)))
+        except InputError as error:
+            raise next(violations([(where, item)], absences=False), error.at(where)) from None
+    for fault in violations(doubtful, absences=False):
+        raise fault
+    for where, item in doubtful:
+        if item.faults:
+            raise item.faults[0].at(where)
+    _conforming.update(passing)
+    if leftover := document.leftover():
+        raise leftover
+    items.sort(key=lambda each: each[0])
+    return ((where, json) for _, where, json in items)
+
+
+def _uses(item: Lowered) -> set[tuple[str, str, bool, str]]:
+    return {
+        (layout.name, property, len(terms) > 1, _kind(term))
+        for _, layout, values in item.parts
+        for property, terms in values.items()
+        for term in terms
+    }
+
+
+def _kind(term: Term) -> str:
+    if isinstance(term, Literal):
+        return term.datatype
+    return term if term.startswith(TOM) else "blank" if is_blank(term) else "iri"
+
+
+def _accepted(item: Json) -> Json | None:
+    annotation = item.get("Derivation")
+    accepted = annotation.get("Accepted") if isinstance(annotation, dict) else item.get("accepted")
+    return accepted if isinstance(accepted, dict) else None
+
+
+def _place(item: Lowered, unordered: bool) -> tuple[Any, ...]:
+    if accepted := _accepted(item.json):
+        order = accepted.get("order")
+        rank = _INFERRED if accepted.get("inferred_from") else _ASSERTED
+        return rank, order if isinstance(order, int) else 0, item.node
+    position = position_in(item.values)
+    if unordered and position == float("inf") and "event" in item.json:
+        problem = "is an event with no place in the sequence: a graph keeps no order"
+        raise InputError(problem, fix="Number the items with tom:position.")
+    return _HAND_WRITTEN, position, item.node if unordered else ""
+
+
+def _completed(item: Lowered, document: Document) -> Json:
+    """A hand-written item takes what it leaves out from its IRI, its graph and its shorthand."""
+    if _accepted(item.json):
+        return item.json
+    json = dict(item.json)
+    is_record = item.layout is record_layout()
+    for property in ON_A_RECORD if is_record else ON_ANOTHER_ITEM:
+        is_shorthand = property in _SHORTHAND and "Proposition" not in json
+        if property in item.values and property != f"{TOM}mind" and not is_shorthand:
+            fix = "Only exports have it there. Give the field that it is derived from."
+            raise InputError("would be ignored", field=compact(property), fix=fix)
+    if not is_blank(item.node):
+        json.setdefault("KnowledgeID" if is_record else "id", id_in(item.node, document.iris))
+    if not is_record:
+        return json
+    if "Proposition" not in json and (proposition := _shorthand(item, document)):
+        json["Proposition"] = proposition
+    graphs = [quad.graph for quad in document.nodes[item.node] if quad.predicate == TYPE]
+    for iri in dict.fromkeys([*item.values.get(f"{TOM}mind", ()), *graphs]):
+        if isinstance(iri, str) and (chain := chain_in(iri)):
+            scenario, _ = document.iris.mind_in(iri) or ("", chain)
+            _put_in_mind(json, scenario, chain)
+        elif iri in item.values.get(f"{TOM}mind", ()):
+            fix = "Write it as mind:anne:sally."
+            raise InputError("is not the IRI of a mind", field="tom:mind", value=iri, fix=fix)
+    return json
+
+
+def _shorthand(item: Lowered, document: Document) -> Json:
+    fields = record_layout().fields["Proposition"].layouts[0].fields
+    proposition = {}
+    for property, key in _SHORTHAND.items():
+        match item.values.get(property, []):
+            case []:
+                continue
+            case [Literal() as term]:
+                proposition[key] = scalar(term)
+            case [str(term)] if not is_blank(term):
+                proposition[key] = lowered(term, fields[key], document.iris)
+            case _:
+                raise InputError("must be one name or value", field=compact(property))
+    return proposition
+
+
+def _put_in_mind(record: Json, scenario: str, chain: Chain) -> None:
+    def settle(path: list[str], value: object) -> None:
+        holder = record
+        for key in path[:-1]:
+            holder = holder.setdefault(key, {})
+        given = holder.setdefault(path[-1], value) if isinstance(holder, dict) else holder
+        if isinstance(value, list) and isinstance(given, str):
+            given = list(chain_in(given) or [given])
+        if given != value:
+            problem = f"does not agree with the mind that holds the record, {mind_label(chain)}"
+            raise InputError(problem, field=".".join(path), value=given, fix="Leave one out.")
+
+    settle(["EntityID"], chain[-1])
+    perspective = record.get("Perspective")
+    if len(chain) > 1 or (isinstance(perspective, dict) and "AttributorID" in perspective):
+        settle(["Perspective", "AttributorID"], list(chain[:-1] or chain))
+    name, instance = scenario_parts(scenario)
+    if name:
+        settle(["TemporalContext", "scenario"], name)
+    if instance:
+        settle(["MInstanceID"], instance)

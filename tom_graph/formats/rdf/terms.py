@@ -1,0 +1,136 @@
+"""RDF terms: JSON values written as N-Quads text, and read back from literals."""
+
+import json
+import math
+import re
+from datetime import UTC, datetime
+from json.encoder import encode_basestring as quoted
+from typing import NamedTuple
+
+from tom_graph.formats.iris import TOM, Iris
+from tom_graph.values.terms import Value
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+PROV = "http://www.w3.org/ns/prov#"
+
+VOCABULARIES = {
+    "tom": TOM,
+    "rdf": RDF,
+    "rdfs": RDFS,
+    "xsd": XSD,
+    "prov": PROV,
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+}
+
+TYPE = f"{RDF}type"
+STRING = f"{XSD}string"
+DATE_TIME = f"{XSD}dateTime"
+JSON = f"{RDF}JSON"
+MISFIT = f"{TOM}misfit"
+
+INTEGER_TYPES = tuple(
+    XSD + name
+    for name in ("integer", "int", "long", "short", "nonNegativeInteger", "positiveInteger")
+)
+FRACTION_TYPES = (f"{XSD}decimal", f"{XSD}double", f"{XSD}float")
+
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+_LONGEST_DECIMAL = 20  # Oxigraph keeps 18 places.
+
+
+class Literal(NamedTuple):
+    text: str
+    datatype: str = STRING
+    language: str | None = None
+
+
+Term = str | Literal
+"""An IRI, a blank node (`_:` and its label) or a literal."""
+
+
+class Quad(NamedTuple):
+    subject: str
+    predicate: str
+    object: Term
+    graph: str | None
+    """`None` is the default graph."""
+
+
+def prefixes(iris: Iris, scenario: str = "") -> dict[str, str]:
+    """The prefixes of exports and queries. `mind:`, `item:` and the like are one scenario's."""
+    item = iris.item(scenario, "")
+    scope = item.removesuffix("item/")
+    return VOCABULARIES | {
+        "name": iris.names,
+        "pred": iris.predicates,
+        "mind": f"{scope}mind-of/",
+        "item": item,
+        "fact": f"{scope}fact/",
+        "conflict": f"{scope}conflict/",
+        "world": scope,
+    }
+
+
+def compact(iri: str, known: dict[str, str] = VOCABULARIES) -> str:
+    """An IRI under the first prefix that fits; as it is where none does."""
+    for prefix, namespace in known.items():
+        if iri.startswith(namespace):
+            return f"{prefix}:{iri[len(namespace) :]}"
+    return iri
+
+
+def is_blank(term: Term) -> bool:
+    return isinstance(term, str) and term.startswith("_:")
+
+
+def literal(value: Value) -> str:
+    """A JSON scalar as an N-Quads literal."""
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, bool):
+        return f'"{"true" if value else "false"}"^^<{XSD}boolean>'
+    text = repr(value)
+    if isinstance(value, int):
+        return f'"{text}"^^<{XSD}integer>'
+    # A decimal where it can be: rdflib's Turtle rounds doubles.
+    is_decimal = "e" not in text and len(text) <= _LONGEST_DECIMAL
+    return f'"{text}"^^<{XSD}{"decimal" if is_decimal else "double"}>'
+
+
+def json_literal(value: object, datatype: str = JSON) -> str:
+    return f"{quoted(json.dumps(value, ensure_ascii=False, separators=(',', ':')))}^^<{datatype}>"
+
+
+def date_time_literal(text: str) -> str:
+    return f'"{text}"^^<{DATE_TIME}>'
+
+
+def utc_text(text: str) -> str | None:
+    """The one spelling of an ISO 8601 instant that RDF tools agree on; `None` for other text."""
+    if not _INSTANT.fullmatch(text):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo:
+            moment = moment.astimezone(UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        return None
+    return (moment.isoformat().rstrip("0") if moment.microsecond else moment.isoformat()) + "Z"
+
+
+def plain_value(text: str, datatype: str) -> Value:
+    """A literal as a number or a boolean where it is one, and otherwise as its text."""
+    if datatype == STRING:
+        return text
+    try:
+        if datatype in INTEGER_TYPES:
+            return int(text)
+        if datatype in FRACTION_TYPES and math.isfinite(number := float(text)):
+            return number
+    except ValueError:
+        return text
+    return _TRUTH.get(text, text) if datatype == f"{XSD}boolean" else text
