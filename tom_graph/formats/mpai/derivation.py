@@ -16,7 +16,8 @@ ALWAYS_DERIVED = ("EpistemicStatus", "TruthValue")
 
 
 def accepted_json(accepted: Accepted) -> Json:
-    return msgspec.json.decode(msgspec.json.encode(accepted), type=dict)
+    written: Json = msgspec.json.decode(msgspec.json.encode(accepted))  # Tuples become lists.
+    return written
 
 
 def read_accepted(raw: object, field: str) -> Accepted:

@@ -69,11 +69,13 @@ def to_schema_form(table: Json, scenario: str, iris: Iris) -> Json:
     return record
 
 
-def from_schema_form(record: Json) -> Json:
-    """Move what the schema form spells its own way to the table's keys. `record` is changed."""
+def from_schema_form(raw: Json) -> Json:
+    """A copy in which what the schema form spells its own way stands under the table's keys."""
+    record = dict(raw)
     if (entity := record.pop("Entity", None)) is not None:
         _unpack_entity(entity, record)
-    if (metadata := record.get("DataXMData")) is not None:
+    if record.get("DataXMData") is not None:
+        metadata = record["DataXMData"] = plain_json(record["DataXMData"], "DataXMData")
         for fault in schema_faults(metadata, "table", "DataXMData", "DataXMData"):
             raise fault
         kept = _take_own_annotation(metadata)
@@ -130,7 +132,7 @@ def _restore(kept: Json, record: Json) -> None:
     if (attributors := kept.pop("AttributorID", None)) and isinstance(perspective, dict):
         named = chain_in(str(perspective.get("AttributorID")))
         if named == chain_of(as_list(attributors)):
-            perspective["AttributorID"] = attributors
+            record["Perspective"] = perspective | {"AttributorID": attributors}
     for key, value in kept.items():
         if key not in _CONVERTERS:
             record.setdefault(key, value)

@@ -25,9 +25,11 @@ def canonical_record(raw: Json) -> Json:
 
 
 def in_table_form(raw: Json) -> Json:
+    if "Entity" in raw or "DataXMData" in raw:
+        raw = from_schema_form(raw)
     if _is_tidy(raw):
         return raw
-    table = {"Header": HEADER} | respell_record(from_schema_form(plain_json(raw)))
+    table = {"Header": HEADER} | respell_record(plain_json(raw))
     # MPAI's conditions are judged once the absent fields have been filled in.
     for fault in schema_faults(without(table, "EpistemicStatus"), "table"):
         raise fault
@@ -59,7 +61,7 @@ def without(members: Json, *keys: str) -> Json:
 def _is_tidy(raw: Json) -> bool:
     """It passes the schema, and has none of the spellings that pass but need a closer look."""
     try:
-        if "DataXMData" in raw or "Predictions" in raw or not gate("table")(raw):
+        if "Predictions" in raw or not gate("table")(raw):
             return False
     except ValueError:  # It holds a Python value that JSON lacks, such as a datetime.
         return False
