@@ -216,7 +216,8 @@ def test_a_file_of_many_blocks_loses_nothing():
     ("data", "message"),
     [
         (b'{}\n{"a": {"b": 1, "b": 2}}', "line 2: b: is a duplicate key"),
-        (b'{"a": NaN}', "finite"),
+        (b'{"a": [{"b": NaN}]}', r"line 1: a\[0\].b: must be a finite"),
+        (b" \n", "f: is empty"),
         (b'{"a": 1e999}', "finite"),
         (b'{}\n{"a": 1', "line 2: .* cut short"),
         (b"[{} {}]", "comma"),

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from tom_graph.formats.json_values import too_deep, too_large
+from tom_graph.formats.json_values import plain_json, too_deep, too_large
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
@@ -21,6 +21,8 @@ _HOW_TO_WRITE = "JSON needs double quotes and closed brackets, and has no commen
 def read_json(stream: BinaryIO, name: str) -> Iterator[tuple[str, Json, bytes | None]]:
     """Each item, with its place in the file and its own bytes."""
     cursor = _Cursor(stream, name)
+    if not cursor.next_mark():
+        raise InputError("is empty", fix="Write [] if there are no items.", where=name)
     count = 0
     while mark := cursor.next_mark():
         if mark != "[":
@@ -52,12 +54,21 @@ def _object_of(pairs: list[tuple[str, Any]]) -> Json:
 def _finite(text: str) -> float:
     if math.isfinite(number := float(text)):
         return number
-    raise InputError("holds what is not a finite number", value=text, fix="Give one, or null.")
+    raise FloatingPointError
 
 
-_decode = json.JSONDecoder(
+_STRICT = json.JSONDecoder(
     object_pairs_hook=_object_of, parse_float=_finite, parse_constant=_finite
-).raw_decode
+)
+
+
+def _decode(text: str, position: int) -> tuple[Any, int]:
+    try:
+        return _STRICT.raw_decode(text, position)
+    except FloatingPointError:
+        # A parser's hook does not know its field. The walk finds it, and raises.
+        item, end = json.JSONDecoder().raw_decode(text, position)
+        return plain_json(item), end
 
 
 class _Cursor:

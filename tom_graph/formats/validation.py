@@ -28,7 +28,6 @@ def file_faults(stream: BinaryIO, name: str, form: Form | None = None) -> Iterat
 
 def _json_file_faults(stream: BinaryIO, name: str, form: Form | None) -> Iterator[InputError]:
     sound: list[tuple[str, Json]] = []
-    where = None
     for where, raw, _ in read_json(stream, name):
         if faults := json_faults(raw, form):
             yield from (fault.at(where) for fault in faults)
@@ -39,5 +38,3 @@ def _json_file_faults(stream: BinaryIO, name: str, form: Form | None) -> Iterato
             sound = []
     if sound:
         yield from shacl_faults(sound)
-    if where is None:
-        raise InputError("holds no items")
