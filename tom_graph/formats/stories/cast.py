@@ -40,13 +40,14 @@ class Cast:
         self._filled = {
             name for clause in story if clause.act == "move" for name in clause.names("holder")
         }
+        self._handled = {
+            name for clause in story if clause.act in _HANDLING for name in clause.names("what")
+        }
         self.stated_holder: dict[str, str] = {}
         """Where the story first says that each thing is."""
         for clause in story:
             self._survey(clause, conventions)
-        for clause in story:
-            if clause.act == "state" and "holder" in clause.slots:
-                self._survey_location(clause)
+        self._survey_locations([clause for clause in story if clause.states_a_location])
 
     def is_agent(self, name: str) -> bool:
         return name in self.agents or self._known.is_agent(name)
@@ -90,6 +91,7 @@ class Cast:
 
     def _survey(self, clause: Clause, conventions: Conventions) -> None:
         act, holder = clause.act, clause.name("holder")
+        moves, into_container = act in ("move", "carry"), conventions.holders_are_containers
         for part in (clause, *clause.qualifiers):
             self.agents |= dict.fromkeys(
                 part.names("who") + part.names("whom") + part.names("mind")
@@ -102,26 +104,34 @@ class Cast:
         self._holders.update(clause.names("source"), [holder] if holder and act != "change" else ())
         if act == "container":
             self._containers.update(clause.names("what"))
-        elif act == "look" or (holder and "place" in clause.slots) or (act in ("move", "carry") and conventions.holders_are_containers):
+        elif act == "look" or (holder and "place" in clause.slots) or (moves and into_container):
             self._containers.add(holder)
         elif act == "move" and conventions.bare_moves_carry:
             self._places.add(holder)
 
-    def _survey_location(self, clause: Clause) -> None:
-        holder = clause.name("holder")
-        for name, article in clause.slots["what"]:
-            if "not" in clause.slots:
-                continue
-            self.stated_holder.setdefault(name, holder)
-            is_proper = not (article or name[0].islower() or "'s " in name or name in self._holders)
-            if self.is_agent(name) or (is_proper and self.is_place(holder)):
-                self.agents[name] = None
+    def _survey_locations(self, statements: list[Clause]) -> None:
+        """A sentence like "Bob is in Paris" is about an agent and a place, unless Paris holds things."""
+        located = [(what, c.name("holder")) for c in statements for what in c.slots["what"]]
+        self._filled.update(holder for what, holder in located if not self._may_be_agent(what))
+        for what, holder in located:
+            self.stated_holder.setdefault(what.name, holder)
+            is_place = self.is_place(holder) or not (
+                holder in self._filled or self._known.is_container(holder)
+            )
+            if self.is_agent(what.name) or (self._may_be_agent(what) and is_place):
+                self.agents[what.name] = None
                 self._places.add(holder)
+
+    def _may_be_agent(self, mention: Mention) -> bool:
+        name = mention.name
+        is_proper = not (mention.article or name[0].islower() or "'s " in name)
+        is_thing = name in self._holders or name in self._handled or self._is_known(name)
+        return self.is_agent(name) or (is_proper and not is_thing)
 
 
 def _rename_rooms_named_like_containers(story: list[Clause]) -> None:
     """In "The pantry is in the pantry", the container keeps the name."""
-    located = [clause for clause in story if clause.act == "state" and "holder" in clause.slots]
+    located = [clause for clause in story if clause.states_a_location]
     actors = {name for clause in story for name in clause.names("who")}
     holders = {clause.name("holder") for clause in story if clause.act in ("move", "state")}
     housed = holders | actors

@@ -21,7 +21,7 @@ def propositions_of(slots: Slots, exists: Callable[[str], bool]) -> list[Proposi
     if "holder" in slots:
         holder = slots["holder"][0].name
         return [Proposition(subject, LOCATED_IN, holder, negated) for subject in subjects]
-    value = value_of(slots["value"][0].name)
+    value = value_of((slots.get("value") or slots["word"])[0].name)
     if "feels" in slots:
         verb = slots["feels"][0].name
         verb = "owns" if verb == "owned" else verb[:-1] + "s"

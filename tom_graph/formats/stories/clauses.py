@@ -20,6 +20,7 @@ _OPENER = re.compile(
     r"|after a while|a (little|while) later|at first|initially|at the (beginning|start)) (, )?"
 )
 _BLURRED = re.compile(r"distracted|asleep|watching|listening|looking|hiding|hidden|empty|missing")
+_TIME = re.compile(r"\w+day( .*)?|noon|night|midnight|\d.*|.*o'clock")
 _MAX_WRAPPED_LINES = 20
 
 _Parse = tuple[tuple[str, Slots], ...]
@@ -32,6 +33,10 @@ class Clause:
     where: str
     sentence: int
     qualifiers: list["Clause"] = field(default_factory=list)
+
+    @property
+    def states_a_location(self) -> bool:
+        return self.act == "state" and "holder" in self.slots and "not" not in self.slots
 
     def names(self, slot: str) -> list[str]:
         return [mention.name for mention in self.slots.get(slot, ())]
@@ -130,8 +135,10 @@ def _clause(
 
 
 def _is_plain(slots: Slots) -> bool:
-    """Refuse what would be stored as a bare fact, though it was meant to change who sees what."""
+    """Refuse what fits a form but means more: "is distracted" is no mere fact, and "on Friday"
+    is no location."""
     if "value" in slots and "what" in slots and _BLURRED.fullmatch(slots["value"][0].name):
         return False
-    # "on Friday" and "at noon" are no holders, though "on the table" is.
-    return not ("on" in slots and slots["holder"][0].name.istitle() and not slots["holder"][0][1])
+    return not any(
+        _TIME.fullmatch(holder.name) and not holder.article for holder in slots.get("holder", ())
+    )

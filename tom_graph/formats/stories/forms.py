@@ -9,8 +9,8 @@ IS = "(is|are|was|were)"
 DOES = "(does|do|did)"
 THINKS = "(think|thinks|thought|believe|believes|believed)"
 WITHIN = "(in|inside [of]|at|<on>)"
-STATE = f"[<not>] [now|still|really] ([located|hidden] {WITHIN} <holder>|<value>) [now]"
-CLAIM = f"<what> ({IS} {STATE}|<feels> <value>)"
+_STATE = f"[<not>] [now|still|really] ([located|hidden] {WITHIN} <holder>|<value>) [now]"
+CLAIM = f"<what> ({IS} {_STATE}|<feels> <value>)"
 
 _WENT = (
     "(went|goes|go|came|comes|come|walked|walks|walk|ran|runs|run|stepped|steps|step"

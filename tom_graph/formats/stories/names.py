@@ -37,7 +37,7 @@ _NEVER = (
         anybody anyone nothing everything something is are was were be been being am has have had
         do does did would could should might must shall cannot can't without except again now
         still just only almost already always often sometimes soon later once twice maybe perhaps
-        yesterday today tomorrow tonight meanwhile afterwards together alone instead too"""
+        yesterday today tomorrow tonight meanwhile afterwards together alone instead too out"""
     )
 )
 _VERBS = _set(
@@ -45,7 +45,7 @@ _VERBS = _set(
     says think thinks thought believe believes knew know knows saw sees looks searches likes loves
     hates got gets gave gives hid hides ran will may"""
 )
-_NEVER_LAST = _set("of back away out outside up down off first last next early late fast unseen")
+_NEVER_LAST = _set("of back away outside up down off first last next early late fast unseen")
 _NOUNS_LIKE_VERBS = _set(
     """building painting drawing string earring clothing stocking ceiling landing swing spring
     dressing pudding meeting wedding training briefing morning evening recording opening parking

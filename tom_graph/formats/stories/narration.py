@@ -59,7 +59,7 @@ class Narrator:
         """Who is there, if a story opens in mid-scene: "Sally hides a marble and leaves"."""
         first_acts: dict[str, str] = {}
         for clause in story:
-            arrives = clause.act == "state" and "holder" in clause.slots
+            arrives = clause.states_a_location
             if arrives or clause.act in (*_HANDLING, "enter", "leave"):
                 for name in clause.names("what" if arrives else "who"):
                     if self._cast.is_agent(name):
@@ -179,7 +179,7 @@ class Narrator:
             yield _statement("set", claim) | {"by": _only(clause, "who")}
 
     def _on_state(self, clause: Clause) -> Items:
-        if "holder" in clause.slots and "not" not in clause.slots:
+        if clause.states_a_location:
             yield from self._locate(clause)
             return
         for claim in propositions_of(clause.slots, self._cast.has):

@@ -56,7 +56,7 @@ def _series(words: Words, start: int, names: _NameReader, separator: re.Pattern[
     return [(end, (*taken[:count], last)) for count, found in endings for end, last in found]
 
 
-def _one(found: Found) -> _Fillings:
+def _one(found: Iterable[tuple[int, Mention]]) -> _Fillings:
     return [(end, (mention,)) for end, mention in found]
 
 
@@ -80,6 +80,10 @@ def _thing(words: Words, start: int, names: _NameReader) -> _Fillings:
 
 def _topic(words: Words, start: int, _: _NameReader) -> _Fillings:
     return _one(loose_names(words, start))
+
+
+def _one_word(words: Words, start: int, names: _NameReader) -> _Fillings:
+    return _one(found for found in names(words, start) if " " not in found[1].name)
 
 
 def _number(words: Words, start: int, _: _NameReader) -> _Fillings:
@@ -111,6 +115,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<source>": _thing,
     "<place>": _thing,
     "<value>": _thing,
+    "<word>": _one_word,
     "<topic>": _topic,
     "<number>": _number,
     "<rest>": _rest,

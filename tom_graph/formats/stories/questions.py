@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tom_graph.formats.stories.forms import CLAIM, DOES, IS, SENTENCES, STATE, THINKS, WITHIN
+from tom_graph.formats.stories.forms import CLAIM, DOES, IS, SENTENCES, THINKS, WITHIN
 from tom_graph.formats.stories.patterns import Form, Slots, match, unreadable
 from tom_graph.formats.stories.words import words_of
 from tom_graph.values.errors import InputError
@@ -71,7 +71,7 @@ QUESTIONS = (
         "Is the marble in the box?",
         f"{IS} <what> {_REALLY} {WITHIN} <holder> {_REALLY} {_YES_OR_NO}",
     ),
-    Form("believes", "Is the door open?", f"{IS} <what> {STATE} {_YES_OR_NO}"),
+    Form("believes", "Is the door open?", f"{IS} <what> {_REALLY} <word> [now] {_YES_OR_NO}"),
 )
 
 

@@ -29,7 +29,7 @@ def resolved(clauses: Iterable[Clause]) -> list[Clause]:
 
 
 def _append(story: list[Clause], clause: Clause) -> None:
-    """To say "took it out of the basket and put it in the box" is one move."""
+    """Taking a thing and putting it somewhere, in one sentence, is one move."""
     if story and (story[-1].act, clause.act) == ("take", "move"):
         taken = story[-1]
         if taken.sentence == clause.sentence and all(
