@@ -21,6 +21,7 @@ HOSTILE = [
     'say "no"\\',
     "line\nbreak\r\t\u2028\x00",
     "<x> . } #",
+    "<< [[[ '''",
     "name:sally",
     "_:b0",
     "@type",

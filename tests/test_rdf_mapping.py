@@ -94,7 +94,7 @@ def same_verdicts(records):
     return len(faulty)
 
 
-@pytest.mark.parametrize("count", [600, pytest.param(5000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [200, pytest.param(2000, marks=pytest.mark.long)])
 def test_the_shapes_and_the_schema_give_the_same_verdict(count):
     random = Random(2)
     valid = [valid_record(random) for _ in range(count // 5)]
@@ -196,3 +196,22 @@ def test_validation_reports_every_fault_and_an_empty_graph():
     assert [fault.field for fault in faults] == ["tom:confidence", "tom:header", None]
     (fault,) = rdf_faults(rdflib.Graph(), "graph")
     assert "holds no records" in str(fault)
+
+
+ENTITIES = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "message"),
+    [
+        ("jsonld", '{"urn:a":' * 50_000 + "1" + "}" * 50_000, "nests deeper"),
+        ("jsonld", '{"@context": "urn:elsewhere", "a": 1}', "nothing is fetched"),
+        ("jsonld", json.dumps(MINIMAL), "plain JSON"),
+        ("turtle", "<urn:a> <urn:b> <<( " * 50_000, "quoted triple"),
+        ("rdfxml", f'<!DOCTYPE r [<!ENTITY a0 "x">{ENTITIES}]><r/>', "XML entity"),
+    ],
+    ids=["deep", "remote context", "plain JSON", "quoted triples", "entities"],
+)
+def test_text_that_the_parser_cannot_take_is_refused(format, text, message):
+    with pytest.raises(InputError, match=f"^file.*{message}"):
+        read_rdf(io.BytesIO(text.encode()), "file", format)

@@ -77,6 +77,7 @@ _PROPERTIES = {
     "Retract.retract": "target",
     "Review.review": "conflictId",
     "Review.status": "conflictStatus",
+    "Review.type": "conflictType",
     "Review.kind": "conflictKind",
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
+from tom_graph.formats.rdf.guards import check_text, quoted_triples
 from tom_graph.formats.rdf.syntaxes import JSONLD, Syntax, syntax_named, syntax_of
 from tom_graph.formats.rdf.terms import RDF, STRING, Literal, Quad, Term
 from tom_graph.values.errors import InputError
@@ -31,38 +32,27 @@ def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iter
     if syntax is None:
         fix = "Name the format, or end the file's name in .ttl, .trig, .nq or .jsonld."
         raise InputError("is in no known RDF format", where=name, fix=fix)
-    return _from_text(source, name, syntax, path.absolute().as_uri() if path else None)
+    return _from_file(source, name, syntax)
 
 
-def _from_text(source: Any, name: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
-    from pyoxigraph import DefaultGraph, NamedNode, RdfFormat, parse
-    from pyoxigraph import Literal as OxLiteral
-
-    def node(term: Any) -> str:
-        if type(term) is NamedNode:
-            return sys.intern(term.value)
-        if not hasattr(term, "value"):
-            raise InputError("holds a quoted triple", value=str(term), where=name)
-        return str(term)
-
+def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
     try:
-        text = (source.read_bytes() if isinstance(source, Path) else source.read()).decode(
-            "utf-8-sig"
-        )
-        rdf_format = RdfFormat.from_media_type(syntax.media_type)
-        for subject, predicate, term, graph in parse(text, rdf_format, base_iri=base):
-            yield Quad(
-                node(subject),
-                node(predicate),
-                Literal(term.value, node(term.datatype), term.language)
-                if type(term) is OxLiteral
-                else node(term),
-                None if type(graph) is DefaultGraph else node(graph),
-            )
+        if isinstance(source, Path):
+            text, base = source.read_bytes().decode("utf-8-sig"), source.absolute().as_uri()
+        else:
+            text, base = source.read().decode("utf-8-sig"), None
+        check_text(text, syntax)
+        quad = None
+        for quad in _from_text(text, syntax, base):
+            yield quad
+        if quad is None and syntax == JSONLD and '"' in text and '"@graph"' not in text:
+            fix = "JSON-LD needs an @context. If it is plain JSON, end its name in .json."
+            raise InputError("holds no triples", fix=fix)
+    except InputError as error:
+        raise error.at(name) from None
     except SyntaxError as error:
         where = f"{name}:{error.lineno}" if error.lineno else name
-        is_remote = syntax == JSONLD and "LoadDocumentCallback" in error.msg
-        if is_remote:
+        if syntax == JSONLD and "LoadDocumentCallback" in error.msg:
             problem, fix = "names a remote @context, and nothing is fetched", "Put it inline."
             raise InputError(problem, where=where, fix=fix) from None
         raise InputError(f"is not valid {syntax.name}: {error.msg}", where=where) from None
@@ -70,6 +60,27 @@ def _from_text(source: Any, name: str, syntax: Syntax, base: str | None) -> Iter
         raise InputError("is not UTF-8", where=name, fix="Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", where=name) from None
+
+
+def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
+    import pyoxigraph as ox
+
+    def node(term: Any) -> str:
+        if type(term) is ox.Triple:
+            raise quoted_triples()
+        return sys.intern(term.value) if type(term) is ox.NamedNode else str(term)
+
+    rdf_format = ox.RdfFormat.from_media_type(syntax.media_type)
+    for quad in ox.parse(text, rdf_format, base_iri=base):
+        term, graph = quad.object, quad.graph_name
+        yield Quad(
+            node(quad.subject),
+            node(quad.predicate),
+            Literal(term.value, node(term.datatype), term.language)
+            if isinstance(term, ox.Literal)
+            else node(term),
+            None if type(graph) is ox.DefaultGraph else node(graph),
+        )
 
 
 def _from_rdflib(graph: Any) -> Iterator[Quad]:

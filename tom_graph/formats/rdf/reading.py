@@ -1,6 +1,7 @@
 """Items from RDF: our own exports, and records and events written by hand."""
 
 from collections.abc import Iterator
+from math import inf
 from typing import Any
 
 from tom_graph.formats.iris import TOM, chain_in
@@ -95,11 +96,11 @@ def _accepted(item: Json) -> Json | None:
 
 def _place(item: Lowered, unordered: bool) -> tuple[Any, ...]:
     if accepted := _accepted(item.json):
-        order = accepted.get("order")
+        numbers = [accepted.get(key) for key in ("order", "time", "tick")]
         rank = _INFERRED if accepted.get("inferred_from") else _ASSERTED
-        return rank, order if isinstance(order, int) else 0, item.node
+        return rank, *(n if isinstance(n, int | float) else -inf for n in numbers), item.node
     position = position_in(item.values)
-    if unordered and position == float("inf") and "event" in item.json:
+    if unordered and position == inf and "event" in item.json:
         problem = "is an event with no place in the sequence: a graph keeps no order"
         raise InputError(problem, fix="Number the items with tom:position.")
     return _HAND_WRITTEN, position, item.node if unordered else ""

@@ -1,0 +1,1 @@
+"""SPARQL over a world, evaluated in worker processes that can be killed."""

@@ -1,0 +1,235 @@
+"""A pool of query workers, and the watch that kills one at its time or memory limit."""
+
+import atexit
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import IO, Literal, NamedTuple, cast
+
+from msgspec import Struct
+
+from tom_graph.api.sparql import worker as protocol
+from tom_graph.api.sparql.snapshots import Snapshot
+from tom_graph.values.errors import InputError, LimitError
+from tom_graph.values.limits import MAX_QUERY_BYTES
+
+Form = Literal["rows", "boolean", "graph"]
+
+DEFAULT_SECONDS = 30.0
+DEFAULT_MEMORY = 2 << 30
+
+_LONGEST_SECONDS = 1e6
+_WATCH_SECONDS = 0.05
+_SNAPSHOTS_KEPT = 4
+_LONGEST_PROBLEM = 200
+
+
+class QueryError(InputError):
+    """A query that is malformed, or that asks for something that is refused."""
+
+
+class QueryTimeoutError(LimitError):
+    """A query that was stopped at its time limit."""
+
+
+class QueryMemoryError(LimitError):
+    """A query that was stopped at its memory limit."""
+
+
+class Query(Struct, frozen=True):
+    """A query, with what the SPARQL protocol lets a client say about it, and its limits."""
+
+    text: str
+    default_graphs: tuple[str, ...] = ()
+    """With `named_graphs`, replaces the query's own `FROM` and `FROM NAMED`."""
+    named_graphs: tuple[str, ...] = ()
+    rows_type: str = "application/sparql-results+json"
+    """The media type of the results of SELECT and ASK."""
+    graph_type: str = "application/n-triples"
+    """The media type of the results of CONSTRUCT and DESCRIBE."""
+    seconds: float = DEFAULT_SECONDS
+    memory: int = DEFAULT_MEMORY
+    """The most that the worker may hold, in bytes."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise QueryError("must be SPARQL text", field="query", value=self.text)
+        if len(self.text.encode(errors="replace")) > MAX_QUERY_BYTES:
+            raise LimitError(f"is longer than {MAX_QUERY_BYTES} bytes", field="query")
+        if not self.seconds > 0:
+            raise InputError("must be more than 0 seconds", field="timeout", value=self.seconds)
+
+
+class Reply(NamedTuple):
+    form: Form
+    chunks: Iterator[bytes]
+    """The serialised results. A limit that is reached on the way is raised from here."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        # A plain subprocess: multiprocessing would import the user's script again.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", protocol.__file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._replies = cast(IO[bytes], self.process.stdout)
+        self.holds: list[int] = []
+        self.ready = True
+        self.killed_for: LimitError | None = None
+
+    def ask(self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]) -> Reply:
+        self.ready = False
+        is_new = snapshot.key not in self.holds
+        others = [key for key in self.holds if key != snapshot.key]
+        self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
+        request = {field: getattr(query, field) for field in query.__struct_fields__} | {
+            "seconds": min(query.seconds, _LONGEST_SECONDS),
+            "prefixes": prefixes,
+            "keep": self.holds,
+            "folder": snapshot.folder and str(snapshot.folder),
+        }
+        with suppress(OSError):  # If it has died, reading says why.
+            protocol.send(self._requests, protocol.REQUEST, json.dumps(request).encode())
+            if is_new and not snapshot.folder:
+                protocol.send(self._requests, protocol.QUADS, snapshot.quads)
+            self._requests.flush()
+        return Reply(cast(Form, self._receive().decode()), self._chunks())
+
+    def _chunks(self) -> Iterator[bytes]:
+        while not self.ready:
+            yield self._receive()
+
+    def _receive(self) -> bytes:
+        try:
+            kind, payload = protocol.receive(self._replies)
+        except EOFError:
+            raise self.killed_for or QueryError(
+                "the query engine gave up on it",
+                field="query",
+                fix="It is probably nested too deeply: simplify it.",
+            ) from None
+        self.ready = kind in (protocol.DONE, protocol.REFUSED)
+        if kind == protocol.REFUSED:
+            raise QueryError(_problem(payload.decode()), field="query")
+        return payload
+
+    def excess(self, query: Query, elapsed: float) -> LimitError | None:
+        if elapsed > query.seconds:
+            return QueryTimeoutError(
+                f"was stopped after {query.seconds:g} seconds",
+                field="query",
+                fix="Narrow it, or allow it more time.",
+            )
+        if elapsed > _WATCH_SECONDS and self._resident_bytes() > query.memory:
+            return QueryMemoryError(
+                f"was stopped at {query.memory >> 20} MiB of memory",
+                field="query",
+                fix="Narrow what it sorts or groups.",
+            )
+        return None
+
+    def _resident_bytes(self) -> int:
+        import psutil
+
+        try:
+            return int(psutil.Process(self.process.pid).memory_info().rss)
+        except psutil.Error:
+            return 0
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._replies.close()
+        with suppress(OSError):
+            self._requests.close()
+
+
+class Pool:
+    """Runs up to `size` queries at once, from any threads. More wait their turn."""
+
+    def __init__(self, size: int = max(4, 2 * (os.cpu_count() or 1))) -> None:
+        self._turns = threading.Semaphore(size)
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._running: dict[_Worker, tuple[Query, float]] = {}
+        self._watching = False
+
+    @contextmanager
+    def run(
+        self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]
+    ) -> Generator[Reply, None, None]:
+        """Start a query. Leaving the block before its last chunk stops it."""
+        with self._turns:
+            worker = self._take(query, snapshot)
+            try:
+                yield worker.ask(query, snapshot, prefixes)
+            finally:
+                self._give_back(worker)
+
+    def close(self) -> None:
+        """End the idle workers, and with them their copies of the data. New ones start at need."""
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for worker in idle:
+            worker.close()
+
+    def _take(self, query: Query, snapshot: Snapshot) -> _Worker:
+        with self._lock:
+            self._idle.sort(key=lambda worker: snapshot.key in worker.holds)
+            while self._idle and self._idle[-1].process.poll() is not None:
+                self._idle.pop().close()
+            worker = self._idle.pop() if self._idle else _Worker()
+            self._running[worker] = query, time.monotonic()
+            if not self._watching:
+                self._watching = True
+                threading.Thread(target=self._watch, name="query watch", daemon=True).start()
+        return worker
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._lock:
+            del self._running[worker]
+            if worker.ready and not worker.killed_for:
+                self._idle.append(worker)
+                return
+        worker.close()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(_WATCH_SECONDS)
+            with self._lock:
+                if not self._running:
+                    self._watching = False
+                    return
+                for worker, (query, began) in self._running.items():
+                    if excess := worker.excess(query, time.monotonic() - began):
+                        worker.killed_for = worker.killed_for or excess
+                        worker.process.kill()
+
+
+def shared_pool() -> Pool:
+    """The pool that all the worlds of this process use."""
+    return _pool_of(os.getpid())  # A forked child must not talk to its parent's workers.
+
+
+@cache
+def _pool_of(process_id: int) -> Pool:
+    pool = Pool()
+    atexit.register(lambda: pool.close() if os.getpid() == process_id else None)
+    return pool
+
+
+def _problem(message: str) -> str:
+    """Oxigraph's message on one line. It may go on to list hundreds of expected characters."""
+    message = re.sub(r"^error at (\d+):(\d+)", r"line \1, column \2", " ".join(message.split()))
+    return message if len(message) <= _LONGEST_PROBLEM else message[:_LONGEST_PROBLEM] + "…"

@@ -1,0 +1,144 @@
+"""The process that parses and evaluates readers' queries.
+
+Oxigraph has no time-out, and deep nesting overflows its stack, so a query never runs in the
+caller's process. This file is run as a script and imports nothing of ours, to start quickly.
+
+Both directions carry frames: one byte for the kind, four for the length, then the payload.
+"""
+
+import faulthandler
+import io
+import json
+import re
+import signal
+import struct
+import sys
+from typing import IO, Any
+
+REQUEST, QUADS, FORM, CHUNK, DONE, REFUSED = b"RQFCDX"
+
+_HEADER = struct.Struct("!BI")
+_CHUNK_BYTES = 1 << 16
+_ORPHAN_GRACE_SECONDS = 5
+
+_SERVICE = re.compile(r"(servi)(c)(e)", re.IGNORECASE | re.ASCII)
+_SERVICE_CLAUSE = re.compile(r"service(\s*silent)?", re.IGNORECASE)
+_UPDATE = re.compile(
+    r"(?:\s|#[^\r\n]*|(?:prefix\s*[^\s:]*:|base)\s*<[^>]*>)*+"
+    r"(insert|delete|load|clear|drop|create|add|move|copy|with)\b",
+    re.IGNORECASE,
+)
+
+
+def send(stream: IO[bytes], kind: int, payload: bytes = b"") -> None:
+    stream.write(_HEADER.pack(kind, len(payload)))
+    stream.write(payload)
+
+
+def receive(stream: IO[bytes]) -> tuple[int, bytes]:
+    """The next frame. Raises `EOFError` once the other side has gone."""
+    header = stream.read(_HEADER.size)
+    if len(header) == _HEADER.size:
+        kind, length = _HEADER.unpack(header)
+        payload = stream.read(length)
+        if len(payload) == length:
+            return kind, payload
+    raise EOFError
+
+
+class _Chunks(io.RawIOBase):
+    """Sends what is written to it as frames of a good size."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.pending = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.pending += data
+        if len(self.pending) >= _CHUNK_BYTES:
+            send(self._stream, CHUNK, bytes(self.pending))
+            self._stream.flush()
+            self.pending.clear()
+        return len(data)
+
+
+def _syntax_error(text: str, prefixes: dict[str, str]) -> SyntaxError | None:
+    from pyoxigraph import Store
+
+    try:
+        Store().query(text, prefixes=prefixes)
+    except SyntaxError as error:
+        return error
+    return None
+
+
+def _refuse_service(text: str, prefixes: dict[str, str]) -> None:
+    """Oxigraph cannot be told to stay off the network, and only its own parser is a safe judge.
+
+    Misspelling the word harms no string, comment or name. It breaks the keyword alone.
+    """
+    misspelt = _SERVICE.sub(lambda word: word[1] + "qQ"[word[2] == "C"] + word[3], text)
+    if misspelt == text or not (error := _syntax_error(misspelt, prefixes)):
+        return
+    if _syntax_error(_SERVICE_CLAUSE.sub("graph", text), prefixes):
+        raise error
+    raise ValueError("SERVICE is refused: a query reads this world alone")
+
+
+def _answer(store: Any, request: dict[str, Any], replies: IO[bytes]) -> None:
+    from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+
+    text, prefixes = request["text"], request["prefixes"]
+    if update := _UPDATE.match(text):
+        raise ValueError(f"{update[1].upper()} is refused: queries only read")
+    _refuse_service(text, prefixes)
+    dataset = {}
+    if request["default_graphs"] or request["named_graphs"]:
+        dataset = {
+            "default_graph": [NamedNode(iri) for iri in request["default_graphs"]],
+            "named_graphs": [NamedNode(iri) for iri in request["named_graphs"]],
+        }
+    results = store.query(text, prefixes=prefixes, **dataset)
+    output: Any
+    if isinstance(results, QueryTriples):
+        form, output = b"graph", RdfFormat.from_media_type(request["graph_type"])
+    else:
+        form = b"boolean" if isinstance(results, QueryBoolean) else b"rows"
+        output = QueryResultsFormat.from_media_type(request["rows_type"])
+    send(replies, FORM, form)
+    chunks = _Chunks(replies)
+    results.serialize(chunks, output)
+    send(replies, DONE, bytes(chunks.pending))
+
+
+def _opened(request: dict[str, Any], requests: IO[bytes]) -> Any:
+    from pyoxigraph import RdfFormat, Store
+
+    if request["folder"]:
+        return Store.read_only(request["folder"])
+    store = Store()
+    store.load(receive(requests)[1], RdfFormat.N_QUADS, lenient=True)
+    return store
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    stores: dict[int, Any] = {}
+    while True:
+        request = json.loads(receive(requests)[1])
+        # If our parent has died, nobody else will stop a runaway query.
+        faulthandler.dump_traceback_later(request["seconds"] + _ORPHAN_GRACE_SECONDS, exit=True)
+        stores = {key: stores[key] for key in request["keep"] if key in stores}
+        key = request["keep"][-1]
+        if key not in stores:
+            stores[key] = _opened(request, requests)
+        try:
+            _answer(stores[key], request, replies)
+        except (SyntaxError, ValueError, RuntimeError) as error:
+            send(replies, REFUSED, str(error).encode())
+        replies.flush()
+        faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
+    _serve(sys.stdin.buffer, sys.stdout.buffer)
