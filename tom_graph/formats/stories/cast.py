@@ -110,7 +110,7 @@ class Cast:
             self._places.add(holder)
 
     def _survey_locations(self, statements: list[Clause]) -> None:
-        """A sentence like "Bob is in Paris" is about an agent and a place, unless Paris holds things."""
+        """In "Bob is in Paris", Bob is an agent and Paris a place, unless it holds things."""
         located = [(what, c.name("holder")) for c in statements for what in c.slots["what"]]
         self._filled.update(holder for what, holder in located if not self._may_be_agent(what))
         for what, holder in located:
