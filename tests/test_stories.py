@@ -1,0 +1,285 @@
+"""Stories, through `add_story` and `ask`."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tom_graph import TomGraphError, World
+from tom_graph.formats.stories.forms import SENTENCES
+from tom_graph.formats.stories.patterns import match
+from tom_graph.formats.stories.questions import QUESTIONS, read_question
+from tom_graph.formats.stories.words import words_of
+from tom_graph.values.errors import InputError, LimitError, UnknownNameError
+
+ROOT = Path(__file__).parents[1]
+OPENING = "Sally and Anne entered the room. Sally put the marble in the basket. "
+CLASSIC = OPENING + "Sally left the room. Anne moved the marble to the box. "
+LINES = [sentence.strip() + "." for sentence in CLASSIC.split(".")[:-1]]
+
+
+def told(story, conventions=None):
+    world = World()
+    world.add_story(story, conventions=conventions)
+    return world
+
+
+def where(world, *mind, thing="marble"):
+    return world.mind(*mind).about(thing).value
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        CLASSIC,
+        CLASSIC.rstrip(". "),
+        "\ufeff" + "\r\n".join(LINES) + "\r\n\r\n",
+        "\r".join(line[:-1] for line in LINES),
+        "# The Sally-Anne test\n\n" + "\n".join(f"{n} {line}" for n, line in enumerate(LINES, 1)),
+        " ".join(f"{n}. {line}" for n, line in enumerate(LINES, 1)),
+        "\n".join(f"- {line[:-1]}" for line in LINES),
+        CLASSIC.replace(" the ", "\nthe ").replace(" and ", " and\n"),
+        CLASSIC.replace(". ", ".").replace(" in ", "\u00a0 in\t"),
+        (ROOT / "examples/sally-anne.txt").read_text(),
+        "Sally has a basket. Anne has a box. Sally has a marble. She puts the marble into her "
+        "basket. Sally goes out for a walk. Anne takes the marble out of the basket and puts it "
+        "into the box. Now Sally comes back.",
+        "Sally places her marble in the basket and leaves the room. While Sally is away, Anne "
+        "moves the marble from the basket to the box. Sally returns.",
+        "Sally is in the kitchen. Anne is in the kitchen. The marble is in the basket. Sally went "
+        "to the garden. Then Anne hid Sally\u2019s hat in the bin, and she moved the marble to the "
+        "box.",
+        "There is a basket and a box in the room. Sally & Anne walk into the room. Sally puts a "
+        "marble inside the basket, then exits. Anne transfers it to the box!",
+    ],
+)
+def test_ways_to_tell_sally_anne(story):
+    world = told(story)
+    minds = [(), ["Sally"], ["Anne"], ["Anne", "Sally"], ["Sally", "Anne"]]
+    assert [where(world, *mind) for mind in minds] == ["box", "basket", "box", "basket", "basket"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "thing", "holder"),
+    [
+        ("Mary Jane", "small, antique music box", "back drawer of the desk"),
+        ("Dr. O'Neill", "first-aid kit", "artist's bag"),
+        ("Ludwig van Beethoven", "score", "Box A"),
+        ("Will", "watch", "left pocket"),
+        ("李雷", "弹珠", "篮子"),
+        ("प्रिया", "шарик", "سلة"),
+        ("A", "report.pdf", "TV_cabinet"),
+    ],
+)
+def test_names(agent, thing, holder):
+    world = told(f"{agent} entered the room. {agent} moved the {thing} to the {holder}.")
+    assert where(world, agent, thing=thing) == holder
+    assert world.ask(f"Where does {agent} think the {thing} is?").value == holder
+
+
+def test_a_name_in_quotes_may_hold_anything():
+    world = told('"He" entered the "room with a view". "He" put the "salt and pepper" in the box.')
+    assert world.ask('Which room is the "salt and pepper" in?').value == "room with a view"
+
+
+@pytest.mark.parametrize(
+    ("story", "question", "answer"),
+    [
+        (CLASSIC + "Sally secretly watched this.", "Where will Sally look for the marble?", "box"),
+        (
+            CLASSIC + "While this action was happening, Sally and Bob witnessed this action in "
+            "secret (and only this action).",
+            "Where does Bob believe that Sally believes the marble is?",
+            None,
+        ),
+        *(
+            (OPENING + event, "Where does Sally think the marble is?", "basket")
+            for event in [
+                "Anne moved the marble to the box. Sally didn't notice.",
+                "While Sally was distracted, Anne moved the marble to the box.",
+                "Anne moved the marble to the box while Sally was not looking.",
+                "Anne secretly moved the marble to the box.",
+                "Anne moved the marble to the box. Nobody saw this.",
+            ]
+        ),
+        (CLASSIC + "Sally came back and looked in the box.", "Where will Sally look for the "
+         "marble?", "box"),
+        (CLASSIC + "Sally came back and opened the box.", "Does Sally know where the marble is?",
+         "yes"),
+        ("The box is made of glass. " + CLASSIC + "Sally returned.", "Where will Sally look for "
+         "the marble?", "box"),
+        (CLASSIC + "Anne put the marble on the table. Sally returned.", "Where will Sally look "
+         "for the marble?", "table"),
+        (CLASSIC + "Anne told Sally the marble is in the bin.", "Where will Sally look for the "
+         "marble?", "bin"),
+        (CLASSIC + "Sally does not trust Anne. Anne lied to Sally that the marble is in the bin.",
+         "Where will Sally look for the marble?", "basket"),
+        (CLASSIC + "Bob entered the room. Anne said that the marble is in the box.",
+         "Where does Bob think the marble is?", "box"),
+        (CLASSIC + "Anne told Bob that Sally thinks the marble is in the basket.",
+         "Where does Bob think Sally thinks the marble is?", "basket"),
+        (CLASSIC + "Anne told Sally that the marble is not in the basket.",
+         "Does Sally think the marble is in the basket?", "no"),
+        (CLASSIC + "Anne picked up the marble and went to the garden.",
+         "In which room is the marble?", "garden"),
+        (CLASSIC + "Anne carried the box to the shed.", "Which room is the marble in?", "shed"),
+        (OPENING + "Sally gave Anne the marble.", "Where is the marble?", "Anne"),
+        (OPENING + "Anne took the marble and put it down.", "Where is the marble?", "room"),
+        (OPENING + "The door is open. Sally left. Anne closed the door.",
+         "Does Sally think the door is open?", "yes"),
+        ("The team consists of Bob and Carl. Anne told the team that the meeting's day is Monday. "
+         "Anne changed the day of the meeting to Friday. Only Bob saw this.",
+         "What does Carl think the meeting's day is?", "Monday"),
+        ("Guilty and innocent are opposites. Anne told Bob that Carl is guilty. Dan told Bob that "
+         "Carl is innocent.", "What does Bob think about Carl?", "innocent"),
+        ("Hobby can have many values. Bob's hobby is chess. Bob's hobby is golf.",
+         "Is Bob's hobby chess?", "yes"),
+        (CLASSIC + "Anne told privately to Bob about the plans for the party.",
+         "Does Bob know about plans for the party? Answer yes or no.", "yes"),
+        (CLASSIC + "Anne talked to Bob about the budget.",
+         "What does Anne think about Sally's belief on budget? (knows about it / does not know "
+         "about it)", "does not know about it"),
+        (CLASSIC, "where does sally think the Marble is", "basket"),
+        (CLASSIC, "In which room will Sally search for the marble?", "room"),
+        (CLASSIC, "Where was the marble at the beginning?", "basket"),
+        (CLASSIC, "Where was the marble before Anne moved the marble to the box?", "basket"),
+        (CLASSIC, "Where did Anne think the marble was after Sally left?", "basket"),
+        (CLASSIC, "Is the marble in the room?", "yes"),
+        (CLASSIC, "Does Sally know that the marble is in the basket?", "no"),
+        (CLASSIC, "Does Sally know where the marble is?", "no"),
+        (CLASSIC, "Does Anne know that the marble is in the box?", "yes"),
+        (CLASSIC, "Where does Sally think the unicorn is?", None),
+        (CLASSIC, "Where does Anne think" + " Sally thinks Anne thinks" * 200 + " the marble is?",
+         "basket"),
+    ],
+    ids=lambda value: str(value)[-40:],
+)  # fmt: skip
+def test_what_a_story_leads_to(story, question, answer):
+    assert told(story).ask(question).value == answer
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Sally danced.",
+        "Sally almost left the room.",
+        "Sally quickly left the room.",
+        "Sally did not leave the room.",
+        "Nobody left the room.",
+        "Sally wanted to leave the room.",
+        "Sally entered the hall and danced.",
+        "Sally entered the hall, smiling.",
+        "Sally entered the hall singing.",
+        "Sally entered the hall with Anne.",
+        "Sally entered the hall Anne left",
+        "Sally entered the hall\nAnne sang.",
+        "Chapter Two\nSally left the room.",
+        "Anne moved the marble to the box yesterday.",
+        "Anne moved the marble to the box or the bin.",
+        "Anne moved the marble to the box because Sally left.",
+        "Sally thinks the marble is in the box.",
+        "The marble is probably in the box.",
+        "The marble is under the bed.",
+        "The meeting is on Friday.",
+        "Sally was distracted.",
+        "Anne said that the marble is in the box and the key is in the bin.",
+        "Anne told Sally that the key is in the bin. She left.",
+        "Anne took the marble out of the box.",
+        "The bin is a container. Sally did not notice.",
+        "Where is the marble?",
+    ],
+)
+def test_a_sentence_is_refused_rather_than_misread(sentence):
+    world = World()
+    with pytest.raises(InputError, match=r"line [23]\b"):
+        world.add_story(f"{OPENING}\n{sentence}")
+    assert where(world) is None
+
+
+def test_an_unreadable_sentence_names_its_file_line_and_nearest_form(tmp_path):
+    path = tmp_path / "story.txt"
+    path.write_text("Sally entered the room.\n\nSally mvoed the marble to the box.\n")
+    with pytest.raises(InputError, match=r"story\.txt, line 3.*mvoed.*Anne moved the marble to"):
+        World().add(path)
+
+
+@pytest.mark.parametrize(
+    ("question", "error", "message"),
+    [
+        ("Where does Saly think the marble is?", UnknownNameError, "Sally"),
+        ("Where is the marbel?", UnknownNameError, "Did you mean 'marble'"),
+        ("Where is the marble in Sally's opinion?", InputError, "nearest form"),
+        ("Why is the sky blue?", InputError, "nearest form"),
+        ("Where was the marble before Anne left the room?", InputError, "no such event"),
+        ("", InputError, "cannot read"),
+    ],
+)
+def test_bad_questions(question, error, message):
+    with pytest.raises(error, match=message):
+        told(CLASSIC).ask(question)
+
+
+def test_a_story_continues_a_scenario_with_its_names():
+    world = World()
+    world.add({"declare": "container", "name": "jar", "place": "room", "opaque": False})
+    world.enter(["sally", "anne"], "room")
+    world.add_story("Sally left. Anne put the marble in the jar. Sally came back.")
+    assert where(world, "sally") == "jar"
+
+
+def test_one_word_can_name_a_room_and_a_container_in_tomi():
+    world = told(
+        "1 Mia entered the pantry.\n2 Leo entered the pantry.\n3 The fig is in the pantry.\n"
+        "4 The pantry is in the pantry.\n5 Mia exited the pantry.\n6 Leo moved the fig to the tin.",
+        "tomi",
+    )
+    assert world.ask("Where will Mia look for the fig?").value == "pantry"
+
+
+def test_unknown_conventions_are_refused():
+    with pytest.raises(InputError, match="hi-tom"):
+        told(CLASSIC, "hitom")
+
+
+@pytest.mark.parametrize("filler", ["Sally, ", "Sally and ", "a b ", "Anne told Bob that ", '"x '])
+def test_long_nonsense_is_refused(filler):
+    with pytest.raises(InputError):
+        told(filler * 1000)
+    with pytest.raises(LimitError):
+        told(filler * 20_000)
+
+
+def test_every_form_reads_its_example_and_is_in_the_manual():
+    manual = (ROOT / "docs/stories.md").read_text(encoding="utf-8")
+    for form in SENTENCES:
+        assert match(SENTENCES, words_of(form.example)[:-1])[0] == form.act, form.example
+    for form in QUESTIONS:
+        assert read_question(form.example).act == form.act, form.example
+    assert not [form.example for form in SENTENCES + QUESTIONS if form.example not in manual]
+
+
+EXAMPLES = [form.example for form in SENTENCES + QUESTIONS]
+VOCABULARY = sorted({word for text in EXAMPLES for word in text.split()})
+
+
+@st.composite
+def garbled(draw):
+    words = draw(st.sampled_from(EXAMPLES)).split()
+    strays = st.sampled_from([*VOCABULARY, "it", "she", "they", "and", ",", "\n"]) | st.text()
+    for _ in range(draw(st.integers(0, 2))):
+        at = draw(st.integers(0, len(words)))
+        words[at : at + draw(st.integers(0, 1))] = [draw(strays)]
+    return " ".join(words)
+
+
+@settings(max_examples=200)
+@given(st.lists(garbled(), max_size=3), st.sampled_from([None, "tomi", "hi-tom", "exploretom"]))
+def test_garbled_text_raises_only_our_own_errors(texts, conventions):
+    with told(OPENING) as world:
+        for text in texts:
+            with contextlib.suppress(TomGraphError):
+                world.add_story(text, conventions=conventions)
+            with contextlib.suppress(TomGraphError):
+                world.ask(text)

@@ -1,0 +1,182 @@
+"""Answers one question that was put in words."""
+
+from msgspec.structs import replace
+
+from tom_graph.api.answers import Answer
+from tom_graph.api.handle import Handle
+from tom_graph.api.mind import Mind
+from tom_graph.api.vocabulary import Vocabulary, same_name
+from tom_graph.formats.stories.claims import DISCUSSED, attribute_of, propositions_of
+from tom_graph.formats.stories.patterns import Slots, unreadable
+from tom_graph.formats.stories.questions import QUESTIONS, read_question
+from tom_graph.formats.stories.words import words_of
+from tom_graph.values.errors import InputError
+from tom_graph.values.items import Enter, Item, Leave, Look, Move, Tell
+from tom_graph.values.names import chain_of
+from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status, value_text
+
+
+class Inquiry:
+    """Has a method `_ask_<act>` for each act in the table of questions."""
+
+    def __init__(self, world: Handle, text: str) -> None:
+        self._question = question = read_question(text)
+        self._slots = slots = question.slots
+        self._reasoner = world._reasoner()
+        self._vocabulary = vocabulary = Vocabulary(world)
+        if question.loose and not all(map(vocabulary.has, _names(slots, "what"))):
+            raise unreadable("question", QUESTIONS, words_of(text))
+        if len(slots.get("what", ())) > 1:
+            raise InputError("asks about several things", field="question", fix="Ask about each.")
+        owners = [name.removesuffix("'s") for name in _names(slots, "whom")]
+        self._mind = Mind(world, chain_of(map(vocabulary.agent, _names(slots, "mind") + owners)))
+
+    def answer(self) -> Answer:
+        answer: Answer = getattr(self, f"_ask_{self._question.act}")()
+        return answer
+
+    def _word(self, slot: str) -> str:
+        return "".join(_names(self._slots, slot))
+
+    def _ask_where(self) -> Answer:
+        return self._when_asked(self._vocabulary.thing(self._word("what")), LOCATED_IN)
+
+    def _ask_what(self) -> Answer:
+        subject, predicate = attribute_of(self._word("what"), self._vocabulary.has)
+        subject = self._vocabulary.thing(subject)
+        return self._when_asked(subject, self._predicate(subject, predicate))
+
+    def _predicate(self, subject: str, asked: str) -> str | None:
+        """The scenario's spelling; none where the question leaves the predicate open."""
+        if self._reasoner.scenario.confined_to:
+            return None if asked == IS else asked
+        predicates = [slot[1] for slot in self._reasoner.minds.slots(subject)]
+        if asked in predicates:
+            return asked
+        fallback = None if asked == IS else asked
+        return next((other for other in predicates if same_name(asked, other)), fallback)
+
+    def _when_asked(self, subject: str, predicate: str | None) -> Answer:
+        mind, when = self._mind, self._word("when")
+        if self._question.event:
+            event = self._event_id(*self._question.event)
+            at, before = (event, None) if when == "after" else (None, event)
+            return self._at_level(mind.about(subject, predicate, at=at, before=before))
+        for change in mind.history(subject, predicate) if when else ():
+            if (answer := self._at_level(change.answer)).values:
+                return answer
+        return self._at_level(mind.about(subject, predicate))
+
+    def _at_level(self, answer: Answer) -> Answer:
+        """The room or the container that was asked for, by the mind's own containment."""
+        level = self._word("level")
+        if not level:
+            return answer
+        places = self._reasoner.scenario.setting.places
+        found: dict[str, None] = {}
+        for holder in map(value_text, answer.values):
+            around = self._reasoner.minds.enclosing(holder, answer.asking.instant, answer.mind)
+            fitting = (h for h in (holder, *around) if (h in places) != (level == "container"))
+            if name := next(fitting, None):
+                found[name] = None
+        value = next(iter(found)) if len(found) == 1 else None
+        return replace(answer, value=value, values=tuple(found))
+
+    def _event_id(self, act: str, slots: Slots) -> str:
+        scenario = self._reasoner.scenario
+        for entry in scenario.selection.latest_first(scenario.key):
+            if _tells_of(act, slots, entry.item) and self._reasoner.find(entry.id):
+                return entry.id
+        raise InputError(
+            "the scenario has no such event",
+            field="question",
+            value=" ".join(_names(self._slots, "rest")),
+            fix="Name an entry, an exit, a move, a look or a claim, as the story tells it.",
+        )
+
+    def _ask_believes(self) -> Answer:
+        holds, answer = self._belief()
+        if not (holds or self._mind.chain or answer.values or answer.ruled_out):
+            return answer
+        return _verdict(answer, holds)
+
+    def _ask_knows(self) -> Answer:
+        holds, answer = self._belief()
+        return _verdict(answer, holds and self._is_knowledge(answer))
+
+    def _ask_knows_where(self) -> Answer:
+        answer = self._ask_where()
+        return _verdict(answer, bool(answer.values) and self._is_knowledge(answer))
+
+    def _is_knowledge(self, answer: Answer) -> bool:
+        """In "Anne thinks that Sally knows", it is Anne who judges Sally's belief."""
+        if len(answer.mind) == 1:
+            return answer.status is Status.KNOWN
+        judge = Mind(self._mind._world, answer.mind[:-1])
+        claims = [Proposition(answer.subject, answer.predicate, v) for v in answer.values] or [
+            Proposition(answer.subject, answer.predicate, v, True) for v in answer.ruled_out
+        ]
+        return all(_believes(judge, claim)[0] for claim in claims)
+
+    def _ask_knows_about(self) -> Answer:
+        return _verdict(*self._heard_of_topic())
+
+    def _ask_thinks_knows_about(self) -> Answer:
+        return _verdict(*self._heard_of_topic(), "knows about it", "does not know about it")
+
+    def _heard_of_topic(self) -> tuple[Answer, bool]:
+        topic = self._vocabulary.thing(self._word("topic"))
+        predicates = [DISCUSSED, *(slot[1] for slot in self._reasoner.minds.slots(topic))]
+        answers = [self._mind.about(topic, predicate) for predicate in predicates]
+        answer = next((answer for answer in answers if answer.values), answers[0])
+        return answer, bool(answer.values)
+
+    def _belief(self) -> tuple[bool, Answer]:
+        [claim] = propositions_of(self._slots, self._vocabulary.has)
+        subject = self._vocabulary.thing(claim.subject)
+        predicate = self._predicate(subject, claim.predicate) or IS
+        value = claim.object
+        if isinstance(value, str):
+            held = self._mind.about(subject, predicate).values
+            spelt = self._vocabulary.thing(value) if predicate == LOCATED_IN else value
+            value = next((other for other in held if same_name(value_text(other), value)), spelt)
+        return _believes(self._mind, Proposition(subject, predicate, value, claim.negated))
+
+
+def _believes(mind: Mind, claim: Proposition) -> tuple[bool, Answer]:
+    belief = mind.believes(claim.subject, claim.predicate, claim.object, negated=claim.negated)
+    return belief.holds, belief.answer
+
+
+def _verdict(answer: Answer, holds: bool, yes: str = "yes", no: str = "no") -> Answer:
+    """A yes or a no, with the status and the reasons of the stance behind it."""
+    word = yes if holds else no
+    return replace(answer, value=word, values=(word,))
+
+
+def _names(slots: Slots, slot: str) -> list[str]:
+    return [mention.name for mention in slots.get(slot, ())]
+
+
+def _tells_of(act: str, slots: Slots, item: Item) -> bool:
+    """Whether a clause describes an item: each name in it has the same part there."""
+    parts: dict[str, tuple[object, ...]]
+    if isinstance(item, Enter) and act == "enter":
+        parts = {"who": item.who, "place": (item.place,)}
+    elif isinstance(item, Leave) and act == "leave":
+        parts = {"who": item.who} | ({"place": (item.place,)} if item.place else {})
+    elif isinstance(item, Look) and act == "look":
+        parts = {"who": item.who, "holder": (item.into,)}
+    elif isinstance(item, Move) and act in ("move", "carry", "give", "take"):
+        parts = {"who": (item.by,), "what": (item.what,)}
+        parts["who" if act == "take" else "whom" if act == "give" else "holder"] = (item.to,)
+    elif isinstance(item, Tell) and act == "tell":
+        parts = {"who": (item.speaker,), "whom": item.to or (), "holder": (item.object,)}
+        parts |= {"what": (item.subject,), "topic": (item.subject,), "value": (item.object,)}
+    else:
+        return False
+    return all(
+        any(same_name(name, str(other)) for other in names)
+        for slot, names in parts.items()
+        for name in _names(slots, slot)
+    )
