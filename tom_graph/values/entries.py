@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tom_graph.values.items import AnyItem, Names
+from tom_graph.values.items import AnyItem, Names, Record, Retract
 from tom_graph.values.time import Instant
 
 Json = dict[str, Any]
@@ -73,6 +73,8 @@ class Entry(Struct, omit_defaults=True, gc=False):
     item: AnyItem
     stored: float
     """Wall time, in seconds since 1970."""
+    dated: bool | None = None
+    """The kind of the scenario's clock, if anything had set it by then."""
     staging: Staging | None = None
     lineage: Names = ()
     """Ancestors that came with it in an export, oldest first."""
@@ -81,3 +83,18 @@ class Entry(Struct, omit_defaults=True, gc=False):
     seq: int = 0
     given: bytes = b""
     retracted_by: int | None = None
+
+    def agents(self) -> Names:
+        """The agents that it names."""
+        names = self.item.agents()
+        audience = self.staging and self.staging.audience
+        if audience and audience.groups:
+            return tuple(name for name in names if name not in audience.groups)
+        return names
+
+    def retracts(self) -> str | None:
+        """The id of the item that it retracts or supersedes."""
+        item = self.item
+        if type(item) is Record:
+            return item.supersedes
+        return item.target if type(item) is Retract else None

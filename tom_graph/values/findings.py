@@ -50,6 +50,15 @@ class Conflict(Struct, frozen=True, gc=False):
     description: str
     notes: Names = ()
     """What people wrote when they reviewed it, oldest first."""
+    current: bool = True
+    """Its cause is still there, whatever status a person gave it."""
+    rests_on: Names = ()
+    """The ids of the items in dispute."""
+
+    @property
+    def minds(self) -> tuple[Chain, ...]:
+        """Every mind in it. For a false belief: the one that is wrong, then reality."""
+        return tuple(mind for camp in self.camps for mind in camp.minds)
 
     @property
     def note(self) -> str:

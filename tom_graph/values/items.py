@@ -14,6 +14,7 @@ from tom_graph.values.terms import (
     Access,
     ConflictKind,
     ConflictStatus,
+    ConflictType,
     Proposition,
     Status,
     Value,
@@ -234,6 +235,7 @@ class Review(Item, frozen=True, tag="review"):
     conflict: str
     status: ConflictStatus
     kind: ConflictKind
+    type: ConflictType
     subject: str
     predicate: str
     claims: Names = ()

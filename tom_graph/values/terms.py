@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 LOCATED_IN = "located_in"
 IS = "is"
@@ -54,8 +55,6 @@ class ConflictStatus(StrEnum):
 
 
 class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A plain sentence is the atom `Proposition(sentence, "is", True)`."""
-
     subject: str
     predicate: str
     object: Value
@@ -66,6 +65,14 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def slot(self) -> Slot:
         return self.subject, self.predicate, self.qualifier
+
+    @classmethod
+    def sentence(cls, text: str, *, negated: bool = False) -> "Proposition":
+        """An atom, which clashes only with its negation."""
+        return cls(text, IS, True, negated)
+
+    def negation(self) -> "Proposition":
+        return replace(self, negated=not self.negated)
 
     def __str__(self) -> str:
         if self.predicate == IS and self.object is True:

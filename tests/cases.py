@@ -1,0 +1,26 @@
+"""The worked cases in cases/ (model-labelled), and what it takes to pass one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+CASES = [
+    case
+    for name in ("records.json", "events.json")
+    for case in json.loads((Path(__file__).parent / "cases" / name).read_bytes())
+]
+
+every_case = pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+
+
+def check(world, case):
+    for row in case["expect"]:
+        answer = world.mind(*row["mind"]).about(
+            row["subject"], row.get("predicate"), at=row.get("at")
+        )
+        expected = {key: row[key] for key in ("value", "status", "mistaken") if key in row}
+        assert {key: getattr(answer, key) for key in expected} == expected, row
+    if "open_conflict_kinds" in case:
+        kinds = {conflict.kind for conflict in world.conflicts() if conflict.status != "resolved"}
+        assert kinds == set(case["open_conflict_kinds"])

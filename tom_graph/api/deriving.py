@@ -1,0 +1,24 @@
+"""Deriving one batch of subjects: the function that every bulk path runs."""
+
+from collections.abc import Callable
+
+from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.view import Batch, View
+from tom_graph.values.findings import Derivation
+from tom_graph.values.time import Instant
+
+Enricher = Callable[[Reasoner, Batch, Instant, Derivation], None]
+"""Adds to a batch's derivation. It costs nothing where the scenario does not use its feature."""
+
+_ENRICHERS: list[Enricher] = []
+
+
+def derive_batch(view: View, batch: Batch, now: Instant, extent: Extent) -> Derivation:
+    reasoner = view.reasoner(batch.scenario)
+    derivation = reasoner.derive(batch.subjects, now, extent)
+    for enrich in _ENRICHERS:
+        enrich(reasoner, batch, now, derivation)
+    if not (batch.is_first and batch.is_last):
+        reasoner.scenario.release()
+    return derivation

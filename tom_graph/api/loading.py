@@ -1,0 +1,146 @@
+"""From whatever `add` is given to checked items, each with its place in the input."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
+
+from msgspec.structs import replace
+
+from tom_graph.formats.items import read_item
+from tom_graph.formats.json_files import read_json
+from tom_graph.formats.rdf.syntaxes import syntax_of
+from tom_graph.journal.database import is_store
+from tom_graph.perception.staging import Stage
+from tom_graph.reasoning.engine import Located
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import scenario_label
+
+if TYPE_CHECKING:
+    import rdflib
+
+Source: TypeAlias = (
+    "Mapping[str, Any] | Iterable[Mapping[str, Any]] | str | os.PathLike[str] | BinaryIO"
+    " | rdflib.Graph"
+)
+Raw = tuple[str, object, bytes | None]
+"""Where an item stood, the item, and its JSON text if that is at hand."""
+
+_JSON_FORMATS = ("json", "jsonl")
+_STORY_FORMATS = ("txt", "story")
+
+
+class CurrentStage:
+    """What a story's reader may ask of the scenario, as it stands after each sentence."""
+
+    def __init__(self, stage: Callable[[], Stage]) -> None:
+        self._stage = stage
+
+    def is_agent(self, name: str) -> bool:
+        return self._stage().is_agent(name)
+
+    def is_place(self, name: str) -> bool:
+        return self._stage().is_place(name)
+
+    def is_container(self, name: str) -> bool:
+        return self._stage().is_container(name)
+
+    def holder_of(self, name: str) -> str | None:
+        return self._stage().holder_of(name)
+
+    def place_of(self, name: str) -> str | None:
+        return self._stage().place_of(name)
+
+
+def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
+    """Read each item, and put it in a view's scenario."""
+    for where, raw, given in raws:
+        try:
+            incoming = read_item(raw, given)
+        except InputError as error:
+            raise error.at(where) from None
+        named = incoming.item.scenario
+        if scenario is not None and named != scenario:
+            if named:
+                raise InputError(
+                    f"this view adds to the scenario {scenario_label(scenario)!r} alone",
+                    field="scenario",
+                    value=scenario_label(named),
+                    fix="Add the item to the world itself.",
+                    where=where,
+                )
+            incoming.item = replace(incoming.item, scenario=scenario)
+        yield where, incoming
+
+
+def raw_items(
+    source: Source, format: str | None, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    if isinstance(source, Mapping):
+        yield "", source, None
+    elif isinstance(source, str | os.PathLike):
+        path = Path(source)
+        with open_data_file(path) as stream:
+            yield from _from_stream(stream, str(path), format, conventions, known)
+    elif isinstance(source, io.TextIOBase):
+        raise InputError(
+            "a stream must be binary", fix="Open the file with 'rb', or give its path."
+        )
+    elif hasattr(source, "read"):
+        name = str(getattr(source, "name", "input"))
+        yield from _from_stream(cast(BinaryIO, source), name, format, conventions, known)
+    elif is_rdflib_graph(source):
+        yield from _from_rdf(source, "graph", None)
+    elif isinstance(source, Iterable) and not isinstance(source, bytes):
+        yield from ((f"item {number}", raw, None) for number, raw in enumerate(source, 1))
+    else:
+        raise InputError("cannot be added", value=source, fix="Give a dict, a list, or a path.")
+
+
+def story_items(
+    text: str, name: str, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    from tom_graph.formats.stories import read_story
+
+    return ((where, raw, None) for where, raw in read_story(text, name, conventions, known))
+
+
+def is_rdflib_graph(source: object) -> bool:
+    """Without importing rdflib, which is slow to load."""
+    return hasattr(source, "triples") and hasattr(source, "namespace_manager")
+
+
+def open_data_file(path: Path) -> BinaryIO:
+    try:
+        if is_store(path):
+            fix = "Open it with `World(path)`, or export it and add the export."
+            raise InputError("is a store, not a data file", where=str(path), fix=fix)
+        return path.open("rb")
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        reason = getattr(error, "strerror", None) or str(error)
+        fix = "Give the path of a file. Use `add_story` for a story's text, and dicts for JSON."
+        raise InputError(f"cannot be read: {reason}", value=str(path), fix=fix) from error
+
+
+def _from_stream(
+    stream: BinaryIO, name: str, format: str | None, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    kind = (format or Path(name).suffix[1:]).lower()
+    if kind in _STORY_FORMATS:
+        try:
+            text = stream.read().decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError("is not UTF-8", where=name, fix="Save it as UTF-8.") from error
+        return story_items(text, name, conventions, known)
+    if kind not in _JSON_FORMATS and (format or syntax_of(name)):
+        return _from_rdf(stream, name, format)
+    return read_json(stream, name)
+
+
+def _from_rdf(source: Any, name: str, format: str | None) -> Iterator[Raw]:
+    from tom_graph.formats.rdf.reading import read_rdf
+
+    return ((where, raw, None) for where, raw in read_rdf(source, name, format))

@@ -1,0 +1,138 @@
+"""Everything at once: records with their derived fields, and conflicts with their life cycle."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+from tom_graph.api.deriving import derive_batch
+from tom_graph.api.handle import When
+from tom_graph.api.recording import Recording
+from tom_graph.formats.json_values import as_choice
+from tom_graph.formats.mpai import Form, write_record
+from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.disputes import claims_in
+from tom_graph.reasoning.view import View
+from tom_graph.values.entries import Json
+from tom_graph.values.errors import InputError, UnknownNameError
+from tom_graph.values.findings import Conflict, Derivation
+from tom_graph.values.names import chain_of
+from tom_graph.values.terms import ConflictKind, ConflictStatus
+
+_KEPT_IN_A_REVIEW = ("kind", "type", "subject", "predicate", "rests_on")
+
+
+class Reporting(Recording):
+    """These cover all scenarios, or a view's one.
+
+    `depth` is how deep to follow events: by default 2, or 1 among more than 20 agents.
+    """
+
+    def derivations(
+        self,
+        *,
+        at: When | None = None,
+        depth: int | None = None,
+        minds: Iterable[Sequence[str]] = (),
+    ) -> Iterator[Derivation]:
+        """All that is derived, some subjects at a time, in bounded memory."""
+        return self._derive(at, _extent(depth, minds))
+
+    def records(
+        self, form: Form | None = None, *, at: When | None = None, depth: int | None = None
+    ) -> list[Json]:
+        """Knowledge records with their derived fields: the given ones in order, then the inferred.
+
+        Each is in the form in which it came, unless `form` is "table" or "schema".
+        """
+        if form not in (None, "table", "schema"):
+            raise InputError("must be 'table' or 'schema'", field="form", value=form)
+        given: dict[int, Json] = {}
+        inferred = []
+        for derivation in self.derivations(at=at, depth=depth):
+            for finding in derivation.findings:
+                record = write_record(finding, form, self._iris)
+                if finding.entry:
+                    given[finding.entry.seq] = record
+                else:
+                    inferred.append(record)
+        return [given[seq] for seq in sorted(given)] + inferred
+
+    def conflicts(
+        self,
+        kind: ConflictKind | str | None = None,
+        status: ConflictStatus | str | None = None,
+        *,
+        at: When | None = None,
+        depth: int | None = None,
+    ) -> list[Conflict]:
+        """Every conflict, resolved ones too, or those of one kind or status."""
+        kind = kind and as_choice(kind, list(ConflictKind), "kind")
+        status = status and as_choice(status, list(ConflictStatus), "status")
+        return [
+            conflict
+            for derivation in self._derive(at, _extent(depth, (), past_conflicts=True))
+            for conflict in derivation.conflicts
+            if kind in (None, conflict.kind) and status in (None, conflict.status)
+        ]
+
+    def false_beliefs(self, *, at: When | None = None) -> list[Conflict]:
+        """The conflicts between an agent's own belief and reality whose cause is still there."""
+        return [
+            conflict
+            for derivation in self.derivations(at=at, depth=1)
+            for conflict in derivation.conflicts
+            if conflict.kind is ConflictKind.FALSE_BELIEF and conflict.current
+        ]
+
+    def review(
+        self,
+        conflict: Conflict | str,
+        note: str | None = None,
+        *,
+        status: ConflictStatus | str = ConflictStatus.UNDER_REVIEW,
+        by: str | None = None,
+    ) -> str:
+        """Give a conflict a status and a note. The note outlasts the conflict's cause."""
+        self._require_writable()
+        with self._engine.transaction():
+            found = conflict if isinstance(conflict, Conflict) else self._conflict(conflict)
+            fields = {"review": found.id, "status": status, "note": note, "by": by}
+            snapshot = {name: getattr(found, name) for name in _KEPT_IN_A_REVIEW}
+            view = self._with_scenario(found.scenario)
+            return view._store_one({**fields, **snapshot, "claims": claims_in(found.camps)})
+
+    def resolve(
+        self, conflict: Conflict | str, note: str | None = None, *, by: str | None = None
+    ) -> str:
+        return self.review(conflict, note, status=ConflictStatus.RESOLVED, by=by)
+
+    def _conflict(self, id: str) -> Conflict:
+        matching = [conflict for conflict in self.conflicts() if conflict.id == id]
+        if not matching:
+            fix = "`conflicts` lists the ids."
+            raise UnknownNameError("there is no such conflict", field="id", value=id, fix=fix)
+        return matching[0]
+
+    def _derive(
+        self, at: When | None, extent: Extent, view: View | None = None
+    ) -> Iterator[Derivation]:
+        """The lock is held for one batch at a time, so that other threads get their turn."""
+        engine = self._engine
+        with engine:
+            view = view or self._snapshot(time.time())
+            keys = self._keys(view)
+        for key in keys:
+            with engine:
+                now, batches = view.reasoner(key).instant(at), list(view.batches(key))
+            for batch in batches:
+                with engine:
+                    derivation = derive_batch(view, batch, now, extent)
+                yield derivation
+            view.release(key)
+
+
+def _extent(
+    depth: int | None, minds: Iterable[Sequence[str]], *, past_conflicts: bool = False
+) -> Extent:
+    if depth is not None and (type(depth) is not int or depth < 0):
+        raise InputError("must be a whole number, 0 or more", field="depth", value=depth)
+    return Extent(depth, tuple(map(chain_of, minds)), past_conflicts)

@@ -1,0 +1,169 @@
+"""The part of a journal that an answer is derived from."""
+
+from collections.abc import Callable, Iterable, Iterator
+from heapq import merge
+
+from tom_graph.journal import filing
+from tom_graph.journal.journal import Journal, entries_where
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Event, Record
+from tom_graph.values.time import FOREVER, Instant
+
+_PAGE = 64
+_IN_SCENARIO = "e.scenario = ? AND e.seq <= ?"
+_TAGGED = entries_where(
+    "t.scenario = ? AND t.seq <= ? AND t.tag = ? AND t.seq > ? ORDER BY t.seq LIMIT ?",
+    source="tags t JOIN entries e ON e.seq = t.seq",
+)
+_ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
+_EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
+_EVENTS = entries_where(f"{_IN_SCENARIO} AND e.is_event")
+_LATEST_FIRST = entries_where(
+    f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?)"
+    " ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
+)
+# Hops from one scenario to the next in the index, without reading the entries between.
+_SCENARIOS = """WITH RECURSIVE keys(key) AS (
+        SELECT min(scenario) FROM entries
+        UNION ALL
+        SELECT (SELECT min(scenario) FROM entries WHERE scenario > key) FROM keys
+        WHERE key IS NOT NULL
+    ) SELECT key FROM keys WHERE EXISTS (SELECT 1 FROM entries WHERE scenario = key AND seq <= ?)"""
+
+
+class Selection:
+    """A journal up to a position, followed by hypothetical entries.
+
+    Retracted and hidden entries are included: the roster needs them.
+    """
+
+    def __init__(
+        self, journal: Journal, until: int | None = None, hypothetical: Iterable[Entry] = ()
+    ) -> None:
+        self.journal = journal
+        self.until = until
+        """None follows the journal as it grows."""
+        self.hypothetical: list[Entry] = []
+        self._supposed: dict[str, dict[str, Entry]] = {}
+        self._supposedly_retracted: set[tuple[str, str]] = set()
+        for entry in hypothetical:
+            self.suppose(entry)
+
+    @property
+    def position(self) -> int:
+        return self.journal.head if self.until is None else self.until
+
+    def suppose(self, entry: Entry) -> None:
+        self.hypothetical.append(entry)
+        entry.seq = self.position + len(self.hypothetical)
+        self._supposed.setdefault(entry.item.scenario, {})[entry.id] = entry
+        if target := entry.retracts():
+            self._supposedly_retracted.add((entry.item.scenario, target))
+
+    def is_retracted(self, entry: Entry) -> bool:
+        if entry.retracted_by is not None and entry.retracted_by <= self.position:
+            return True
+        return (entry.item.scenario, entry.id) in self._supposedly_retracted
+
+    def find(self, scenario: str, id: str) -> Entry | None:
+        entry = self.journal.find(scenario, id)
+        if entry is not None and entry.seq <= self.position:
+            return entry
+        return self._supposed.get(scenario, {}).get(id)
+
+    def about(self, scenario: str, first: str, last: str) -> list[Entry]:
+        """The entries whose subject lies in a range of names, ends included."""
+        return self._entries(scenario, _ABOUT, first, last) + self._among_supposed(
+            scenario, lambda entry: first <= (filing.subject_of(entry) or "") <= last
+        )
+
+    def tagged(self, scenario: str, tag: str) -> Iterator[Entry]:
+        """In journal order. Pages grow, so that a caller who stops early reads little."""
+        after, size = 0, _PAGE
+        while True:
+            page = self._entries(scenario, _TAGGED, tag, after, size)
+            yield from page
+            if len(page) < size:
+                break
+            after, size = page[-1].seq, size * 8
+        yield from self._among_supposed(scenario, lambda entry: tag in filing.tags_of(entry))
+
+    def every(self, scenario: str) -> list[Entry]:
+        """In journal order."""
+        return self._entries(scenario, _EVERY) + self._among_supposed(scenario)
+
+    def without_records(self, scenario: str) -> list[Entry]:
+        """Events, declarations and reviews, in journal order."""
+        entries = {entry.seq: entry for entry in self._entries(scenario, _EVENTS)}
+        entries |= {e.seq: e for e in self._among_supposed(scenario) if type(e.item) is not Record}
+        for tag in filing.SETTING, filing.REVIEW:
+            entries |= {entry.seq: entry for entry in self.tagged(scenario, tag)}
+        return [entries[seq] for seq in sorted(entries)]
+
+    def latest_first(self, scenario: str, start: Instant = FOREVER) -> Iterator[Entry]:
+        """From an instant backwards."""
+        supposed = self._among_supposed(scenario, lambda entry: entry.instant <= start)
+        stored = self._stored_latest_first(scenario, start)
+        if not supposed:
+            return stored
+        supposed.sort(key=_order, reverse=True)
+        return merge(stored, supposed, key=_order, reverse=True)
+
+    def has_event_after(self, scenario: str, time: float) -> bool:
+        sql = f"SELECT 1 FROM entries e WHERE {_IN_SCENARIO} AND time > ? AND is_event LIMIT 1"
+        return bool(
+            self._rows(scenario, sql, time)
+            or self._among_supposed(
+                scenario, lambda entry: entry.instant[0] > time and isinstance(entry.item, Event)
+            )
+        )
+
+    def subjects(self, scenario: str) -> dict[str, int]:
+        """How many entries each subject has."""
+        counts = dict(
+            self._rows(
+                scenario,
+                f"SELECT subject, count(*) FROM entries e WHERE {_IN_SCENARIO}"
+                " AND subject IS NOT NULL GROUP BY subject",
+            )
+        )
+        for entry in self._among_supposed(scenario):
+            if subject := filing.subject_of(entry):
+                counts[subject] = counts.get(subject, 0) + 1
+        return counts
+
+    def agents(self, scenario: str, name: str | None = None) -> set[str]:
+        """Every agent that any entry names, or just the one asked for."""
+        sql = f"SELECT name FROM agents e WHERE {_IN_SCENARIO}"
+        if name is None:
+            rows = self._rows(scenario, sql)
+        else:
+            rows = self._rows(scenario, sql + " AND name = ?", name)
+        supposed = (agent for entry in self._among_supposed(scenario) for agent in entry.agents())
+        return {row[0] for row in rows} | {agent for agent in supposed if name in (None, agent)}
+
+    def scenarios(self) -> list[str]:
+        stored = {row[0] for row in self.journal.rows(None, _SCENARIOS, (self.position,))}
+        return sorted(stored | self._supposed.keys())
+
+    def _stored_latest_first(self, scenario: str, start: Instant) -> Iterator[Entry]:
+        offset, size = 0, 1
+        while page := self._entries(scenario, _LATEST_FIRST, *start, size, offset):
+            yield from page
+            offset, size = offset + size, size * 8
+
+    def _among_supposed(
+        self, scenario: str, wanted: Callable[[Entry], bool] | None = None
+    ) -> list[Entry]:
+        supposed = self._supposed.get(scenario)
+        return list(filter(wanted, supposed.values())) if supposed else []
+
+    def _entries(self, scenario: str, sql: str, *values: object) -> list[Entry]:
+        return self.journal.entries(scenario, sql, (scenario, self.position, *values))
+
+    def _rows(self, scenario: str, sql: str, *values: object) -> list[tuple[str, int]]:
+        return self.journal.rows(scenario, sql, (scenario, self.position, *values))
+
+
+def _order(entry: Entry) -> tuple[Instant, int]:
+    return entry.instant, entry.seq

@@ -1,0 +1,196 @@
+"""Turning an incoming item into an entry: its id, its instant and its staging."""
+
+import time
+from collections.abc import Callable
+from hashlib import blake2b
+
+from msgspec import Struct, json
+
+from tom_graph.formats.items import same_content
+from tom_graph.journal.selection import Selection
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.staging import Stage, names_its_audience
+from tom_graph.values.entries import Accepted, Entry, Incoming, Staging
+from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
+from tom_graph.values.items import (
+    Container,
+    Declaration,
+    Event,
+    Item,
+    Record,
+    Retract,
+    Review,
+    kind_of,
+)
+from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
+
+_CLOCKS = {True: "dates", False: "plain numbers"}
+
+
+class Clock(Struct):
+    """Where a scenario's time stands."""
+
+    latest: Instant = (DAWN, 0)
+    dated: bool | None = None
+
+
+class Acceptor:
+    """Accepts the items of one call. The caller appends each entry before it brings the next."""
+
+    def __init__(
+        self, selection: Selection, clocks: dict[str, Clock], minds: Callable[[str], Minds]
+    ) -> None:
+        self._selection = selection
+        self._clocks = clocks
+        self._minds = minds
+        self._stored = time.time()
+        self._shared_instants: dict[str, Instant] = {}
+        """For each scenario, the instant that this call's undated records share."""
+        self._repeats: dict[str, int] = {}
+
+    def accept(self, incoming: Incoming) -> Entry | str:
+        """The new entry, or the id of an item that is there already."""
+        item, accepted = incoming.item, incoming.accepted
+        id = accepted.id if accepted else item.id
+        if accepted and accepted.inferred_from and self._has_all(item, accepted):
+            return accepted.id
+        is_named = id is not None
+        if id is None and type(item) is Record and item.at:
+            id = _generated_id(item)
+        while id is not None and (existing := self._selection.find(item.scenario, id)):
+            if existing.given == incoming.given or same_content(incoming, existing):
+                return id
+            if is_named:
+                raise _id_taken(item, id)
+            id = _generated_id(item, json.encode(json.decode(incoming.given), order="sorted"))
+            is_named = True
+        clock = self.clock(item.scenario)
+        dated = _clock_kind(item, accepted, clock.dated)
+        if accepted:
+            instant = (DAWN if accepted.time is None else accepted.time, accepted.tick)
+        else:
+            instant = self._instant(item, clock)
+        staging = self._staging(item, accepted, instant)
+        id = id or self._fresh_id(item, instant)
+        entry = Entry(id, instant, item, self._stored, dated, staging)
+        if accepted:
+            entry.lineage = accepted.lineage
+        if entry.retracts() == id:
+            raise InputError("names the item itself", field="supersedes", value=id)
+        clock.latest, clock.dated = max(clock.latest, instant), dated
+        return entry
+
+    def clock(self, scenario: str) -> Clock:
+        clock = self._clocks.get(scenario)
+        if clock is None:
+            latest = next(self._selection.latest_first(scenario), None)
+            clock = Clock(latest.instant, latest.dated) if latest else Clock()
+            self._clocks[scenario] = clock
+        return clock
+
+    def _has_all(self, item: Item, accepted: Accepted) -> bool:
+        return all(self._selection.find(item.scenario, id) for id in accepted.inferred_from)
+
+    def _instant(self, item: Item, clock: Clock) -> Instant:
+        reading, tick = clock.latest
+        if isinstance(item, Event):
+            self._shared_instants.pop(item.scenario, None)
+            if item.at is None:
+                return reading, max(tick + 1, UNDATED_TICK)
+            return self._dated_event_instant(item, item.at, clock)
+        if isinstance(item, Retract | Review):
+            return clock.latest
+        if item.at:
+            return item.at.reading, 0
+        shared = self._shared_instants.get(item.scenario)
+        if shared == clock.latest:
+            return clock.latest
+        if isinstance(item, Declaration):
+            return reading, tick + 1
+        shared = self._shared_instants[item.scenario] = reading, max(tick + 1, UNDATED_TICK)
+        return shared
+
+    def _dated_event_instant(self, event: Event, at: Time, clock: Clock) -> Instant:
+        reading, tick = clock.latest
+        if at.reading >= reading:
+            return at.reading, tick + 1 if at.reading == reading else 1
+        selection = self._selection
+        if not names_its_audience(event) and selection.has_event_after(event.scenario, at.reading):
+            raise ImpossibleEventError(
+                "is earlier than the scenario's last event",
+                field="at",
+                value=at.plain(),
+                fix="Add events in order of time. Only one that names its audience"
+                " (`witnesses` or `to`) and takes nobody anywhere can come late.",
+            )
+        end = at.reading, 2**62
+        previous = next(selection.latest_first(event.scenario, end), None)
+        is_same_time = previous is not None and previous.instant[0] == at.reading
+        return at.reading, previous.instant[1] + 1 if previous and is_same_time else 1
+
+    def _staging(self, item: Item, accepted: Accepted | None, instant: Instant) -> Staging | None:
+        if accepted and (accepted.staging or not isinstance(item, Event)):
+            return accepted.staging
+        if isinstance(item, Event):
+            return self._stage(item, instant).stage(item)
+        if isinstance(item, Container):
+            self._stage(item, instant).check_container(item)
+        elif isinstance(item, Retract):
+            target = self._selection.find(item.scenario, item.target)
+            if target is None:
+                raise UnknownNameError(
+                    "the scenario has no item with this id",
+                    field="retract",
+                    value=item.target,
+                    fix="Check the id, and name the item's scenario if it has one.",
+                )
+            if isinstance(target.item, Retract):
+                fix = "Add the item again, with a new id."
+                raise InputError("a retraction is final", field="retract", value=target.id, fix=fix)
+            return self._stage(item, instant).undo(target)
+        return None
+
+    def _stage(self, item: Item, instant: Instant) -> Stage:
+        minds = self._minds(item.scenario)
+        # Reading no further than the latest item leaves the timelines ready for this one.
+        return Stage(minds, min(instant, minds.scenario.latest))
+
+    def _fresh_id(self, item: Item, instant: Instant) -> str:
+        id = _generated_id(item, repr(instant).encode())
+        # No two events share an instant, but equal records may.
+        fresh = id
+        while not isinstance(item, Event) and self._selection.find(item.scenario, fresh):
+            repeat = self._repeats[id] = self._repeats.get(id, 1) + 1
+            fresh = f"{id}-{repeat}"
+        return fresh
+
+
+def _generated_id(item: Item, context: bytes = b"") -> str:
+    """From what the item means, so that its spelling makes no difference."""
+    return f"{kind_of(item)}-{blake2b(context + json.encode(item), digest_size=8).hexdigest()}"
+
+
+def _clock_kind(item: Item, accepted: Accepted | None, dated: bool | None) -> bool | None:
+    given, field = item.at, "at"
+    if type(item) is Record:
+        given, field = given or item.valid_from or item.valid_until, "Temporal"
+    own = given.dated if given else accepted.dated if accepted else None
+    if own is None or dated is None or own == dated:
+        return dated if own is None else own
+    raise InputError(
+        f"the scenario's clock shows {_CLOCKS[dated]}, not {_CLOCKS[own]}",
+        field=field,
+        value=given.plain() if given else None,
+        fix="Keep to one kind of time, or put this item in another scenario.",
+    )
+
+
+def _id_taken(item: Item, id: str) -> InputError:
+    is_record = isinstance(item, Record)
+    return InputError(
+        "another item already has this id",
+        field="KnowledgeID" if is_record else "id",
+        value=id,
+        fix="To correct a record, give the new one its own id and name the old one in"
+        " `Versioning.supersedes`; any other item can be retracted.",
+    )

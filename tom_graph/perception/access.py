@@ -1,0 +1,41 @@
+"""Which entries a reader's answers may be derived from."""
+
+from tom_graph.formats.times import expiry
+from tom_graph.perception.roster import Roster, scenes_of
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Event, Item, Record, Trust
+from tom_graph.values.policy import Reader
+from tom_graph.values.terms import Access
+
+NEVER = float("inf")
+
+_NO_CONSENT = ("withdrawn", "denied")
+
+
+def served_until(entry: Entry) -> float:
+    """The wall time at which an entry stops being served to anybody, the owner included."""
+    item = entry.item
+    if consent_is_withdrawn(item):
+        return -NEVER
+    until = expiry(item.retention, entry.stored) if item.retention else None
+    return NEVER if until is None else until
+
+
+def consent_is_withdrawn(item: Item) -> bool:
+    return item.consent is not None and item.consent.strip().casefold() in _NO_CONSENT
+
+
+def may_see(reader: Reader | None, entry: Entry, roster: Roster) -> bool:
+    """`reader` is None for the world's owner."""
+    item = entry.item
+    if reader is None or item.access is None or item.access is Access.PUBLIC:
+        return True
+    if item.access is Access.RESTRICTED:
+        return reader.restricted
+    if reader.agent is None:
+        return False
+    if isinstance(item, Event):
+        return any(scene.perceived_by(reader.agent, roster) for scene in scenes_of(entry))
+    if isinstance(item, Trust):
+        return item.hearer == reader.agent
+    return reader.agent in (item.mind[:1] if isinstance(item, Record) else item.agents())

@@ -1,0 +1,166 @@
+"""The timeline of any mind, at any depth, made when it is first asked for.
+
+Nothing is kept for a mind until then. The search runs backwards to the last event that settled
+the matter for that mind, and only what came after is put in order.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from tom_graph.perception.dossier import SlotFile
+from tom_graph.perception.hearing import Hearing
+from tom_graph.perception.scenario import Scenario
+from tom_graph.perception.sight import Sight
+from tom_graph.perception.stance import Ground, Stance, by_start
+from tom_graph.perception.timeline import Timeline
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, Slot
+from tom_graph.values.time import BEGINNING, Instant, just_before
+
+_MOST_TIMELINES = 200_000
+
+
+class Minds:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.sight = Sight(self)
+        self.hearing = Hearing(self)
+        self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
+        self._era = scenario.era
+
+    def subjects(self) -> dict[str, int]:
+        return self.scenario.subjects()
+
+    def slots(self, subject: str) -> list[Slot]:
+        return sorted(self.scenario.dossier(subject).files)
+
+    def has_events(self, slot: Slot) -> bool:
+        """Whether an event may bear on the slot, so that any mind may have a stance on it."""
+        file = self.scenario.dossier(slot[0]).files.get(slot)
+        return file is not None and self._has_events(slot, file)
+
+    def first_stated(self, chain: Chain, slot: Slot) -> Instant | None:
+        """When a mind's first record on a slot took effect."""
+        file = self.scenario.dossier(slot[0]).files.get(slot)
+        return file.stated[chain][0].start if file and chain in file.stated else None
+
+    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
+        """The minds that records name, and those down to a depth that events give a stance."""
+        file = self.scenario.dossier(slot[0]).files.get(slot)
+        if file is None:
+            return []
+        found = {chain for chain in file.stated if chain}
+        if self._has_events(slot, file):
+            found.update([chain[cut:] for chain in found for cut in range(1, len(chain))])
+            found.update(self._reached(slot, file, depth, instant))
+        return sorted(found)
+
+    def timeline(
+        self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
+    ) -> Timeline:
+        """A timeline that answers for an instant, or for the whole period from `since` to it."""
+        scenario = self.scenario
+        if self._era != scenario.era or len(self._timelines) > _MOST_TIMELINES:
+            self._era, self._timelines = scenario.era, {}
+        needed = since or instant
+        timeline = self._timelines.get((chain, slot))
+        if timeline and timeline.floor <= needed:
+            version, checked = timeline.checked
+            if instant <= timeline.folded or (version == scenario.version and instant <= checked):
+                return timeline
+        else:
+            timeline = None
+        return self._extend(timeline, chain, slot, instant, needed)
+
+    def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
+        """What a thing is directly in, if that is beyond dispute."""
+        if not self.scenario.dossier(name).holders:
+            return None
+        timeline = self.timeline(chain, (name, LOCATED_IN, ""), instant)
+        values = timeline.innermost(timeline.values(instant), instant)
+        if len(values) != 1 or timeline.find(values[0].value, True, instant):
+            return None
+        return values[0].value
+
+    def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]:
+        """What a thing is in, from the inside out."""
+        seen = {name}
+        while (holder := self.holder(name, instant, chain)) and holder not in seen:
+            yield holder
+            seen.add(name := holder)
+
+    def inside(self, chain: Chain, inner: str, outer: str, instant: Instant) -> bool:
+        """By reality's containment, or by that which the mind believes."""
+        if outer not in self.scenario.may_enclose(inner):
+            return False
+        return outer in self.enclosing(inner, instant) or (
+            chain != REALITY and outer in self.enclosing(inner, instant, chain)
+        )
+
+    def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
+        return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
+
+    def _has_events(self, slot: Slot, file: SlotFile) -> bool:
+        if file.seen or file.heard or file.glimpsed:
+            return True
+        return bool(self.scenario.setting.views) and slot[1:] == (LOCATED_IN, "")
+
+    def _reached(self, slot: Slot, file: SlotFile, depth: int, instant: Instant) -> list[Chain]:
+        tracks = [file.seen, file.heard, file.glimpsed, *self.sight.views_of(slot, instant)]
+        agents = set().union(*(track.agents(self.scenario.roster) for track in tracks if track))
+        agents.update(*file.reported_minds)
+        found: list[Chain] = []
+        level = [REALITY]
+        for _ in range(depth):
+            level = [(*c, agent) for c in level for agent in agents if c[-1:] != (agent,)]
+            holding = [c for c in level if self.timeline(c, slot, instant).stances]
+            found += holding
+            # A claim may reach [a, b] and not [a]. What is seen never does.
+            level = level if file.heard else holding
+        return found
+
+    def _extend(
+        self, timeline: Timeline | None, chain: Chain, slot: Slot, until: Instant, needed: Instant
+    ) -> Timeline:
+        scenario = self.scenario
+        file = scenario.dossier(slot[0]).files.get(slot) or SlotFile(scenario.clashes(slot[1]))
+        is_location = slot[1:] == (LOCATED_IN, "")
+        perceives = chain != REALITY and self._has_events(slot, file)
+        after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
+        grounds: list[Ground] = []
+        if perceives:
+            limit = until
+            while ground := self.sight.last_settling(chain, slot, file, after, limit):
+                grounds.append(ground)
+                limit = just_before(ground.start)
+                if ground.start <= needed:
+                    timeline, floor, after = None, ground.start, ground.start
+                    break
+            grounds += self.hearing.grounds(chain, file, after, until)
+        if stated := file.stated.get(chain):
+            first = bisect_right(stated, after, key=by_start)
+            grounds += stated[first : bisect_right(stated, until, key=by_start)]
+        if perceives:
+            grounds.sort(key=by_start)
+        if timeline is None:
+            inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None
+            timeline = self._timelines[chain, slot] = Timeline(file.clashes, inside, floor)
+        # Containment can lead back to this timeline, which then answers with what it has so far.
+        timeline.checked = scenario.version, until
+        notices_absence = perceives and is_location and bool(scenario.setting.views)
+        for instant, together in groupby(grounds, key=by_start):
+            if notices_absence:
+                self.sight.notice_absence(chain, timeline, just_before(instant))
+            taken = list(together)
+            if file.heard:
+                taken = [g for g in taken if self.hearing.takes_hold(chain, g, timeline)]
+            if taken:
+                timeline.add(taken)
+            timeline.folded = instant
+        if notices_absence:
+            self.sight.notice_absence(chain, timeline, until)
+        timeline.folded = max(timeline.folded, min(until, scenario.latest))
+        scenario.settled = max(scenario.settled, timeline.folded)
+        return timeline

@@ -1,0 +1,326 @@
+"""One scenario as one reader may see it: loaded from the journal as questions need it."""
+
+import time
+from bisect import bisect_right, insort
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from tom_graph.journal import filing
+from tom_graph.journal.selection import Selection
+from tom_graph.perception.access import NEVER, may_see, served_until
+from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED, Clashes, everyday_opposites
+from tom_graph.perception.dossier import Dossier
+from tom_graph.perception.roster import Roster
+from tom_graph.perception.setting import Setting, placed_by
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import (
+    Exclusive,
+    Move,
+    PolicyChange,
+    Predicate,
+    Record,
+    Retract,
+    Review,
+    Trust,
+)
+from tom_graph.values.policy import Policy, Reader
+from tom_graph.values.terms import IS, value_text
+from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
+
+_MOST_DOSSIERS = 20_000
+_in_order = attrgetter("instant", "seq")
+
+
+class Scenario:
+    _served_until: float
+    _agents: set[str]
+    _has_all_agents: bool
+
+    def __init__(
+        self,
+        key: str,
+        selection: Selection,
+        policy: Policy,
+        reader: Reader | None = None,
+        wall: float | None = None,
+    ) -> None:
+        self.key = key
+        self.selection = selection
+        self.reader = reader
+        self.version = 0
+        """Changes with every entry."""
+        self.era = 0
+        """Changes whenever the past does, so that timelines have to be made again."""
+        self.settled = BEGINNING
+        """Timelines have been made up to here; an entry at or before it changes the past."""
+        self._policy = policy
+        self._wall = wall
+        self._load()
+
+    @property
+    def confined_to(self) -> str | None:
+        """The agent whose minds alone the reader may read, if there is one."""
+        return self.reader.agent if self.reader else None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.latest == BEGINNING
+
+    def tidy(self) -> None:
+        """Between questions: let go of what has passed its retention, and of excess memory."""
+        if self._served_until != NEVER and time.time() >= self._served_until:
+            self._load()
+        elif len(self._dossiers) > _MOST_DOSSIERS:
+            self.release()
+
+    def shows(self, entry: Entry) -> bool:
+        """Whether answers may be derived from an entry."""
+        item = entry.item
+        if (entry.retracted_by or self.selection.hypothetical) and self.selection.is_retracted(
+            entry
+        ):
+            return False
+        if item.retention or item.consent:
+            until = served_until(entry)
+            if until <= time.time():
+                return False
+            self._served_until = min(self._served_until, until)
+        if self.reader and type(item) is Review and not all(map(self.find, item.rests_on)):
+            return False
+        return item.access is None or may_see(self.reader, entry, self.roster)
+
+    def find(self, id: str) -> Entry | None:
+        entry = self.selection.find(self.key, id)
+        return entry if entry and self.shows(entry) else None
+
+    def tagged(self, tag: str) -> Iterable[Entry]:
+        return filter(self.shows, self.selection.tagged(self.key, tag))
+
+    def now(self) -> Instant:
+        """The latest item's instant; on a date clock, the wall time if that is later."""
+        if not self.dated:
+            return self.latest
+        return max(self.latest, (self._wall or time.time(), 0))
+
+    def end_of(self, reading: float) -> Instant:
+        """The last instant that is at a clock reading, and not just after it."""
+        return reading, self.setting.last_dated_tick.get(reading, UNDATED_TICK - 1)
+
+    def next_boundary(self, asked_at: Instant) -> float:
+        """The wall time at which answers about now may change though nothing is added."""
+        index = bisect_right(self._boundaries, asked_at[0])
+        return min([self._served_until, *self._boundaries[index : index + 1]])
+
+    def is_agent(self, name: str) -> bool:
+        if name not in self._agents and not self._has_all_agents:
+            if self._hides_something():
+                self.agents()
+            else:
+                self._agents |= self.selection.agents(self.key, name)
+        return name in self._agents
+
+    def agents(self) -> set[str]:
+        if not self._has_all_agents:
+            if self._hides_something():
+                entries = filter(self.shows, self.selection.every(self.key))
+                self._agents = {agent for entry in entries for agent in entry.agents()}
+            else:
+                self._agents = self.selection.agents(self.key)
+            self._has_all_agents = True
+        return self._agents
+
+    def subjects(self) -> dict[str, int]:
+        """Every name that may have stances on it, in order, with a measure of how many."""
+        sizes = self.selection.subjects(self.key)
+        for name, entries in self.setting.placings.items():
+            sizes[name] = sizes.get(name, 0) + len(entries)
+        return dict(sorted(sizes.items()))
+
+    def dossier(self, name: str) -> Dossier:
+        dossier = self._dossiers.get(name)
+        if dossier is None:
+            is_loaded = any(first <= name <= last for first, last in self._loaded_ranges)
+            entries = [] if is_loaded else self.selection.about(self.key, name, name)
+            dossier = self._compile(name, entries)
+        return dossier
+
+    def preload(self, names: Sequence[str]) -> None:
+        """Load a run of `subjects` with one query."""
+        by_subject: dict[str | None, list[Entry]] = {}
+        for entry in self.selection.about(self.key, names[0], names[-1]):
+            by_subject.setdefault(filing.subject_of(entry), []).append(entry)
+        for name, entries in by_subject.items():
+            if name and name not in self._dossiers:
+                self._compile(name, entries)
+        self._loaded_ranges.append((names[0], names[-1]))
+
+    def release(self) -> None:
+        """Free the memory that dossiers hold. They are loaded again when needed."""
+        self._dossiers: dict[str, Dossier] = {}
+        self._loaded_ranges: list[tuple[str, str]] = []
+        self._enclosers: dict[str, set[str]] = {}
+        self._boundaries: list[float] = []
+        self._change_past()
+
+    def may_enclose(self, name: str) -> set[str]:
+        """Whatever a name was ever inside, at any remove, in any mind or in reality."""
+        found = self._enclosers.get(name)
+        if found is None:
+            found, pending = set(), [name]
+            while pending:
+                fresh = self.dossier(pending.pop()).holders - found
+                found |= fresh
+                pending += fresh
+            self._enclosers[name] = found
+        return found
+
+    def clashes(self, predicate: str) -> Clashes:
+        clashes = self._clashes.get(predicate)
+        if clashes is None:
+            sets = [tuple(map(value_text, d.values)) for _, d in self.setting.declared(Exclusive)]
+            if predicate == IS:
+                opposites = self.setting.policy.opposites
+                sets += everyday_opposites() if opposites is None else opposites
+            stated = self._stated_single_valued(predicate)
+            clashes = self._clashes[predicate] = Clashes(stated is not False, stated is None, sets)
+        return clashes
+
+    def trust(self, hearer: str, speaker: str, instant: Instant) -> float:
+        entry = self.setting.trust_declaration(hearer, speaker, instant)
+        if entry and isinstance(entry.item, Trust):
+            return entry.item.level
+        return self.setting.policy.default_trust
+
+    def feed(self, entry: Entry) -> None:
+        """Take an entry that has just joined the selection."""
+        self.version += 1
+        item = entry.item
+        if (target := entry.retracts()) and not self._drop(target):
+            return self._load()
+        in_setting = filing.in_setting(entry)
+        if in_setting:
+            self.roster.apply(entry)
+        if not self.shows(entry):
+            return None
+        self._agents.update(entry.agents())
+        self._note_time(entry)
+        if entry.instant <= self.settled and not isinstance(item, Review | Retract):
+            self._change_past()
+        if in_setting:
+            self.setting.add(entry)
+        if isinstance(item, Predicate | Exclusive | PolicyChange) or self._lifts_default(entry):
+            self._clashes.clear()
+            return self.release()
+        return self._file(entry, in_setting)
+
+    def _load(self) -> None:
+        self.version += 1
+        self.roster = Roster()
+        self.setting = Setting(self._policy)
+        self._served_until = NEVER
+        self._clashes: dict[str, Clashes] = {}
+        self._agents = set()
+        self._has_all_agents = False
+        self.release()
+        for entry in self.selection.tagged(self.key, filing.SETTING):
+            self.roster.apply(entry)
+            if self.shows(entry):
+                self.setting.add(entry)
+        self._find_latest()
+
+    def _find_latest(self) -> None:
+        self.latest = BEGINNING
+        self.dated: bool | None = None
+        """Whether the clock shows dates; None while nothing has set it."""
+        for entry in self.selection.latest_first(self.key):
+            if self.shows(entry) and self._note_time(entry):
+                break
+
+    def _note_time(self, entry: Entry) -> bool:
+        if isinstance(entry.item, Review | Retract):
+            return False
+        self.latest = max(self.latest, entry.instant)
+        if entry.dated is not None:
+            self.dated = entry.dated
+        return True
+
+    def _change_past(self) -> None:
+        self.era += 1
+        self.settled = BEGINNING
+
+    def _drop(self, id: str) -> bool:
+        """Let go of a retracted entry, unless so much rests on it that all must be loaded again."""
+        entry = self.selection.find(self.key, id)
+        if entry is None:
+            return True
+        item = entry.item
+        if filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social)):
+            return False
+        for name in filing.subject_of(entry), item.to if isinstance(item, Move) else None:
+            self._dossiers.pop(name or "", None)
+        self._loaded_ranges.clear()
+        self._enclosers.clear()
+        self._change_past()
+        if entry.instant == self.latest:
+            self._find_latest()
+        return True
+
+    def _lifts_default(self, entry: Entry) -> bool:
+        item = entry.item
+        if type(item) is not Record or not item.many:
+            return False
+        clashes = self._clashes.get(item.proposition.predicate)
+        return clashes is not None and clashes.by_default
+
+    def _file(self, entry: Entry, in_setting: bool) -> None:
+        """Add an entry to the dossiers that are loaded. The others will read it from the journal."""
+        self._loaded_ranges.clear()
+        if dossier := self._dossiers.get(filing.subject_of(entry) or ""):
+            holders = len(dossier.holders)
+            self._add(dossier, entry)
+            if len(dossier.holders) > holders:
+                self._enclosers.clear()
+        item = entry.item
+        if type(item) is Move and self._can_stand(item.to) and item.to in self._dossiers:
+            self._dossiers[item.to].add_glimpse(entry)
+        if in_setting:
+            for name in placed_by(entry):
+                if dossier := self._dossiers.get(name):
+                    dossier.add_placing(entry)
+                    self._enclosers.clear()
+
+    def _compile(self, name: str, entries: list[Entry]) -> Dossier:
+        dossier = self._dossiers[name] = Dossier(name, self.clashes)
+        entries.sort(key=_in_order)
+        for entry in entries:
+            if self.shows(entry):
+                self._add(dossier, entry)
+        for entry in self.setting.placings.get(name, ()):
+            dossier.add_placing(entry)
+        if self._can_stand(name):
+            for entry in self.tagged(filing.holder_tag(name)):
+                dossier.add_glimpse(entry)
+        return dossier
+
+    def _add(self, dossier: Dossier, entry: Entry) -> None:
+        dossier.add(entry)
+        item = entry.item
+        if type(item) is Record and (item.valid_from or item.valid_until):
+            for boundary in item.valid_from, item.valid_until:
+                if boundary and boundary.dated and boundary.reading > self.latest[0]:
+                    insort(self._boundaries, boundary.reading)
+
+    def _can_stand(self, holder: str) -> bool:
+        return holder in self.setting.containers or holder in self.setting.placings
+
+    def _hides_something(self) -> bool:
+        """Whether the journal's index of agents could name one that the reader may not know of."""
+        return self.reader is not None and any(self.selection.tagged(self.key, filing.GOVERNED))
+
+    def _stated_single_valued(self, predicate: str) -> bool | None:
+        for _, declaration in reversed(self.setting.declared(Predicate)):
+            if declaration.name == predicate:
+                return declaration.values == "one"
+        if predicate in BUILT_IN_SINGLE_VALUED:
+            return BUILT_IN_SINGLE_VALUED[predicate]
+        return False if any(self.tagged(filing.many_tag(predicate))) else None

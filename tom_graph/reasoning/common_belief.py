@@ -1,0 +1,128 @@
+"""Whether a belief is common in a group: held by every chain of its members, at every depth.
+
+There are endlessly many chains, but few that can differ. An event reaches a chain according to
+its first agent and to which events all the later ones were present at, so the search visits one
+chain for each such class, shortest first.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.roster import Scene
+from tom_graph.values.errors import LimitError
+from tom_graph.values.items import Tell
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, Slot
+from tom_graph.values.time import BEGINNING, Instant
+
+MOST_CLASSES = 200_000
+
+# Enough members of one kind to follow any other member, and to tell depth 2 from depth 3.
+_STAND_INS = 3
+
+
+def shortest_failing_chain(
+    minds: Minds, group: Sequence[str], slot: Slot, now: Instant, holds: Callable[[Chain], bool]
+) -> Chain | None:
+    """None if `holds` is true of every chain over the group."""
+    if failing := next(((agent,) for agent in group if not holds((agent,))), None):
+        return failing
+    classes = _Classes(minds, group, slot, now)
+    pending: deque[Chain] = deque((agent,) for agent in group)
+    seen = set()
+    while pending:
+        chain = pending.popleft()
+        for longer in classes.extensions(chain):
+            signature = classes.signature(longer)
+            if signature in seen:
+                continue
+            if not holds(longer):
+                return longer
+            seen.add(signature)
+            pending.append(longer)
+        if len(seen) > MOST_CLASSES:
+            raise LimitError(
+                f"its members' histories differ in more than {MOST_CLASSES} ways",
+                field="group",
+                fix="Ask about a smaller group.",
+            )
+    return None
+
+
+class _Classes:
+    def __init__(self, minds: Minds, group: Sequence[str], slot: Slot, now: Instant) -> None:
+        scenario = minds.scenario
+        slots = [slot]
+        if slot[1] == LOCATED_IN:
+            slots += [(holder, LOCATED_IN, "") for holder in scenario.may_enclose(slot[0])]
+        scenes: list[Scene] = []
+        stated: set[Chain] = set()
+        reported: set[Chain] = {REALITY}
+        for one in slots:
+            if file := scenario.dossier(one[0]).files.get(one):
+                scenes += _scenes_that_matter(minds, tuple(group), one, now)
+                stated.update(minds.chains(one, 0, now))
+                reported.update(file.reported_minds)
+        tells = [scene for scene in scenes if isinstance(scene.event, Tell)]
+        self._speakers = {scene.event.actors()[0] for scene in tells}
+        self._named = {chain[:end] for chain in stated for end in range(1, len(chain) + 1)}
+        self._tail = max(map(len, reported))
+        self._presence = {
+            agent: sum(scene.has(agent, scenario.roster) << n for n, scene in enumerate(scenes))
+            for agent in group
+        }
+        # Seeing beats hearing for agents who have stood in one place since they saw.
+        self._stays = {
+            agent: tuple(_stay(minds, agent, tell.instant, scenes) for tell in tells)
+            if slot[1] == LOCATED_IN
+            else ()
+            for agent in group
+        }
+        singled_out = self._speakers.union(*stated, *reported)
+        kinds: dict[object, list[str]] = {}
+        for agent in group:
+            kind = agent if agent in singled_out else (self._presence[agent], self._stays[agent])
+            kinds.setdefault(kind, []).append(agent)
+        self._stand_ins = [agent for agents in kinds.values() for agent in agents[:_STAND_INS]]
+
+    def extensions(self, chain: Chain) -> Iterator[Chain]:
+        return ((*chain, agent) for agent in self._stand_ins if agent != chain[-1])
+
+    def signature(self, chain: Chain) -> object:
+        """Equal for two chains if they, and all their extensions, hold the same."""
+        cut = max(1, len(chain) - self._tail)
+        head = chain[:cut]
+        if chain in self._named or (len(head) <= 2 and not self._speakers.isdisjoint(head)):
+            return chain
+        present = -1
+        for agent in head[1:]:
+            present &= self._presence[agent]
+        stays = frozenset(self._stays[agent] for agent in head)
+        # A chain cannot go on with its own last agent, which matters if that one spoke.
+        last = head[-1] if self._tail and head[-1] in self._speakers else None
+        return chain[0], min(len(head), 3), present, stays, last, chain[cut:]
+
+
+def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) -> list[Scene]:
+    """Those since the last that settled the matter for every chain of the group."""
+    scenario = minds.scenario
+    file = scenario.dossier(slot[0]).files[slot]
+    everybody = [(first, *group) for first in group]
+    floor = now
+    while floor > BEGINNING:
+        settled = [minds.sight.last_settling(c, slot, file, BEGINNING, floor) for c in everybody]
+        earliest = min(ground.start if ground else BEGINNING for ground in settled)
+        if earliest == floor:
+            break
+        floor = earliest
+    tracks = [file.seen, file.heard, file.glimpsed]
+    if slot[1] == LOCATED_IN:
+        tracks += scenario.setting.views.values()
+    return [s for track in tracks if track for s in track.scenes() if floor < s.instant <= now]
+
+
+def _stay(minds: Minds, agent: str, instant: Instant, scenes: list[Scene]) -> object:
+    """Where an agent stood at an instant, and since which scene."""
+    places = minds.timeline(REALITY, (agent, LOCATED_IN, ""), instant).values(instant)
+    return tuple((p.value, sum(scene.instant < p.start for scene in scenes)) for p in places)

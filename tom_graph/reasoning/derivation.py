@@ -1,0 +1,267 @@
+"""Deriving everything about some subjects: each stance's status, the facts, and the conflicts."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from msgspec import Struct
+
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.stance import Ground, Stance
+from tom_graph.perception.timeline import Timeline
+from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED, Disagreements, Held
+from tom_graph.reasoning.disputes import Disputes, Side, gone_conflict, record_id, reviews_of
+from tom_graph.reasoning.judge import Assessment, Conviction, Judge, own_conviction
+from tom_graph.reasoning.transcript import lineage_of, stamp
+from tom_graph.reasoning.wording import uncovered_values_hint
+from tom_graph.values.entries import Accepted
+from tom_graph.values.findings import Derivation, Fact, Finding
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
+from tom_graph.values.time import DAWN, Instant, just_before, time_of
+
+MOST_AGENTS_AT_DEPTH_2 = 20
+
+
+class Extent(Struct, frozen=True):
+    """How much to derive."""
+
+    depth: int | None = None
+    """How deep to follow events. By default 2, or 1 among more than 20 agents."""
+    minds: tuple[Chain, ...] = ()
+    """More minds, of any depth."""
+    past_conflicts: bool = False
+    """Also the conflicts of what each mind held before the last event that settled it."""
+
+
+def derive(
+    minds: Minds, judge: Judge, subjects: Sequence[str], now: Instant, extent: Extent
+) -> Derivation:
+    scenario = minds.scenario
+    depth = extent.depth
+    if depth is None:
+        depth = 2 if len(scenario.agents()) <= MOST_AGENTS_AT_DEPTH_2 else 1
+    result = Derivation(scenario.key, depth, [], [], [], [])
+    for subject in subjects:
+        first = len(result.conflicts)
+        for slot in minds.slots(subject):
+            _SlotDerivation(minds, judge, slot, now, extent, result).run()
+        if scenario.dossier(subject).reviews and judge.sees_reality:
+            found = {conflict.id for conflict in result.conflicts[first:]}
+            result.conflicts += [
+                gone_conflict(scenario.key, reviews)
+                for id, reviews in reviews_of(scenario, subject).items()
+                if id not in found
+            ]
+    # Records in the order in which they came, then the inferred ones by depth.
+    result.findings.sort(key=lambda f: (0, f.entry.seq) if f.entry else (len(f.mind), 0))
+    return result
+
+
+class _SlotDerivation:
+    def __init__(
+        self, minds: Minds, judge: Judge, slot: Slot, now: Instant, extent: Extent, into: Derivation
+    ) -> None:
+        self._minds = minds
+        self._scenario = minds.scenario
+        self._judge = judge
+        self._slot = slot
+        self._now = now
+        self._extent = extent
+        self._result = into
+        self._has_events = minds.has_events(slot)
+        self._disputes = Disputes(minds.scenario, slot, minds.scenario.clashes(slot[1]), now)
+        self._beliefs: list[Held] = []
+        self._findings: list[tuple[Finding, Stance, Ground]] = []
+
+    def run(self) -> None:
+        minds, result, confined = self._minds, self._result, self._scenario.confined_to
+        chains = minds.chains(self._slot, result.depth, self._now)
+        for chain in dict.fromkeys((*chains, *filter(None, self._extent.minds))):
+            if confined in (None, chain[0]):
+                self._examine_mind(chain)
+        if confined is None:
+            self._examine_reality()
+        Disagreements(minds, self._judge, self._disputes).find(self._beliefs)
+        if conflicts := self._disputes.conflicts():
+            result.conflicts += conflicts
+            for finding, stance, ground in self._findings:
+                finding.oppositions = self._disputes.oppositions(finding.mind, stance, ground)
+        result.findings += [finding for finding, _, _ in self._findings]
+        if self._slot[1] == IS:
+            self._hint_at_exclusive_set()
+
+    def _examine_reality(self) -> None:
+        now = self._now
+        timeline = self._minds.timeline(REALITY, self._slot, now)
+        for stance in timeline.stances:
+            if stance.start > now:
+                break
+            moment = timeline.last_moment(stance, now)
+            if moment == now or stance.grounds[0].is_asserted:
+                side = Side(REALITY, stance, stance.lead(moment))
+                contested = len(timeline.stances) > 1 and self._note_rivals(timeline, side, moment)
+                if timeline.stands(stance, now):
+                    fact = Fact(side.ground.proposition, side.ground.entry.id, contested)
+                    self._result.facts.append(fact)
+
+    def _examine_mind(self, chain: Chain) -> None:
+        now, judge = self._now, self._judge
+        timeline, stances = self._stances(chain)
+        for stance in stances:
+            moment = timeline.last_moment(stance, now)
+            stands = timeline.stands(stance, now)
+            lead = stance.lead(moment)
+            assessment, inferred = None, None
+            for ground in stance.grounds:
+                if ground.start > now:
+                    break
+                if ground.is_asserted and judge.sees_reality:
+                    last = moment if moment < ground.until else just_before(ground.until)
+                    last = max(last, ground.start)
+                    conviction = own_conviction(ground)
+                    own = judge.assess(chain, stance, last, conviction)
+                    assessment = own if last == moment else assessment
+                    ended = not stands or last != now
+                    self._add(chain, stance, ground, conviction, own, ended=ended)
+                elif stands and now < ground.until:
+                    inferred = ground
+            if inferred or assessment is None:
+                conviction = judge.conviction(chain, stance, moment)
+                assessment = judge.assess(chain, stance, moment, conviction)
+                if inferred:
+                    self._add(chain, stance, inferred, conviction, assessment, ended=False)
+            if stance.belief and stance.start < stance.end:
+                self._note_conflicts(timeline, Side(chain, stance, lead), moment, assessment)
+
+    def _stances(self, chain: Chain) -> tuple[Timeline, list[Stance]]:
+        """Those of the mind's records, and those since the last event that settled the matter."""
+        minds, slot, now = self._minds, self._slot, self._now
+        timeline = minds.timeline(chain, slot, now)
+        if not self._has_events:
+            return timeline, [stance for stance in timeline.stances if stance.start <= now]
+        since = timeline.last_settled(now)
+        if self._extent.past_conflicts and timeline.stances:
+            before = max(just_before(since), (DAWN, 0))
+            since = minds.timeline(chain, slot, now, before).last_settled(before)
+        since = min(since, minds.first_stated(chain, slot) or since)
+        timeline = minds.timeline(chain, slot, now, since)
+        return timeline, [
+            s for s in timeline.stances if s.start <= now and (s.start >= since or s.end > since)
+        ]
+
+    def _note_conflicts(
+        self, timeline: Timeline, side: Side, moment: Instant, assessment: Assessment
+    ) -> None:
+        self._beliefs.append((side, moment))
+        if assessment.verdict.divided:
+            self._note_rivals(timeline, side, moment)
+        if not self._judge.sees_reality or self._note_error(side, moment, assessment):
+            return
+        if side.ground.is_asserted or self._extent.past_conflicts:
+            # It is right in the end. If it was once wrong, that conflict has resolved itself.
+            start = side.stance.start
+            about = self._minds.timeline(side.chain[1:], self._slot, moment, start)
+            if len(about.stances) > 1 or (about.stances and about.stances[0].end <= moment):
+                other = about.last_clash(side.stance, start, moment)
+                other = other or next(about.against(side.stance, start), None)
+                if other:
+                    self._note_error(side, max(start, other.start), None)
+
+    def _note_error(self, side: Side, instant: Instant, assessment: Assessment | None) -> bool:
+        """A belief at odds with what it is about: reality, or the chain less its first agent."""
+        judge, chain, stance = self._judge, side.chain, side.stance
+        found: tuple[ConflictKind, ConflictType] | None = None
+        if len(chain) > 1:
+            if other := judge.misattributed(chain, stance, instant):
+                found = judge.compare(chain, stance, chain[1:], other, instant)
+        else:
+            assessment = assessment or judge.assess(
+                chain, stance, instant, Conviction(1, False, ())
+            )
+            if opponent := assessment.opponent(ConflictKind.FALSE_BELIEF):
+                other, found = opponent[0], (ConflictKind.FALSE_BELIEF, opponent[1])
+        if found and other:
+            identity = chain, stance.value, stance.negated, stance.grounds[0].entry.id
+            opposing = Side(chain[1:], other, other.lead(instant))
+            self._disputes.note(found, identity, side, opposing, instant, both_ways=True)
+        return found is not None
+
+    def _note_rivals(self, timeline: Timeline, side: Side, instant: Instant) -> bool:
+        """Stances of one mind, or facts, that clash with each other."""
+        chain, stance, is_divided = side.chain, side.stance, False
+        if stance.start == stance.end:
+            return False
+        for rival in islice(timeline.against(stance, instant), OPPOSING_CAMPS_NAMED):
+            if found := self._judge.compare(chain, stance, chain, rival, instant):
+                identity = (
+                    chain,
+                    timeline.clashes.family(stance.value),
+                    max(stance.start, rival.start),
+                )
+                other = Side(chain, rival, rival.lead(instant))
+                # A fact is no record's stance, so its records are reached from the other side.
+                first, second = (side, other) if chain else (other, side)
+                self._disputes.note(found, identity, first, second, instant, both_ways=not chain)
+                is_divided = True
+        return is_divided
+
+    def _add(
+        self,
+        chain: Chain,
+        stance: Stance,
+        ground: Ground,
+        conviction: Conviction,
+        assessment: Assessment,
+        *,
+        ended: bool,
+    ) -> None:
+        scenario, entry, verdict = self._scenario, ground.entry, assessment.verdict
+        proposition = ground.proposition
+        is_plain = stance.belief and not (
+            stance.negated or proposition.qualifier or verdict.divided
+        )
+        is_asserted = ground.is_asserted and self._judge.sees_reality
+        if is_asserted:
+            accepted = stamp(entry, lineage=lineage_of(scenario, entry))
+        else:
+            time = time_of(ground.start, bool(scenario.dated))
+            accepted = Accepted(
+                record_id(scenario.key, chain, ground),
+                ground.start[1],
+                time.reading if time else None,
+                time.dated if time else None,
+                inferred_from=(entry.id,),
+            )
+        finding = Finding(
+            accepted,
+            entry if is_asserted else None,
+            scenario.key,
+            chain,
+            proposition,
+            stance.belief,
+            conviction.aware,
+            conviction.confidence,
+            assessment.status,
+            verdict.truth,
+            ended,
+            is_plain and not ended,
+            [],
+        )
+        if not is_asserted:
+            finding.evidence, finding.at, finding.access = (
+                conviction.evidence,
+                time,
+                entry.item.access,
+            )
+        self._findings.append((finding, stance, ground))
+
+    def _hint_at_exclusive_set(self) -> None:
+        held: dict[Chain, set[str]] = {}
+        for side, moment in self._beliefs:
+            if moment == self._now and len(side.chain) == 1 and not side.stance.negated:
+                held.setdefault(side.chain, set()).add(side.stance.value)
+        differing = set().union(*held.values()) - set.intersection(*held.values()) if held else ()
+        mates = self._disputes.clashes.mates
+        uncovered = sorted(v for v in differing if mates.get(v, set()).isdisjoint(differing))
+        if len(uncovered) > 1 and not self._disputes.clashes.single_valued:
+            self._result.hints.append(uncovered_values_hint(self._slot[0], uncovered))

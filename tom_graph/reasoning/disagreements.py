@@ -1,0 +1,124 @@
+"""Finding disagreements between camps, in time that is linear in the number of minds."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from tom_graph.perception.minds import Minds
+from tom_graph.reasoning.disputes import Disputes, Side
+from tom_graph.reasoning.judge import Judge
+from tom_graph.values.names import Chain
+from tom_graph.values.terms import LOCATED_IN, ConflictKind, ConflictType
+from tom_graph.values.time import Instant
+
+OPPOSING_CAMPS_NAMED = 10
+
+Held = tuple[Side, Instant]
+"""A belief, and now or its last moment."""
+
+_Camps = dict[tuple[str, bool], dict[Chain, Side]]
+_Found = tuple[ConflictKind, ConflictType]
+
+
+class Disagreements:
+    """Among the minds that one frame imagines: `[a]` and `[b]`, or `[c, a]` and `[c, b]`."""
+
+    def __init__(self, minds: Minds, judge: Judge, disputes: Disputes) -> None:
+        self._minds = minds
+        self._judge = judge
+        self._disputes = disputes
+
+    def find(self, beliefs: list[Held]) -> None:
+        families: dict[tuple[Chain, str], list[Held]] = {}
+        for held in beliefs:
+            side = held[0]
+            family = self._disputes.clashes.family(side.stance.value)
+            families.setdefault((side.chain[:-1], family), []).append(held)
+        now = self._disputes.now
+        for identity, family_beliefs in families.items():
+            if len(family_beliefs) > 1:
+                standing = [side for side, moment in family_beliefs if moment == now]
+                self._current(identity, standing)
+                if len(standing) < len(family_beliefs):
+                    self._past(identity, family_beliefs)
+
+    def _current(self, identity: tuple[Chain, str], sides: list[Side]) -> None:
+        now = self._disputes.now
+        if len({(side.stance.value, side.stance.negated) for side in sides}) < 2:
+            return
+        camps = sorted(self._camps(sides), key=len, reverse=True)
+        # Denials never clash with each other, so they are not offered to each other.
+        affirming = [camp for camp in camps if not camp[0].stance.negated]
+        for camp in camps:
+            opposing = self._opposing(camp, affirming if camp[0].stance.negated else camps, now)
+            for found, other in islice(opposing, OPPOSING_CAMPS_NAMED):
+                for side in camp:
+                    if opponent := next((o for o in other if o.chain != side.chain), None):
+                        self._disputes.note(found, identity, side, opponent, now)
+
+    def _opposing(
+        self, camp: list[Side], candidates: list[list[Side]], instant: Instant
+    ) -> Iterator[tuple[_Found, list[Side]]]:
+        named = {(camp[0].stance.value, camp[0].stance.negated)}
+        for other in candidates:
+            key = other[0].stance.value, other[0].stance.negated
+            if key in named:
+                continue
+            pairs = ((a, b) for a in camp[:2] for b in other[:2] if a.chain != b.chain)
+            if (pair := next(pairs, None)) and (found := self._compare(*pair, instant)):
+                named.add(key)
+                yield found, other
+
+    def _camps(self, sides: list[Side]) -> list[list[Side]]:
+        """Holders of one value part ways where they differ on which value is inside which."""
+        minds, now = self._minds, self._disputes.now
+        values = {side.stance.value for side in sides}
+        nested = []
+        if sides[0].ground.proposition.predicate == LOCATED_IN:
+            nested = sorted(
+                v for v in values if not values.isdisjoint(minds.scenario.may_enclose(v))
+            )
+        camps: dict[tuple[object, ...], list[Side]] = {}
+        for side in sides:
+            outlook = [frozenset(minds.enclosing(v, now, side.chain)) & values for v in nested]
+            camps.setdefault((side.stance.value, side.stance.negated, *outlook), []).append(side)
+        return list(camps.values())
+
+    def _past(self, identity: tuple[Chain, str], beliefs: list[Held]) -> None:
+        """Sweep through time, giving each belief that ended one opponent of its last moment."""
+        waiting = sorted(beliefs, key=lambda held: held[0].stance.start, reverse=True)
+        camps: _Camps = {}
+        leaving: list[Side] = []
+        previous = None
+        for side, moment in sorted(beliefs, key=lambda held: held[1]):
+            if moment == self._disputes.now:
+                break
+            if moment != previous:
+                for gone in leaving:
+                    _leave(camps, gone)
+                leaving, previous = [], moment
+            while waiting and waiting[-1][0].stance.start <= moment:
+                joined = waiting.pop()[0]
+                camps.setdefault(_key(joined), {})[joined.chain] = joined
+            leaving.append(side)
+            for key, members in islice(camps.items(), OPPOSING_CAMPS_NAMED + 1):
+                if key == _key(side):
+                    continue
+                other = next((o for o in members.values() if o.chain != side.chain), None)
+                if other and (found := self._compare(side, other, moment)):
+                    self._disputes.note(found, identity, side, other, moment, both_ways=True)
+                    break
+
+    def _compare(self, side: Side, other: Side, instant: Instant) -> _Found | None:
+        return self._judge.compare(side.chain, side.stance, other.chain, other.stance, instant)
+
+
+def _key(side: Side) -> tuple[str, bool]:
+    return side.stance.value, side.stance.negated
+
+
+def _leave(camps: _Camps, side: Side) -> None:
+    members = camps.get(_key(side), {})
+    if members.get(side.chain) is side:
+        del members[side.chain]
+        if not members:
+            del camps[_key(side)]

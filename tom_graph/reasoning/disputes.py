@@ -1,0 +1,193 @@
+"""Collecting one slot's conflicts: their stable ids, their sides and their life cycle."""
+
+from hashlib import blake2b
+
+from msgspec import Struct, json
+
+from tom_graph.perception.clashes import Clashes
+from tom_graph.perception.scenario import Scenario
+from tom_graph.perception.stance import Ground, Stance
+from tom_graph.reasoning.wording import describe_conflict
+from tom_graph.values.findings import Camp, Conflict, Opposition
+from tom_graph.values.items import Record, Review
+from tom_graph.values.names import Chain
+from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Slot
+from tom_graph.values.time import Instant
+
+_BETWEEN_CAMPS = ConflictKind.DISAGREEMENT
+
+
+class Side(Struct, gc=False):
+    """A stance in a conflict, as it was at one instant."""
+
+    chain: Chain
+    stance: Stance
+    ground: Ground
+
+
+class Dispute:
+    """A conflict while its sides are being found."""
+
+    __slots__ = ("current", "id", "kind", "note", "sides", "status", "type")
+
+    def __init__(self, id: str, kind: ConflictKind, type: ConflictType) -> None:
+        self.id = id
+        self.kind = kind
+        self.type = type
+        self.current = False
+        self.sides: dict[Stance, Side] = {}
+        self.status = ConflictStatus.DETECTED
+        self.note = ""
+
+
+_Entry = tuple[Dispute, Side, bool]
+"""One line of a record's `Conflicts`: the opposing side, and whether the two still clash."""
+
+
+class Disputes:
+    def __init__(self, scenario: Scenario, slot: Slot, clashes: Clashes, now: Instant) -> None:
+        self.now = now
+        self.clashes = clashes
+        self._scenario = scenario
+        self._slot = slot
+        self._disputes: dict[tuple[object, ...], Dispute] = {}
+        self._of_stance: dict[Stance, list[_Entry]] = {}
+        self._of_ground: dict[tuple[Chain, int], list[_Entry]] = {}
+
+    def note(
+        self,
+        found: tuple[ConflictKind, ConflictType],
+        identity: tuple[object, ...],
+        side: Side,
+        other: Side,
+        instant: Instant,
+        *,
+        both_ways: bool = False,
+    ) -> None:
+        """Note a clash on the first side's records, and on the other's latest record if asked."""
+        key = found[0], *identity
+        dispute = self._disputes.get(key)
+        if dispute is None:
+            id = f"{found[0]}-{_digest(self._scenario.key, self._slot, key)}"
+            dispute = self._disputes[key] = Dispute(id, *found)
+        current = instant == self.now
+        if current and not dispute.current:
+            dispute.current, dispute.sides = True, {}
+        if current or not dispute.current:
+            dispute.sides.setdefault(side.stance, side)
+            dispute.sides.setdefault(other.stance, other)
+        self._of_stance.setdefault(side.stance, []).append((dispute, other, current))
+        if both_ways:
+            item = other.ground.entry.item
+            holder = item.mind if type(item) is Record else other.chain
+            entries = self._of_ground.setdefault((holder, other.ground.entry.seq), [])
+            entries.append((dispute, side, current))
+
+    def conflicts(self) -> list[Conflict]:
+        """Call this once every clash is noted, and before `oppositions`."""
+        reviews = reviews_of(self._scenario, self._slot[0]) if self._disputes else {}
+        return [self._conclude(d, reviews.get(d.id, [])) for d in self._disputes.values()]
+
+    def oppositions(self, chain: Chain, stance: Stance, ground: Ground) -> list[Opposition]:
+        """A record's `Conflicts`."""
+        entries = self._of_stance.get(stance, [])
+        if self._of_ground:
+            entries = entries + self._of_ground.get((chain, ground.entry.seq), [])
+        found: dict[tuple[str, str | None], Opposition] = {}
+        for dispute, other, current in entries:
+            is_own_fact = not other.chain and other.ground.entry is ground.entry
+            opponent = None if is_own_fact else self.record_id(other.chain, other.ground)
+            is_open = current and self.now < ground.until
+            if is_open or (dispute.id, opponent) not in found:
+                status = dispute.status if is_open else ConflictStatus.RESOLVED
+                opposition = Opposition(dispute.id, opponent, dispute.type, status, dispute.note)
+                found[dispute.id, opponent] = opposition
+        return list(found.values())
+
+    def record_id(self, chain: Chain, ground: Ground) -> str:
+        return record_id(self._scenario.key, chain, ground)
+
+    def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
+        groups: dict[object, list[Side]] = {}
+        for stance, side in dispute.sides.items():
+            key = (stance.value, stance.negated) if dispute.kind is _BETWEEN_CAMPS else stance
+            groups.setdefault(key, []).append(side)
+        camps = [self._camp(sides) for sides in groups.values()]
+        if dispute.kind is _BETWEEN_CAMPS:
+            camps.sort(key=lambda camp: (-len(camp.minds), camp.minds))
+        if not dispute.current:
+            dispute.status = ConflictStatus.RESOLVED
+        elif reviews:
+            is_new = not set(claims_in(camps)) <= set(reviews[-1].claims)
+            reopens = is_new and reviews[-1].status is ConflictStatus.RESOLVED
+            dispute.status = ConflictStatus.DETECTED if reopens else reviews[-1].status
+        conflict = Conflict(
+            dispute.id,
+            dispute.kind,
+            dispute.type,
+            dispute.status,
+            self._scenario.key,
+            *self._slot[:2],
+            tuple(camps),
+            describe_conflict(dispute.kind, camps, self.clashes, current=dispute.current),
+            _notes(reviews) if reviews else (),
+            dispute.current,
+            tuple({side.ground.entry.id: None for side in dispute.sides.values()}),
+        )
+        dispute.note = conflict.note
+        return conflict
+
+    def _camp(self, sides: list[Side]) -> Camp:
+        if len(sides) > 1:
+            sides = sorted({side.chain: side for side in sides}.values(), key=lambda s: s.chain)
+        return Camp(
+            sides[0].ground.proposition,
+            tuple([side.chain for side in sides]),
+            tuple([self.record_id(side.chain, side.ground) for side in sides]),
+        )
+
+
+def record_id(scenario: str, chain: Chain, ground: Ground) -> str:
+    """The id of the record that states a stance; for a fact, of the item that does."""
+    if not chain or ground.is_asserted:
+        return ground.entry.id
+    return f"stance-{_digest(scenario, chain, ground.proposition, ground.entry.id)}"
+
+
+def claims_in(camps: list[Camp] | tuple[Camp, ...]) -> tuple[str, ...]:
+    return tuple(sorted({str(camp.proposition) for camp in camps}))
+
+
+def reviews_of(scenario: Scenario, subject: str) -> dict[str, list[Review]]:
+    """By conflict, oldest first."""
+    reviews: dict[str, list[Review]] = {}
+    for entry in sorted(scenario.dossier(subject).reviews, key=lambda entry: entry.seq):
+        if isinstance(entry.item, Review):
+            reviews.setdefault(entry.item.conflict, []).append(entry.item)
+    return reviews
+
+
+def gone_conflict(scenario: str, reviews: list[Review]) -> Conflict:
+    """A reviewed conflict of which nothing is left but the reviews."""
+    last = reviews[-1]
+    return Conflict(
+        last.conflict,
+        last.kind,
+        last.type,
+        ConflictStatus.RESOLVED,
+        scenario,
+        last.subject,
+        last.predicate,
+        (),
+        f"The {last.kind} about {last.subject} has gone.",
+        _notes(reviews),
+        current=False,
+    )
+
+
+def _notes(reviews: list[Review]) -> tuple[str, ...]:
+    return tuple(f"{r.by}: {r.note}" if r.by else r.note for r in reviews if r.note)
+
+
+def _digest(*parts: object) -> str:
+    return blake2b(json.encode(parts), digest_size=8).hexdigest()

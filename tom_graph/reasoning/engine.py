@@ -1,0 +1,195 @@
+"""One open journal, with the views that follow it."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from threading import RLock
+from types import TracebackType
+
+from msgspec import Struct
+
+from tom_graph.journal.journal import Journal
+from tom_graph.journal.selection import Selection
+from tom_graph.reasoning.view import View
+from tom_graph.values.entries import Entry, Incoming
+from tom_graph.values.errors import InputError
+from tom_graph.values.policy import Policy, Reader
+
+_MOST_VIEWS = 64
+# Past this many entries from other processes, loading afresh is quicker than catching up.
+_MOST_FED = 5000
+
+Located = tuple[str, Incoming]
+"""An item, and where in the input it stood."""
+
+
+class Receipt(Struct, frozen=True):
+    """What a call that adds items did."""
+
+    ids: list[str]
+    """The id of each item, in the order given."""
+    added: int
+    """How many were new."""
+    position: int
+    """The journal's position afterwards, for `as_of`."""
+
+
+class Engine:
+    """Hold `lock` and call `catch_up` before anything else; `with engine:` does both."""
+
+    def __init__(self, path: Path | None, policy: Policy, *, create: bool = True) -> None:
+        self.journal = Journal(path, create=create)
+        self.policy = policy
+        self.lock = RLock()
+        self.owner = View(Selection(self.journal), policy)
+        self.epoch = 0
+        """Changes with each `reset`."""
+        self.on_commit: list[Callable[[], None]] = []
+        self._views: dict[tuple[Reader | None, int | None], View] = {}
+
+    def __enter__(self) -> "Engine":
+        self.lock.acquire()
+        try:
+            self.catch_up()
+        except BaseException:
+            self.lock.release()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.lock.release()
+
+    def catch_up(self) -> None:
+        """See what other processes have added."""
+        known = self.journal.head
+        if not self.journal.refresh() or self.journal.head == known:
+            return
+        if not 0 < self.journal.head - known <= _MOST_FED:
+            self.reset()
+            return
+        entries = list(self.journal.between(known, self.journal.head))
+        head = self.journal.head
+        try:
+            # A view must not load, along the way, an entry that it has still to be fed.
+            for entry in entries:
+                self.journal.head = entry.seq
+                self._feed(entry)
+        finally:
+            self.journal.head = head
+        self.owner.forget_clocks()
+
+    def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
+        if reader is None and as_of is None:
+            return self.owner
+        view = self._views.pop((reader, as_of), None)
+        if view is None:
+            wall = None if as_of is None else self.journal.stored_at(as_of)
+            view = View(Selection(self.journal, as_of), self.policy, reader, wall)
+            if len(self._views) >= _MOST_VIEWS:
+                del self._views[next(iter(self._views))]
+        self._views[reader, as_of] = view
+        return view
+
+    def transaction(self) -> "Transaction":
+        return Transaction(self)
+
+    def add(self, items: Iterable[Located]) -> Receipt:
+        """All or nothing."""
+        with self.transaction():
+            ids, added = _accept_all(self.owner, items, self._append)
+            return Receipt(ids, added, self.journal.head)
+
+    def suppose(self, view: View, items: Iterable[Located]) -> None:
+        """Add hypothetical items to a view that does not follow the journal."""
+        view.epoch = self.epoch
+
+        def append(entry: Entry, given: bytes) -> None:
+            entry.given = given
+            view.selection.suppose(entry)
+            view.feed(entry)
+
+        _accept_all(view, items, append)
+
+    def reset(self) -> None:
+        """Drop everything derived: the journal has changed in a way that views cannot be fed."""
+        self.epoch += 1
+        self.owner.reset()
+        self._views.clear()
+
+    def _append(self, entry: Entry, given: bytes) -> None:
+        self.journal.append(entry, given)
+        self._feed(entry)
+
+    def _feed(self, entry: Entry) -> None:
+        self.owner.feed(entry)
+        for (_, as_of), view in self._views.items():
+            if as_of is None:
+                view.feed(entry)
+
+
+class Transaction:
+    """Holds the engine's lock and the store's. Transactions nest."""
+
+    __slots__ = ("_engine", "_start")
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def __enter__(self) -> None:
+        engine = self._engine
+        engine.lock.acquire()
+        try:
+            engine.journal.begin()
+        except BaseException:
+            engine.lock.release()
+            raise
+        self._start = engine.journal.head
+        try:
+            engine.catch_up()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
+        self._start = engine.journal.head
+
+    def __exit__(
+        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
+    ) -> None:
+        engine = self._engine
+        try:
+            if kind is not None:
+                self._undo()
+                return
+            try:
+                engine.journal.commit()
+            except BaseException:
+                self._undo()
+                raise
+            if engine.on_commit and not engine.journal.in_transaction:
+                for listener in tuple(engine.on_commit):
+                    listener()
+        finally:
+            engine.lock.release()
+
+    def _undo(self) -> None:
+        engine = self._engine
+        if engine.journal.head != self._start:
+            engine.reset()
+        engine.owner.forget_clocks()
+        engine.journal.rollback()
+
+
+def _accept_all(
+    view: View, items: Iterable[Located], append: Callable[[Entry, bytes], None]
+) -> tuple[list[str], int]:
+    acceptor, ids, added = view.acceptor(), [], 0
+    for where, incoming in items:
+        try:
+            accepted = acceptor.accept(incoming)
+        except InputError as error:
+            raise error.at(where) from None
+        if isinstance(accepted, str):
+            ids.append(accepted)
+        else:
+            append(accepted, incoming.given)
+            ids.append(accepted.id)
+            added += 1
+    return ids, added

@@ -1,0 +1,221 @@
+"""Putting a stance before the rules, together with what it has to be compared with."""
+
+from itertools import islice
+
+from msgspec import Struct
+
+from tom_graph.perception.evidence import Weigher, confidence_of, direct_evidence
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.stance import Basis, Ground, Probe, Stance
+from tom_graph.perception.timeline import Timeline
+from tom_graph.reasoning.cases import Attitude, Case, Claim, Role
+from tom_graph.reasoning.rules import Verdict, decide
+from tom_graph.values.findings import Evidence
+from tom_graph.values.items import Record
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import ConflictKind, ConflictType, Status
+from tom_graph.values.time import Instant
+
+# More facts than this on one value are a dispute, and a sample settles the case as well.
+_FACTS_IN_A_CASE = 4
+
+_FACT: Role = ()
+_MIND: Role = (0,)
+_NESTED: Role = (0, 1)
+_NOTHING_HELD = Case(False, (Claim(_MIND, 0, belief=False),), Attitude())
+
+_Party = tuple[Role, Stance, bool]
+"""A claim of a case: its mind, the stance, and whether that still stands."""
+
+
+class Conviction(Struct, gc=False):
+    """How a stance is held."""
+
+    confidence: float
+    aware: bool
+    evidence: tuple[Evidence, ...]
+    assigned_uncertain: bool = False
+    estimation_confidence: float = 1.0
+
+
+class Assessment(Struct, gc=False):
+    verdict: Verdict
+    parties: list[_Party]
+
+    @property
+    def status(self) -> Status:
+        assert self.verdict.status
+        return self.verdict.status
+
+    @property
+    def spoiler(self) -> Stance | None:
+        """The last clashing fact to begin since the oldest evidence, if it has ended too."""
+        _, stance, standing = self.parties[-1]
+        return None if standing else stance
+
+    def opponent(self, kind: ConflictKind) -> tuple[Stance, ConflictType] | None:
+        for number, found, type in self.verdict.conflicts:
+            if found is kind:
+                return self.parties[number][1], type
+        return None
+
+
+def verdict_on_nothing() -> Verdict:
+    """For a mind that holds nothing on the matter."""
+    return decide(_NOTHING_HELD)
+
+
+class Judge:
+    def __init__(self, minds: Minds) -> None:
+        self._minds = minds
+        self._scenario = minds.scenario
+        self.sees_reality = minds.scenario.confined_to is None
+        self.weigher = Weigher(minds, face_value=not self.sees_reality)
+
+    def conviction(self, chain: Chain, stance: Stance, instant: Instant) -> Conviction:
+        """By all the grounds in force. The latest has the last word, unless it is hearsay."""
+        evidence = self.weigher.of_stance(chain, stance, instant)
+        lead = stance.lead(instant)
+        conviction = own_conviction(lead, evidence)
+        if len(stance.grounds) > 1:
+            earlier = [g for g in stance.grounds if g.start <= instant < g.until and g is not lead]
+            held = [own_conviction(ground, ()) for ground in earlier]
+            if not (isinstance(lead.entry.item, Record) and lead.entry.item.aware is False):
+                conviction.aware |= any(other.aware for other in held)
+            if lead.basis is Basis.TOLD:
+                conviction.confidence = max(c.confidence for c in (conviction, *held))
+            conviction.assigned_uncertain |= any(
+                other.assigned_uncertain
+                for ground, other in zip(earlier, held, strict=True)
+                if ground.start == lead.start
+            )
+        return conviction
+
+    def assess(
+        self, chain: Chain, stance: Stance, instant: Instant, conviction: Conviction
+    ) -> Assessment:
+        """A stance's truth and status. A fact is judged as the belief of one who sees all."""
+        slot, timeline = stance.proposition.slot, self._minds.timeline
+        own = timeline(chain, slot, instant)
+        role = _NESTED if len(chain) > 1 else _MIND
+        parties = [(role, stance, True)]
+        if stance.belief and stance.start < stance.end and len(own.stances) > 1:
+            parties += [(role, rival, True) for rival in islice(own.against(stance, instant), 1)]
+        spoiler = None
+        if self.sees_reality:
+            real = timeline(REALITY, slot, instant) if chain else own
+            parties += [(_FACT, fact, True) for fact in _facts_on(real, stance, instant)]
+            if chain and conviction.evidence:
+                oldest = min([evidence.instant for evidence in conviction.evidence])
+                spoiler = real.last_clash(stance, oldest, instant)
+                if spoiler:
+                    parties.append((_FACT, spoiler, False))
+        policy = self._scenario.setting.policy
+        attitude = Attitude(
+            conviction.assigned_uncertain,
+            conviction.aware,
+            _side(conviction.confidence, policy.min_confidence),
+            frozenset(
+                [
+                    (
+                        _side(evidence.strength, policy.min_strength),
+                        -1 if spoiler and evidence.instant < spoiler.start else 1,
+                    )
+                    for evidence in conviction.evidence
+                ]
+            ),
+        )
+        claims = self._claims(own, parties, (chain,), instant)
+        return Assessment(decide(Case(own.clashes.single_valued, claims, attitude)), parties)
+
+    def compare(
+        self, chain: Chain, stance: Stance, other_chain: Chain, other: Stance, instant: Instant
+    ) -> tuple[ConflictKind, ConflictType] | None:
+        """The conflict between two beliefs. Minds that are not related are taken as peers."""
+        if chain == other_chain:
+            role = other_role = _MIND if chain else _FACT
+        elif other_chain in (chain[1:], REALITY):
+            role, other_role = (_NESTED, _NESTED[1:]) if other_chain else (_MIND, _FACT)
+        else:
+            role, other_role = _MIND, _NESTED[1:]
+        own = self._minds.timeline(chain, stance.proposition.slot, instant)
+        parties = [(role, stance, True), (other_role, other, True)]
+        claims = self._claims(own, parties, (chain, other_chain), instant)
+        conflicts = decide(Case(own.clashes.single_valued, claims)).conflicts
+        return conflicts[0][1:] if conflicts else None
+
+    def clash(
+        self, chain: Chain, stance: Stance, other_chain: Chain, other: Stance, instant: Instant
+    ) -> bool:
+        """Whether the beliefs of any two minds clash. Either may be reality."""
+        if not chain:
+            chain, stance, other_chain, other = other_chain, other, chain, stance
+        return self.compare(chain, stance, other_chain, other, instant) is not None
+
+    def misattributed(self, chain: Chain, stance: Stance, instant: Instant) -> Stance | None:
+        """The belief of the chain less its first agent that a nested belief is at odds with."""
+        about = self._minds.timeline(chain[1:], stance.proposition.slot, instant)
+        for other in about.against(stance, instant):
+            if self.compare(chain, stance, chain[1:], other, instant):
+                return other
+        if about.inside and not stance.negated:  # Only the nested mind may know the containment.
+            for other in about.near(stance.value, instant):
+                if other.negated and self.compare(chain, stance, chain[1:], other, instant):
+                    return other
+        return None
+
+    def _claims(
+        self, own: Timeline, parties: list[_Party], chains: tuple[Chain, ...], instant: Instant
+    ) -> tuple[Claim, ...]:
+        numbers: dict[str, int] = {}
+        for _, stance, _ in parties:
+            numbers.setdefault(stance.value, len(numbers))
+        claims = []
+        for role, stance, standing in parties:
+            within: tuple[int, ...] = ()
+            believed, excludes = within, within
+            if len(numbers) > 1:
+                if own.inside and not self._scenario.may_enclose(stance.value).isdisjoint(numbers):
+                    moment = instant if standing else stance.start
+                    within = self._around(stance.value, numbers, (REALITY,), moment)
+                    believed = self._around(stance.value, numbers, chains, moment)
+                if mates := own.clashes.mates.get(stance.value):
+                    excludes = tuple([n for value, n in numbers.items() if value in mates])
+            flags = stance.negated, stance.belief, stance.exact and not role, standing
+            claims.append(Claim(role, numbers[stance.value], *flags, within, believed, excludes))
+        return tuple(claims)
+
+    def _around(
+        self, value: str, numbers: dict[str, int], chains: tuple[Chain, ...], instant: Instant
+    ) -> tuple[int, ...]:
+        holders = {h for chain in chains for h in self._minds.enclosing(value, instant, chain)}
+        return tuple([number for other, number in numbers.items() if other in holders])
+
+
+def own_conviction(ground: Ground, evidence: tuple[Evidence, ...] | None = None) -> Conviction:
+    """By one record or event alone."""
+    item = ground.entry.item
+    if evidence is None:
+        evidence = tuple(direct_evidence(ground))
+    if type(item) is not Record:
+        return Conviction(confidence_of(ground), True, evidence)
+    is_uncertain = item.assigned is Status.UNCERTAIN
+    return Conviction(
+        item.confidence, bool(item.aware), evidence, is_uncertain, item.estimation_confidence
+    )
+
+
+def _facts_on(real: Timeline, stance: Stance, instant: Instant) -> list[Stance]:
+    """The facts that bear on a stance, each with a fact that contests it, if there is one."""
+    facts = real.near(stance.value, instant)
+    if len(facts) > _FACTS_IN_A_CASE:
+        sides = (Probe(stance.value, negated) for negated in (False, True))
+        facts = [f for side in sides for f in islice(real.against(side, instant), _FACTS_IN_A_CASE)]
+    if len(real.stances) < 2 or (len(facts) == 1 and not real.has_more_than_values):
+        return facts
+    rivals = [rival for fact in facts for rival in islice(real.against(fact, instant), 1)]
+    return list(dict.fromkeys(facts + rivals))
+
+
+def _side(number: float, threshold: float) -> int:
+    return (number > threshold) - (number < threshold)

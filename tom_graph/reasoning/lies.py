@@ -1,0 +1,60 @@
+"""Claims that their speakers did not believe, and who was taken in."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.roster import Scene
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Names, Tell
+from tom_graph.values.names import Chain, chain_of
+from tom_graph.values.terms import Proposition, value_text
+from tom_graph.values.time import Instant
+
+
+class Lie(Struct, frozen=True):
+    event: str
+    scenario: str
+    speaker: str
+    claim: Proposition
+    mind: Chain
+    """Whose thought the claim reported; empty if it was about the subject itself."""
+    believed: tuple[Proposition, ...]
+    """What the speaker held instead; empty if the event was only marked insincere."""
+    deceived: Names
+    """Those whom it convinced."""
+    still_deceived: Names
+
+
+def is_lie(minds: Minds, entry: Entry, tell: Tell) -> bool:
+    return not tell.sincere or bool(minds.hearing.own_stances(entry, tell)[2])
+
+
+def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Instant, Lie]]:
+    for file in list(minds.scenario.dossier(subject).files.values()):
+        for scene in file.heard.scenes() if file.heard else ():
+            tell = scene.event
+            if isinstance(tell, Tell) and scene.instant <= now and is_lie(minds, scene.entry, tell):
+                yield scene.instant, _lie(minds, scene, tell, now)
+
+
+def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
+    def holds_it(hearer: str, instant: Instant) -> bool:
+        timeline = minds.timeline(chain_of((hearer, *tell.mind)), tell.proposition.slot, instant)
+        stance = timeline.find(value_text(tell.object), tell.negated, instant)
+        return stance is not None and any(g.entry.id == scene.entry.id for g in stance.grounds)
+
+    hearers = sorted(scene.present(minds.scenario.roster).union(tell.secretly) - {tell.speaker})
+    deceived = tuple(hearer for hearer in hearers if holds_it(hearer, scene.instant))
+    opposing = minds.hearing.own_stances(scene.entry, tell)[2]
+    return Lie(
+        scene.entry.id,
+        minds.scenario.key,
+        tell.speaker,
+        tell.proposition,
+        tell.mind,
+        tuple(s.proposition if s.belief else s.proposition.negation() for s in opposing),
+        deceived,
+        tuple(hearer for hearer in deceived if holds_it(hearer, now)),
+    )

@@ -1,0 +1,103 @@
+"""Everything that answers questions about one scenario for one reader."""
+
+import time
+from collections.abc import Sequence
+
+from tom_graph.formats.times import parse_time
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.roster import scenes_of
+from tom_graph.perception.scenario import Scenario
+from tom_graph.reasoning.answers import Answerer
+from tom_graph.reasoning.derivation import Extent, derive
+from tom_graph.reasoning.judge import Judge
+from tom_graph.values.entries import Entry
+from tom_graph.values.errors import AccessError, InputError, UnknownNameError, did_you_mean
+from tom_graph.values.findings import Derivation
+from tom_graph.values.items import Record
+from tom_graph.values.names import Chain, scenario_label
+from tom_graph.values.time import Instant, just_before
+
+_MOST_REMEMBERED = 100_000
+
+
+class Reasoner:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.minds = Minds(scenario)
+        self.judge = Judge(self.minds)
+        self.answerer = Answerer(self.minds, self.judge)
+        self._remembered: dict[object, tuple[object, float]] = {}
+        self._version = scenario.version
+
+    def recall(self, question: object) -> object | None:
+        """An answer given since the scenario last changed."""
+        if self._version != self.scenario.version:
+            self._version, self._remembered = self.scenario.version, {}
+        found = self._remembered.get(question)
+        return found[0] if found and time.time() < found[1] else None
+
+    def remember(self, question: object, answer: object, instant: Instant) -> None:
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.clear()
+        self._remembered[question] = answer, self.scenario.next_boundary(instant)
+
+    def check_mind(self, chain: Chain) -> None:
+        """Refuse a mind that the reader may not read, or an agent whom nothing names."""
+        scenario = self.scenario
+        if confined := scenario.confined_to:
+            # Who else exists is not theirs to learn from an error.
+            if chain[:1] != (confined,):
+                raise AccessError(f"This reader may read only minds that begin with {confined!r}.")
+            return
+        for agent in chain:
+            if not scenario.is_agent(agent):
+                raise UnknownNameError(
+                    f"the scenario {scenario_label(scenario.key)!r} has no such agent",
+                    field="mind",
+                    value=agent,
+                    fix=did_you_mean(agent, scenario.agents()) or self._where_to_look(),
+                )
+
+    def instant(self, at: object = None, before: object = None) -> Instant:
+        """The instant that `at` or `before` means: a time or an item's id. By default, now."""
+        if at is None and before is None:
+            return self.scenario.now()
+        if at is not None and before is not None:
+            raise InputError("cannot be given with `at`", field="before", value=before)
+        field, when = ("at", at) if before is None else ("before", before)
+        if isinstance(when, str) and (entry := self.find(when)):
+            return entry.instant if before is None else just_before(entry.instant)
+        try:
+            given = parse_time(when, field)
+        except InputError as error:
+            error.problem += ", and no item of the scenario has it as its id"
+            raise
+        if self.scenario.dated not in (None, given.dated):
+            clock = "dates" if self.scenario.dated else "plain numbers"
+            raise InputError(f"the scenario's clock shows {clock}", field=field, value=when)
+        return self.scenario.end_of(given.reading) if before is None else (given.reading, -1)
+
+    def find(self, id: str) -> Entry | None:
+        """An item that the reader may know of."""
+        entry = self.scenario.find(id)
+        return entry if entry and self.may_know_of(entry) else None
+
+    def may_know_of(self, entry: Entry) -> bool:
+        """A reader confined to an agent knows only of its own records and what it perceived."""
+        agent = self.scenario.confined_to
+        if agent is None:
+            return True
+        if isinstance(entry.item, Record):
+            return entry.item.mind[0] == agent
+        return any(scene.perceived_by(agent, self.scenario.roster) for scene in scenes_of(entry))
+
+    def derive(self, subjects: Sequence[str], now: Instant, extent: Extent) -> Derivation:
+        """`subjects` is a run of `minds.subjects()`."""
+        if len(subjects) > 1:
+            self.scenario.preload(subjects)
+        return derive(self.minds, self.judge, subjects, now, extent)
+
+    def _where_to_look(self) -> str:
+        if self.scenario.is_empty:
+            return "It holds no items; `world.scenario(name)` reads another."
+        return "Check the name."

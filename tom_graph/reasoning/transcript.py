@@ -1,0 +1,94 @@
+"""Stamping entries for output, so that another world can take them as they were accepted here."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from tom_graph.perception.roster import Roster, after, before, scenes_of
+from tom_graph.perception.scenario import Scenario
+from tom_graph.values.entries import Accepted, Entry, Staging
+from tom_graph.values.items import Names, Record, Retract
+from tom_graph.values.time import DAWN
+
+
+def stamp(
+    entry: Entry, *, order: int = 0, staging: Staging | None = None, lineage: Names = ()
+) -> Accepted:
+    time, tick = entry.instant
+    if time == DAWN:
+        return Accepted(entry.id, tick, None, None, order, staging, lineage)
+    return Accepted(entry.id, tick, time, entry.dated, order, staging, lineage)
+
+
+def lineage_of(scenario: Scenario, entry: Entry) -> Names:
+    """The records that one supersedes, at any remove, oldest first."""
+    if not entry.retracts():
+        return ()
+    ids: dict[str, None] = {}
+    ancestor: Entry | None = entry
+    while ancestor and (id := ancestor.retracts()) and id not in ids:
+        if ancestor.lineage:
+            return (*ancestor.lineage, *reversed(ids))
+        ids[id] = None
+        ancestor = scenario.selection.find(scenario.key, id)
+    return tuple(reversed(ids))
+
+
+def transcript(
+    scenario: Scenario, entries: Iterable[Entry] | None = None
+) -> Iterator[tuple[Entry, Accepted]]:
+    """Stamp some entries, given in journal order; by default, all that the reader may see
+    other than records.
+
+    An audience refers to a roster that entries left out here helped to make. Each stamp
+    therefore carries the changes that its own audience needs, and no others.
+    """
+    if entries is None:
+        everything = scenario.selection.without_records(scenario.key)
+        entries = [] if scenario.confined_to else filter(scenario.shows, everything)
+    told = _Retelling(scenario)
+    for order, entry in enumerate(e for e in entries if not isinstance(e.item, Retract)):
+        lineage = lineage_of(scenario, entry) if isinstance(entry.item, Record) else ()
+        yield entry, stamp(entry, order=order + 1, staging=told.staging(entry), lineage=lineage)
+
+
+class _Retelling:
+    """The roster that a world will have if it is given only the entries stamped so far."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._real = scenario.roster
+        self._told = Roster()
+        self._changes_told = 0
+
+    def staging(self, entry: Entry) -> Staging | None:
+        staging = entry.staging
+        if staging and self._has_missed_something(entry):
+            staging = replace(staging, whereabouts=self._moves(entry), members=self._members(entry))
+        self._told.apply(replace(entry, staging=staging))
+        self._changes_told += self._real.changes_until(after(entry))
+        self._changes_told -= self._real.changes_until(before(entry) - 1)
+        return staging
+
+    def _has_missed_something(self, entry: Entry) -> bool:
+        return self._real.changes_until(before(entry) - 1) != self._changes_told
+
+    def _moves(self, entry: Entry) -> dict[str, str | None]:
+        position = before(entry)
+        places = [scene.place for scene in scenes_of(entry) if scene.place]
+        moves: dict[str, str | None] = {}
+        for place in places:
+            extra = self._told.crowd(place, position) - self._real.crowd(place, position)
+            moves |= dict.fromkeys(sorted(extra))
+        for place in places:
+            absent = self._real.crowd(place, position) - self._told.crowd(place, position)
+            moves |= dict.fromkeys(sorted(absent), place)
+        return moves
+
+    def _members(self, entry: Entry) -> dict[str, Names]:
+        position, audience = before(entry), entry.staging and entry.staging.audience
+        return {
+            group: tuple(sorted(members))
+            for group in (audience.groups if audience else ())
+            if (members := self._real.members(group, position))
+            != self._told.members(group, position)
+        }

@@ -1,0 +1,112 @@
+"""A world as one reader sees one selection of its journal."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tom_graph.journal import filing
+from tom_graph.journal.selection import Selection
+from tom_graph.perception.acceptance import Acceptor, Clock
+from tom_graph.perception.access import may_see
+from tom_graph.perception.scenario import Scenario
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.entries import Entry
+from tom_graph.values.errors import AccessError
+from tom_graph.values.names import scenario_label
+from tom_graph.values.policy import Policy, Reader
+
+_MOST_SCENARIOS = 1024
+_MOST_CLOCKS = 200_000
+_ENTRIES_IN_A_BATCH = 2000
+
+
+class Batch(Struct, frozen=True):
+    """A run of one scenario's subjects: the unit of bulk work."""
+
+    scenario: str
+    subjects: tuple[str, ...]
+    entries: int
+    is_first: bool
+    is_last: bool
+
+
+class View:
+    def __init__(
+        self,
+        selection: Selection,
+        policy: Policy,
+        reader: Reader | None = None,
+        wall: float | None = None,
+    ) -> None:
+        self.selection = selection
+        self.policy = policy
+        self.reader = reader
+        """None for the world's owner."""
+        self.wall = wall
+        """The wall time that stands for now, if it is not the real one."""
+        self.epoch = 0
+        """That of the engine when this view last started afresh."""
+        self._reasoners: dict[str, Reasoner] = {}
+        self._clocks: dict[str, Clock] = {}
+
+    def reasoner(self, key: str) -> Reasoner:
+        reasoner = self._reasoners.get(key)
+        if reasoner is not None:
+            reasoner.scenario.tidy()
+            return reasoner
+        if not self._may_read(key):
+            raise AccessError(f"This reader may not read the scenario {scenario_label(key)!r}.")
+        if len(self._reasoners) >= _MOST_SCENARIOS:
+            del self._reasoners[next(iter(self._reasoners))]
+        scenario = Scenario(key, self.selection, self.policy, self.reader, self.wall)
+        reasoner = self._reasoners[key] = Reasoner(scenario)
+        return reasoner
+
+    def scenarios(self) -> list[str]:
+        """The keys of those in which the reader may see anything."""
+        keys = self.selection.scenarios()
+        if self.reader is None:
+            return keys
+        return [k for k in keys if self._may_read(k) and not self.reasoner(k).scenario.is_empty]
+
+    def batches(self, key: str) -> Iterator[Batch]:
+        """At least one, though the scenario may have no subjects."""
+        subjects: list[str] = []
+        entries, is_first = 0, True
+        for subject, size in self.reasoner(key).minds.subjects().items():
+            if entries >= _ENTRIES_IN_A_BATCH:
+                yield Batch(key, tuple(subjects), entries, is_first, False)
+                subjects, entries, is_first = [], 0, False
+            subjects.append(subject)
+            entries += size
+        yield Batch(key, tuple(subjects), entries, is_first, True)
+
+    def count_hidden_from(self, reader: Reader, key: str) -> int:
+        """How many items that this view holds another reader may not see."""
+        scenario = self.reasoner(key).scenario
+        return sum(
+            not may_see(reader, e, scenario.roster) for e in scenario.tagged(filing.GOVERNED)
+        )
+
+    def acceptor(self) -> Acceptor:
+        if len(self._clocks) > _MOST_CLOCKS:
+            self._clocks.clear()
+        return Acceptor(self.selection, self._clocks, lambda key: self.reasoner(key).minds)
+
+    def feed(self, entry: Entry) -> None:
+        """Take an entry that has just joined the selection."""
+        if reasoner := self._reasoners.get(entry.item.scenario):
+            reasoner.scenario.feed(entry)
+
+    def forget_clocks(self) -> None:
+        self._clocks.clear()
+
+    def release(self, key: str) -> None:
+        self._reasoners.pop(key, None)
+
+    def reset(self) -> None:
+        self._reasoners.clear()
+        self._clocks.clear()
+
+    def _may_read(self, key: str) -> bool:
+        return self.reader is None or self.reader.scenarios is None or key in self.reader.scenarios
