@@ -1,7 +1,9 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
 from tom_graph.api.answers import Answer, Belief, Change, Difference, SharedBelief
+from tom_graph.api.exporting import LeftOutWarning
 from tom_graph.api.mind import Mind
+from tom_graph.api.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.api.world import World
 from tom_graph.reasoning.engine import Receipt
 from tom_graph.reasoning.lies import Lie
@@ -32,10 +34,14 @@ __all__ = [
     "Evidence",
     "ImpossibleEventError",
     "InputError",
+    "LeftOutWarning",
     "Lie",
     "LimitError",
     "Mind",
     "Proposition",
+    "QueryError",
+    "QueryMemoryError",
+    "QueryTimeoutError",
     "Reader",
     "Receipt",
     "SharedBelief",

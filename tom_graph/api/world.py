@@ -10,6 +10,7 @@ import msgspec
 
 from tom_graph.api.handle import AsOf
 from tom_graph.api.loading import Source, raw_items
+from tom_graph.api.querying import Querying
 from tom_graph.api.questions import Questions
 from tom_graph.api.reporting import Reporting
 from tom_graph.api.stories import Stories
@@ -33,6 +34,7 @@ class PolicyOptions(TypedDict, total=False):
 class World(
     Stories,
     Questions,
+    Querying,
     Reporting,
 ):
     """Items, and all that follows from them. Threads may share it.

@@ -1,0 +1,186 @@
+"""A world as RDF: text, a file or an rdflib dataset."""
+
+import os
+import shutil
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Literal
+
+from tom_graph.api.handle import When
+from tom_graph.api.reporting import Reporting, _extent
+from tom_graph.formats.json_values import as_choice
+from tom_graph.formats.rdf.dataset import (
+    Lifting,
+    heading,
+    lift_derivation,
+    lift_entries,
+    with_listing,
+)
+from tom_graph.formats.rdf.syntaxes import NQUADS, TRIG, Syntax, syntax_named, syntax_of
+from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.formats.rdf.writing import rdf_text, write_rdf
+from tom_graph.journal.database import is_store
+from tom_graph.reasoning.transcript import transcript
+from tom_graph.reasoning.view import View
+from tom_graph.values.errors import InputError
+from tom_graph.values.findings import Derivation
+from tom_graph.values.items import Exclusive, PolicyChange, Predicate
+from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, chain_of
+from tom_graph.values.policy import Reader
+
+if TYPE_CHECKING:
+    import rdflib
+
+Include = Literal["public", "restricted", "all"]
+Target = str | os.PathLike[str] | IO[bytes]
+
+_READERS = {"public": Reader(), "restricted": Reader(restricted=True), "all": None}
+_TIMELESS = (Predicate, Exclusive, PolicyChange)
+
+
+class LeftOutWarning(UserWarning):
+    """An export left out items that are not public."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.count = count
+
+    def __str__(self) -> str:
+        items = "1 item that is" if self.count == 1 else f"{self.count:,} items that are"
+        return f"The export leaves out {items} not public. Pass include='all' to keep everything."
+
+
+class Exporting(Reporting):
+    def export(
+        self,
+        path: Target | None = None,
+        *,
+        format: str | None = None,
+        at: When | None = None,
+        depth: int | None = None,
+        mind: str | Sequence[str] | None = None,
+        include: Include = "public",
+    ) -> str:
+        """The world as RDF text. Given a path or a binary stream, it streams there and returns "".
+
+        `format` is trig (the default, unless the path's suffix tells), turtle, nquads or jsonld.
+        With `mind`, the only plain triples are that mind's. The owner's export holds public items
+        unless `include` says more, and a `LeftOutWarning` counts the rest. A reader's holds what
+        that reader may see.
+        """
+        syntax = _syntax(path, format)
+        reader = _READERS[as_choice(include, _READERS, "include")]
+        with self._engine:
+            exporter = self if self._reader else self._with_reader(reader)
+            view = exporter._snapshot(time.time())
+            keys = exporter._keys(view)
+            scenario = keys[0] if len(keys) == 1 else DEFAULT_SCENARIO
+            plain = None
+            if mind is not None:
+                chain = chain_of([mind] if isinstance(mind, str) else mind)
+                view.reasoner(scenario).check_mind(chain)
+                plain = frozenset({(scenario, chain)})
+            elif not syntax.has_graphs:
+                plain = frozenset({(scenario, REALITY)} if len(keys) == 1 else ())
+            left_out = self._count_hidden_from(reader) if reader and not self._reader else 0
+        lifting = Lifting(self._iris.base, syntax.has_graphs, plain)
+        nquads = exporter._nquads(view, keys, lifting, at, depth)
+        names = prefixes(self._iris, scenario)
+        text = ""
+        if path is None:
+            text = rdf_text(nquads, syntax, names)
+        else:
+            with _opened(path) as output:
+                write_rdf(nquads, syntax, names, output)
+        if left_out:
+            warnings.warn(LeftOutWarning(left_out), stacklevel=2)
+        return text
+
+    def to_rdflib(self, *, at: When | None = None, depth: int | None = None) -> "rdflib.Dataset":
+        """All that the caller may see, with one named graph a mind."""
+        import rdflib
+
+        dataset = rdflib.Dataset()
+        for prefix, namespace in prefixes(self._iris, self._scenario or DEFAULT_SCENARIO).items():
+            dataset.bind(prefix, namespace)
+        text = self.export(format=NQUADS.name, at=at, depth=depth, include="all")
+        dataset.parse(data=text, format="nquads")
+        return dataset
+
+    def _count_hidden_from(self, reader: Reader) -> int:
+        view, count = self._snapshot(), 0
+        for key in self._keys(view):
+            count += view.count_hidden_from(reader, key)
+            view.release(key)
+        return count
+
+    def _nquads(
+        self, view: View, keys: list[str], lifting: Lifting, at: When | None, depth: int | None
+    ) -> Iterator[bytes]:
+        yield heading(lifting)
+        for key in keys:
+            minds = [chain for scenario, chain in lifting.plain or () if scenario == key]
+            derivations = self._with_scenario(key)._derive(at, _extent(depth, minds), view)
+            yield from self._scenario_nquads(view, key, derivations, lifting, at)
+
+    def _scenario_nquads(
+        self,
+        view: View,
+        key: str,
+        derivations: Iterable[Derivation],
+        lifting: Lifting,
+        at: When | None,
+    ) -> Iterator[bytes]:
+        with self._engine:
+            reasoner = view.reasoner(key)
+            now = reasoner.instant(at)
+            entries = [
+                (entry, accepted)
+                for entry, accepted in transcript(reasoner.scenario)
+                if at is None or entry.instant <= now or isinstance(entry.item, _TIMELESS)
+            ]
+        yield from with_listing((lift_derivation(each, lifting) for each in derivations), lifting)
+        yield from lift_entries(entries, lifting)
+
+
+def _syntax(path: Target | None, format: str | None) -> Syntax:
+    if format is not None:
+        return syntax_named(format)
+    if not isinstance(path, str | os.PathLike):
+        return TRIG
+    if syntax := syntax_of(os.fspath(path)):
+        return syntax
+    fix = "End it in .ttl, .trig, .nq or .jsonld, or give the format."
+    raise InputError("does not tell the format", field="path", value=os.fspath(path), fix=fix)
+
+
+@contextmanager
+def _opened(target: Target) -> Iterator[IO[bytes]]:
+    """A file appears whole or not at all, and the one that it replaces lasts until then."""
+    if not isinstance(target, str | os.PathLike):
+        yield target
+        return
+    path = Path(target)
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            with path.open("wb") as stream:
+                yield stream
+            return
+        if is_store(path):
+            raise InputError("is a store", where=str(target), fix="Export to another file.")
+        path = path.resolve()
+        partial = path.with_name(f".{os.urandom(6).hex()}.partial")
+        try:
+            with partial.open("xb") as stream:
+                if path.exists():
+                    shutil.copymode(path, partial)
+                yield stream
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        problem = f"cannot be written: {error.strerror or error}"
+        raise InputError(problem, where=str(target)) from error

@@ -1,0 +1,133 @@
+"""SPARQL over a world."""
+
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, suppress
+from math import inf
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from tom_graph.api.exporting import Exporting
+from tom_graph.api.handle import When
+from tom_graph.api.reporting import _extent
+from tom_graph.api.sparql.index import Coverage, Index, Minds
+from tom_graph.api.sparql.mentions import minds_named
+from tom_graph.api.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
+from tom_graph.api.sparql.results import Results
+from tom_graph.api.sparql.saved import query_text
+from tom_graph.formats.rdf.dataset import Lifting, heading, lift_derivation, with_listing
+from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.reasoning.view import View
+from tom_graph.values.errors import AccessError, UnknownNameError
+from tom_graph.values.findings import Derivation
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain
+from tom_graph.values.time import FOREVER
+
+_INDEXES_KEPT = 8
+
+# A view is one reader's, so an index holds only what that reader may see.
+_indexes: WeakKeyDictionary[View, dict[object, Index]] = WeakKeyDictionary()
+
+
+class Querying(Exporting):
+    def query(
+        self,
+        sparql: str,
+        *,
+        at: When | None = None,
+        depth: int | None = None,
+        timeout: float = DEFAULT_SECONDS,
+    ) -> Results:
+        """Run a SPARQL 1.1 query, or a saved one by its name. Our prefixes are predeclared.
+
+        A mind deeper than `depth` is computed if the query names it. `timeout` is in seconds.
+        """
+        query = Query(query_text(sparql), seconds=timeout)
+        with self.stream_query(query, at=at, depth=depth) as reply:
+            return Results(reply.form, b"".join(reply.chunks), self._prefixes())
+
+    def stream_query(
+        self, query: Query, *, at: When | None = None, depth: int | None = None
+    ) -> AbstractContextManager[Reply]:
+        """The results as they come, already serialised. Leaving the block stops the query."""
+        names = self._prefixes()
+        named = minds_named(query, self._iris, names)
+        with self._engine:
+            index = self._index(at, depth)
+            deeper = frozenset(mind for mind in named if self._is_deeper(index, *mind))
+            snapshot = index.snapshot(deeper, lambda minds: self._overlay(minds, at, depth))
+        return shared_pool().run(query, snapshot, names)
+
+    def _prefixes(self) -> dict[str, str]:
+        return prefixes(self._iris, self._scenario or DEFAULT_SCENARIO)
+
+    def _index(self, at: When | None, depth: int | None) -> Index:
+        """The index for these options, caught up with the journal."""
+        engine, view = self._engine, self._view()
+        kept, options = _indexes.setdefault(view, {}), (self._scenario, at, depth)
+        index, position = kept.pop(options, None), view.selection.position
+        if index is None or index.epoch != engine.epoch:
+            index = Index(engine.epoch)
+        elif index.position != position:
+            added = {
+                entry.item.scenario for entry in engine.journal.between(index.position, position)
+            }
+            index.drop(added if self._scenario is None else added & {self._scenario})
+        index.position = position
+        index.drop_expired(time.time())
+        if not index.is_built:
+            self._build(index, at, depth)
+        if len(kept) >= _INDEXES_KEPT:
+            del kept[next(iter(kept))]
+        kept[options] = index
+        return index
+
+    def _build(self, index: Index, at: When | None, depth: int | None) -> None:
+        view, lifting = self._snapshot(time.time()), Lifting(self._iris.base)
+        extent = _extent(depth, ())
+
+        def derivations(key: str) -> Iterator[Derivation]:
+            reasoner, expires = view.reasoner(key), inf
+            now = reasoner.instant(at)
+            for batch in list(view.batches(key)):
+                derivation = reasoner.derive(batch.subjects, now, extent)
+                # A scenario knows the boundaries of only those subjects that it has loaded.
+                boundary = reasoner.scenario.next_boundary(now if at is None else FOREVER)
+                expires = min(expires, boundary)
+                index.coverage[key] = Coverage(derivation.depth, expires)
+                reasoner.scenario.release()
+                yield derivation
+            view.release(key)
+
+        index.build(
+            heading(lifting),
+            self._keys(view),
+            lambda key: self._scenario_nquads(view, key, derivations(key), lifting, at),
+        )
+
+    def _is_deeper(self, index: Index, key: str, chain: Chain) -> bool:
+        """Whether this is a mind that the index lacks, and that the reader may read."""
+        if key in index.coverage and len(chain) > index.coverage[key].depth:
+            with suppress(AccessError, UnknownNameError):
+                self._view().reasoner(key).check_mind(chain)
+                return True
+        return False
+
+    def _overlay(self, minds: Minds, at: When | None, depth: int | None) -> Iterator[bytes]:
+        lifting = Lifting(self._iris.base)
+        for key in {key for key, _ in minds}:
+            chains = {chain for scenario, chain in minds if scenario == key}
+            derivations = self._with_scenario(key).derivations(at=at, depth=depth, minds=chains)
+            lifted = (lift_derivation(_only(chains, each), lifting) for each in derivations)
+            yield from with_listing(lifted, lifting)
+
+
+def _only(chains: set[Chain], derivation: Derivation) -> Derivation:
+    """What the index lacks of some minds. It has their given records already."""
+    return replace(
+        derivation,
+        findings=[each for each in derivation.findings if each.mind in chains and not each.entry],
+        facts=[],
+        conflicts=[each for each in derivation.conflicts if not chains.isdisjoint(each.minds)],
+    )
