@@ -15,11 +15,15 @@ from tom_graph.values.errors import InputError
 _RECORDS_A_GRAPH = 500
 
 
-def file_faults(stream: BinaryIO, name: str, form: Form | None = None) -> Iterator[InputError]:
+def file_faults(
+    stream: BinaryIO, name: str, form: Form | None = None, format: str | None = None
+) -> Iterator[InputError]:
     """The faults in file order. A syntax error is the last, since nothing past it can be read."""
     try:
-        if syntax := syntax_of(name):
-            yield from rdf_faults(stream, name, syntax.name)
+        if format == "story" or (not format and name.lower().endswith(".txt")):
+            raise InputError("is neither JSON nor RDF", fix="`tom-graph reason` checks a story.")
+        if format not in ("json", "jsonl") and (format or syntax_of(name)):
+            yield from rdf_faults(stream, name, format)
         else:
             yield from _json_file_faults(stream, name, form)
     except InputError as error:

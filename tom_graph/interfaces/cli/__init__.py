@@ -11,6 +11,9 @@ from tom_graph.interfaces.cli.terminal import report
 from tom_graph.values.errors import TomGraphError
 
 _MODULES = (
+    "reason",
+    "add",
+    "conflicts",
     "validate",
     # One line a module, in the order of --help.
 )

@@ -24,3 +24,9 @@ At = Annotated[str | None, typer.Option(help="What held at this time, or at this
 Depth = Annotated[
     int | None, typer.Option(min=1, help="How deep the minds go that events reach (default: 2).")
 ]
+Conventions = Annotated[
+    str | None, typer.Option(help="Read stories as tomi, hi-tom or exploretom assumes.")
+]
+InputFormat = Annotated[
+    str | None, typer.Option(help="json, story, turtle, trig, nquads or jsonld, whatever the name.")
+]

@@ -18,6 +18,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
+_LONGEST_RULE = 30
+_SPOOL_BYTES = 1 << 27
 _STYLES = {
     "known": "green",
     "false-belief": "red",
@@ -65,6 +67,23 @@ def print_json_array(elements: Iterable[object]) -> None:
     write(b"[]\n" if opening == b"[\n" else b"\n]\n")
 
 
+def print_json_in_order(ranked: Iterable[tuple[int, object]]) -> None:
+    """One array, sorted by rank. The elements wait in a file, so that any number of them fits."""
+    from tempfile import SpooledTemporaryFile
+
+    with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
+        places = sorted(
+            (rank, spool.tell(), spool.write(msgspec.json.encode(element)))
+            for rank, element in ranked
+        )
+
+        def element_at(offset: int, size: int) -> msgspec.Raw:
+            spool.seek(offset)
+            return msgspec.Raw(spool.read(size))
+
+        print_json_array(element_at(offset, size) for _, offset, size in places)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     """Aligned columns. A column named Status is coloured; no cell is ever cut short.
 
@@ -74,7 +93,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
 
     lines = [list(columns), *([printable(cell) for cell in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["─" * min(width, 60) for width in widths])
+    lines.insert(
+        1, ["─" * width if name else "" for name, width in zip(columns, widths, strict=True)]
+    )
+    lines[1][-1] = lines[1][-1][:_LONGEST_RULE]
     coloured = sys.stdout.isatty()
     if title:
         say(title)

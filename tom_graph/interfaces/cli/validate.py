@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.interfaces.cli.options import STANDARD_INPUT, FormName, form_named
+from tom_graph.interfaces.cli.options import STANDARD_INPUT, FormName, InputFormat, form_named
+from tom_graph.interfaces.cli.sources import format_of, require_files
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json_array, progress, say
 from tom_graph.values.errors import InputError
 
@@ -21,11 +22,13 @@ def validate(
     form: Annotated[
         FormName | None, typer.Option(help="Hold JSON records to this form, not to their own.")
     ] = None,
+    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """Check files strictly, and report every fault."""
+    require_files(files)
     with progress("Validating"):
-        faults = [fault for file in files for fault in _faults_in(file, form)]
+        faults = [fault for file in files for fault in _faults_in(file, form, input_format)]
     if as_json:
         print_json_array(
             {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
@@ -38,9 +41,10 @@ def validate(
         raise typer.Exit(1)
 
 
-def _faults_in(file: str, form: FormName | None) -> Iterator[InputError]:
+def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:
     from tom_graph.formats.validation import file_faults
 
-    is_piped = file == STANDARD_INPUT
-    with nullcontext(sys.stdin.buffer) if is_piped else Path(file).open("rb") as stream:
-        yield from file_faults(stream, "standard input" if is_piped else file, form_named(form))
+    with (
+        nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else Path(file).open("rb") as stream
+    ):
+        yield from file_faults(stream, stream.name, form_named(form), format_of(file, input_format))

@@ -1,0 +1,104 @@
+"""From the SOURCE arguments of a command to a world."""
+
+import io
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
+from tom_graph.interfaces.cli.options import STANDARD_INPUT
+from tom_graph.interfaces.cli.terminal import progress
+from tom_graph.values.errors import did_you_mean
+from tom_graph.values.names import clean_name, scenario_key, scenario_label
+
+# Standard input has no extension, so its first characters stand in for one.
+_OPENING = re.compile(
+    rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
+    rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )|(?P<story>))"
+)
+
+
+@contextmanager
+def open_world(
+    sources: Sequence[str],
+    scenario: str | None = None,
+    *,
+    input_format: str | None = None,
+    conventions: str | None = None,
+) -> Iterator[World]:
+    """The world of a store, of data files, or of a store as if the files were added to it.
+
+    No store is ever made or added to here.
+    """
+    require_files(sources)
+    store = next((name for name in sources if World.is_store(name)), None)
+    files = [name for name in sources if name != store]
+    with World(store, create=store is None) as world:
+        if store is None:
+            add_files(world, files, input_format, conventions)
+        elif files and (input_format or conventions or STANDARD_INPUT in files):
+            fix = "Use `tom-graph add` for them first."
+            raise InputError("only plain files can be read beside a store", where=store, fix=fix)
+        else:
+            for file in files:
+                world = world.what_if(file)
+        yield scenario_named(world, scenario)
+
+
+def open_store(path: str) -> World:
+    """A store that exists, to be written to."""
+    require_files([path])
+    if not World.is_store(path):
+        raise StoreError(f"{path} is not a store. Make one with `tom-graph add STORE {path}`.")
+    return World(path, create=False)
+
+
+def add_files(
+    world: World, files: Sequence[str], input_format: str | None, conventions: str | None
+) -> list[Receipt]:
+    """Add all of them or none."""
+    with progress(f"Reading {', '.join(files)}"), world.batch():
+        return [
+            world.add(
+                sys.stdin.buffer if file == STANDARD_INPUT else file,
+                format=format_of(file, input_format),
+                conventions=conventions,
+            )
+            for file in files
+        ]
+
+
+def format_of(file: str, input_format: str | None) -> str | None:
+    """The format to read a file in; `None` leaves that to its extension."""
+    if input_format or file != STANDARD_INPUT:
+        return input_format
+    opening = _OPENING.match(cast(io.BufferedReader, sys.stdin.buffer).peek())
+    return opening.lastgroup if opening else None
+
+
+def require_files(names: Sequence[str]) -> None:
+    for name in names:
+        path = Path(name)
+        if name != STANDARD_INPUT and not path.exists():
+            neighbours = (neighbour.name for neighbour in path.parent.glob("*"))
+            fix = did_you_mean(path.name, neighbours) or "Check the path."
+            raise InputError("there is no such file or store", where=name, fix=fix)
+
+
+def label_of(view: World) -> str:
+    return scenario_label(scenario_key(view.name, view.instance))
+
+
+def scenario_named(world: World, name: str | None) -> World:
+    """The view that --scenario asks for."""
+    if name is None:
+        return world
+    name = clean_name(name, "--scenario")
+    views = {label_of(view): view for view in world.scenarios()}
+    if name in views:
+        return views[name]
+    fix = did_you_mean(name, views) or f"The first are: {', '.join(list(views)[:5]) or 'none'}."
+    raise UnknownNameError("there is no such scenario", field="--scenario", value=name, fix=fix)
