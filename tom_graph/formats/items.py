@@ -14,7 +14,8 @@ from tom_graph.formats.mpai.reading import read_record, same_record
 from tom_graph.formats.struct_reader import read_struct, struct_faults
 from tom_graph.values.entries import Accepted, Entry, Incoming, Json
 from tom_graph.values.errors import InputError, did_you_mean
-from tom_graph.values.items import AnyItem, Declaration, Event, Record, Retract, Review, kind_of
+from tom_graph.values.items import Declaration, Event, Record, Retract, Review, kind_of
+from tom_graph.values.kinds import AnyItem
 from tom_graph.values.limits import MAX_ITEM_BYTES
 from tom_graph.values.names import scenario_key, scenario_parts
 from tom_graph.values.time import Time

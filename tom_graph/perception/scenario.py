@@ -273,7 +273,7 @@ class Scenario:
         return clashes is not None and clashes.by_default
 
     def _file(self, entry: Entry, in_setting: bool) -> None:
-        """Add an entry to the dossiers that are loaded. The others will read it from the journal."""
+        """Add an entry to the dossiers that are loaded. The rest will read the journal."""
         self._loaded_ranges.clear()
         if dossier := self._dossiers.get(filing.subject_of(entry) or ""):
             holders = len(dossier.holders)

@@ -4,7 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from tom_graph.values.items import AnyItem, Names, Record, Retract
+from tom_graph.values.items import Names, Record, Retract
+from tom_graph.values.kinds import AnyItem
 from tom_graph.values.time import Instant
 
 Json = dict[str, Any]

@@ -246,27 +246,6 @@ class Review(Item, frozen=True, tag="review"):
     by: str | None = None
 
 
-AnyItem = (
-    Record
-    | Enter
-    | Leave
-    | Move
-    | Look
-    | Set
-    | Tell
-    | Place
-    | Container
-    | Agent
-    | Group
-    | Trust
-    | Predicate
-    | Exclusive
-    | PolicyChange
-    | Retract
-    | Review
-)
-
-
 def kind_of(item: Item | type[Item]) -> str:
     """The word for an item's kind: `record`, `enter`, `container` and so on."""
     return str(item.__struct_config__.tag)

@@ -15,7 +15,8 @@ from tom_graph.formats.iris import TOM
 from tom_graph.formats.mpai.schemas import schema_of
 from tom_graph.formats.rdf.naming import Role, class_name, concept, property_of, role_of
 from tom_graph.values.entries import Accepted, Json
-from tom_graph.values.items import AnyItem, Declaration, Event, Item, Record, kind_of
+from tom_graph.values.items import Declaration, Event, Item, Record, kind_of
+from tom_graph.values.kinds import AnyItem
 
 KNOWLEDGE = f"{TOM}Knowledge"
 POSITION = f"{TOM}position"

@@ -1,0 +1,41 @@
+"""Every kind of item. The journal, JSON and RDF all follow this list."""
+
+from tom_graph.values.items import (
+    Agent,
+    Container,
+    Enter,
+    Exclusive,
+    Group,
+    Leave,
+    Look,
+    Move,
+    Place,
+    PolicyChange,
+    Predicate,
+    Record,
+    Retract,
+    Review,
+    Set,
+    Tell,
+    Trust,
+)
+
+AnyItem = (
+    Record
+    | Enter
+    | Leave
+    | Move
+    | Look
+    | Set
+    | Tell
+    | Place
+    | Container
+    | Agent
+    | Group
+    | Trust
+    | Predicate
+    | Exclusive
+    | PolicyChange
+    | Retract
+    | Review
+)
