@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -21,3 +22,23 @@ def shared():
     if not (SHARED / "mpai").is_dir():
         missing("../shared, with MPAI's schemas and the public benchmarks, is absent")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def official(shared):
+    """MPAI's own schema of a Knowledge record, with format checks, in a closed registry."""
+    import jsonschema_rs
+    from jsonschema import Draft202012Validator, FormatChecker
+    from referencing import Registry
+    from referencing.jsonschema import DRAFT202012
+
+    folder = shared / "mpai" / "schemas"
+    schemas = {path.stem: json.loads(path.read_bytes()) for path in folder.rglob("*.json")}
+    registry = Registry().with_resources(
+        (schema["$id"], DRAFT202012.create_resource(schema)) for schema in schemas.values()
+    )
+    formats = FormatChecker(())
+    for name in ("uri", "date-time"):
+        checker = jsonschema_rs.Draft202012Validator({"format": name}, validate_formats=True)
+        formats.checks(name)(checker.is_valid)
+    return Draft202012Validator(schemas["Knowledge"], registry=registry, format_checker=formats)

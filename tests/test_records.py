@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import jsonschema_rs
 import pytest
 
 from tom_graph import TomGraphError, World
@@ -19,25 +18,6 @@ SCENARIOS = {
 EXAMPLE = Path(__file__).parents[1] / "examples" / "records.json"
 
 
-@pytest.fixture(scope="session")
-def official(shared):
-    """MPAI's own schema of a Knowledge record, with format checks, in a closed registry."""
-    from jsonschema import Draft202012Validator, FormatChecker
-    from referencing import Registry
-    from referencing.jsonschema import DRAFT202012
-
-    folder = shared / "mpai" / "schemas"
-    schemas = {path.stem: json.loads(path.read_bytes()) for path in folder.rglob("*.json")}
-    registry = Registry().with_resources(
-        (schema["$id"], DRAFT202012.create_resource(schema)) for schema in schemas.values()
-    )
-    formats = FormatChecker(())
-    for name in ("uri", "date-time"):
-        checker = jsonschema_rs.Draft202012Validator({"format": name}, validate_formats=True)
-        formats.checks(name)(checker.is_valid)
-    return Draft202012Validator(schemas["Knowledge"], registry=registry, format_checker=formats)
-
-
 def world_of(items):
     world = World()
     world.add(items)
@@ -45,7 +25,7 @@ def world_of(items):
 
 
 def records_of(items, form=None):
-    return list(world_of(items).records(form=form))
+    return world_of(items).records(form=form)
 
 
 def by_id(records):
@@ -55,14 +35,14 @@ def by_id(records):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_output_conforms_and_changes_nothing_when_read_back(name, official):
     world = world_of(SCENARIOS[name])
-    table = list(world.records(form="table"))
-    schema = list(world.records(form="schema"))
+    table = world.records(form="table")
+    schema = world.records(form="schema")
     for record in schema:
         official.validate(record)
     assert [fault for record in table + schema for fault in json_faults(record)] == []
     world.add(table)
     world.add(schema)
-    assert list(world.records(form="table")) == table
+    assert world.records(form="table") == table
 
 
 @pytest.mark.parametrize("form", ["table", "schema"])
@@ -83,7 +63,6 @@ def test_a_domain_predicate_moves_beside_an_mpai_class():
 def test_a_record_comes_back_in_the_form_it_came_in(name, shared, official):
     given = json.loads((shared / "mpai" / "examples" / f"Knowledge.{name}.json").read_bytes())
     assert json_faults(given, "schema") == []
-    given.get("Versioning", {}).pop("supersedes", None)
     (record,) = records_of(given)
     official.validate(record)
     for key in given.keys() - {"EpistemicStatus", "TruthValue", "DataXMData"}:
@@ -125,7 +104,7 @@ def test_the_same_id_needs_the_same_content_in_any_spelling():
     world = world_of(EVERY_FIELD)
     trace = EVERY_FIELD["Trace"] | {"Timestamp": "2026-03-01 10:00:01+01:00"}
     world.add(dict(reversed(EVERY_FIELD.items())) | {"Confidence": "0.90", "Trace": trace})
-    assert len(list(world.records())) == 1
+    assert len(world.records()) == 1
     with pytest.raises(TomGraphError, match="supersedes"):
         world.add(EVERY_FIELD | {"Trace": trace | {"Rationale": "Another reason."}})
 

@@ -12,6 +12,7 @@ from tom_graph.values.errors import TomGraphError
 
 _MODULES = (
     "reason",
+    "ask",
     "add",
     "conflicts",
     "validate",

@@ -50,9 +50,11 @@ def conflicts(
     elif note or by:
         raise InputError("--note and --by need --review ID or --resolve ID.")
     else:
-        with open_world(sources, scenario, input_format=input_format) as world:
-            with progress("Reasoning"):
-                found = world.conflicts(kind, status, at=at, depth=depth)
+        with (
+            open_world(sources, scenario, input_format=input_format) as world,
+            progress("Reasoning"),
+        ):
+            found = world.conflicts(kind, status, at=at, depth=depth)
     if as_json:
         print_json_array(map(_json_of, found))
         return

@@ -88,7 +88,16 @@ def require_files(names: Sequence[str]) -> None:
             raise InputError("there is no such file or store", where=name, fix=fix)
 
 
-def label_of(view: World) -> str:
+def only_scenario(world: World) -> World:
+    """The scenario that a question is about: the only one there is, else the default one."""
+    views = world.scenarios()
+    if len(views) > 1 and all(view.name or view.instance for view in views):
+        fix = f"Choose one, such as --scenario {_label_of(views[0])}."
+        raise InputError(f"there are {len(views):,} scenarios", fix=fix)
+    return views[0] if len(views) == 1 else world
+
+
+def _label_of(view: World) -> str:
     return scenario_label(scenario_key(view.name, view.instance))
 
 
@@ -97,7 +106,7 @@ def scenario_named(world: World, name: str | None) -> World:
     if name is None:
         return world
     name = clean_name(name, "--scenario")
-    views = {label_of(view): view for view in world.scenarios()}
+    views = {_label_of(view): view for view in world.scenarios()}
     if name in views:
         return views[name]
     fix = did_you_mean(name, views) or f"The first are: {', '.join(list(views)[:5]) or 'none'}."
