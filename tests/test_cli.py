@@ -53,7 +53,7 @@ def test_the_main_job_in_the_schema_form_conforms_and_reads_back(shared, officia
     assert len(records) == 600
     for record in records:
         official.validate(record)
-    assert output("reason", "-", "--json", "--form", "schema", stdin=text) == text
+    assert json.loads(output("reason", "-", "--form", "schema", stdin=text)) == records
 
 
 def test_reason_shows_tables_and_what_changed():

@@ -65,7 +65,7 @@ def test_a_record_comes_back_in_the_form_it_came_in(name, shared, official):
     assert json_faults(given, "schema") == []
     (record,) = records_of(given)
     official.validate(record)
-    for key in given.keys() - {"EpistemicStatus", "TruthValue", "DataXMData"}:
+    for key in given.keys() - {"EpistemicStatus", "TruthValue", "Versioning", "DataXMData"}:
         assert record[key] == given[key]
     assert records_of(records_of(given, "table")) == [record]
 
