@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
+from tom_graph.api.deriving import derive_batch
 from tom_graph.api.exporting import Exporting
 from tom_graph.api.handle import When
 from tom_graph.api.reporting import _extent
@@ -89,14 +90,14 @@ class Querying(Exporting):
 
         def derivations(key: str) -> Iterator[Derivation]:
             reasoner, expires = view.reasoner(key), inf
-            now = reasoner.instant(at)
+            scenario, now = reasoner.scenario, reasoner.instant(at)
             for batch in list(view.batches(key)):
-                derivation = reasoner.derive(batch.subjects, now, extent)
-                # A scenario knows the boundaries of only those subjects that it has loaded.
-                boundary = reasoner.scenario.next_boundary(now if at is None else FOREVER)
-                expires = min(expires, boundary)
+                if at is None and scenario.dated and batch.subjects:
+                    scenario.preload(batch.subjects)  # It knows the validities of what is loaded.
+                    expires = min(expires, scenario.next_boundary(now))
+                derivation = derive_batch(view, batch, now, extent)
+                expires = min(expires, scenario.next_boundary(FOREVER))  # The next retention.
                 index.coverage[key] = Coverage(derivation.depth, expires)
-                reasoner.scenario.release()
                 yield derivation
             view.release(key)
 

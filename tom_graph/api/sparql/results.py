@@ -36,6 +36,9 @@ class Row(tuple[Cell, ...]):
     def __getitem__(self, key: Any) -> Any:
         return super().__getitem__(self._positions[key] if isinstance(key, str) else key)
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"The query has no variable ?{name}.")
+
     def keys(self) -> list[str]:
         """The variables' names, so that `dict(row)` works."""
         return list(self._positions)

@@ -130,7 +130,7 @@ class _Writer(Lifter):
 
     def conflict(self, conflict: Conflict) -> None:
         iri = self._iris.conflict(self._scenario, conflict.id)
-        camps = {f"{iri}/camp/{number}": camp for number, camp in enumerate(conflict.camps, 1)}
+        camps = {f"{iri}:camp:{number}": camp for number, camp in enumerate(conflict.camps, 1)}
         statements = [
             _a("Conflict"),
             self._in_scenario,
@@ -162,18 +162,15 @@ class _Writer(Lifter):
         self.say(self._mind(REALITY), [_a("Reality"), *self._listing(REALITY)])
 
     def list_mind(self, chain: Chain) -> None:
-        iri = self._mind(chain)
         statements = [
             _a("Mind"),
             *self._listing(chain),
             _link("holder", self._iris.name(chain[0])),
             _link("believer", self._iris.name(chain[-1])),
             _link("modelOf", self._mind(chain[1:])),
-            _link("chain", f"{iri}/chain"),
         ]
-        self.say(iri, statements)
         agents = [f"<{RDF}_{n}> <{self._iris.name(agent)}>" for n, agent in enumerate(chain, 1)]
-        self.say(f"{iri}/chain", [f"<{TYPE}> <{RDF}Seq>", *agents])
+        self.say(self._mind(chain), statements + agents)
 
     def _listing(self, chain: Chain) -> list[str]:
         return [

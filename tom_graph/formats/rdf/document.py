@@ -58,7 +58,7 @@ class Document:
     def leftover(self) -> InputError | None:
         """After `items`: an error if any triple is neither in an item nor derived from one."""
         derived = self._derived if self.is_export else set()
-        used = self._used | derived | {f"{node}/chain" for node in derived}
+        used = self._used | derived
         rest = [quad for node, quads in self.nodes.items() if node not in used for quad in quads]
         if rest:
             implied = self._plain_triples([*self._items, *derived])

@@ -71,16 +71,16 @@ class Lifter:
                 if self._list(field, members, iri, statements, parts):
                     spelt.append((field, members))
             elif field.one:
-                statements.append(self._value(field, value, f"{iri}/{key}", [], parts))
+                statements.append(self._value(field, value, f"{iri}:{key}", [], parts))
             else:
                 statements.append(f"<{field.property}> {json_literal(value, MISFIT)}")
         if extension:
             statements.append(f"<{EXTENSION}> {json_literal(extension)}")
         for field, _ in spelt:
-            statements.append(f"<{SPELLING}> <{iri}/{field.key}/spelling>")
+            statements.append(f"<{SPELLING}> <{iri}:{field.key}:spelling>")
         self.say(iri, statements)
         for field, value in spelt:
-            self.say(f"{iri}/{field.key}/spelling", _spelling(field, value))
+            self.say(f"{iri}:{field.key}:spelling", _spelling(field, value))
         for part in parts:
             self.node(*part)
 
@@ -91,7 +91,7 @@ class Lifter:
         if field.layouts:
             for position, member in enumerate(members, 1):
                 place = [f"<{POSITION}> {literal(position)}"]
-                inner = f"{iri}/{field.key}/{position}"
+                inner = f"{iri}:{field.key}:{position}"
                 statements.append(self._value(field, member, inner, place, parts))
             return not members
         if not all(type(member) is str for member in members):

@@ -15,6 +15,7 @@ _MODULES = (
     "ask",
     "add",
     "conflicts",
+    "rdf",
     "validate",
     # One line a module, in the order of --help.
 )

@@ -1,0 +1,189 @@
+"""`World.query`, the saved queries, and the command."""
+
+import json
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import rdflib
+
+from tests.command import run
+from tom_graph import QueryTimeoutError, UnknownNameError, World
+from tom_graph.api.sparql.saved import saved_queries
+
+MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
+
+
+def sally_anne(world):
+    world.enter(["sally", "anne"], "room")
+    world.move("marble", to="basket", by="sally")
+    world.leave("sally", id="exit")
+    world.move("marble", to="box", by="anne")
+    return world
+
+
+@pytest.fixture
+def world():
+    return sally_anne(World())
+
+
+def short(cell):
+    return str(cell).replace("#", "/").rpartition("/")[2]
+
+
+def marble(world, graph, prologue="", **options):
+    return [short(row.where) for row in world.query(prologue + MARBLE.format(graph), **options)]
+
+
+def test_rows_by_name_or_position(world):
+    results = world.query("SELECT ?count ?none { ?s tom:eventDepth ?count }")
+    (row,) = results
+    assert (row[0], row["count"], row.count, row.none) == (2, 2, 2, None)
+    assert dict(row) == {"count": 2, "none": None}
+    assert results.serialize("csv").split() == ["count,none", "2,"]
+    assert json.loads(results.serialize())["results"]["bindings"][0]["count"]["value"] == "2"
+
+
+def test_ask_and_construct(world):
+    assert world.query("ASK { GRAPH mind:sally { name:marble tom:locatedIn name:basket } }")
+    assert not world.query("ASK { ?thing tom:locatedIn ?where }")
+    graph = world.query("CONSTRUCT FROM mind:sally WHERE { name:marble tom:locatedIn ?where }")
+    assert [tuple(map(short, triple)) for triple in graph] == [("marble", "locatedIn", "basket")]
+    assert "name:marble tom:locatedIn name:basket" in graph.serialize()
+
+
+@pytest.mark.parametrize(
+    ("graph", "prologue"),
+    [
+        ("mind:anne:sally:anne:sally", ""),
+        ("<urn:tom-graph:mind-of/anne:sally:anne>", ""),
+        ("m:anne:sally", "PREFIX m: <urn:tom-graph:mind-of/sally:>\n"),
+        (r"world:mind-of\/sally:anne:sally", ""),
+    ],
+)
+def test_a_deeper_mind_is_computed_for_the_query_that_names_it(world, graph, prologue):
+    assert marble(world, graph, prologue) == ["basket"]
+    assert world.query("SELECT (MAX(?d) AS ?deepest) { ?mind tom:depth ?d }")[0].deepest == 2
+
+
+def test_time_depth_and_scenario(world):
+    assert marble(world, "mind:anne", at="exit") == ["basket"]
+    assert not world.query("ASK { ?mind tom:depth 2 }", depth=1)
+    other = sally_anne(world.scenario("other"))
+    other.move("marble", to="tin", by="anne")
+    assert (marble(world, "mind:anne"), marble(other, "mind:anne")) == (["box"], ["tin"])
+    assert marble(world, "<urn:tom-graph:scenario/other/mind-of/anne:sally:anne>") == ["basket"]
+
+
+def test_the_index_follows_the_journal_and_other_writers(tmp_path):
+    with World(tmp_path / "w.tom") as world, World(tmp_path / "w.tom") as writer:
+        assert marble(world, "mind:anne") == []
+        sally_anne(writer)
+        assert marble(world, "mind:anne") == ["box"]
+        with pytest.raises(ZeroDivisionError), world.batch():
+            world.move("marble", to="tin", by="anne")
+            assert marble(world, "mind:anne") == ["tin"]
+            raise ZeroDivisionError
+        world.move("marble", to="jar", by="anne")
+        assert marble(world, "mind:anne") == ["jar"]
+        supposed = world.what_if({"event": "move", "what": "marble", "to": "bag", "by": "anne"})
+        assert (marble(supposed, "mind:anne"), marble(world, "mind:anne")) == (["bag"], ["jar"])
+
+
+@pytest.mark.parametrize("limit", ["retention", "validity"])
+def test_the_index_lets_go_of_what_expires(limit, monkeypatch):
+    now = datetime.now(UTC)
+    fields = {
+        "retention": {"Governance": {"retention": "PT1H"}},
+        "validity": {"Temporal": {"ValidityInterval": f"2020-01-01/{now + timedelta(hours=1)}"}},
+    }
+    world = World()
+    world.add({"EntityID": "a", "Proposition": "It rains"} | fields[limit])
+    believed = "ASK { GRAPH mind:a { ?sentence tom:is true } }"
+    assert world.query(believed)
+    monkeypatch.setattr(time, "time", lambda: now.timestamp() + 7200)
+    assert not world.query(believed)
+
+
+def test_a_reader_queries_only_what_they_may_see(world):
+    world.move("marble", to="safe", by="anne", access="restricted")
+    assert marble(world, "mind:anne") == ["safe"]
+    assert marble(world.as_reader(), "mind:anne") == ["box"]
+    sally = world.as_reader("sally")
+    assert marble(sally, "?any") == ["basket", "basket"]
+    assert marble(sally, "mind:anne:sally:anne") == []
+    assert marble(sally, "mind:sally:anne:sally") == ["basket"]
+
+
+def test_a_query_stops_at_its_time_limit(world):
+    patterns = " ".join(f"?s{n} ?p{n} ?o{n} ." for n in range(8))
+    with pytest.raises(QueryTimeoutError):
+        world.query(f"SELECT (COUNT(*) AS ?n) {{ {patterns} }}", timeout=0.2)
+
+
+@pytest.fixture(scope="module")
+def office():
+    world = World()
+    both = {"witnesses": ["sally", "anne"]}
+    world.add({"event": "set", "subject": "marble", "object": "basket"} | both)
+    world.add({"event": "set", "subject": "marble", "object": "box", "witnesses": ["anne"]})
+    claim = {"subject": "door", "predicate": "code", "object": 7}
+    world.add({"event": "tell", "speaker": "anne", "to": ["sally"]} | claim)
+    assigned = {"EntityID": "bob", "KnowledgeID": "k", "EpistemicStatus": "unknown", "Belief": True}
+    world.add(assigned | {"Proposition": "rain", "TruthValue": "true"})
+    return world, world.to_rdflib()
+
+
+SAVED = {
+    "corrected-statuses": ["k bob status-unknown status-believed"],
+    "disagreements": ["marble locatedIn basket None 1", "marble locatedIn box None 1"],
+    "false-beliefs": ["sally marble locatedIn basket None box"],
+    "hearsay": ["sally door code 7 None 0.0 anne"],
+    "minds": ["anne 1 2", "bob 1 1", "sally 1 2", "anne > sally 2 2", "sally > anne 2 2"],
+    "misattributions": ["sally > anne marble locatedIn basket box"],
+    "noticed-false-beliefs": ["anne sally marble box basket"],
+    "open-conflicts": ["kind-disagreement", "kind-false-belief", "kind-misattribution"],
+    "right-without-knowing": ["bob rain is True None"],
+    "sole-knowers": ["marble locatedIn box None anne"],
+    "statuses": [
+        "anne status-believed 1",
+        "anne status-known 1",
+        "bob status-believed 1",
+        "sally status-believed 1",
+        "sally status-false-belief 1",
+    ],
+    "whereabouts": ["marble anne box box", "marble sally basket box"],
+}
+
+
+@pytest.mark.parametrize("name", saved_queries())
+def test_a_saved_query_gives_its_answer_here_and_on_rdflib(office, name):
+    def lines(rows):
+        columns = slice(2, 3) if name == "open-conflicts" else slice(1, None)
+        return [" ".join(map(short, tuple(row)[columns])) for row in rows]
+
+    world, dataset = office
+    assert lines(world.query(name)) == SAVED[name]
+    on_rdflib = [
+        [cell.toPython() if isinstance(cell, rdflib.Literal) else cell for cell in row]
+        for row in dataset.query(saved_queries()[name].text)
+    ]
+    assert lines(on_rdflib) == SAVED[name]
+
+
+def test_a_misspelt_saved_query_gets_the_nearest_name(world):
+    with pytest.raises(UnknownNameError, match="Did you mean 'false-beliefs'"):
+        world.query("false-belief")
+
+
+def test_the_command(world, tmp_path):
+    source = tmp_path / "world.trig"
+    world.export(source)
+    table = run("query", source, "false-beliefs")
+    assert "name:sally  name:marble" in table.stdout
+    assert "depth 2" in table.stderr
+    assert json.loads(run("query", source, "-", "--json", stdin="ASK {}").stdout)["boolean"]
+    refused = run("query", source, "DROP ALL")
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "whereabouts" in run("query", "--saved").stdout

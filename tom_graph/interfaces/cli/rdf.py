@@ -1,0 +1,148 @@
+"""`export` and `query`."""
+
+import sys
+import warnings
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tom_graph.api.exporting import LeftOutWarning
+from tom_graph.api.sparql.pool import DEFAULT_SECONDS
+from tom_graph.api.sparql.results import Cell, Iri, Results
+from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.formats.rdf.terms import compact
+from tom_graph.interfaces.cli.options import STANDARD_INPUT, At, Depth, Scenario, Source, Sources
+from tom_graph.interfaces.cli.sources import open_world
+from tom_graph.interfaces.cli.terminal import (
+    AsJson,
+    counted,
+    print_table,
+    printable,
+    progress,
+    report,
+    say,
+)
+from tom_graph.values.errors import InputError
+from tom_graph.values.terms import value_text
+
+commands = typer.Typer()
+
+_DEPTHS = "SELECT DISTINCT ?depth { ?scenario tom:eventDepth ?depth } ORDER BY ?depth"
+
+
+class Include(StrEnum):
+    PUBLIC = "public"
+    RESTRICTED = "restricted"
+    ALL = "all"
+
+
+@commands.command()
+def export(
+    sources: Sources,
+    format: Annotated[
+        str | None,
+        typer.Option(help="turtle, trig, jsonld or nquads (default: by --output, else trig)."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write this file.")] = None,
+    mind: Annotated[
+        list[str] | None,
+        typer.Option(help="Give plain triples of this mind alone; repeat it for a nested one."),
+    ] = None,
+    include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
+    scenario: Scenario = None,
+    at: At = None,
+    depth: Depth = None,
+) -> None:
+    """Write RDF, with one named graph a mind."""
+    with open_world(sources, scenario) as world, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", LeftOutWarning)
+        with progress("Exporting") if output else nullcontext():
+            world.export(
+                output or sys.stdout.buffer,
+                format=format,
+                at=at,
+                depth=depth,
+                mind=mind or None,
+                include=include.value,
+            )
+    for warning in caught:
+        if isinstance(warning.message, LeftOutWarning):
+            items = counted(warning.message.count, "non-public item")
+            report(f"Left out {items}. --include all keeps everything.")
+
+
+def _list_saved(wanted: bool) -> None:
+    if wanted:
+        rows = [(name, saved.question) for name, saved in saved_queries().items()]
+        print_table(["Name", "Question"], rows)
+        raise typer.Exit
+
+
+@commands.command()
+def query(
+    source: Source,
+    sparql: Annotated[
+        str, typer.Argument(help="A query, a saved one's name, or a .rq file; - is standard input.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(help="json, xml, csv or tsv; for CONSTRUCT, an RDF format.")
+    ] = None,
+    as_json: AsJson = False,
+    scenario: Scenario = None,
+    at: At = None,
+    depth: Depth = None,
+    timeout: Annotated[
+        float, typer.Option(help="Stop the query after this many seconds.")
+    ] = DEFAULT_SECONDS,
+    saved: Annotated[
+        bool,
+        typer.Option(
+            "--saved", callback=_list_saved, is_eager=True, help="List the saved queries."
+        ),
+    ] = False,
+) -> None:
+    """Run a SPARQL query."""
+    text = _query_text(sparql, source)
+    with open_world([source], scenario) as world:
+        results = world.query(text, at=at, depth=depth, timeout=timeout)
+        stated = world.query(_DEPTHS, at=at, depth=depth)
+    if as_json and not format:
+        format = "jsonld" if results.form == "graph" else "json"
+    if format or results.form == "graph":
+        _print_serialised(results.serialize(format))
+    elif results.form == "boolean":
+        say(value_text(bool(results)))
+    else:
+        print_table(results.variables, ([_shown(cell, results) for cell in row] for row in results))
+        depths = " or ".join(str(row["depth"]) for row in stated) or "0"
+        report(f"{counted(len(results), 'row')}. Events were followed to depth {depths}.")
+
+
+def _query_text(argument: str, source: str) -> str:
+    if argument == source == STANDARD_INPUT:
+        raise InputError("the data and the query cannot both come from standard input")
+    if argument == STANDARD_INPUT:
+        content = sys.stdin.buffer.read()
+    elif argument.endswith((".rq", ".sparql")) and "{" not in argument:
+        content = Path(argument).read_bytes()
+    else:
+        return argument
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8", where=argument, fix="Save it as UTF-8.") from None
+
+
+def _print_serialised(text: str) -> None:
+    if sys.stdout.isatty():  # CSV and XML carry control characters as they are.
+        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.splitlines())
+    sys.stdout.buffer.write(text.encode() + (b"" if text.endswith("\n") else b"\n"))
+
+
+def _shown(cell: Cell, results: Results) -> str:
+    if isinstance(cell, Iri):
+        return compact(cell, results.prefixes)
+    return "" if cell is None else value_text(cell)
