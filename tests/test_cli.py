@@ -156,7 +156,7 @@ def test_validate_takes_rdf(tmp_path):
     (tmp_path / "bad.ttl").write_text(turtle.replace("0.9", "1.9"), "utf-8")
     result = run("validate", tmp_path / "bad.ttl")
     assert result.returncode == 1
-    assert "EstimationConfidence" in result.stdout
+    assert "estimationConfidence" in result.stdout
 
 
 def test_ask_loads_no_heavy_library():

@@ -94,7 +94,7 @@ def _explained(error: "ValidationError", parent: str) -> Iterator[InputError]:
         field = field_in(field, step)
     schema: Any = error.schema
     value: Any = error.instance
-    if "then" in error.absolute_schema_path:
+    if error.absolute_schema_path[0] == "allOf":
         yield _broken_condition(error, field)
     elif error.validator == "anyOf":
         yield from _nearest_branch(error, parent, field)
@@ -148,8 +148,7 @@ def _nearest_branch(error: "ValidationError", parent: str, field: str) -> Iterat
 
 
 def _broken_condition(error: "ValidationError", field: str) -> InputError:
-    path = list(error.absolute_schema_path)
-    condition = schema_of("table")["allOf"][path[path.index("allOf") + 1]]
+    condition = schema_of("table")["allOf"][error.absolute_schema_path[1]]
     status = condition["if"]["properties"]["EpistemicStatus"]["const"]
     if error.validator != "required":
         return contradiction(status, field, error.instance)
