@@ -46,15 +46,19 @@ class Hearing:
         if not isinstance(tell, Tell):
             return True
         claimed = value_text(tell.object)
-        if ground.basis is Basis.SPOKEN:
-            return not any(timeline.denying(claimed, side, instant) for side in (False, True))
+        held = timeline.values(instant)
+        if ground.basis is Basis.SPOKEN and (
+            held or any(timeline.denying(claimed, side, instant) for side in (False, True))
+        ):
+            return False
         if timeline.inside is None:
             return True
-        held = timeline.values(instant)
-        if not tell.negated and any(timeline.inside(s.value, claimed, instant) for s in held):
-            return False
-        if not tell.negated and any(stance.value == claimed for stance in held):
-            return True
+        for stance in () if tell.negated else held:
+            if stance.value == claimed:
+                return True
+            if timeline.inside(stance.value, claimed, instant):
+                # It is news only to a mind that did not know where its own holder stands.
+                return claimed not in self._minds.enclosing(stance.value, instant, chain)
         return bool(tell.mind) or not self._sees_better(chain, tell, held, instant)
 
     def own_stances(self, entry: Entry, tell: Tell) -> tuple[Chain, list[Stance], list[Stance]]:

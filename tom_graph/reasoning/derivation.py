@@ -10,7 +10,13 @@ from tom_graph.perception.stance import Ground, Stance
 from tom_graph.perception.timeline import Timeline
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED, Disagreements, Held
 from tom_graph.reasoning.disputes import Disputes, Side, gone_conflict, record_id, reviews_of
-from tom_graph.reasoning.judge import Assessment, Conviction, Judge, own_conviction
+from tom_graph.reasoning.judge import (
+    Assessment,
+    Conviction,
+    Judge,
+    own_conviction,
+    verdict_on_nothing,
+)
 from tom_graph.reasoning.transcript import lineage_of, stamp
 from tom_graph.reasoning.wording import uncovered_values_hint
 from tom_graph.values.entries import Accepted
@@ -81,6 +87,7 @@ class _SlotDerivation:
                 self._examine_mind(chain)
         if confined is None:
             self._examine_reality()
+            self._add_pending()
         Disagreements(minds, self._judge, self._disputes).find(self._beliefs)
         if conflicts := self._disputes.conflicts():
             result.conflicts += conflicts
@@ -133,6 +140,16 @@ class _SlotDerivation:
             if stance.belief and stance.start < stance.end:
                 self._note_conflicts(timeline, Side(chain, stance, lead), moment, assessment)
 
+    def _add_pending(self) -> None:
+        """Records whose validity has not begun contribute nothing, but are not left out."""
+        file = self._scenario.dossier(self._slot[0]).files.get(self._slot)
+        for chain, grounds in file.stated.items() if file else ():
+            for ground in grounds if chain and grounds[-1].start > self._now else ():
+                if ground.entry.instant <= self._now < ground.start and ground.is_asserted:
+                    stance, nothing = Stance(ground), Assessment(verdict_on_nothing(), [])
+                    stance.belief = False
+                    self._add(chain, stance, ground, own_conviction(ground), nothing, ended=False)
+
     def _stances(self, chain: Chain) -> tuple[Timeline, list[Stance]]:
         """Those of the mind's records, and those since the last event that settled the matter."""
         minds, slot, now = self._minds, self._slot, self._now
@@ -181,7 +198,7 @@ class _SlotDerivation:
             if opponent := assessment.opponent(ConflictKind.FALSE_BELIEF):
                 other, found = opponent[0], (ConflictKind.FALSE_BELIEF, opponent[1])
         if found and other:
-            identity = chain, stance.value, stance.negated, stance.grounds[0].entry.id
+            identity = chain, stance.value, stance.negated, stance.start
             opposing = Side(chain[1:], other, other.lead(instant))
             self._disputes.note(found, identity, side, opposing, instant, both_ways=True)
         return found is not None

@@ -74,21 +74,26 @@ class Judge:
 
     def conviction(self, chain: Chain, stance: Stance, instant: Instant) -> Conviction:
         """By all the grounds in force. The latest has the last word, unless it is hearsay."""
-        evidence = self.weigher.of_stance(chain, stance, instant)
         lead = stance.lead(instant)
-        conviction = own_conviction(lead, evidence)
-        if len(stance.grounds) > 1:
-            earlier = [g for g in stance.grounds if g.start <= instant < g.until and g is not lead]
-            held = [own_conviction(ground, ()) for ground in earlier]
-            if not (isinstance(lead.entry.item, Record) and lead.entry.item.aware is False):
-                conviction.aware |= any(other.aware for other in held)
-            if lead.basis is Basis.TOLD:
-                conviction.confidence = max(c.confidence for c in (conviction, *held))
-            conviction.assigned_uncertain |= any(
-                other.assigned_uncertain
-                for ground, other in zip(earlier, held, strict=True)
-                if ground.start == lead.start
-            )
+        if not chain:  # A fact is no less so for the doubts of whoever stated it.
+            id = lead.entry.id
+            return Conviction(1.0, True, (Evidence("other", 1.0, lead.start, id, id),))
+        conviction = own_conviction(lead, self.weigher.of_stance(chain, stance, instant))
+        if len(stance.grounds) == 1:
+            return conviction
+        in_force = [ground for ground in stance.grounds if ground.start <= instant < ground.until]
+        latest = [ground for ground in in_force if ground.start == lead.start] or [lead]
+        every, last = ([own_conviction(g, ()) for g in grounds] for grounds in (in_force, latest))
+        if lead.basis is Basis.TOLD:
+            conviction.confidence = max(one.confidence for one in every)
+        else:
+            conviction.confidence = min(one.confidence for one in last)
+        conviction.estimation_confidence = min(one.estimation_confidence for one in last)
+        conviction.assigned_uncertain = any(one.assigned_uncertain for one in last)
+        denies_awareness = all(
+            getattr(ground.entry.item, "aware", None) is False for ground in latest
+        )
+        conviction.aware = not denies_awareness and any(one.aware for one in every)
         return conviction
 
     def assess(

@@ -1,0 +1,140 @@
+"""What holds of every world, tried on seeded random ones."""
+
+from random import Random
+
+import pytest
+
+from tests.random_worlds import (
+    AGENTS,
+    SLOTS,
+    all_answers,
+    chains,
+    grow,
+    random_world,
+    record,
+)
+from tom_graph import World
+
+SEEDS = range(30)
+MIXES = [
+    {"records": 0},
+    {"records": 0.4},
+    {"records": 0.5, "dated": True},
+    {"records": 1, "dated": True},
+]
+
+
+def mix(seed):
+    return MIXES[seed % len(MIXES)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_questions_along_the_way_change_no_answer(seed):
+    rng, asked, fresh = Random(seed), World(), World()
+    for item in grow(asked, rng, 40, **mix(seed)):
+        fresh.add(item)
+        for _ in range(6):
+            chain, at = rng.choice([(), *chains(3)]), rng.choice([None, None, rng.randrange(25)])
+            asked.mind(*chain).about(*rng.choice(SLOTS), at=at)
+    cold = fresh.as_of(fresh.position)
+    for at in None, 7:
+        assert all_answers(asked, at=at) == all_answers(cold, at=at)
+    assert asked.records() == fresh.records()
+    assert asked.conflicts() == fresh.conflicts()
+
+
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_as_of_gives_what_was_answered_then(seed):
+    world, then = World(), {}
+    for step, _ in enumerate(grow(world, Random(seed), 30, **mix(seed))):
+        if step % 8 == 0:
+            then[world.position] = all_answers(world)
+    assert {position: all_answers(world.as_of(position)) for position in then} == then
+
+
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_what_if_gives_what_adding_would(seed):
+    real, base = World(), World()
+    items = list(grow(real, Random(seed), 30, **mix(seed)))
+    for item in items[:20]:
+        base.add(item)
+    before, supposed = all_answers(base), base
+    for item in items[20:]:
+        supposed = supposed.what_if(item)
+    assert all_answers(supposed) == all_answers(real)
+    assert supposed.records() == real.records()
+    assert all_answers(base) == before
+
+
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_dated_records_may_arrive_in_any_order(seed):
+    rng = Random(seed)
+    records = [record(rng, dated=True) | {"KnowledgeID": f"k{n}"} for n in range(60)]
+    outcomes = []
+    for _ in range(2):
+        rng.shuffle(records)
+        world = World()
+        for item in records:
+            world.add(item)
+        answers = all_answers(world).items()
+        outcomes.append(
+            (
+                {key: (set(a.values), a.status, a.mistaken, a.confidence) for key, a in answers},
+                {
+                    r["KnowledgeID"]: (r["EpistemicStatus"], r["TruthValue"])
+                    for r in world.records()
+                },
+                sorted((c.id, c.status) for c in world.conflicts() if c.current),
+            )
+        )
+    assert outcomes[0] == outcomes[1]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:16])
+def test_an_export_gives_the_same_answers_at_any_time_and_depth(seed, tmp_path):
+    world, copy = random_world(Random(seed), 25, **mix(seed)), World()
+    world.export(tmp_path / "world.nq", depth=1)
+    copy.add(tmp_path / "world.nq")
+    for at in None, 5:
+        assert all_answers(copy, 3, at=at) == all_answers(world, 3, at=at)
+    assert world.add(tmp_path / "world.nq").added == 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_bulk_output_agrees_with_point_questions(seed):
+    world = random_world(Random(seed), 40, **mix(seed))
+    held, wrong = {}, set()
+    for derivation in world.derivations(depth=2):
+        for finding in derivation.findings:
+            if finding.belief and not finding.ended and not finding.proposition.negated:
+                key = finding.mind, finding.proposition.slot[:2]
+                held.setdefault(key, set()).add(finding.proposition.object)
+        for conflict in derivation.conflicts:
+            if conflict.current and conflict.kind in ("false-belief", "misattribution"):
+                wrong.add((conflict.minds[0], (conflict.subject, conflict.predicate)))
+    for key, answer in all_answers(world).items():
+        if key[0]:
+            assert set(answer.values) <= held.get(key, set())
+            assert bool(answer.values) == (key in held)
+            assert answer.mistaken == (key in wrong)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_common_belief_agrees_with_trying_every_chain(seed):
+    rng, world = Random(seed), World()
+    for _ in grow(world, rng, 25, records=0.05):
+        group = rng.sample(AGENTS, rng.randint(2, 3))
+        subject, predicate = rng.choice(SLOTS)
+        for value in world.mind(group[0]).about(subject, predicate).values:
+            doubters = (
+                chain
+                for chain in chains(6, group)
+                if not world.mind(*chain).believes(subject, predicate, value)
+            )
+            found, expected = (
+                world.common_belief(group, subject, predicate, value),
+                next(doubters, ()),
+            )
+            assert len(found.fails_at or ()) == len(expected)
+            if not found:
+                assert not world.mind(*found.fails_at).believes(subject, predicate, value)
