@@ -18,7 +18,7 @@ Reader = Callable[[Any, str], Any]
 S = TypeVar("S", bound=Struct)
 
 # Any other text is a name.
-_PROSE = frozenset({"consent", "description", "note", "reason", "retention", "text"})
+_PROSE = frozenset({"consent", "description", "note", "query", "reason", "retention", "text"})
 
 
 def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **read: Any) -> S:

@@ -1,5 +1,6 @@
 """Every kind of item. The journal, JSON and RDF all follow this list."""
 
+from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
 from tom_graph.values.items import (
     Agent,
     Container,
@@ -36,6 +37,11 @@ AnyItem = (
     | Predicate
     | Exclusive
     | PolicyChange
+    | Desire
+    | Goal
+    | Intention
+    | Action
+    | Directive
     | Retract
     | Review
 )
