@@ -51,6 +51,8 @@ def where(world, *mind, thing="marble"):
         "Sally is in the kitchen. Anne is in the kitchen. The marble is in the basket. Sally went "
         "to the garden. Then Anne hid Sally\u2019s hat in the bin, and she moved the marble to the "
         "box.",
+        "This is Sally. This is Anne. Sally and Anne are in a room. There is a basket and a box. "
+        "Sally puts her marble in her basket. After Sally leaves, Anne moves it to the box.",
         "There is a basket and a box in the room. Sally & Anne walk into the room. Sally puts a "
         "marble inside the basket, then exits. Anne transfers it to the box!",
     ],
@@ -150,6 +152,8 @@ def test_a_name_in_quotes_may_hold_anything():
         (CLASSIC, "Does Sally know that the marble is in the basket?", "no"),
         (CLASSIC, "Does Sally know where the marble is?", "no"),
         (CLASSIC, "Does Anne know that the marble is in the box?", "yes"),
+        (CLASSIC, "Does Sally think Anne knows where the marble is?", "yes"),
+        (CLASSIC, "Does Anne think Sally knows where the marble is?", "no"),
         (CLASSIC, "Where does Sally think the unicorn is?", None),
         (CLASSIC, "Where does Anne think" + " Sally thinks Anne thinks" * 200 + " the marble is?",
          "basket"),
@@ -236,6 +240,37 @@ def test_one_word_can_name_a_room_and_a_container_in_tomi():
         "tomi",
     )
     assert world.ask("Where will Mia look for the fig?").value == "pantry"
+
+
+def test_a_tomi_container_without_a_room_stands_in_the_movers():
+    world = told(
+        "Mia entered the den. Leo entered the den. Eva entered the attic. The fig is in the tin. "
+        "Mia exited the den. Leo moved the fig to the box.",
+        "tomi",
+    )
+    assert [where(world, agent, thing="fig") for agent in ("Mia", "Eva")] == ["tin", None]
+
+
+def test_a_hi_tom_container_that_recurs_shows_nothing_from_its_former_room():
+    world = told(
+        "Mia and Leo entered the den. The fig is in the tin. Mia exited the den. Leo moved the fig "
+        "to the box. Leo entered the attic. The pea is in the box. Mia entered the attic.",
+        "hi-tom",
+    )
+    assert [where(world, *mind, thing="fig") for mind in ([], ["Mia"])] == ["box", "tin"]
+
+
+def test_a_confined_reader_gets_no_hint_of_what_they_never_saw():
+    sally = told(CLASSIC + "Anne put the diamond in the box.").as_reader("Sally")
+    assert sally.ask("Where does sally think the marble is?").value == "basket"
+    assert sally.ask("Where does Sally think the diamnod is?").status == "unknown"
+    with pytest.raises(InputError, match="no such event"):
+        sally.ask("Where did Sally think the marble was before Anne moved the marble to the box?")
+
+
+def test_an_empty_story_is_refused():
+    with pytest.raises(InputError, match="no sentences"):
+        told("# A title\n")
 
 
 def test_unknown_conventions_are_refused():

@@ -13,7 +13,7 @@ _PLACE_NOUN = re.compile(
     r"|basement|porch|patio|lounge|lobby|library|park|street|house|school|church|playground)",
     re.IGNORECASE,
 )
-_HANDLING = ("move", "carry", "take", "drop", "give", "look", "change")
+HANDLING = ("move", "carry", "take", "drop", "give", "look", "change")
 
 
 class Known(Protocol):
@@ -36,12 +36,15 @@ class Cast:
         self._places: set[str] = set()
         self._containers: set[str] = set()
         self._holders: set[str] = set()
-        self._things: set[str] = set()
+        self.things: set[str] = set()
         self._filled = {
             name for clause in story if clause.act == "move" for name in clause.names("holder")
         }
-        self._handled = {
-            name for clause in story if clause.act in _HANDLING for name in clause.names("what")
+        self.first_handler = {
+            name: clause.name("who")
+            for clause in reversed(story)
+            if clause.act in HANDLING
+            for name in clause.names("what")
         }
         self.stated_holder: dict[str, str] = {}
         """Where the story first says that each thing is."""
@@ -66,7 +69,7 @@ class Cast:
 
     def has(self, name: str) -> bool:
         """Whether something of this name can be somewhere, or hold something."""
-        return name in self._things or name in self._holders or self._is_known(name)
+        return name in self.things or name in self._holders or self._is_known(name)
 
     def _is_known(self, name: str) -> bool:
         known = self._known
@@ -97,8 +100,8 @@ class Cast:
                 part.names("who") + part.names("whom") + part.names("mind")
             )
         self._places.update(clause.names("place"), clause.names("what") if act == "place" else ())
-        if holder or act in _HANDLING or act == "have":
-            self._things.update(clause.names("what"))
+        if holder or act in HANDLING or act == "have":
+            self.things.update(clause.names("what"))
         if act == "carry" and (conventions.bare_moves_carry or holder not in self._filled):
             self._places.add(holder)
         self._holders.update(clause.names("source"), [holder] if holder and act != "change" else ())
@@ -125,7 +128,7 @@ class Cast:
     def _may_be_agent(self, mention: Mention) -> bool:
         name = mention.name
         is_proper = not (mention.article or name[0].islower() or "'s " in name)
-        is_thing = name in self._holders or name in self._handled or self._is_known(name)
+        is_thing = name in self._holders or name in self.first_handler or self._is_known(name)
         return self.is_agent(name) or (is_proper and not is_thing)
 
 

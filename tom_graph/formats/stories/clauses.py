@@ -19,6 +19,7 @@ _OPENER = re.compile(
     r"(and|but|then|now|next|later|first|finally|also|meanwhile|afterwards?|after that"
     r"|after a while|a (little|while) later|at first|initially|at the (beginning|start)) (, )?"
 )
+_WHEN = re.compile(r"(when|after|once) (?!that|a while)")
 _BLURRED = re.compile(r"distracted|asleep|watching|listening|looking|hiding|hidden|empty|missing")
 _TIME = re.compile(r"\w+day( .*)?|noon|night|midnight|\d.*|.*o'clock")
 _MAX_WRAPPED_LINES = 20
@@ -103,6 +104,9 @@ def _parse(words: Words, loose: bool) -> _Parse | None:
     """Take the longest clause that a form fits, again and again."""
     clauses: list[tuple[str, Slots]] = []
     compound = len(words) <= MAX_COMPOUND_WORDS
+    # Only at the start do these leave the clauses in order of time.
+    if "," in words and _WHEN.match(" ".join(words[:3]).lower()):
+        words = words[1:]
     while words:
         joints = [at for at, word in enumerate(words) if at and compound and word in _JOINERS]
         for end in (len(words), *reversed(joints)):

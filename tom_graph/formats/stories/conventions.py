@@ -18,6 +18,8 @@ class Conventions:
     """A move that does not say where its holder stands is a move to a room."""
     containers_follow_scene: bool = False
     """A container stands in the room entered last, whatever room it was in before."""
+    things_start_near_mover: bool = False
+    """A container whose room is never stated stands where the mover of its content is."""
     everyone_hears: bool = False
     """A public claim reaches the whole cast."""
     trust_by_exit: bool = False
@@ -28,7 +30,7 @@ class Conventions:
 
 
 CONVENTIONS = {
-    "tomi": Conventions(opaque=False, holders_are_containers=True),
+    "tomi": Conventions(opaque=False, holders_are_containers=True, things_start_near_mover=True),
     "hi-tom": Conventions(
         opaque=False,
         holders_are_containers=True,

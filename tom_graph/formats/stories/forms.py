@@ -167,7 +167,9 @@ _DECLARATIONS = (
         " <whom>",
     ),
     Form("place", "The garden is a place.", f"<what> {IS} (a (place|room)|places|rooms)"),
-    Form("agent", "Bob is a person.", f"<who> {IS} (a person|an agent|people|agents)"),
+    Form(
+        "agent", "Bob is a person.", f"(<who> {IS} (a person|an agent|people|agents)|this is <who>)"
+    ),
     Form(
         "container",
         "The jar is a see-through container in the kitchen.",
@@ -198,6 +200,7 @@ _FACTS = (
         "Sally has a basket.",
         f"{_WHO} (has|have|had|holds|held|{IS} (holding|carrying)) <what>",
     ),
+    Form("present", "There is a basket and a box.", f"there {IS} <what>"),
     Form("saw", "Sally saw a cat.", f"{_WHO} (saw|sees) (a|an) <value>"),
     Form("lost", "Bob lost his phone.", f"{_WHO} (lost|loses) <value>"),
     Form("state", "The marble is in the basket.", CLAIM),

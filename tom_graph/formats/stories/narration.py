@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tom_graph.formats.stories.cast import Cast, Known
+from tom_graph.formats.stories.cast import HANDLING, Cast, Known
 from tom_graph.formats.stories.claims import propositions_of, value_of
 from tom_graph.formats.stories.clauses import Clause, clauses_of
 from tom_graph.formats.stories.conventions import Conventions, conventions_named
@@ -16,7 +16,6 @@ from tom_graph.values.terms import IS, LOCATED_IN, Proposition
 _TRUSTED = Policy().default_trust
 _DISTRUSTED = 0.2
 _UNNAMED_PLACE = "room"
-_HANDLING = ("move", "take", "look")
 
 
 def read_story(
@@ -26,7 +25,7 @@ def read_story(
     settings = conventions_named(conventions)
     story = resolved(clauses_of(text, name, settings.loose_names))
     if not story:
-        return
+        raise InputError("holds no sentences", where=name)
     narrator = Narrator(Cast(story, settings, known), settings, known)
     for item in narrator.opening(story):
         yield story[0].where, item
@@ -53,18 +52,18 @@ class Narrator:
             yield {"declare": "policy", **self._conventions.policy}
         if present := self._there_from_the_start(story):
             left = (clause.name("place") for clause in story if clause.act == "leave")
-            yield self._stage.enter(present, next(filter(None, left), _UNNAMED_PLACE))
+            yield from self._stage.enter(present, next(filter(None, left), _UNNAMED_PLACE))
 
     def _there_from_the_start(self, story: list[Clause]) -> list[str]:
         """Who is there, if a story opens in mid-scene: "Sally hides a marble and leaves"."""
         first_acts: dict[str, str] = {}
         for clause in story:
             arrives = clause.states_a_location
-            if arrives or clause.act in (*_HANDLING, "enter", "leave"):
+            if arrives or clause.act in (*HANDLING, "enter", "leave"):
                 for name in clause.names("what" if arrives else "who"):
                     if self._cast.is_agent(name):
                         first_acts.setdefault(name, "enter" if arrives else clause.act)
-        if next(iter(first_acts.values()), None) not in _HANDLING:
+        if next(iter(first_acts.values()), None) not in HANDLING:
             return []
         if any(map(self._known.is_agent, first_acts)) or all(c.act != "leave" for c in story):
             return []
@@ -74,7 +73,7 @@ class Narrator:
         audience: dict[str, list[str]] = {"witnesses": []} if "secretly" in clause.slots else {}
         for qualifier in clause.qualifiers:
             audience.setdefault(qualifier.act, []).extend(qualifier.names("who"))
-        if "who" in clause.slots:
+        if clause.act in (*HANDLING, "have", "leave"):
             self._stage.scene = self._known.place_of(clause.name("who")) or self._stage.scene
         happened = False
         for item in getattr(self, f"_on_{clause.act}")(clause):
@@ -91,7 +90,7 @@ class Narrator:
         place = clause.name("place") or self._stage.last_left.get(who[0]) or self._stage.scene
         if not place:
             raise InputError(f"it is not clear where {who[0]} goes", fix="Name the place.")
-        yield self._stage.enter(who, place)
+        yield from self._stage.enter(who, place)
 
     def _on_leave(self, clause: Clause) -> Items:
         yield self._stage.leave(clause.names("who"), clause.name("place"))
@@ -193,10 +192,12 @@ class Narrator:
     def _locate(self, clause: Clause) -> Items:
         holder, names, known = clause.name("holder"), clause.names("what"), self._known
         if people := [name for name in names if self._cast.is_agent(name)]:
-            yield self._stage.enter(people, holder)
+            yield from self._stage.enter(people, holder)
         for thing in names:
             if self._cast.is_agent(thing):
                 continue
+            if self._conventions.things_start_near_mover and thing in self._cast.first_handler:
+                self._stage.scene = known.place_of(self._cast.first_handler[thing])
             yield from self._stage.holder(holder, surface="on" in clause.slots)
             if self._cast.is_container(thing) and not known.is_container(thing):
                 yield from self._stage.container(thing, known.place_of(holder) or None)
@@ -204,6 +205,15 @@ class Narrator:
             elif known.place_of(thing) == holder != known.holder_of(thing):
                 continue
             yield {"event": "move", "what": thing, "to": holder}
+
+    def _on_present(self, clause: Clause) -> Items:
+        for thing in clause.names("what"):
+            if self._cast.is_container(thing):
+                yield from self._stage.holder(thing)
+            elif self._stage.scene:
+                yield {"event": "move", "what": thing, "to": self._stage.scene}
+            else:
+                raise InputError(f"it is not clear where {thing} is", fix="Name the place.")
 
     def _on_saw(self, clause: Clause) -> Items:
         for agent in clause.names("who"):

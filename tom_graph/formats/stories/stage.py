@@ -17,16 +17,21 @@ class Stage:
         self._opaque: dict[str, bool] = {}
         self._exit_order: dict[str, int] = {}
         self._exits = 0
+        self._lent: dict[str, str] = {}
+        """Containers that followed the scene with something inside, and the rooms they came from.
+        They go back before the next entry, which would show that thing in the wrong room."""
         self.scene: str | None = None
         """Where the action is."""
         self.last_left: dict[str, str] = {}
 
-    def enter(self, who: list[str], place: str) -> Json:
+    def enter(self, who: list[str], place: str) -> Items:
+        while self._lent:
+            yield from self.container(*self._lent.popitem())
         self._note_exits(who)
         if place != self._conventions.waiting_room:
             self._exit_order = dict.fromkeys(who, 0)
         self.scene = place
-        return {"event": "enter", "who": who, "place": place}
+        yield {"event": "enter", "who": who, "place": place}
 
     def leave(self, who: list[str], place: str) -> Json:
         self._note_exits(who)
@@ -69,7 +74,9 @@ class Stage:
             place = place or self._stated_place(name) or self.scene
             if not known.is_container(name):
                 yield from self.container(name, place, False if surface else None)
-            elif place and place != known.place_of(name):
+            elif place and place != (home := known.place_of(name)):
+                if follows and home and name in map(known.holder_of, self._cast.things):
+                    self._lent.setdefault(name, home)
                 yield from self._restand(name, place)
 
     def container(self, name: str, place: str | None, opaque: bool | None = None) -> Items:

@@ -1,0 +1,119 @@
+"""Scores tom-graph on ToMi, Hi-ToM and ExploreToM, through the public API.
+
+python benchmarks/accuracy.py [FOLDER]
+"""
+
+import argparse
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tom_graph import TomGraphError, World
+
+DEFAULT_FOLDER = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Run:
+    title: str
+    conventions: str
+    """Also the name of the set's file."""
+    target: float | None
+    testimony: str | None = None
+    """Overrides the one that the conventions choose."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    line: int
+    question: str
+    label: str
+    answer: object
+
+    @property
+    def right(self) -> bool:
+        return self.answer == self.label
+
+    @property
+    def order(self) -> int:
+        """How many minds the question nests."""
+        return len(re.findall(r"\b(?:thinks?|look|search|searches)\b", self.question))
+
+
+RUNS = (
+    Run("ToMi", "tomi", 0.999),
+    Run("Hi-ToM", "hi-tom", 1.0),
+    Run("Hi-ToM, default testimony", "hi-tom", None, testimony="common"),
+    Run("ExploreToM", "exploretom", 0.98),
+)
+
+
+def outcomes_of(run: Run, folder: Path) -> list[Outcome]:
+    rows_by_story = defaultdict(list)
+    with (folder / f"{run.conventions}.jsonl").open(encoding="utf-8") as lines:
+        for number, line in enumerate(lines, 1):
+            row = json.loads(line)
+            rows_by_story[row["story"]].append((number, row))
+    outcomes = []
+    for story, rows in rows_by_story.items():
+        answers = _answers(run, story, [row["question"] for _, row in rows])
+        for (number, row), answer in zip(rows, answers, strict=True):
+            outcomes.append(Outcome(number, row["question"], row["answer"], answer))
+    return sorted(outcomes, key=lambda outcome: outcome.line)
+
+
+def _answers(run: Run, story: str, questions: list[str]) -> Iterator[object]:
+    """A story or a question that is refused counts as a miss, with the error for its answer."""
+    with World() as world:
+        try:
+            world.add_story(story, conventions=run.conventions)
+        except TomGraphError as error:
+            yield from [error] * len(questions)
+            return
+        if run.testimony:
+            world.add({"declare": "policy", "testimony": run.testimony})
+        for question in questions:
+            try:
+                yield world.ask(question).value
+            except TomGraphError as error:
+                yield error
+
+
+def score(outcomes: list[Outcome]) -> float:
+    return sum(outcome.right for outcome in outcomes) / len(outcomes)
+
+
+def _tally(outcomes: list[Outcome]) -> str:
+    return f"{sum(outcome.right for outcome in outcomes)}/{len(outcomes)} ({score(outcomes):.1%})"
+
+
+def report(run: Run, outcomes: list[Outcome]) -> None:
+    target = f", target {run.target:.1%}" if run.target else ""
+    print(f"{run.title}: {_tally(outcomes)}{target}")
+    for order in sorted({outcome.order for outcome in outcomes}):
+        print(f"  order {order}: {_tally([one for one in outcomes if one.order == order])}")
+    for miss in outcomes:
+        if not miss.right:
+            print(f"  line {miss.line}: {miss.question} Label: {miss.label}. Ours: {miss.answer}.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Score the public Theory-of-Mind benchmarks.")
+    parser.add_argument("folder", nargs="?", type=Path, default=DEFAULT_FOLDER)
+    folder = parser.parse_args().folder
+    short = False
+    for run in RUNS:
+        try:
+            outcomes = outcomes_of(run, folder)
+        except FileNotFoundError as error:
+            parser.error(f"{error.filename} is missing; docs/accuracy.md says where it comes from")
+        report(run, outcomes)
+        short |= score(outcomes) < (run.target or 0)
+    return int(short)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

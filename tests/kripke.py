@@ -1,0 +1,237 @@
+"""A slow, obvious model of beliefs about one thing's location, to hold the engine against.
+
+It is dynamic epistemic logic: a pointed Kripke model, updated by the product with an event model
+whose events have postconditions. It imports nothing from tom_graph.
+
+An event's `view(agent)` is the event that the agent takes to have happened instead. Minds are
+asked for without neighbouring repeats, so an agent's view of their own view is never consulted.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+ROOM = "room"
+ELSEWHERE = "elsewhere"
+"""A holder that no story names. Whoever thinks only of it has no belief to report."""
+
+
+class Valuation(NamedTuple):
+    holder: str
+    in_sight: bool = False
+    """Those who imagine this world saw the thing, and have kept an eye on the place since."""
+    vaguer: str = ELSEWHERE
+    """What was believed before a claim made it more exact. No clash has replaced it."""
+    ruled_out: frozenset = frozenset()
+
+
+@dataclass(frozen=True)
+class EventModel:
+    actual: object
+    view: Callable
+    """From an event and an agent to an event."""
+    postcondition: Callable
+    """From an event and a valuation to a valuation."""
+
+
+@dataclass(frozen=True)
+class Model:
+    actual: object
+    valuations: dict
+    relations: dict
+    """For each world and agent, the worlds that the agent considers possible."""
+
+    @classmethod
+    def of_ignorance(cls, agents, holders):
+        worlds = frozenset([*holders, ELSEWHERE])
+        valuations = {world: Valuation(world) for world in worlds}
+        return cls(ELSEWHERE, valuations, {w: dict.fromkeys(agents, worlds) for w in worlds})
+
+    def belief(self, mind):
+        """The holder h for which "a believes that b believes ... it is in h" is true, if any."""
+        holders = {valuation.holder for valuation in self.imagined_by(mind)}
+        return holders.pop() if len(holders) == 1 and ELSEWHERE not in holders else None
+
+    def imagined_by(self, mind):
+        worlds = {self.actual}
+        for agent in mind:
+            worlds = {other for world in worlds for other in self.relations[world][agent]}
+        return [self.valuations[world] for world in worlds]
+
+    def updated(self, events):
+        """The product update, as far as it can be reached from the actual world."""
+        actual = (self.actual, events.actual)
+        valuations, relations, waiting = {}, {}, [actual]
+        while waiting:
+            world, event = pair = waiting.pop()
+            if pair in valuations:
+                continue
+            valuations[pair] = events.postcondition(event, self.valuations[world])
+            relations[pair] = {
+                agent: {(other, events.view(event, agent)) for other in possible}
+                for agent, possible in self.relations[world].items()
+            }
+            for possible in relations[pair].values():
+                waiting += possible
+        return Model(actual, valuations, relations).contracted()
+
+    def contracted(self):
+        """The smallest bisimilar model, by partition refinement."""
+        block = _numbered(self.valuations)
+        while True:
+            seen = {
+                world: {agent: frozenset(map(block.get, some)) for agent, some in by_agent.items()}
+                for world, by_agent in self.relations.items()
+            }
+            finer = _numbered({world: (block[world], *seen[world].values()) for world in seen})
+            if len(set(finer.values())) == len(set(block.values())):
+                valuations = {block[world]: self.valuations[world] for world in block}
+                return Model(block[self.actual], valuations, {block[w]: seen[w] for w in block})
+            block = finer
+
+
+def _numbered(signatures):
+    numbers = {}
+    return {key: numbers.setdefault(value, len(numbers)) for key, value in signatures.items()}
+
+
+NOTHING = "nothing happens"
+REAL = "what really happens"
+
+
+def sighting(present, secretly, distracted, change, real_change):
+    """Those present see a change together, and suspect neither watchers nor lapses."""
+
+    def view(event, agent):
+        if event == REAL and agent not in present:
+            return "watched from outside" if agent in secretly else NOTHING
+        if event == NOTHING or agent not in present or (event == REAL and agent in distracted):
+            return NOTHING
+        return "seen" if event == REAL else event
+
+    def postcondition(event, valuation):
+        if event in (REAL, NOTHING):
+            return real_change(valuation) if event == REAL else valuation
+        return change(valuation, event == "seen")
+
+    return EventModel(REAL, view, postcondition)
+
+
+def lapse(leaving, distracted):
+    """A mind stops watching when any of its agents leaves, or its first is distracted."""
+
+    def view(event, agent):
+        lapsed = event == "lapsed" or agent in leaving or (event == REAL and agent in distracted)
+        return "lapsed" if lapsed else NOTHING
+
+    def postcondition(event, valuation):
+        return valuation._replace(in_sight=False) if event == "lapsed" else valuation
+
+    return EventModel(REAL, view, postcondition)
+
+
+class Heard(NamedTuple):
+    role: str
+    """`convinced`; or, at the head of a mind, `speaker`, `doubter` or `doubted speaker`."""
+    place: str | None
+    """Where all the agents so far stand, if that is one place."""
+
+
+def speech(claim, speaker, present, perceivers, doubters, places, refuted_in, speaker_learns):
+    def view(event, agent):
+        if event == NOTHING or agent not in (perceivers if event == REAL else present):
+            return NOTHING
+        if event == REAL:
+            role = "speaker" if agent == speaker else "doubter" if agent in doubters else None
+            return Heard(role or "convinced", places[agent])
+        role = "doubted speaker" if (event.role, agent) == ("doubter", speaker) else "convinced"
+        return Heard(role, event.place if event.place == places[agent] else None)
+
+    def postcondition(event, valuation):
+        if event in (REAL, NOTHING):
+            return valuation
+        listens = event.role == "convinced" or (event.role == "speaker" and speaker_learns)
+        sees_better = event.place and (valuation.in_sight or event.place == refuted_in)
+        if sees_better or not listens:
+            return valuation
+        vaguer = valuation.holder if valuation.holder == ROOM else valuation.vaguer
+        return Valuation(claim, False, vaguer, valuation.ruled_out - {claim})
+
+    return EventModel(REAL, view, postcondition)
+
+
+class Reference:
+    """Follows JSON events about one thing that stays in ROOM, which is never wholly in view."""
+
+    def __init__(self, agents, opaque, see_through):
+        self.see_through = set(see_through)
+        self.places = dict.fromkeys(agents)
+        self.distrust = set()
+        self.model = Model.of_ignorance(agents, [ROOM, *opaque, *see_through])
+
+    def belief(self, mind):
+        return self.model.belief(mind)
+
+    def apply(self, item):
+        if item.get("declare") == "trust":
+            pair = item["hearer"], item["speaker"]
+            (self.distrust.add if item["level"] < 0.5 else self.distrust.discard)(pair)
+            return
+        leaving = item["who"] if item["event"] in ("enter", "leave") else ()
+        self.model = self.model.updated(lapse(leaving, item.get("distracted", ())))
+        getattr(self, "_" + item["event"])(item)
+
+    def _enter(self, item):
+        self.places |= dict.fromkeys(item["who"], item["place"])
+        if item["place"] == ROOM:
+            self._show(item, self.see_through, also_found_in={ROOM})
+
+    def _leave(self, item):
+        self.places |= dict.fromkeys(item["who"])
+
+    def _look(self, item):
+        self._show(item, {item["into"]})
+
+    def _move(self, item):
+        to = item["to"]
+        self._sight(item, lambda _, near: Valuation(to, near), lambda _: Valuation(to))
+
+    def _show(self, item, in_view, also_found_in=frozenset()):
+        holder = self.belief(())
+
+        def change(valuation, near):
+            if holder in in_view | also_found_in:
+                return Valuation(holder, near)
+            if valuation.holder not in in_view:
+                return valuation
+            return Valuation(valuation.vaguer, ruled_out=valuation.ruled_out | {valuation.holder})
+
+        self._sight(item, change, lambda valuation: valuation)
+
+    def _sight(self, item, change, real_change):
+        audience = self._in(ROOM), item.get("secretly", ()), item.get("distracted", ())
+        self.model = self.model.updated(sighting(*audience, change, real_change))
+
+    def _tell(self, item):
+        speaker, claim = item["speaker"], item["object"]
+        present = {speaker, *item["to"]} if "to" in item else self._in(self.places[speaker])
+        perceivers = present - {*item.get("distracted", ())} | {*item.get("secretly", ())}
+        visibly_false = claim in self.see_through and claim != self.belief(())
+        has_stance = self.belief([speaker]) or all(
+            claim in valuation.ruled_out for valuation in self.model.imagined_by([speaker])
+        )
+        self.model = self.model.updated(
+            speech(
+                claim,
+                speaker,
+                present,
+                perceivers,
+                doubters={hearer for hearer, other in self.distrust if other == speaker},
+                places=dict(self.places),
+                refuted_in=ROOM if visibly_false else None,
+                speaker_learns=not has_stance and item.get("sincere", True),
+            )
+        )
+
+    def _in(self, place):
+        return {agent for agent, where in self.places.items() if where == place}
