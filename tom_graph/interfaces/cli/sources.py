@@ -86,6 +86,8 @@ def require_files(names: Sequence[str]) -> None:
             neighbours = (neighbour.name for neighbour in path.parent.glob("*"))
             fix = did_you_mean(path.name, neighbours) or "Check the path."
             raise InputError("there is no such file or store", where=name, fix=fix)
+        if name != STANDARD_INPUT and path.is_dir():
+            raise InputError("is a folder", where=name, fix="Name the files in it.")
 
 
 def only_scenario(world: World) -> World:
