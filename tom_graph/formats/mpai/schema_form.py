@@ -192,10 +192,11 @@ def _time_object(value: object, name: str) -> object:
     if isinstance(value, dict):
         if "Data" in value:
             return value
+        segments = value["SimpleTimeData"]
         try:
             value = plain_span(parse_span(value, name))
         except InputError:  # A horizon may be any SimpleTime, such as one of several segments.
-            value = msgspec.json.encode(value["SimpleTimeData"], order="sorted").decode()
+            value = msgspec.json.encode(segments, order="sorted").decode()
     return {"Header": "OSD-TIM-V1.5", "TimeID": name, "Data": str(value)}
 
 
