@@ -145,6 +145,8 @@ def test_a_name_in_quotes_may_hold_anything():
          "about it)", "does not know about it"),
         (CLASSIC, "where does sally think the Marble is", "basket"),
         (CLASSIC, "In which room will Sally search for the marble?", "room"),
+        (CLASSIC + "Anne told Bob that the marble is in the box. Anne told Bob that the marble is "
+         "in the room.", "In which room does Bob think the marble is?", "room"),
         (CLASSIC, "Where was the marble at the beginning?", "basket"),
         (CLASSIC, "Where was the marble before Anne moved the marble to the box?", "basket"),
         (CLASSIC, "Where did Anne think the marble was after Sally left?", "basket"),

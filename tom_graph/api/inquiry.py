@@ -79,6 +79,11 @@ class Inquiry:
             fitting = (h for h in (holder, *around) if (h in places) != (level == "container"))
             if name := next(fitting, None):
                 found[name] = None
+        if not found and level != "container":
+            # One can be told the room, and not know that the box is there.
+            slot = answer.subject, LOCATED_IN, ""
+            held = self._reasoner.minds.beliefs(answer.mind, slot, answer.asking.instant)
+            found = {s.value: None for s in held if s.value in places and not s.negated}
         value = next(iter(found)) if len(found) == 1 else None
         return replace(answer, value=value, values=tuple(found))
 
