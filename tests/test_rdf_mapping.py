@@ -195,7 +195,7 @@ def test_validation_reports_every_fault_and_an_empty_graph():
     faults = rdf_faults(io.BytesIO(turtle.encode()), "k.ttl")
     assert [fault.field for fault in faults] == ["tom:confidence", "tom:header", None]
     (fault,) = rdf_faults(rdflib.Graph(), "graph")
-    assert "holds no records" in str(fault)
+    assert "holds no triples" in str(fault)
 
 
 ENTITIES = "".join(f'<!ENTITY a{n + 1} "{f"&a{n};" * 10}">' for n in range(9))

@@ -9,6 +9,7 @@ import rdflib
 
 from tests.command import run
 from tom_graph import QueryTimeoutError, UnknownNameError, World
+from tom_graph.api.sparql import snapshots
 from tom_graph.api.sparql.saved import saved_queries
 
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
@@ -67,6 +68,12 @@ def test_a_deeper_mind_is_computed_for_the_query_that_names_it(world, graph, pro
     assert world.query("SELECT (MAX(?d) AS ?deepest) { ?mind tom:depth ?d }")[0].deepest == 2
 
 
+def test_the_start_of_a_minds_iri_is_only_text(world):
+    start = "urn:tom-graph:mind-of/anne:"
+    rows = world.query(f'SELECT ?m {{ ?m a tom:Mind FILTER STRSTARTS(STR(?m), "{start}") }}')
+    assert list(rows) == [(start + "sally",)]
+
+
 def test_time_depth_and_scenario(world):
     assert marble(world, "mind:anne", at="exit") == ["basket"]
     assert not world.query("ASK { ?mind tom:depth 2 }", depth=1)
@@ -89,6 +96,19 @@ def test_the_index_follows_the_journal_and_other_writers(tmp_path):
         assert marble(world, "mind:anne") == ["jar"]
         supposed = world.what_if({"event": "move", "what": "marble", "to": "bag", "by": "anne"})
         assert (marble(supposed, "mind:anne"), marble(world, "mind:anne")) == (["bag"], ["jar"])
+
+
+@pytest.mark.parametrize("in_memory", [1 << 24, 1000])
+def test_an_index_that_caught_up_equals_a_new_one(in_memory, monkeypatch):
+    monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", in_memory)
+    world = World()
+    for name in "abcdef":
+        world.scenario(name).add({"EntityID": "sally", "Proposition": name, "KnowledgeID": "k"})
+    everything = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
+    before = set(world.query(everything))
+    world.scenario("b").retract("k")
+    sally_anne(world.scenario("new"))
+    assert before != set(world.query(everything)) == set(world.query(everything, depth=2))
 
 
 @pytest.mark.parametrize("limit", ["retention", "validity"])

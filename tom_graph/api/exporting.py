@@ -71,6 +71,8 @@ class Exporting(Reporting):
         unless `include` says more, and a `LeftOutWarning` counts the rest. A reader's holds what
         that reader may see.
         """
+        if format is None and isinstance(path, str) and path.replace("-", "").isalpha():
+            path, format = None, path  # export("turtle")
         syntax = _syntax(path, format)
         reader = _READERS[as_choice(include, _READERS, "include")]
         with self._engine:

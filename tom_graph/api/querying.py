@@ -74,17 +74,16 @@ class Querying(Exporting):
             added = {
                 entry.item.scenario for entry in engine.journal.between(index.position, position)
             }
-            index.drop(added if self._scenario is None else added & {self._scenario})
+            index.changed |= added if self._scenario is None else added & {self._scenario}
         index.position = position
-        index.drop_expired(time.time())
-        if not index.is_built:
-            self._build(index, at, depth)
+        if not index.is_current(time.time()):
+            self._catch_up(index, at, depth)
         if len(kept) >= _INDEXES_KEPT:
             del kept[next(iter(kept))]
         kept[options] = index
         return index
 
-    def _build(self, index: Index, at: When | None, depth: int | None) -> None:
+    def _catch_up(self, index: Index, at: When | None, depth: int | None) -> None:
         view, lifting = self._snapshot(time.time()), Lifting(self._iris.base)
         extent = _extent(depth, ())
 
@@ -101,7 +100,7 @@ class Querying(Exporting):
                 yield derivation
             view.release(key)
 
-        index.build(
+        index.catch_up(
             heading(lifting),
             self._keys(view),
             lambda key: self._scenario_nquads(view, key, derivations(key), lifting, at),

@@ -1,17 +1,24 @@
 """The disposable copy of a world's graph that queries run on."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from tom_graph.api.sparql import snapshots
 from tom_graph.api.sparql.snapshots import Snapshot
 from tom_graph.values.names import Chain
 
 Minds = frozenset[tuple[str, Chain]]
 """Each with its scenario."""
 
+Lift = Callable[[str], Iterable[bytes]]
+"""Gives a scenario's quads, and sets its `coverage`."""
+
 _OVERLAYS_KEPT = 8
+_MOST_PACKED_BYTES = 1 << 28
+_MOST_PATCHED = 0.2
+"""Removing more of a store than this takes longer than loading the rest again."""
 
 
 class Coverage(NamedTuple):
@@ -23,34 +30,39 @@ class Coverage(NamedTuple):
 
 
 class Index:
-    """Only the scenarios that have changed are derived again, while it is small enough to hold."""
+    """It keeps each scenario's quads, compressed, so as to derive only those that have changed."""
 
     def __init__(self, epoch: int) -> None:
         self.epoch = epoch
         self.position = 0
         self.coverage: dict[str, Coverage] = {}
+        self.changed: set[str] = set()
+        """The scenarios that have to be derived again."""
         self._expires = inf
-        self._quads: dict[str, list[bytes]] = {}
+        self._packed: dict[str, list[bytes]] = {}
+        self._packed_bytes = 0
         self._snapshots: dict[Minds, Snapshot] = {}
 
-    def drop(self, scenarios: Iterable[str]) -> None:
-        for key in scenarios:
-            self._quads.pop(key, None)
-            self._snapshots.clear()
-
-    def drop_expired(self, now: float) -> None:
+    def is_current(self, now: float) -> bool:
         if now >= self._expires:
-            self.drop([key for key, each in self.coverage.items() if now >= each.expires])
+            self.changed |= {key for key, each in self.coverage.items() if now >= each.expires}
+        return bool(self._snapshots) and not self.changed
 
-    @property
-    def is_built(self) -> bool:
-        return frozenset() in self._snapshots
-
-    def build(
-        self, heading: bytes, scenarios: Sequence[str], lift: Callable[[str], Iterable[bytes]]
-    ) -> None:
-        """`lift` gives a scenario's quads, and sets its `coverage`."""
-        self._snapshots = {frozenset(): Snapshot(self._nquads(heading, scenarios, lift))}
+    def catch_up(self, heading: bytes, scenarios: Sequence[str], lift: Lift) -> None:
+        """If this fails, the index is of no more use."""
+        old = self._snapshots.get(frozenset())
+        stale = [self._packed.pop(key, None) for key in self.changed & self.coverage.keys()]
+        pieces = [piece for packed in stale for piece in packed or ()]
+        stale_bytes = sum(map(len, pieces))
+        is_small = None not in stale and stale_bytes <= _MOST_PATCHED * self._packed_bytes
+        self._packed_bytes -= stale_bytes
+        if old and old.folder and is_small:
+            fresh = self._nquads([key for key in scenarios if key in self.changed], lift)
+            snapshot = Snapshot(fresh, over=old, without=map(zlib.decompress, pieces))
+        else:
+            snapshot = Snapshot(chain([heading], self._nquads(scenarios, lift)))
+        self._snapshots = {frozenset(): snapshot}
+        self.changed.clear()
         self.coverage = {key: self.coverage[key] for key in scenarios}
         self._expires = min((each.expires for each in self.coverage.values()), default=inf)
 
@@ -63,17 +75,16 @@ class Index:
             self._snapshots[deeper] = Snapshot(lift(deeper), over=self._snapshots[frozenset()])
         return self._snapshots[deeper]
 
-    def _nquads(
-        self, heading: bytes, scenarios: Sequence[str], lift: Callable[[str], Iterable[bytes]]
-    ) -> Iterator[bytes]:
-        yield heading
-        size = 0
+    def _nquads(self, scenarios: Sequence[str], lift: Lift) -> Iterator[bytes]:
         for key in scenarios:
-            pieces = []
-            for piece in self._quads.pop(key, None) or lift(key):
-                size += len(piece)
-                if size <= snapshots.IN_MEMORY_BYTES:
-                    pieces.append(piece)
+            if key in self._packed:
+                yield from map(zlib.decompress, self._packed[key])
+                continue
+            packed, size = [], self._packed_bytes
+            for piece in lift(key):
+                if size <= _MOST_PACKED_BYTES:
+                    packed.append(zlib.compress(piece, 1))
+                    size += len(packed[-1])
                 yield piece
-            if size <= snapshots.IN_MEMORY_BYTES:
-                self._quads[key] = pieces
+            if size <= _MOST_PACKED_BYTES:
+                self._packed[key], self._packed_bytes = packed, size

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 
 from tom_graph.api.sparql.pool import Query
 from tom_graph.formats.iris import Iris
-from tom_graph.values.errors import LimitError
+from tom_graph.values.errors import InputError, LimitError
+from tom_graph.values.limits import MAX_QUERY_BYTES
 from tom_graph.values.names import Chain, chain_of
 
 MAX_MINDS_NAMED = 1000
+_MOST_EXPANDED = 16 * MAX_QUERY_BYTES
 
 # No parser: that runs in the worker. Strings are scanned too, so `IRI("...")` works.
 _IRI = r"[^<>\"{}|^`\\\x00-\x20]*"
@@ -26,9 +30,13 @@ _ESCAPE = re.compile(r"\\(.)")
 def minds_named(query: Query, iris: Iris, prefixes: dict[str, str]) -> set[tuple[str, Chain]]:
     """The scenario and chain of each mind whose IRI is in the text or the dataset parameters."""
     minds = set()
-    for iri in {*_iris_in(query.text, prefixes), *query.default_graphs, *query.named_graphs}:
-        if (mind := iris.mind_in(iri)) and mind[1]:
-            minds.add((mind[0], chain_of(mind[1])))
+    length = 0
+    for iri in chain(_iris_in(query.text, prefixes), query.default_graphs, query.named_graphs):
+        if (length := length + len(iri)) > _MOST_EXPANDED:
+            raise LimitError("is too long once its prefixes are expanded", field="query")
+        with suppress(InputError):  # The mere start of an IRI, as STRSTARTS takes.
+            if (mind := iris.mind_in(iri)) and mind[1]:
+                minds.add((mind[0], chain_of(mind[1])))
     if len(minds) > MAX_MINDS_NAMED:
         raise LimitError(f"names more than {MAX_MINDS_NAMED} minds", field="query")
     return minds

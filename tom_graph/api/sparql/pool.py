@@ -11,6 +11,7 @@ import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
+from math import inf
 from typing import IO, Literal, NamedTuple, cast
 
 from msgspec import Struct
@@ -86,6 +87,7 @@ class _Worker:
         self._replies = cast(IO[bytes], self.process.stdout)
         self.holds: list[int] = []
         self.ready = True
+        self.began = inf
         self.killed_for: LimitError | None = None
 
     def ask(self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]) -> Reply:
@@ -104,6 +106,9 @@ class _Worker:
             if is_new and not snapshot.folder:
                 protocol.send(self._requests, protocol.QUADS, snapshot.quads)
             self._requests.flush()
+        if is_new:
+            self._receive()  # Loading the data is not the query's time.
+        self.began = time.monotonic()
         return Reply(cast(Form, self._receive().decode()), self._chunks())
 
     def _chunks(self) -> Iterator[bytes]:
@@ -124,7 +129,8 @@ class _Worker:
             raise QueryError(_problem(payload.decode()), field="query")
         return payload
 
-    def excess(self, query: Query, elapsed: float) -> LimitError | None:
+    def excess(self, query: Query) -> LimitError | None:
+        elapsed = time.monotonic() - self.began
         if elapsed > query.seconds:
             return QueryTimeoutError(
                 f"was stopped after {query.seconds:g} seconds",
@@ -162,7 +168,7 @@ class Pool:
         self._turns = threading.Semaphore(size)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
-        self._running: dict[_Worker, tuple[Query, float]] = {}
+        self._running: dict[_Worker, Query] = {}
         self._watching = False
 
     @contextmanager
@@ -190,7 +196,8 @@ class Pool:
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else _Worker()
-            self._running[worker] = query, time.monotonic()
+            worker.began = inf
+            self._running[worker] = query
             if not self._watching:
                 self._watching = True
                 threading.Thread(target=self._watch, name="query watch", daemon=True).start()
@@ -211,8 +218,8 @@ class Pool:
                 if not self._running:
                     self._watching = False
                     return
-                for worker, (query, began) in self._running.items():
-                    if excess := worker.excess(query, time.monotonic() - began):
+                for worker, query in self._running.items():
+                    if excess := worker.excess(query):
                         worker.killed_for = worker.killed_for or excess
                         worker.process.kill()
 

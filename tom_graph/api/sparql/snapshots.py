@@ -18,37 +18,50 @@ _keys = count()
 class Snapshot:
     """A dataset to query. Its files, if it has any, go when the last reference to it does."""
 
-    def __init__(self, nquads: Iterable[bytes], over: "Snapshot | None" = None) -> None:
-        """Take these quads, on top of those of another snapshot if one is given."""
+    def __init__(
+        self, nquads: Iterable[bytes], over: "Snapshot | None" = None, without: Iterable[bytes] = ()
+    ) -> None:
+        """These quads on top of another snapshot's. One that is on disk can lose some first."""
         self.key = next(_keys)
         self.quads = b""
         self.folder: Path | None = None
-        rest = iter(nquads)
-        if over and over.folder:
-            self._write(rest, over.folder)
-            return
-        held = bytearray(over.quads if over else b"")
-        for piece in rest:
-            held += piece
-            if len(held) > IN_MEMORY_BYTES:
-                self._write(chain([bytes(held)], rest), None)
-                return
-        self.quads = bytes(held)
+        beneath = over and over.folder
+        loads = _loads(chain([over.quads if over else b""], nquads))
+        first = next(loads)
+        if not beneath and len(first) <= IN_MEMORY_BYTES:
+            self.quads = first
+        else:
+            self._write(chain([first], loads), beneath or None, without)
 
-    def _write(self, nquads: Iterator[bytes], beneath: Path | None) -> None:
-        from pyoxigraph import RdfFormat, Store
+    def _write(
+        self, loads: Iterator[bytes], beneath: Path | None, without: Iterable[bytes]
+    ) -> None:
+        from pyoxigraph import RdfFormat, Store, parse
 
         scratch = Path(tempfile.mkdtemp(prefix="tom-graph-index-"))
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-        self.folder, text = scratch / "store", scratch / "quads.nq"
+        self.folder = scratch / "store"
         try:
-            with text.open("wb") as file:
-                file.writelines(nquads)
             if beneath:
                 Store.read_only(str(beneath)).backup(self.folder)  # Hard links, so it is quick.
             store = Store(self.folder)
-            store.bulk_load(path=text, format=RdfFormat.N_QUADS, lenient=True)
+            for piece in without:
+                for quad in parse(piece, RdfFormat.N_QUADS, lenient=True):
+                    store.remove(quad)
+            for load in loads:
+                store.bulk_load(load, RdfFormat.N_QUADS, lenient=True)
             store.flush()
-            text.unlink()
         except OSError as error:
             raise StoreError(f"cannot write the query index in {scratch}: {error}") from error
+
+
+def _loads(nquads: Iterable[bytes]) -> Iterator[bytes]:
+    """Runs of quads just too large for memory, then the rest. Oxigraph's loader takes several
+    times the size of what it is given."""
+    held = bytearray()
+    for piece in nquads:
+        held += piece
+        if len(held) > IN_MEMORY_BYTES:
+            yield bytes(held)
+            held.clear()
+    yield bytes(held)

@@ -15,7 +15,7 @@ import struct
 import sys
 from typing import IO, Any
 
-REQUEST, QUADS, FORM, CHUNK, DONE, REFUSED = b"RQFCDX"
+REQUEST, QUADS, LOADED, FORM, CHUNK, DONE, REFUSED = b"RQLFCDX"
 
 _HEADER = struct.Struct("!BI")
 _CHUNK_BYTES = 1 << 16
@@ -125,12 +125,14 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     stores: dict[int, Any] = {}
     while True:
         request = json.loads(receive(requests)[1])
-        # If our parent has died, nobody else will stop a runaway query.
-        faulthandler.dump_traceback_later(request["seconds"] + _ORPHAN_GRACE_SECONDS, exit=True)
         stores = {key: stores[key] for key in request["keep"] if key in stores}
         key = request["keep"][-1]
         if key not in stores:
             stores[key] = _opened(request, requests)
+            send(replies, LOADED)
+            replies.flush()
+        # If our parent has died, nobody else will stop a runaway query.
+        faulthandler.dump_traceback_later(request["seconds"] + _ORPHAN_GRACE_SECONDS, exit=True)
         try:
             _answer(stores[key], request, replies)
         except (SyntaxError, ValueError, RuntimeError) as error:

@@ -16,7 +16,7 @@ from tom_graph.values.errors import InputError
 
 
 def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Iterator[InputError]:
-    """Every fault in some RDF. Triples that are in no item are one, and so is having no items."""
+    """Every fault in some RDF. Triples that are in no item are one, and so is an empty graph."""
     try:
         document = Document(parse_quads(source, name, format), name)
     except InputError as error:
@@ -27,8 +27,6 @@ def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Itera
     yield from others
     if leftover := document.leftover():
         yield leftover
-    elif not document and not document.is_export:
-        yield InputError("holds no records", where=name, fix="A record is a tom:Knowledge.")
 
 
 def shacl_faults(records: Iterable[tuple[str, Json]]) -> Iterator[InputError]:

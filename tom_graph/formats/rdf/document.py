@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
-from tom_graph.formats.rdf.layouts import Layout, item_layouts, record_layout
+from tom_graph.formats.rdf.layouts import KNOWLEDGE, Layout, item_layouts, record_layout
 from tom_graph.formats.rdf.lowering import Lowered, values_of
 from tom_graph.formats.rdf.terms import TYPE, Literal, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
@@ -23,11 +23,13 @@ class Document:
         self._derived: set[str] = set()
         self._used: set[Term] = set()
         layouts = {each.type: each for each in (record_layout(), *item_layouts().values())}
+        classes = set()
         base = None
         for quad in quads:
             subject, predicate, term, _ = quad
             self.nodes[subject].append(quad)
             if predicate == TYPE:
+                classes.add(term)
                 if term in layouts:
                     self._items[subject] = layouts[str(term)]
                 elif term in _DERIVED:
@@ -36,12 +38,14 @@ class Document:
                 if base not in (None, term.text):
                     raise InputError("holds exports with different bases", fix="Add each alone.")
                 base = term.text
+        if not self.nodes:
+            raise InputError("holds no triples", fix="Check that it was written in full.")
         self.is_export = base is not None
+        if self.is_export and f"{TOM}Mind" in classes and KNOWLEDGE not in classes:
+            fix = "The named graphs were lost. In rdflib, parse it into a Dataset, not a Graph."
+            raise InputError("lists minds, but holds none of their records", fix=fix)
         self.iris = Iris(base or DEFAULT_BASE)
         self._prefixes = prefixes(self.iris)
-
-    def __len__(self) -> int:
-        return len(self._items)
 
     def items(self) -> Iterator[tuple[str, Lowered | InputError]]:
         """Each item with where it stands, or what stopped it from being read."""
