@@ -73,6 +73,11 @@ def rich():
     world.add(EVERY_FIELD)
     world.review(world.false_beliefs()[0], "Ask her.", by="anne")
     world.add({"declare": "policy", "opposites": [["up", "down"], ["b", "a"]], "scenario": "p"})
+    aims = world.scenario("aims")
+    aims.add(
+        {"declare": "goal", "who": ["b", "a"], "object": "x", "until": 9, "original": {"a": []}}
+    )
+    aims.add({"declare": "action", "name": "fly", "effects": [{"object": "?to"}], "target": "?to"})
     for number, case in enumerate(CASES[::4]):
         world.scenario(f"case {number}").add(case["items"])
     hostile = world.scenario('a/b "c"', "m:1")
@@ -93,6 +98,7 @@ def test_everything_survives_and_plain_rdflib_reads_the_same(rich, format):
     for copy in read_back(text, format), through_rdflib:
         assert by_id(copy) == by_id(rich)
         assert copy.conflicts() == rich.conflicts()
+        assert copy.position == read_back(text, format, copy).position
 
 
 def test_every_term_of_an_export_is_defined_and_no_node_is_blank(rich):
@@ -158,6 +164,13 @@ def test_a_record_that_is_not_valid_yet_is_exported():
     record = {"EntityID": "a", "Proposition": "It snows"}
     world.add(record | {"Temporal": {"ObservedAt": 1, "ValidityInterval": "5/9"}})
     assert read_back(world.export(), "trig").mind("a").believes("It snows", at=6)
+
+
+@pytest.mark.parametrize("node", ["marble", "https://example.org/toys#marble"])
+def test_a_record_links_to_the_node_that_grounds_it(node):
+    world, reference = World(), {"graphURI": "https://example.org/toys", "nodeID": node}
+    world.add({"EntityID": "a", "Proposition": "It rolls", "KnowledgeGraphRef": reference})
+    assert "rdfs:seeAlso <https://example.org/toys#marble>" in world.export()
 
 
 def test_another_base_is_read_back_by_any_world():

@@ -7,9 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tom_graph.api.sparql import snapshots
-from tom_graph.api.sparql.pool import Pool, Query, QueryError, QueryMemoryError, QueryTimeoutError
-from tom_graph.api.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql import snapshots
+from tom_graph.reasoning.sparql.pool import (
+    Pool,
+    Query,
+    QueryError,
+    QueryMemoryError,
+    QueryTimeoutError,
+)
+from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.values.errors import LimitError
 
 QUADS = [f'<urn:s:{n}> <urn:p> "{n}" <urn:g:{n % 2}> .\n'.encode() for n in range(200)]

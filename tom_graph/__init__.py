@@ -3,10 +3,10 @@
 from tom_graph.api.answers import Answer, Belief, Change, Difference, SharedBelief
 from tom_graph.api.exporting import LeftOutWarning
 from tom_graph.api.mind import Mind
-from tom_graph.api.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.api.world import World
 from tom_graph.reasoning.engine import Receipt
 from tom_graph.reasoning.lies import Lie
+from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.values.errors import (
     AccessError,
     ImpossibleEventError,

@@ -14,11 +14,11 @@ from tom_graph.api.handle import When
 from tom_graph.api.reporting import _extent
 from tom_graph.api.sparql.index import Coverage, Index, Minds
 from tom_graph.api.sparql.mentions import minds_named
-from tom_graph.api.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
 from tom_graph.api.sparql.results import Results
 from tom_graph.api.sparql.saved import query_text
 from tom_graph.formats.rdf.dataset import Lifting, heading, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
 from tom_graph.reasoning.view import View
 from tom_graph.values.errors import AccessError, UnknownNameError
 from tom_graph.values.findings import Derivation

@@ -1,1 +1,1 @@
-"""SPARQL over a world, evaluated in worker processes that can be killed."""
+"""What `World.query` is made of: its index, its results and the saved queries."""

@@ -6,7 +6,7 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from tom_graph.api.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.values.names import Chain
 
 Minds = frozenset[tuple[str, Chain]]

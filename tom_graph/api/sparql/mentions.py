@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from tom_graph.api.sparql.pool import Query
 from tom_graph.formats.iris import Iris
+from tom_graph.reasoning.sparql.pool import Query
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 from tom_graph.values.names import Chain, chain_of

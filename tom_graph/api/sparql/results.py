@@ -5,10 +5,10 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, ClassVar, overload
 
-from tom_graph.api.sparql.pool import Form
 from tom_graph.formats.rdf.syntaxes import syntax_named
 from tom_graph.formats.rdf.terms import plain_value
 from tom_graph.formats.rdf.writing import rdf_text
+from tom_graph.reasoning.sparql.pool import Form
 from tom_graph.values.errors import InputError
 
 ROW_FORMATS = {

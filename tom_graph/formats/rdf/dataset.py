@@ -5,14 +5,14 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
+from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.naming import concept
 from tom_graph.formats.rdf.terms import PROV, RDF, RDFS, TYPE, date_time_literal, literal, utc_text
-from tom_graph.values.entries import Accepted, Entry
+from tom_graph.values.entries import Accepted, Entry, Json
 from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.values.items import Record, kind_of
 from tom_graph.values.names import REALITY, Chain, mind_label, scenario_label
@@ -121,6 +121,7 @@ class _Writer(Lifter):
             if isinstance(asserted, Record) and asserted.supersedes:
                 also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
             record = write_record(finding, "table", self._iris)
+            also += _see_also(record.get("KnowledgeGraphRef"))
             self.node(record_layout(), record, self._item(accepted.id), also)
 
     def entry(self, entry: Entry, accepted: Accepted) -> None:
@@ -225,6 +226,15 @@ def _a(name: str) -> str:
 
 def _link(name: str, iri: str) -> str:
     return f"<{TOM}{name}> <{iri}>"
+
+
+def _see_also(reference: Json | None) -> list[str]:
+    """A link to the node that a record is grounded in, or else to its graph."""
+    if not reference:
+        return []
+    graph, node = reference.get("graphURI", ""), reference.get("nodeID", "")
+    inside = f"{graph}{'' if graph.endswith(('#', '/')) else '#'}{escaped(node)}" if node else graph
+    return [f"<{RDFS}seeAlso> <{iri}>" for iri in (node, inside) if is_absolute(iri)][:1]
 
 
 def _time(accepted: Accepted) -> list[str]:

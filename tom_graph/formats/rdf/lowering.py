@@ -45,6 +45,7 @@ ON_A_RECORD = (
     *(TOM + name for name in ("subject", "predicate", "object", "negated", "qualifiedBy")),
     f"{PROV}wasDerivedFrom",
     f"{PROV}wasRevisionOf",
+    f"{RDFS}seeAlso",
 )
 """What an export adds to a record for the sake of queries."""
 

@@ -59,6 +59,9 @@ _PROPERTIES = {
     "values": "exclusiveValue",
     "claims": "claim",
     "time": "clockReading",
+    "mind": "reportedMind",
+    "effects": "effect",
+    "preconditions": "precondition",
     "Acceptance.id": "acceptedId",
     "RecordAcceptance.id": "acceptedId",
     "Proposition.Predicate": "domainPredicate",
@@ -71,7 +74,9 @@ _PROPERTIES = {
     "ConflictEntry.status": "conflictStatus",
     "ExchangeMetadata.Source": "dataSource",
     "Staging.members": "membership",
-    "TellEvent.mind": "reportedMind",
+    "ActionDeclaration.target": "actionTarget",
+    "IntentionDeclaration.target": "actionTarget",
+    "DirectiveDeclaration.kind": "directiveKind",
     "PredicateDeclaration.name": "predicate",
     "PredicateDeclaration.values": "cardinality",
     "Retract.retract": "target",
@@ -105,12 +110,12 @@ _ROLES = {
     for role, names in {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
-        " exclusiveValue reportedMind origin holderPlace key value",
+        " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
         " restsOn directiveId",
         Role.IRI: "graphUri",
-        Role.TIME: "at observedAt validityInterval timestamp horizon propositionTime",
+        Role.TIME: "at until observedAt validityInterval timestamp horizon propositionTime",
     }.items()
     for name in names.split()
 } | {f"{PROV}wasAssociatedWith": Role.NAME}

@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from tom_graph.api.exporting import LeftOutWarning
-from tom_graph.api.sparql.pool import DEFAULT_SECONDS
 from tom_graph.api.sparql.results import Cell, Iri, Results
 from tom_graph.api.sparql.saved import saved_queries
 from tom_graph.formats.rdf.terms import compact
@@ -25,6 +24,7 @@ from tom_graph.interfaces.cli.terminal import (
     report,
     say,
 )
+from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import value_text
 

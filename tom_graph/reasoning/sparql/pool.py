@@ -16,8 +16,8 @@ from typing import IO, Literal, NamedTuple, cast
 
 from msgspec import Struct
 
-from tom_graph.api.sparql import worker as protocol
-from tom_graph.api.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql import worker as protocol
+from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 

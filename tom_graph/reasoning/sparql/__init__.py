@@ -1,0 +1,1 @@
+"""SPARQL from outside, evaluated in worker processes that can be killed."""
