@@ -1,8 +1,9 @@
 """Under which subject and tags an entry is filed, so that a question loads only its topic."""
 
+from tom_graph.values.domain import speaks_of_identity
 from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Move, Record, Retract, Review, Statement
-from tom_graph.values.terms import Access
+from tom_graph.values.items import Container, Event, Move, Record, Retract, Review, Statement
+from tom_graph.values.terms import LOCATED_IN, Access, value_text
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"
@@ -14,6 +15,8 @@ GOVERNED = "governed"
 REVIEW = "review"
 GROUP_RECORD = "group"
 SOCIAL_RECORD = "social"
+IDENTITY = "identity"
+"""What says that two names are the same."""
 
 
 def holder_tag(name: str) -> str:
@@ -35,6 +38,23 @@ def subject_of(entry: Entry) -> str | None:
     return item.subject if isinstance(item, Statement | Review) else None
 
 
+def containments(entry: Entry) -> list[tuple[str, str]]:
+    """Each holder that an entry says something is in, or is not, with that thing."""
+    item, staging = entry.item, entry.staging
+    pairs = [(place, agent) for agent, place in staging.arrivals.items()] if staging else []
+    if type(item) is Move:
+        pairs.append((item.to, item.what))
+        if staging and staging.holder_place:
+            pairs.append((staging.holder_place, item.to))
+    elif type(item) is Record or isinstance(item, Statement):
+        claim = item.proposition
+        if claim.predicate == LOCATED_IN:
+            pairs.append((value_text(claim.object), claim.subject))
+    elif type(item) is Container and item.place:
+        pairs.append((item.place, item.name))
+    return pairs
+
+
 def tags_of(entry: Entry) -> list[str]:
     item = entry.item
     tags = [SETTING] if in_setting(entry) else []
@@ -49,6 +69,8 @@ def tags_of(entry: Entry) -> list[str]:
         tags.append(holder_tag(item.to))
     elif type(item) is Review:
         tags.append(REVIEW)
+    if speaks_of_identity(item):
+        tags.append(IDENTITY)
     if item.retention or item.consent or item.access not in (None, Access.PUBLIC):
         tags.append(GOVERNED)
     return tags

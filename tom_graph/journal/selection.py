@@ -1,9 +1,12 @@
 """The part of a journal that an answer is derived from."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
+from math import inf
 
 from tom_graph.journal import filing
+from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.journal import Journal, entries_where
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Event, Record
@@ -28,7 +31,9 @@ _SCENARIOS = """WITH RECURSIVE keys(key) AS (
         UNION ALL
         SELECT (SELECT min(scenario) FROM entries WHERE scenario > key) FROM keys
         WHERE key IS NOT NULL
-    ) SELECT key FROM keys WHERE EXISTS (SELECT 1 FROM entries WHERE scenario = key AND seq <= ?)"""
+    ) SELECT key FROM keys WHERE EXISTS (
+        SELECT 1 FROM entries WHERE scenario = key AND seq <= ? AND (until IS NULL OR until >= ?)
+    )"""
 
 
 class Selection:
@@ -48,6 +53,8 @@ class Selection:
         self._supposedly_retracted: set[tuple[str, str]] = set()
         for entry in hypothetical:
             self.suppose(entry)
+        if until is not None and journal.in_transaction:
+            journal.on_rollback(self._fall_back)
 
     @property
     def position(self) -> int:
@@ -109,12 +116,12 @@ class Selection:
         supposed.sort(key=_order, reverse=True)
         return merge(stored, supposed, key=_order, reverse=True)
 
-    def has_event_after(self, scenario: str, time: float) -> bool:
+    def has_event_after(self, scenario: str, reading: float) -> bool:
         sql = f"SELECT 1 FROM entries e WHERE {_IN_SCENARIO} AND time > ? AND is_event LIMIT 1"
         return bool(
-            self._rows(scenario, sql, time)
+            self._rows(scenario, sql, reading)
             or self._among_supposed(
-                scenario, lambda entry: entry.instant[0] > time and isinstance(entry.item, Event)
+                scenario, lambda entry: entry.instant[0] > reading and isinstance(entry.item, Event)
             )
         )
 
@@ -133,18 +140,41 @@ class Selection:
         return counts
 
     def agents(self, scenario: str, name: str | None = None) -> set[str]:
-        """Every agent that any entry names, or just the one asked for."""
-        sql = f"SELECT name FROM agents e WHERE {_IN_SCENARIO}"
+        """Every agent that an entry still served names, or just the one asked for."""
+        sql = f"SELECT DISTINCT name FROM agents e WHERE {_IN_SCENARIO} AND until > ?"
         if name is None:
-            rows = self._rows(scenario, sql)
+            rows = self._rows(scenario, sql, time.time())
         else:
-            rows = self._rows(scenario, sql + " AND name = ?", name)
+            rows = self._rows(scenario, sql + " AND name = ? LIMIT 1", time.time(), name)
         supposed = (agent for entry in self._among_supposed(scenario) for agent in entry.agents())
         return {row[0] for row in rows} | {agent for agent in supposed if name in (None, agent)}
 
-    def scenarios(self) -> list[str]:
-        stored = {row[0] for row in self.journal.rows(None, _SCENARIOS, (self.position,))}
-        return sorted(stored | self._supposed.keys())
+    def contents(self, scenario: str, holder: str) -> set[str]:
+        """Whatever anybody ever placed directly in a holder."""
+        sql = f"SELECT subject FROM contents e WHERE {_IN_SCENARIO} AND holder = ?"
+        supposed = (pair for e in self._among_supposed(scenario) for pair in filing.containments(e))
+        stored = {row[0] for row in self._rows(scenario, sql, holder)}
+        return stored | {content for outer, content in supposed if outer == holder}
+
+    def bounded_between(self, scenario: str, first: float, last: float) -> set[str]:
+        """The subjects of stored records whose validity begins or ends in a period."""
+        sql = f"SELECT subject FROM boundaries e WHERE {_IN_SCENARIO} AND time BETWEEN ? AND ?"
+        return {row[0] for row in self._rows(scenario, sql, first, last)}
+
+    def scenarios(self, *, lapsed: bool = False) -> list[str]:
+        """Those of which anything is still served, or all of them."""
+        rows = self.journal.rows(None, _SCENARIOS, (self.position, -inf if lapsed else time.time()))
+        return sorted({row[0] for row in rows if row[0] != LEDGER} | self._supposed.keys())
+
+    def sizes(self) -> dict[str, int]:
+        """How many entries each of `scenarios` has."""
+        sql = "SELECT scenario, count(*) FROM entries WHERE +seq <= ? GROUP BY scenario"
+        stored = dict(self.journal.rows(None, sql, (self.position,)))
+        return {k: stored.get(k, 0) + len(self._supposed.get(k, ())) for k in self.scenarios()}
+
+    def _fall_back(self) -> None:
+        """Positions that were undone will be used again, for other entries."""
+        self.until = min(self.position, self.journal.head)
 
     def _stored_latest_first(self, scenario: str, start: Instant) -> Iterator[Entry]:
         offset, size = 0, 1

@@ -1,5 +1,6 @@
 """One open journal, with the views that follow it."""
 
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from threading import RLock
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from tom_graph.journal.journal import Journal
 from tom_graph.journal.selection import Selection
+from tom_graph.perception.access import NEVER, served_until
 from tom_graph.reasoning.view import View
 from tom_graph.values.entries import Entry, Incoming
 from tom_graph.values.errors import InputError
@@ -36,14 +38,24 @@ class Receipt(Struct, frozen=True):
 class Engine:
     """Hold `lock` and call `catch_up` before anything else; `with engine:` does both."""
 
-    def __init__(self, path: Path | None, policy: Policy, *, create: bool = True) -> None:
-        self.journal = Journal(path, create=create)
+    def __init__(
+        self,
+        source: Path | bytes | None,
+        policy: Policy,
+        *,
+        create: bool = True,
+        scratch: bool = False,
+    ) -> None:
+        self.journal = Journal(source, served_until, create=create, scratch=scratch)
         self.policy = policy
         self.lock = RLock()
         self.owner = View(Selection(self.journal), policy)
         self.epoch = 0
         """Changes with each `reset`."""
         self.on_commit: list[Callable[[], None]] = []
+        """Called after each outermost commit, with the lock held. They must not raise."""
+        self.cursors: dict[tuple[Reader | None, int], View] = {}
+        """Pinned views that `changes` may move on, by reader and position."""
         self._views: dict[tuple[Reader | None, int | None], View] = {}
 
     def __enter__(self) -> "Engine":
@@ -59,29 +71,28 @@ class Engine:
         self.lock.release()
 
     def catch_up(self) -> None:
-        """See what other processes have added."""
-        known = self.journal.head
-        if not self.journal.refresh() or self.journal.head == known:
-            return
-        if not 0 < self.journal.head - known <= _MOST_FED:
-            self.reset()
-            return
-        entries = list(self.journal.between(known, self.journal.head))
-        head = self.journal.head
-        try:
-            # A view must not load, along the way, an entry that it has still to be fed.
-            for entry in entries:
-                self.journal.head = entry.seq
-                self._feed(entry)
-        finally:
-            self.journal.head = head
-        self.owner.forget_clocks()
+        """See what other processes have done, and what has passed its retention."""
+        journal = self.journal
+        known, amended = journal.head, journal.amended
+        if journal.refresh() and journal.head != known:
+            if journal.amended != amended:
+                self.start_afresh()
+            elif 0 < journal.head - known <= _MOST_FED:
+                self._feed_since(known)
+            else:
+                self.reset()
+        if journal.next_lapse != NEVER and time.time() >= journal.next_lapse:
+            for key in journal.take_lapses():
+                for view in self.owner, *self._views.values():
+                    view.release(key)
 
     def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
         if reader is None and as_of is None:
             return self.owner
         view = self._views.pop((reader, as_of), None)
         if view is None:
+            if as_of is not None and as_of > self.journal.head:
+                raise InputError("lies in a batch that was undone", field="as_of", value=as_of)
             wall = None if as_of is None else self.journal.stored_at(as_of)
             view = View(Selection(self.journal, as_of), self.policy, reader, wall)
             if len(self._views) >= _MOST_VIEWS:
@@ -114,6 +125,31 @@ class Engine:
         self.epoch += 1
         self.owner.reset()
         self._views.clear()
+        self.cursors.clear()
+
+    def start_afresh(self) -> None:
+        """After an amendment. What others keep for as long as a view lives goes too."""
+        self.reset()
+        self.owner = View(Selection(self.journal), self.policy)
+
+    def require_no_batch(self, what: str) -> None:
+        with self.lock:
+            if self.journal.in_transaction:
+                raise InputError(f"`{what}` cannot be part of a batch", fix="Call it afterwards.")
+
+    def _feed_since(self, known: int) -> None:
+        journal, head = self.journal, self.journal.head
+        try:
+            # A view must not load, along the way, an entry that it has still to be fed.
+            for entry in journal.between(known, head):
+                journal.head = entry.seq
+                self._feed(entry)
+        except BaseException:
+            self.reset()
+            raise
+        finally:
+            journal.head = head
+        self.owner.forget_clocks()
 
     def _append(self, entry: Entry, given: bytes) -> None:
         self.journal.append(entry, given)

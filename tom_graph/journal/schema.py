@@ -1,0 +1,57 @@
+"""The tables of a store, in format 1."""
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"ToMg")
+
+# `given`, `entry` and `salt` are the journal, and `hash` chains their digests. Where an erasure
+# has replaced those three, `original` keeps the digest. The other columns are an index.
+ENTRIES = """CREATE TABLE entries (
+    seq INTEGER PRIMARY KEY,
+    scenario TEXT NOT NULL,
+    id TEXT NOT NULL,
+    subject TEXT,
+    time REAL NOT NULL,
+    tick INTEGER NOT NULL,
+    is_event INTEGER NOT NULL,
+    until REAL,
+    withdrawn INTEGER,
+    given BLOB NOT NULL,
+    entry BLOB NOT NULL,
+    salt BLOB NOT NULL,
+    hash BLOB NOT NULL,
+    original BLOB
+)"""
+
+INDEXES = {
+    name: f"CREATE {kind} {name} ON entries {definition}"
+    for kind, name, definition in (
+        ("UNIQUE INDEX", "entries_by_id", "(scenario, id)"),
+        ("INDEX", "entries_by_subject", "(scenario, subject) WHERE subject IS NOT NULL"),
+        ("INDEX", "entries_by_instant", "(scenario, time, tick)"),
+        ("INDEX", "entries_by_expiry", "(until) WHERE until IS NOT NULL"),
+    )
+}
+
+# Each of these follows from the journal. Of rows with one key, the first stays.
+INDEX_TABLES = {
+    "tags": "scenario TEXT, tag TEXT, seq INTEGER, PRIMARY KEY (scenario, tag, seq)",
+    "agents": "scenario TEXT, name TEXT, until REAL, seq INTEGER,"
+    " PRIMARY KEY (scenario, name, until)",
+    "retractions": "scenario TEXT, id TEXT, seq INTEGER, PRIMARY KEY (scenario, id)",
+    "contents": "scenario TEXT, holder TEXT, subject TEXT, seq INTEGER,"
+    " PRIMARY KEY (scenario, holder, subject)",
+    "boundaries": "scenario TEXT, time REAL, subject TEXT, seq INTEGER,"
+    " PRIMARY KEY (scenario, time, subject)",
+}
+
+
+def index_table(name: str, prefix: str = "") -> str:
+    return f"CREATE TABLE {prefix}{name} ({INDEX_TABLES[name]}) WITHOUT ROWID"
+
+
+TABLES = {name: index_table(name) for name in INDEX_TABLES} | {
+    # A row for each erasure whose text may still lie in free pages or in the write-ahead log.
+    "unscrubbed": "CREATE TABLE unscrubbed (seq INTEGER)"
+}
+
+STATEMENTS = {"entries": ENTRIES} | TABLES | INDEXES
