@@ -3,7 +3,9 @@
 from tom_graph.api.answers import Answer, Belief, Change, Difference, SharedBelief
 from tom_graph.api.exporting import LeftOutWarning
 from tom_graph.api.mind import Mind
+from tom_graph.api.proof import Proof
 from tom_graph.api.world import World
+from tom_graph.formats.languages import add_catalogues, languages
 from tom_graph.reasoning.engine import Receipt
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
@@ -38,6 +40,7 @@ __all__ = [
     "Lie",
     "LimitError",
     "Mind",
+    "Proof",
     "Proposition",
     "QueryError",
     "QueryMemoryError",
@@ -50,4 +53,6 @@ __all__ = [
     "TomGraphError",
     "UnknownNameError",
     "World",
+    "add_catalogues",
+    "languages",
 ]

@@ -1,25 +1,23 @@
 """What questions return."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, force_setattr, replace
 
+from tom_graph.api import notebook
+from tom_graph.api.proof import Proof
+from tom_graph.api.proving import Asking
+from tom_graph.formats.languages import Register
 from tom_graph.reasoning.answers import Reply
+from tom_graph.reasoning.proofs.steps import Question
+from tom_graph.reasoning.proofs.strength import strength_of, uncertainty_of
+from tom_graph.values.entries import Json
+from tom_graph.values.labels import SOURCE_LANGUAGE
 from tom_graph.values.names import Chain, mind_label
-from tom_graph.values.terms import Proposition, Status, Value
-from tom_graph.values.time import Instant, Time
+from tom_graph.values.terms import Proposition, Status, Value, value_text
+from tom_graph.values.time import Time
+from tom_graph.values.uncertainty import Uncertainty
 
-if TYPE_CHECKING:
-    from tom_graph.api.handle import Handle
-
-
-class Asking(Struct, frozen=True):
-    """Of whom and when a question was asked: enough to explain its answer later."""
-
-    world: "Handle"
-    instant: Instant
-    position: int
+__all__ = ["Answer", "Asking", "Belief", "Change", "Difference", "SharedBelief"]
 
 
 class Answer(Reply, frozen=True, kw_only=True, eq=False):
@@ -30,6 +28,56 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
     @classmethod
     def of(cls, reply: Reply, asking: Asking) -> "Answer":
         return cls(**asdict(reply), asking=asking)
+
+    @property
+    def why(self) -> Proof:
+        """Made when it is read, from the journal as it stood when the question was asked."""
+        return self.asking.answer_proof(self._question(), tuple(map(value_text, self.values)))
+
+    @property
+    def strength(self) -> float:
+        """All its evidence together, from 0 to 1, with each source counted once."""
+        with self.asking.reasoner() as reasoner:
+            return strength_of(reasoner, self._question())
+
+    @property
+    def uncertainty(self) -> Uncertainty | None:
+        """What the records behind it give as MPAI's `Uncertainty`."""
+        with self.asking.reasoner() as reasoner:
+            return uncertainty_of(reasoner, self._question())
+
+    def as_json(
+        self, language: str = SOURCE_LANGUAGE, register: Register = "formal", *, why: bool = True
+    ) -> Json:
+        """For programs. `why` holds its sentences, and `proof` its tree."""
+        uncertainty = self.uncertainty
+        fields: Json = {
+            "mind": list(self.mind),
+            "subject": self.subject,
+            "predicate": self.predicate,
+            "value": self.value,
+            "values": list(self.values),
+            "ruled_out": list(self.ruled_out),
+            "status": self.status.value,
+            "confidence": self.confidence,
+            "strength": self.strength,
+            "uncertainty": uncertainty and uncertainty.as_json(),
+        }
+        if self.mistaken is not None:
+            fields["mistaken"] = self.mistaken
+        if self.qualifier:
+            fields["qualifier"] = self.qualifier
+        if why:
+            proof = self.why.as_json(language, register)
+            fields |= {"why": proof.pop("text"), "proof": proof}
+        return fields
+
+    def _repr_html_(self) -> str:
+        return answers_table(self.mind, [self]) + self.why._repr_html_()
+
+    def _question(self) -> Question:
+        slot = self.subject, self.predicate, self.qualifier
+        return Question(self.mind, slot, self.asking.instant, self.asking.claim)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Answer) and self._content() == other._content()
@@ -48,6 +96,15 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
         return tuple(getattr(self, name) for name in Reply.__struct_fields__)
 
 
+def answers_table(mind: Chain, answers: list[Answer]) -> str:
+    rows = [
+        (a.subject, a.predicate, ", ".join(map(value_text, a.values)), a.status, a.confidence)
+        for a in answers
+    ]
+    headings = "Subject", "Predicate", "Value", "Status", "Confidence"
+    return notebook.table(mind_label(mind), headings, rows)
+
+
 class Belief(Struct, frozen=True):
     """Whether a mind believes a proposition: truthy if it does."""
 
@@ -56,9 +113,22 @@ class Belief(Struct, frozen=True):
     answer: Answer
     """The stances that bear it out; if there are none, what the mind holds instead."""
 
+    def __post_init__(self) -> None:
+        # The answer is passed on alone, and its proof has to be of this proposition.
+        asking = replace(self.answer.asking, claim=self.proposition)
+        force_setattr(self, "answer", replace(self.answer, asking=asking))
+
     @property
     def status(self) -> Status:
         return self.answer.status if self.holds else Status.UNKNOWN
+
+    @property
+    def why(self) -> Proof:
+        return self.answer.why
+
+    def as_json(self, language: str = SOURCE_LANGUAGE, register: Register = "formal") -> Json:
+        own = {"believes": self.holds, "status": self.status.value}
+        return self.answer.as_json(language, register) | own
 
     def __bool__(self) -> bool:
         return self.holds

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tom_graph.api.answers import Answer, Belief, Change, Difference
+from tom_graph.api.displaying import Displaying
 from tom_graph.api.handle import AsOf, When
-from tom_graph.api.mind_handle import MindHandle
 from tom_graph.formats.json_values import as_value
 from tom_graph.reasoning.comparison import Relation, relation
 from tom_graph.reasoning.reasoner import Reasoner
@@ -14,7 +14,7 @@ from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
 from tom_graph.values.time import BEGINNING, Instant, time_of
 
 
-class Mind(MindHandle):
+class Mind(Displaying):
     """`at` and `before` take a time or an event's id. `as_of` reads an earlier journal."""
 
     __slots__ = ()

@@ -8,6 +8,7 @@ from typing import Self, TypedDict, Unpack
 
 import msgspec
 
+from tom_graph.api.explaining import Explaining
 from tom_graph.api.handle import AsOf
 from tom_graph.api.loading import Source, raw_items
 from tom_graph.api.querying import Querying
@@ -33,6 +34,7 @@ class PolicyOptions(TypedDict, total=False):
 
 class World(
     Stories,
+    Explaining,
     Questions,
     Querying,
     Reporting,

@@ -1,6 +1,7 @@
 """Every kind of item. The journal, JSON and RDF all follow this list."""
 
 from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
+from tom_graph.values.domain import Ontology, Rule, Shapes
 from tom_graph.values.items import (
     Agent,
     Container,
@@ -20,6 +21,7 @@ from tom_graph.values.items import (
     Tell,
     Trust,
 )
+from tom_graph.values.labels import Label
 
 AnyItem = (
     Record
@@ -37,6 +39,10 @@ AnyItem = (
     | Predicate
     | Exclusive
     | PolicyChange
+    | Label
+    | Ontology
+    | Rule
+    | Shapes
     | Desire
     | Goal
     | Intention

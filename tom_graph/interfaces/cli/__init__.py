@@ -13,6 +13,7 @@ from tom_graph.values.errors import TomGraphError
 _MODULES = (
     "reason",
     "ask",
+    "why",
     "add",
     "conflicts",
     "rdf",

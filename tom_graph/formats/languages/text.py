@@ -1,0 +1,42 @@
+"""Something to say, before a language is chosen."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+
+class Person(Struct, frozen=True, gc=False):
+    """An agent's name."""
+
+    name: str
+    again: bool = False
+    """They were the subject of the last sentence too, so a declared pronoun can stand in."""
+
+
+class Thing(Struct, frozen=True, gc=False):
+    """The name of a thing, a container or a place. It takes an article."""
+
+    name: str
+
+
+class Term(Struct, frozen=True, gc=False):
+    """A predicate or a value. It takes no article."""
+
+    name: str
+
+
+Part: TypeAlias = "Text | Person | Thing | Term | str | float | tuple[Part, ...]"
+"""What fills a placeholder. A `str` stands as it is, and a tuple is joined with "and"."""
+
+
+class Text:
+    """A message and its parts. The message is English, and is its own id in the catalogues.
+
+    Write it as a literal, so that `pybabel extract -k Text` finds it.
+    """
+
+    __slots__ = ("message", "parts")
+
+    def __init__(self, message: str, /, **parts: Part) -> None:
+        self.message = message
+        self.parts = parts

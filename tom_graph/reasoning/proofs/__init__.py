@@ -1,0 +1,1 @@
+"""Why a mind holds what it does, and why not something else."""

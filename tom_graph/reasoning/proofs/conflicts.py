@@ -1,0 +1,96 @@
+"""The proof of a conflict, and of one record."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from tom_graph.formats.languages import Text
+from tom_graph.perception.stance import Ground
+from tom_graph.reasoning.disputes import Side, record_id
+from tom_graph.reasoning.proofs.explainer import Explainer
+from tom_graph.reasoning.proofs.phrases import Phrases, believing
+from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.findings import Camp, Conflict
+from tom_graph.values.names import Chain
+from tom_graph.values.terms import ConflictKind, Slot
+from tom_graph.values.time import BEGINNING, Instant, just_before
+
+CONFLICT_RULE = "queries/rules/50-conflicts.rq"
+
+_MOST_CAMPS = 4
+_MINDS_OF_A_CAMP = 3
+
+
+def explain_conflict(
+    reasoner: Reasoner, explainer: Explainer, conflict: Conflict, now: Instant
+) -> tuple[Step, list[Question]]:
+    """Its proof, and the questions whose answers make it up."""
+    camps = [list(_sides(reasoner, camp, now)) for camp in conflict.camps[:_MOST_CAMPS]]
+    camps = [sides for sides in camps if sides]
+    sides = [side for camp in camps for side in camp]
+    instant = min((last_moment(reasoner, side, now) for side in sides), default=now)
+    instant = max([instant, *(side.ground.start for side in sides)])
+    grounds, steps = explainer.grounds, []
+    for side in sides:
+        if side.chain or conflict.kind is not ConflictKind.FALSE_BELIEF:
+            steps += grounds.of_ground(side.chain, side.ground)
+    for (one, *_), (other, *_) in permutations(camps[:2]):
+        if one.chain and not other.chain:
+            steps += explainer.fact_against(one.chain, one.ground, other.ground)
+        elif one.chain != other.chain:
+            steps += explainer.contrast(one.chain, one.ground, other.ground)
+    if conflict.kind is ConflictKind.VIOLATION:
+        for entry in filter(None, map(reasoner.find, conflict.rests_on)):
+            grounds.use(entry)
+    text = _conclusion(grounds.phrases, conflict, [camp[0] for camp in camps])
+    if sides and instant != now:
+        text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
+    rule = None if conflict.kind is ConflictKind.VIOLATION else CONFLICT_RULE
+    questions = [Question(side.chain, side.ground.proposition.slot, instant) for side in sides]
+    return Step(StepKind.CONCLUSION, text, because=tuple(steps), rule=rule), questions
+
+
+def side_of(reasoner: Reasoner, chain: Chain, slot: Slot, id: str, now: Instant) -> Side | None:
+    """The stance that a record states, given or inferred. It may have ended."""
+
+    def is_it(ground: Ground) -> bool:
+        return ground.start <= now and record_id(reasoner.scenario.key, chain, ground) == id
+
+    for since in None, BEGINNING:
+        for stance in reversed(reasoner.minds.timeline(chain, slot, now, since).stances):
+            for ground in reversed(stance.grounds):
+                if is_it(ground):
+                    return Side(chain, stance, ground)
+    return None
+
+
+def last_moment(reasoner: Reasoner, side: Side, now: Instant) -> Instant:
+    """Now, or the last instant at which a ground was in force."""
+    ground = side.ground
+    timeline = reasoner.minds.timeline(side.chain, ground.proposition.slot, now, ground.start)
+    return max(ground.start, min(timeline.last_moment(side.stance, now), just_before(ground.until)))
+
+
+def _sides(reasoner: Reasoner, camp: Camp, now: Instant) -> Iterator[Side]:
+    for chain, id in list(zip(camp.minds, camp.records, strict=False))[:_MINDS_OF_A_CAMP]:
+        if reasoner.scenario.confined_to in (None, *chain[:1]) and (
+            side := side_of(reasoner, chain, camp.proposition.slot, id, now)
+        ):
+            yield side
+
+
+def _conclusion(phrases: Phrases, conflict: Conflict, sides: list[Side]) -> Text:
+    held = [phrases.held(side.chain, side.ground.proposition) for side in sides]
+    if conflict.kind is ConflictKind.VIOLATION and conflict.current:
+        return Text("a directive is broken: {note}", note=conflict.description.rstrip("."))
+    if len(sides) < 2:
+        return Text("the cause of this conflict has gone")
+    if sides[0].chain == sides[1].chain:
+        claims = phrases.clauses([side.ground.proposition for side in sides])
+        if not sides[0].chain:
+            return Text("it is stated at once that {claim}", claim=claims)
+        return Text("{held}, which cannot all be true", held=believing(sides[0].chain, claims))
+    first, *others = held
+    if not sides[1].chain:
+        others = [Text("in reality {claim}", claim=held[1])]
+    return Text("{first}, but {others}", first=first, others=tuple(others))

@@ -1,0 +1,223 @@
+"""How a mind came by a stance. Testimony is followed from mouth to mouth."""
+
+from tom_graph.formats.languages import Person, Text
+from tom_graph.perception.stance import Basis, Ground, Inference, Stance
+from tom_graph.reasoning.proofs.phrases import Phrases, people
+from tom_graph.reasoning.proofs.steps import Step, StepKind
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Event, Move, Record, Set, Tell
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, value_text
+from tom_graph.values.time import Instant, just_before
+
+_MOST_GROUNDS = 4
+_MOST_PREMISES = 50
+
+
+class Grounds:
+    """Makes the steps of one proof, each once, and notes the entries that they rest on."""
+
+    def __init__(self, reasoner: Reasoner) -> None:
+        self.phrases = Phrases(reasoner.scenario)
+        self.used: dict[int, Entry] = {}
+        self._reasoner = reasoner
+        self._minds = reasoner.minds
+        self._told: set[tuple[Chain, int, str]] = set()
+
+    def use(self, entry: Entry) -> None:
+        self.used[entry.seq] = entry
+
+    def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> list[Step]:
+        """Its latest ground, and those that give it the most evidence, oldest first."""
+        lead = stance.lead(instant)
+        chosen = {lead.entry.id: lead}
+        if chain and len(stance.grounds) > 1:
+            chosen |= {g.entry.id: g for g in self._strongest(chain, stance, instant)}
+        grounds = sorted(chosen.values(), key=lambda ground: (ground.start, ground.entry.seq))
+        return [step for ground in grounds for step in self.of_ground(chain, ground)]
+
+    def of_ground(self, chain: Chain, ground: Ground) -> list[Step]:
+        """Nothing, if the proof has it already."""
+        if not self._take(chain, ground):
+            return []
+        return [self.step(chain, ground, tuple(self._behind(chain, ground)))]
+
+    def step(self, chain: Chain, ground: Ground, because: tuple[Step, ...] = ()) -> Step:
+        item, basis, speaker = ground.entry.item, ground.basis, None
+        if ground.inference:
+            kind, text = StepKind.INFERRED, self._inferred(chain, ground, ground.inference)
+        elif basis is Basis.SHARED:
+            kind, text = StepKind.RECORD, self._shared(chain, ground)
+        elif basis is Basis.STATED:
+            kind, text = StepKind.RECORD if chain else StepKind.FACT, self._stated(chain, ground)
+        elif basis is Basis.HAPPENED:
+            kind, text = StepKind.FACT, self._happened(ground)
+        elif isinstance(item, Tell) and basis is Basis.TOLD:
+            kind, text, speaker = StepKind.TOLD, self._heard(chain, item), item.speaker
+        elif isinstance(item, Tell) and basis is Basis.SPOKEN:
+            kind, speaker = StepKind.SPOKEN, item.speaker
+            text = Text("{said}, and is taken to believe it", said=self.phrases.event(item))
+        else:
+            assert isinstance(item, Event)
+            kind, text = StepKind.SEEN, self._seen(chain, ground, item)
+        return Step(kind, text, chain, ground.entry.id, because, None, speaker)
+
+    def _take(self, chain: Chain, ground: Ground) -> bool:
+        key = chain, ground.entry.seq, str(ground.proposition)
+        is_new = key not in self._told
+        self._told.add(key)
+        self.use(ground.entry)
+        return is_new
+
+    def _strongest(self, chain: Chain, stance: Stance, instant: Instant) -> list[Ground]:
+        evidence = self._reasoner.judge.weigher.of_stance(chain, stance, instant)
+        by_id = {ground.entry.id: ground for ground in stance.grounds}
+        sources = dict.fromkeys(one.source for one in evidence if one.source in by_id)
+        return [by_id[source] for source in sources][:_MOST_GROUNDS]
+
+    def _behind(self, chain: Chain, ground: Ground) -> list[Step]:
+        if inference := ground.inference:
+            for entry in inference.entries:
+                self.use(entry)
+            premises = inference.premises[:_MOST_PREMISES]
+            return [s for one in premises for s in self.of_stance(chain, one, inference.instant)]
+        if ground.basis is Basis.TOLD and self._reasoner.judge.sees_reality:
+            return self._trail(chain, ground)[::-1]
+        if ground.basis is Basis.SEEN:  # It rests on where the thing really was.
+            real = self._minds.timeline(REALITY, ground.proposition.slot, ground.start)
+            for fact in real.values(ground.start):
+                self.use(fact.lead(ground.start).entry)
+        if ground.basis is Basis.SEEN_ABSENT:
+            before, proposition = just_before(ground.start), ground.proposition
+            timeline = self._minds.timeline(chain, proposition.slot, before)
+            former = timeline.find(value_text(proposition.object), False, before)
+            return self.of_ground(chain, former.lead(before)) if former else []
+        return []
+
+    def _trail(self, chain: Chain, ground: Ground) -> list[Step]:
+        """Backwards, in a loop: a rumour can pass through more mouths than a stack has frames."""
+        steps: list[Step] = []
+        while ground.basis is Basis.TOLD and isinstance(tell := ground.entry.item, Tell):
+            entry, before = ground.entry, just_before(ground.start)
+            setting = self._reasoner.scenario.setting
+            if trust := setting.trust_declaration(chain[0], tell.speaker, ground.start):
+                self.use(trust)
+            chain, agreeing, opposing = self._minds.hearing.own_stances(entry, tell)
+            if opposing or not tell.sincere:
+                return [*steps, self._lie(chain, entry, tell, opposing[:1])]
+            if not agreeing:
+                who, claim = Person(tell.speaker), self.phrases.held(tell.mind, tell.proposition)
+                text = Text("{who} had no evidence that {claim}", who=who, claim=claim)
+                return [*steps, Step(StepKind.REMARK, text, chain, entry.id)]
+            source = agreeing[0]
+            ground = next(iter(self._strongest(chain, source, before)), source.lead(before))
+            if not self._take(chain, ground):
+                break
+            steps.append(self.step(chain, ground))
+        return steps
+
+    def _lie(self, chain: Chain, entry: Entry, tell: Tell, opposing: list[Stance]) -> Step:
+        own = [stance.lead(just_before(entry.instant)) for stance in opposing]
+        because = tuple(self.step(chain, ground) for ground in own if self._take(chain, ground))
+        text = Text("{who} then told a lie", who=Person(tell.speaker))
+        return Step(StepKind.LIE, text, chain, entry.id, because, speaker=tell.speaker)
+
+    def _stated(self, chain: Chain, ground: Ground) -> Text:
+        if not chain:
+            claim = Text("in reality {claim}", claim=self.phrases.clause(ground.proposition))
+        elif ground.belief:
+            claim = self.phrases.held(chain, ground.proposition)
+        else:
+            claim = self.phrases.not_held(chain, ground.proposition)
+        return Text("record {id} states that {claim}", id=ground.entry.id, claim=claim)
+
+    def _shared(self, chain: Chain, ground: Ground) -> Text:
+        record = ground.entry.item
+        assert isinstance(record, Record)
+        return Text(
+            "{stated}, and {who} belongs to {group}",
+            stated=self._stated(record.mind, ground),
+            who=Person(chain[-1]),
+            group=Person(record.mind[-1]),
+        )
+
+    def _inferred(self, chain: Chain, ground: Ground, inference: Inference) -> Text:
+        claim = self.phrases.held(chain, ground.proposition)
+        return Text("by {rules}, it follows that {claim}", rules=inference.steps, claim=claim)
+
+    def _happened(self, ground: Ground) -> Text:
+        item, proposition, phrases = ground.entry.item, ground.proposition, self.phrases
+        if not isinstance(item, Event):
+            return Text("it is declared that {claim}", claim=phrases.clause(proposition))
+        if isinstance(item, Move) and item.what != proposition.subject:
+            what, holder = phrases.name(proposition.subject), value_text(proposition.object)
+            return Text(
+                "{what} was in {holder} when {event}",
+                what=what,
+                holder=phrases.name(holder),
+                event=phrases.event(item),
+            )
+        return phrases.event(item)
+
+    def _heard(self, chain: Chain, tell: Tell) -> Text:
+        listeners = chain[: len(chain) - len(tell.mind)]
+        first = listeners[0]
+        if first in tell.secretly:
+            event = self.phrases.event(tell)
+            told = Text("{who} was secretly listening when {event}", who=Person(first), event=event)
+        else:
+            told = self.phrases.event(tell, next((a for a in listeners if a != tell.speaker), None))
+        if others := _others(listeners):
+            return Text(
+                "{told}, and {first} took it that {who} believed it",
+                told=told,
+                first=Person(first),
+                who=others,
+            )
+        return told
+
+    def _seen(self, chain: Chain, ground: Ground, event: Event) -> Text:
+        seen = self._sight(Person(chain[0]), ground, event)
+        if chain[0] in event.secretly:
+            seen = Text("watching in secret, {seen}", seen=seen)
+        if others := _others(chain):
+            return Text("{seen}, and took it that {who} saw it too", seen=seen, who=others)
+        return seen
+
+    def _sight(self, who: Person, ground: Ground, event: Event) -> Text:
+        proposition, phrases = ground.proposition, self.phrases
+        if isinstance(event, Set) or proposition.predicate != LOCATED_IN:
+            return Text("{who} saw that {claim}", who=who, claim=phrases.clause(proposition))
+        what = phrases.name(proposition.subject)
+        holder = phrases.name(value_text(proposition.object))
+        if ground.basis is Basis.SEEN_LEAVING:
+            if what == who:
+                return Text("{who} left {place}", who=who, place=holder)
+            return Text("{who} saw {what} leave {place}", who=who, what=what, place=holder)
+        if ground.basis is Basis.WITNESSED:
+            if isinstance(holder, Person):
+                return Text("{who} saw {what} pass to {whom}", who=who, what=what, whom=holder)
+            return Text("{who} saw {what} put in {holder}", who=who, what=what, holder=holder)
+        if ground.basis is Basis.SEEN_ABSENT:
+            seen = Text(
+                "{who} saw that {what} was not in {holder}", who=who, what=what, holder=holder
+            )
+        else:
+            seen = Text("{who} saw that {what} was in {holder}", who=who, what=what, holder=holder)
+        return Text("when {event}, {seen}", event=phrases.event(event), seen=seen)
+
+    def containment(self, chain: Chain, inner: str, outer: str, instant: Instant) -> list[Step]:
+        """Why a mind, or reality, takes one holder to be inside another."""
+        around = list(self._minds.enclosing(inner, instant, chain))
+        names = [inner, *around[: around.index(outer)]] if outer in around else []
+        steps = []
+        for name in names:
+            timeline = self._minds.timeline(chain, (name, LOCATED_IN, ""), instant)
+            for stance in timeline.innermost(timeline.values(instant), instant):
+                steps += self.of_stance(chain, stance, instant)
+        return steps
+
+
+def _others(chain: Chain) -> tuple[Person | Text, ...]:
+    return people(tuple(dict.fromkeys(a for a in chain if a != chain[0]))) if chain[1:] else ()

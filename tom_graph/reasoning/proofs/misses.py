@@ -1,0 +1,169 @@
+"""Why not: how an event failed to reach a mind, or to change it."""
+
+from bisect import bisect_left
+from operator import attrgetter
+
+from tom_graph.formats.languages import Person, Text
+from tom_graph.perception.roster import Scene, scenes_of
+from tom_graph.perception.stance import Basis, Ground
+from tom_graph.reasoning.proofs.grounds import Grounds
+from tom_graph.reasoning.proofs.steps import Miss, Step, StepKind
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Event, Tell
+from tom_graph.values.names import Chain
+from tom_graph.values.policy import DISTRUST_BELOW
+from tom_graph.values.terms import LOCATED_IN, Slot, value_text
+from tom_graph.values.time import Instant, just_before
+
+_CLAIMS_SEARCHED = 50
+_seq = attrgetter("seq")
+
+
+class Misses:
+    def __init__(self, reasoner: Reasoner, grounds: Grounds) -> None:
+        self._reasoner = reasoner
+        self._scenario = reasoner.scenario
+        self._grounds = grounds
+
+    def of_ground(self, chain: Chain, ground: Ground, *, again: bool = False) -> Step | None:
+        """How a mind missed what gave another mind, or reality, its stance.
+
+        `again` says that the sentence before was about the mind's first agent.
+        """
+        event, phrases = ground.entry.item, self._grounds.phrases
+        if not isinstance(event, Event) or ground.inference:
+            return None
+        if ground.basis is Basis.SEEN_LEAVING:  # Where they went may not have been seen.
+            happening = Text("{who} left", who=Person(ground.proposition.subject))
+        else:
+            happening = phrases.event(event)
+        return self._of_event(chain, ground.entry, happening, again)
+
+    def of_claims(
+        self, chain: Chain, slot: Slot, after: Instant, until: Instant, *, unheard: bool
+    ) -> list[Step]:
+        """The last claim of a period that left a mind as it was, for each way in which one did.
+
+        Without `unheard`, only those that it heard and turned down.
+        """
+        file = self._scenario.dossier(slot[0]).files.get(slot)
+        scenes = file.heard.scenes() if file and file.heard else []
+        confined, found = self._scenario.confined_to, dict[Miss | None, Step]()
+        roster = self._scenario.roster
+        claims = [
+            (scene.entry, tell)
+            for scene in scenes
+            if after < scene.instant <= until
+            and isinstance(tell := scene.event, Tell)
+            and chain[len(chain) - len(tell.mind) :] == tell.mind != chain
+            and (unheard or scene.reaches(chain[: len(chain) - len(tell.mind)], roster))
+            and (confined is None or scene.perceived_by(confined, roster))
+        ]
+        for entry, tell in reversed(claims[-_CLAIMS_SEARCHED:]):
+            used = dict(self._grounds.used)
+            step = self._of_event(chain, entry, self._grounds.phrases.event(tell), False)
+            if step and step.how not in found:
+                found[step.how] = step
+            else:
+                self._grounds.used = used
+        return list(found.values())[::-1]
+
+    def _of_event(self, chain: Chain, entry: Entry, event: Text, again: bool) -> Step | None:
+        item, roster = entry.item, self._scenario.roster
+        listeners = chain[: len(chain) - len(item.mind)] if isinstance(item, Tell) else chain
+        scenes = list(scenes_of(entry))
+        if not (scenes and listeners):
+            return None
+        first = Person(chain[0], again)
+        perceived = [scene for scene in scenes if scene.perceived_by(chain[0], roster)]
+        found: tuple[Miss, Text] | None
+        if not perceived:
+            found = self._absence(first, scenes, event)
+        elif not any(scene.reaches(listeners, roster) for scene in perceived):
+            absent = next(a for a in listeners[1:] if not perceived[0].has(a, roster))
+            found = self._noticed_absence(first, Person(absent), perceived[:1], event)
+        elif isinstance(item, Tell) and listeners != (item.speaker,):
+            found = self._refusal(chain, entry, item, event)
+        else:
+            found = None
+        if found is None:
+            return None
+        self._grounds.use(entry)
+        return Step(StepKind.MISSED, found[1], chain, entry.id, (), found[0])
+
+    def _absence(self, who: Person, scenes: list[Scene], event: Text) -> tuple[Miss, Text]:
+        roster = self._scenario.roster
+        if any(scene.has(who.name, roster) for scene in scenes):
+            return Miss.DISTRACTED, Text("{who} was distracted when {event}", who=who, event=event)
+        for scene in scenes:
+            if departure := self._departure(who.name, scene):
+                self._grounds.use(departure)
+                return Miss.HAD_LEFT, Text("{who} had left when {event}", who=who, event=event)
+        if scenes[0].place:
+            return Miss.ELSEWHERE, Text("{who} was not there when {event}", who=who, event=event)
+        if isinstance(scenes[0].event, Tell):
+            text = Text("{who} was not among the hearers when {event}", who=who, event=event)
+            return Miss.NOT_A_HEARER, text
+        text = Text("{who} was not among the witnesses when {event}", who=who, event=event)
+        return Miss.NOT_A_WITNESS, text
+
+    def _noticed_absence(
+        self, who: Person, absent: Person, scenes: list[Scene], event: Text
+    ) -> tuple[Miss, Text]:
+        if absent.name in scenes[0].event.secretly and self._reasoner.judge.sees_reality:
+            return Miss.UNSEEN_WATCHER, Text(
+                "{who} did not notice that {other} was secretly there when {event}",
+                who=who,
+                other=absent,
+                event=event,
+            )
+        how, absence = self._absence(absent, scenes, event)
+        return how, Text("as far as {who} could tell, {claim}", who=who, claim=absence)
+
+    def _departure(self, agent: str, scene: Scene) -> Entry | None:
+        """The event by which an agent last left a scene's place, if the reader may know of it."""
+        last = self._scenario.roster.last_there(agent, scene.place or "", scene.position)
+        placings = self._scenario.setting.placings.get(agent, [])
+        index = bisect_left(placings, last // 2, key=_seq)
+        if index < len(placings) and placings[index].seq == last // 2:
+            return placings[index] if self._reasoner.may_know_of(placings[index]) else None
+        return None
+
+    def _refusal(
+        self, chain: Chain, entry: Entry, tell: Tell, event: Text
+    ) -> tuple[Miss, Text] | None:
+        """A claim that was heard, and did not take hold."""
+        scenario, minds, speaker = self._scenario, self._reasoner.minds, Person(tell.speaker)
+        listeners = chain[: len(chain) - len(tell.mind)]
+        if listeners[1:] in ((), (tell.speaker,)):
+            if scenario.trust(chain[0], tell.speaker, entry.instant) < DISTRUST_BELOW:
+                if trust := scenario.setting.trust_declaration(
+                    chain[0], tell.speaker, entry.instant
+                ):
+                    self._grounds.use(trust)
+                return Miss.DISTRUSTED, Text(
+                    "{event}, but {who} did not trust {speaker}",
+                    event=event,
+                    who=Person(chain[0]),
+                    speaker=speaker,
+                )
+        elif scenario.setting.policy.testimony == "pairwise" and (
+            len(listeners) > 2 or listeners[0] != tell.speaker
+        ):
+            text = Text("{event}, but pairwise testimony does not reach this mind", event=event)
+            return Miss.PAIRWISE, text
+        if tell.predicate != LOCATED_IN:
+            return None
+        timeline = minds.timeline(
+            chain, tell.proposition.slot, entry.instant, just_before(entry.instant)
+        )
+        value = value_text(tell.object)
+        if timeline.denying(value, not tell.negated, entry.instant) or any(
+            minds.inside(chain, held.value, value, entry.instant)
+            for held in timeline.values(entry.instant)
+            if not tell.negated
+        ):
+            return None
+        text = Text("{event}, but {who} could see otherwise", event=event, who=Person(chain[0]))
+        return Miss.SAW_BETTER, text

@@ -1,0 +1,180 @@
+"""The few items from which a fresh world gives a proof's answer.
+
+The entries that a proof cites are nearly always enough. Whether they are is not argued but
+tried, in a scratch world. If not, more of the topic is taken, and then thinned out again.
+"""
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec.structs import asdict, replace
+
+from tom_graph.formats.items import write_item
+from tom_graph.formats.mpai.given import write_given
+from tom_graph.journal import filing
+from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED
+from tom_graph.reasoning.engine import Engine
+from tom_graph.reasoning.proofs.explainer import judged, stances_asked
+from tom_graph.reasoning.proofs.steps import Question
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.transcript import transcript
+from tom_graph.values.entries import Accepted, Entry, Incoming, Json
+from tom_graph.values.items import (
+    Agent,
+    Container,
+    Declaration,
+    Group,
+    PolicyChange,
+    Predicate,
+    Record,
+    Retract,
+    Review,
+    Trust,
+    kind_of,
+)
+from tom_graph.values.kinds import AnyItem
+from tom_graph.values.labels import Label
+from tom_graph.values.policy import Policy
+from tom_graph.values.terms import LOCATED_IN
+from tom_graph.values.time import DAWN, Instant
+
+_FIRST_WIDENING = 16
+_MOST_THINNINGS = 120
+_seq = attrgetter("seq")
+
+
+class Replay:
+    """`questions` share one slot and one instant."""
+
+    def __init__(self, reasoner: Reasoner, questions: list[Question]) -> None:
+        self._scenario = reasoner.scenario
+        self._questions = questions
+        self._slot, self._instant = questions[0].slot, questions[0].instant
+        self._expected = [_outcome(reasoner, question) for question in questions]
+
+    def items(self, cited: Iterable[Entry]) -> list[Json]:
+        kept = self._usable(cited)
+        extra: list[Entry] = []
+        if not self._suffices(kept):
+            ids = {entry.id for entry in kept}
+            for more in self._widenings():
+                extra = [entry for entry in more if entry.id not in ids]
+                if self._suffices(kept + extra):
+                    break
+            extra = self._thinned(kept, extra)
+        return [
+            write_given(entry, accepted)
+            if type(entry.item) is Record
+            else write_item(entry, accepted)
+            for entry, accepted in self._stamped(kept + extra)
+        ]
+
+    def _widenings(self) -> Iterator[list[Entry]]:
+        """The declarations with more and more of the topic's latest entries; then everything."""
+        scenario, subject = self._scenario, self._slot[0]
+        selection, key = scenario.selection, scenario.key
+        topic = list(selection.tagged(key, filing.SETTING))
+        for name in subject, *sorted(scenario.may_enclose(subject)):
+            topic += selection.about(key, name, name)
+        topic += selection.tagged(key, filing.holder_tag(subject))
+        topic = self._usable(filter(scenario.shows, topic))
+        declarations = [entry for entry in topic if isinstance(entry.item, Declaration)]
+        others = [entry for entry in topic if not isinstance(entry.item, Declaration)]
+        size = _FIRST_WIDENING
+        while size < len(others):
+            yield declarations + others[-size:]
+            size *= 4
+        yield topic
+        yield self._usable(filter(scenario.shows, selection.every(key)))
+
+    def _thinned(self, kept: list[Entry], extra: list[Entry]) -> list[Entry]:
+        """Leave out ever shorter runs, for as long as the answer stays."""
+        size, trials = len(extra), 0
+        while size > 1:
+            size, start = (size + 1) // 2, 0
+            while start < len(extra) and trials < _MOST_THINNINGS:
+                trials += 1
+                fewer = extra[:start] + extra[start + size :]
+                if self._suffices(kept + fewer):
+                    extra = fewer
+                else:
+                    start += size
+        return extra
+
+    def _usable(self, entries: Iterable[Entry]) -> list[Entry]:
+        """In journal order, and none later than the question."""
+        usable = []
+        for entry in sorted({entry.id: entry for entry in entries}.values(), key=_seq):
+            item = entry.item
+            if isinstance(item, PolicyChange | Label | Retract | Review):
+                continue
+            if entry.instant <= self._instant:
+                usable.append(entry)
+            elif isinstance(item, Declaration) and not isinstance(item, Trust | Group):
+                # These hold at all times, apart from where a container stands.
+                timeless = replace(item, place=None) if isinstance(item, Container) else item
+                usable.append(replace(entry, item=timeless, instant=self._instant))
+        return usable
+
+    def _suffices(self, entries: list[Entry]) -> bool:
+        engine = Engine(None, Policy(), create=True)
+        try:
+            engine.add(
+                ("", Incoming(entry.item, entry.given or b"{}", accepted))
+                for entry, accepted in self._stamped(entries)
+            )
+            with engine:
+                reasoner = engine.owner.reasoner(self._scenario.key)
+                return [_outcome(reasoner, q) for q in self._questions] == self._expected
+        finally:
+            engine.journal.close()
+
+    def _stamped(self, entries: list[Entry]) -> Iterator[tuple[Entry, Accepted]]:
+        entries = sorted(entries, key=_seq)
+        return transcript(self._scenario, [*self._preamble(entries), *entries])
+
+    def _preamble(self, entries: list[Entry]) -> Iterator[Entry]:
+        """Declarations that stand for what the entries left out had told the world."""
+        scenario, (subject, predicate, _) = self._scenario, self._slot
+        policy, defaults = asdict(scenario.setting.policy), asdict(Policy())
+        changes = {name: value for name, value in policy.items() if value != defaults[name]}
+        if scenario.dated is False and any(map(_has_validity, entries)):
+            yield self._declared(PolicyChange(**changes), "", self._instant)  # It sets the clock.
+        elif changes:
+            yield self._declared(PolicyChange(**changes), "")
+        if (
+            predicate not in BUILT_IN_SINGLE_VALUED
+            and not scenario.clashes(predicate).single_valued
+        ):
+            yield self._declared(Predicate(name=predicate, values="many"), predicate)
+        agents = {agent for question in self._questions for agent in question.mind}
+        if predicate == LOCATED_IN and scenario.is_agent(subject):
+            agents.add(subject)
+        for agent in sorted(agents.difference(*(entry.agents() for entry in entries))):
+            yield self._declared(Agent(name=agent), agent)
+
+    def _declared(self, item: AnyItem, name: str, instant: Instant = (DAWN, 0)) -> Entry:
+        id = f"proof-{kind_of(item)}-{name}".removesuffix("-")
+        return Entry(
+            id, instant, replace(item, scenario=self._scenario.key), 0, self._scenario.dated
+        )
+
+
+def _has_validity(entry: Entry) -> bool:
+    item = entry.item
+    return type(item) is Record and bool(item.valid_from or item.valid_until)
+
+
+def _outcome(reasoner: Reasoner, question: Question) -> object:
+    chain, instant = question.mind, question.instant
+    stances, holds = stances_asked(reasoner, question)
+    if question.record:
+        return [judged(reasoner, question, stance).assessment.status for stance in stances]
+    reply = reasoner.answerer.reply(chain, question.slot, instant, stances)
+    around = {
+        holder
+        for stance in (stances if question.around else ())
+        for holder in reasoner.minds.enclosing(stance.value, instant, chain)
+        if holder in question.around
+    }
+    return holds, reply.value, reply.values, reply.status, reply.mistaken, around
