@@ -1,19 +1,20 @@
 """Which predicates and values clash. Timelines and the SPARQL rules both read this data."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
+from tom_graph.values.domain import CLASS_PREDICATES, IDENTITY_PREDICATES
 from tom_graph.values.items import Names
 from tom_graph.values.resources import ONTOLOGY
-from tom_graph.values.terms import IS, LOCATED_IN
+from tom_graph.values.terms import LOCATED_IN
 
 BUILT_IN_SINGLE_VALUED = {
     LOCATED_IN: True,
-    IS: False,
-    "has": False,
-    "can": False,
-    "performs": False,
+    **dict.fromkeys(("has", "can", "performs", *CLASS_PREDICATES, *IDENTITY_PREDICATES), False),
 }
+
+Disjoint = Callable[[str], set[str]]
+"""The classes that an ontology holds apart from one."""
 
 
 class Clashes:
@@ -21,15 +22,22 @@ class Clashes:
 
     __slots__ = ("_families", "by_default", "mates", "single_valued")
 
-    def __init__(self, single_valued: bool, by_default: bool, sets: Iterable[Names] = ()) -> None:
+    def __init__(
+        self,
+        single_valued: bool,
+        by_default: bool,
+        sets: Iterable[Names] = (),
+        disjoint: Disjoint | None = None,
+    ) -> None:
         self.single_valued = single_valued
         self.by_default = by_default
         """It is single-valued only because nothing says otherwise."""
-        self.mates: dict[str, set[str]] = {}
-        """For each value, those that share an exclusive set with it."""
+        mates: dict[str, set[str]] = {}
         for members in sets:
             for member in members:
-                self.mates.setdefault(member, set()).update(set(members) - {member})
+                mates.setdefault(member, set()).update(set(members) - {member})
+        self.mates: Mapping[str, set[str]] = _Mates(mates, disjoint) if disjoint else mates
+        """For each value, those that share an exclusive set with it."""
         self._families: dict[str, str] = {}
 
     def family(self, value: str) -> str:
@@ -44,6 +52,24 @@ class Clashes:
                 pending += fresh
             self._families |= dict.fromkeys(family, min(family))
         return self._families.get(value, value)
+
+
+class _Mates(Mapping[str, set[str]]):
+    """Disjoint classes are looked up at need: a large ontology has millions of such pairs."""
+
+    def __init__(self, declared: dict[str, set[str]], disjoint: Disjoint) -> None:
+        self._declared = declared
+        self._disjoint = cache(disjoint)
+
+    def __getitem__(self, value: str) -> set[str]:
+        disjoint = self._disjoint(value)
+        return disjoint | self._declared.get(value, set()) if disjoint else self._declared[value]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._declared)
+
+    def __len__(self) -> int:
+        return len(self._declared)
 
 
 @cache

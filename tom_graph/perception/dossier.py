@@ -15,12 +15,14 @@ from tom_graph.values.time import FOREVER
 
 
 class SlotFile:
-    __slots__ = ("clashes", "glimpsed", "heard", "reported_minds", "seen", "stated")
+    __slots__ = ("clashes", "glimpsed", "group_minds", "heard", "reported_minds", "seen", "stated")
 
     def __init__(self, clashes: Clashes) -> None:
         self.clashes = clashes
         self.stated: dict[Chain, list[Ground]] = {}
         """Each mind's records, and reality's facts, in order of time."""
+        self.group_minds: tuple[Chain, ...] = ()
+        """Those of the stated minds that end in a group."""
         self.seen: Track | None = None
         """Events that settle the matter for whoever they reach."""
         self.heard: Track | None = None
@@ -72,6 +74,12 @@ class Dossier:
             self._show(file, entry, settles=False)
         elif type(item) is Review:
             self.reviews.append(entry)
+
+    def share(self, record: Record) -> None:
+        """Let a record that has been added hold for the members of its group."""
+        file = self.files[record.proposition.slot]
+        if record.mind not in file.group_minds:
+            file.group_minds += (record.mind,)
 
     def add_placing(self, entry: Entry) -> None:
         """Take an entry of the setting that changed where this agent or container is."""

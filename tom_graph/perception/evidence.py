@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from tom_graph.perception.minds import Minds
-from tom_graph.perception.stance import Basis, Ground, Stance, by_start
+from tom_graph.perception.stance import Basis, Ground, Inference, Stance, by_start
 from tom_graph.values.findings import Evidence
 from tom_graph.values.items import Record, Statement, Tell
 from tom_graph.values.names import Chain
@@ -18,13 +18,15 @@ _STRONGEST_KEPT = 16
 _Step = tuple[Chain, Stance, int]
 """A mind's stance as it was after one of its grounds."""
 
+_Key = tuple[Chain, Slot, int, Inference | None]
+
 
 class Weigher:
     def __init__(self, minds: Minds, *, face_value: bool = False) -> None:
         self._minds = minds
         self._face_value = face_value
         """Testimony weighs what the hearer's trust does, and betrays nothing of the speaker."""
-        self._pooled: dict[tuple[Chain, Slot, int], tuple[Evidence, ...]] = {}
+        self._pooled: dict[_Key, tuple[Evidence, ...]] = {}
         self._era = minds.scenario.era
 
     def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> tuple[Evidence, ...]:
@@ -91,7 +93,9 @@ class Weigher:
 
 
 def direct_evidence(ground: Ground) -> list[Evidence]:
-    """What a record or a perception gives."""
+    """What a record, a perception or an inference gives."""
+    if ground.inference:
+        return list(ground.inference.evidence)
     item, id, instant = ground.entry.item, ground.entry.id, ground.entry.instant
     if type(item) is not Record:
         seen = ground.basis is not Basis.SPOKEN
@@ -119,9 +123,10 @@ def _step(chain: Chain, stance: Stance, instant: Instant) -> _Step:
     return chain, stance, max(0, bisect_right(stance.grounds, instant, key=by_start) - 1)
 
 
-def _key(step: _Step) -> tuple[Chain, Slot, int]:
+def _key(step: _Step) -> _Key:
     chain, stance, index = step
-    return chain, stance.proposition.slot, stance.grounds[index].entry.seq
+    ground = stance.grounds[index]
+    return chain, ground.proposition.slot, ground.entry.seq, ground.inference
 
 
 def _pool(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:

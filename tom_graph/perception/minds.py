@@ -30,10 +30,26 @@ class Minds:
         self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
         self._era = scenario.era
 
+    @property
+    def plain(self) -> "Minds":
+        """The same minds without what they infer."""
+        return self
+
     def subjects(self) -> dict[str, int]:
         return self.scenario.subjects()
 
-    def slots(self, subject: str) -> list[Slot]:
+    def slots(
+        self,
+        subject: str,
+        instant: Instant | None = None,
+        chain: Chain | None = None,
+        depth: int = 1,
+    ) -> list[Slot]:
+        """Those that items speak of.
+
+        Where minds infer, also those with a conclusion at the instant: in reality and one mind,
+        or else in the minds down to a depth.
+        """
         return sorted(self.scenario.dossier(subject).files)
 
     def has_events(self, slot: Slot) -> bool:
@@ -52,6 +68,8 @@ class Minds:
         if file is None:
             return []
         found = {chain for chain in file.stated if chain}
+        if file.group_minds:
+            found.update(self.scenario.society.member_minds(file))
         if self._has_events(slot, file):
             found.update([chain[cut:] for chain in found for cut in range(1, len(chain))])
             found.update(self._reached(slot, file, depth, instant))
@@ -73,6 +91,12 @@ class Minds:
         else:
             timeline = None
         return self._extend(timeline, chain, slot, instant, needed)
+
+    def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
+        """When a mind's stances on a slot may have changed, and the item that began one then."""
+        stances = self.timeline(chain, slot, until, BEGINNING).stances
+        causes: dict[Instant, str | None] = {stance.end: None for stance in stances}
+        return causes | {stance.start: stance.grounds[0].entry.id for stance in stances}
 
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
         """What a thing is directly in, if that is beyond dispute."""
@@ -142,7 +166,10 @@ class Minds:
         if stated := file.stated.get(chain):
             first = bisect_right(stated, after, key=by_start)
             grounds += stated[first : bisect_right(stated, until, key=by_start)]
-        if perceives:
+        if file.group_minds and chain:
+            shared = scenario.society.shared_grounds(chain, file)
+            grounds += [ground for ground in shared if after < ground.start <= until]
+        if perceives or file.group_minds:
             grounds.sort(key=by_start)
         if timeline is None:
             inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None

@@ -8,13 +8,23 @@ from operator import attrgetter
 from tom_graph.journal import filing
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.access import NEVER, may_see, served_until
+from tom_graph.perception.axioms import Axioms, axioms_in
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED, Clashes, everyday_opposites
 from tom_graph.perception.dossier import Dossier
 from tom_graph.perception.roster import Roster
 from tom_graph.perception.setting import Setting, placed_by
+from tom_graph.perception.society import Society
+from tom_graph.values.domain import (
+    CLASS_PREDICATES,
+    EVERY_SCENARIO,
+    Ontology,
+    Rule,
+    speaks_of_identity,
+)
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import (
     Exclusive,
+    Group,
     Move,
     PolicyChange,
     Predicate,
@@ -28,6 +38,7 @@ from tom_graph.values.terms import IS, value_text
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
 _MOST_DOSSIERS = 20_000
+_CHANGES_CLASHES = Predicate, Exclusive, PolicyChange, Ontology
 _in_order = attrgetter("instant", "seq")
 
 
@@ -35,6 +46,9 @@ class Scenario:
     _served_until: float
     _agents: set[str]
     _has_all_agents: bool
+    _society: Society | None
+    has_identities: bool
+    """Something in it says that two names are the same."""
 
     def __init__(
         self,
@@ -66,6 +80,24 @@ class Scenario:
     def is_empty(self) -> bool:
         return self.latest == BEGINNING
 
+    @property
+    def infers(self) -> bool:
+        """Whether axioms, rules or identities apply. They can join any of its subjects."""
+        declared = self.setting.declared
+        return bool(self.has_identities or declared(Ontology) or declared(Rule))
+
+    @property
+    def axioms(self) -> Axioms | None:
+        texts = tuple([ontology.text for _, ontology in self.setting.declared(Ontology)])
+        return axioms_in(texts) if texts else None
+
+    @property
+    def society(self) -> Society:
+        if self._society is None:
+            groups = (entry for entry, _ in self.setting.declared(Group))
+            self._society = Society((*groups, *self.tagged(filing.SOCIAL_RECORD)))
+        return self._society
+
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
         if self._served_until != NEVER and time.time() >= self._served_until:
@@ -80,13 +112,14 @@ class Scenario:
             entry
         ):
             return False
-        if item.retention or item.consent:
-            until = served_until(entry)
-            if until <= time.time():
-                return False
-            self._served_until = min(self._served_until, until)
-        if self.reader and type(item) is Review and not all(map(self.find, item.rests_on)):
+        if (item.retention or item.consent) and not self._is_served(entry):
             return False
+        if type(item) is Review:  # It quotes the items in dispute.
+            disputed = filter(None, (self.selection.find(self.key, id) for id in item.rests_on))
+            if not all(map(self._is_served, disputed)):
+                return False
+            if self.reader and not all(map(self.find, item.rests_on)):
+                return False
         return item.access is None or may_see(self.reader, entry, self.roster)
 
     def find(self, id: str) -> Entry | None:
@@ -182,14 +215,20 @@ class Scenario:
                 opposites = self.setting.policy.opposites
                 sets += everyday_opposites() if opposites is None else opposites
             stated = self._stated_single_valued(predicate)
-            clashes = self._clashes[predicate] = Clashes(stated is not False, stated is None, sets)
+            axioms = self.axioms if predicate in CLASS_PREDICATES else None
+            clashes = self._clashes[predicate] = Clashes(
+                stated is not False, stated is None, sets, axioms.disjoint_with if axioms else None
+            )
         return clashes
 
     def trust(self, hearer: str, speaker: str, instant: Instant) -> float:
         entry = self.setting.trust_declaration(hearer, speaker, instant)
         if entry and isinstance(entry.item, Trust):
             return entry.item.level
-        return self.setting.policy.default_trust
+        policy = self.setting.policy
+        if policy.trust_by_authority or policy.trust_by_role or policy.trust_by_relation:
+            return self.society.trust(hearer, speaker, instant, policy)
+        return policy.default_trust
 
     def feed(self, entry: Entry) -> None:
         """Take an entry that has just joined the selection."""
@@ -202,13 +241,16 @@ class Scenario:
             self.roster.apply(entry)
         if not self.shows(entry):
             return None
+        if type(item) is Group or (type(item) is Record and item.social):
+            self._join_society(entry)
+        self.has_identities = self.has_identities or speaks_of_identity(item)
         self._agents.update(entry.agents())
         self._note_time(entry)
         if entry.instant <= self.settled and not isinstance(item, Review | Retract):
             self._change_past()
         if in_setting:
             self.setting.add(entry)
-        if isinstance(item, Predicate | Exclusive | PolicyChange) or self._lifts_default(entry):
+        if isinstance(item, _CHANGES_CLASHES) or self._lifts_default(entry):
             self._clashes.clear()
             return self.release()
         return self._file(entry, in_setting)
@@ -221,12 +263,33 @@ class Scenario:
         self._clashes: dict[str, Clashes] = {}
         self._agents = set()
         self._has_all_agents = False
+        self._society = None
         self.release()
+        if self.key != EVERY_SCENARIO:
+            for entry in filter(self.shows, self.selection.tagged(EVERY_SCENARIO, filing.SETTING)):
+                self.setting.add(entry)
         for entry in self.selection.tagged(self.key, filing.SETTING):
             self.roster.apply(entry)
             if self.shows(entry):
                 self.setting.add(entry)
+        self.has_identities = any(self.tagged(filing.IDENTITY))
         self._find_latest()
+
+    def _is_served(self, entry: Entry) -> bool:
+        until = served_until(entry)
+        if until <= time.time():
+            return False
+        self._served_until = min(self._served_until, until)
+        return True
+
+    def _join_society(self, entry: Entry) -> None:
+        """A record's groups, and a group's first members, hold for the past too."""
+        if self._society:
+            self._society.add(entry)
+        if not isinstance(entry.item, Group):
+            self._change_past()
+        elif entry.item.name not in self.setting.groups:
+            self.release()
 
     def _find_latest(self) -> None:
         self.latest = BEGINNING
@@ -305,7 +368,11 @@ class Scenario:
     def _add(self, dossier: Dossier, entry: Entry) -> None:
         dossier.add(entry)
         item = entry.item
-        if type(item) is Record and (item.valid_from or item.valid_until):
+        if type(item) is not Record:
+            return
+        if item.group or item.mind[-1] in self.setting.groups:
+            dossier.share(item)
+        if item.valid_from or item.valid_until:
             for boundary in item.valid_from, item.valid_until:
                 if boundary and boundary.dated and boundary.reading > self.latest[0]:
                     insort(self._boundaries, boundary.reading)
@@ -318,9 +385,13 @@ class Scenario:
         return self.reader is not None and any(self.selection.tagged(self.key, filing.GOVERNED))
 
     def _stated_single_valued(self, predicate: str) -> bool | None:
+        defined = axioms.is_single_valued(predicate) if (axioms := self.axioms) else None
+        if defined:
+            return True
         for _, declaration in reversed(self.setting.declared(Predicate)):
             if declaration.name == predicate:
                 return declaration.values == "one"
         if predicate in BUILT_IN_SINGLE_VALUED:
             return BUILT_IN_SINGLE_VALUED[predicate]
-        return False if any(self.tagged(filing.many_tag(predicate))) else None
+        is_many = defined is False or any(self.tagged(filing.many_tag(predicate)))
+        return False if is_many else None

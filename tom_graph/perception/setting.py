@@ -48,7 +48,7 @@ class Setting:
         self.spellings: dict[str, str] = {}
         """The names of places, containers and agents, by their case-folded form."""
         self._declarations: dict[type, list[Entry]] = {}
-        self._groups: dict[str, list[Entry]] = {}
+        self.groups: dict[str, list[Entry]] = {}
         self._trust: dict[tuple[str, str], list[Entry]] = {}
 
     def add(self, entry: Entry) -> None:
@@ -92,7 +92,7 @@ class Setting:
 
     def members(self, group: str, instant: Instant) -> Names | None:
         """Those of a declared group at an instant; before its first declaration, its first."""
-        history = self._groups.get(group)
+        history = self.groups.get(group)
         item = (_in_force(history, instant) or history[0]).item if history else None
         return item.members if isinstance(item, Group) else None
 
@@ -109,7 +109,7 @@ class Setting:
             if item.place and item.place not in self.containers:
                 self._add_place(item.place)
         elif isinstance(item, Group):
-            insort(self._groups.setdefault(item.name, []), entry, key=_instant)
+            insort(self.groups.setdefault(item.name, []), entry, key=_instant)
         elif isinstance(item, Trust):
             insort(self._trust.setdefault((item.hearer, item.speaker), []), entry, key=_instant)
         elif isinstance(item, PolicyChange):

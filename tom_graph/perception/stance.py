@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tom_graph.perception.clashes import Clashes
 from tom_graph.values.entries import Entry
+from tom_graph.values.findings import Evidence
 from tom_graph.values.terms import Proposition, value_text
 from tom_graph.values.time import FOREVER, Instant
 
@@ -29,6 +30,23 @@ class Basis(StrEnum):
     SEEN_ABSENT = "seen-absent"
     TOLD = "told"
     SPOKEN = "spoken"
+    SHARED = "shared"
+    """A member holds the record of its group."""
+    INFERRED = "inferred"
+
+
+class Inference(Struct, frozen=True, eq=False):
+    """How a conclusion follows inside one mind."""
+
+    premises: "tuple[Stance, ...]"
+    """Stances of the same mind, none of them inferred."""
+    instant: Instant
+    """When the premises were read."""
+    entries: tuple[Entry, ...]
+    """The declarations of the ontologies and rules that were used."""
+    steps: tuple[str, ...]
+    """The axioms and rules, as people read them."""
+    evidence: tuple[Evidence, ...]
 
 
 class Ground(Struct, gc=False):
@@ -43,6 +61,8 @@ class Ground(Struct, gc=False):
     absolute: bool = False
     """It replaces all that was held, clashing or not. Nothing earlier needs to be read."""
     until: Instant = FOREVER
+    inference: Inference | None = None
+    """If it is inferred. Its `entry` is then that of one premise."""
 
     @property
     def is_asserted(self) -> bool:

@@ -222,6 +222,9 @@ class PolicyChange(Declaration, frozen=True, tag="policy"):
     min_confidence: Fraction | None = None
     min_strength: Fraction | None = None
     opposites: tuple[Names, ...] | None = None
+    trust_by_authority: dict[str, Fraction] | None = None
+    trust_by_role: dict[str, Fraction] | None = None
+    trust_by_relation: dict[str, Fraction] | None = None
 
 
 class Retract(Item, frozen=True, tag="retract"):

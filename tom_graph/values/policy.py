@@ -17,6 +17,10 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Knowledge needs a justification this strong."""
     opposites: tuple[Names, ...] | None = None
     """Exclusive sets that replace the everyday ones in `ontology/opposites.txt`."""
+    trust_by_authority: dict[str, Fraction] = {}
+    """The trust in a speaker whose `SocialContext` gives this authority, role or relation."""
+    trust_by_role: dict[str, Fraction] = {}
+    trust_by_relation: dict[str, Fraction] = {}
 
 
 class Reader(Struct, frozen=True, kw_only=True):

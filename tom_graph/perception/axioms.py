@@ -1,0 +1,127 @@
+"""A scenario's ontologies together, and what they say about which propositions clash."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from io import BytesIO
+from itertools import pairwise
+
+from tom_graph.formats.iris import Iris
+from tom_graph.formats.rdf.parsing import parse_quads
+from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, VOCABULARIES, Term, is_blank
+
+OWL = VOCABULARIES["owl"]
+IRIS = Iris()
+"""Ontologies, rules and shapes are kept under the default base, whatever the world's is."""
+
+Axiom = tuple[str, str, Term]
+
+_BETWEEN_PROPERTIES = (f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty", f"{OWL}inverseOf")
+_OF_A_PROPERTY = (f"{RDFS}domain", f"{RDFS}range", f"{OWL}propertyChainAxiom")
+
+
+class Axioms:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.sources: dict[Axiom, int] = {}
+        """Each triple, with the number of the text that holds it."""
+        self._objects: dict[tuple[str, str], list[Term]] = {}
+        self._subjects: dict[tuple[str, Term], list[str]] = {}
+        for number, text in enumerate(texts):
+            for subject, predicate, term, _ in parse_quads(BytesIO(text.encode()), "", "ntriples"):
+                self.sources[subject, predicate, term] = number
+        for subject, predicate, term in sorted(self.sources, key=str):
+            self._objects.setdefault((subject, predicate), []).append(term)
+            self._subjects.setdefault((predicate, term), []).append(subject)
+        self._wider: dict[str, set[str]] = {}
+        self._narrower: dict[str, set[str]] = {}
+        self._disjoint: dict[str, list[list[str]]] = {}
+        self._properties: set[str] = set()
+        for subject, predicate, term in self.sources:
+            if isinstance(term, str):
+                self._take(subject, predicate, term)
+
+    def objects(self, subject: str, predicate: str) -> list[str]:
+        return [t for t in self._objects.get((subject, predicate), ()) if isinstance(t, str)]
+
+    def members(self, head: str) -> list[str]:
+        """Those of an RDF list."""
+        cells = reachable([head], lambda cell: self.objects(cell, f"{RDF}rest"))
+        return [member for cell in cells for member in self.objects(cell, f"{RDF}first")]
+
+    def is_single_valued(self, predicate: str) -> bool | None:
+        """Whether a predicate is functional; None if the ontologies do not define it."""
+        iri = IRIS.predicate(predicate)
+        if iri not in self._properties:
+            return None
+        wider = self._above([iri])
+        inverses = self._above(inverse for each in wider for inverse in self._inverses(each))
+        return self._any_is(wider, "FunctionalProperty") or self._any_is(
+            inverses, "InverseFunctionalProperty"
+        )
+
+    def disjoint_with(self, name: str) -> set[str]:
+        """The classes that share no member with one, by its own axioms or by inherited ones."""
+        opposed = (
+            other
+            for wider in self._above([IRIS.name(name)])
+            for classes in self._disjoint.get(wider, ())
+            for other in classes
+            if other != wider
+        )
+        below = reachable(opposed, lambda iri: self._narrower.get(iri, ()))
+        return {IRIS.name_in(iri) for iri in below if not is_blank(iri)} - {name}
+
+    def _take(self, subject: str, predicate: str, term: str) -> None:
+        if predicate in _BETWEEN_PROPERTIES:
+            self._properties |= {subject, term}
+        elif predicate in _OF_A_PROPERTY or (predicate == TYPE and term.endswith("Property")):
+            self._properties.add(subject)
+        for narrower, wider in self._inclusions(subject, predicate, term):
+            self._wider.setdefault(narrower, set()).add(wider)
+            self._narrower.setdefault(wider, set()).add(narrower)
+        classes = self._disjoint_classes(subject, predicate, term)
+        for each in classes:
+            self._disjoint.setdefault(each, []).append(classes)
+
+    def _inclusions(self, subject: str, predicate: str, term: str) -> Iterator[tuple[str, str]]:
+        if predicate in (f"{RDFS}subClassOf", f"{RDFS}subPropertyOf"):
+            yield subject, term
+        elif predicate in (f"{OWL}equivalentClass", f"{OWL}equivalentProperty"):
+            yield from pairwise((subject, term, subject))
+        elif predicate == f"{OWL}intersectionOf":
+            yield from ((subject, member) for member in self.members(term))
+        elif predicate in (f"{OWL}unionOf", f"{OWL}disjointUnionOf"):
+            yield from ((member, subject) for member in self.members(term))
+
+    def _disjoint_classes(self, subject: str, predicate: str, term: str) -> list[str]:
+        if predicate in (f"{OWL}disjointWith", f"{OWL}complementOf"):
+            return [subject, term]
+        is_listed = predicate == f"{OWL}members" and self._any_is([subject], "AllDisjointClasses")
+        return self.members(term) if is_listed or predicate == f"{OWL}disjointUnionOf" else []
+
+    def _above(self, iris: Iterable[str]) -> list[str]:
+        return reachable(iris, lambda iri: self._wider.get(iri, ()))
+
+    def _inverses(self, iri: str) -> list[str]:
+        inverse_of = f"{OWL}inverseOf"
+        return self.objects(iri, inverse_of) + self._subjects.get((inverse_of, iri), [])
+
+    def _any_is(self, iris: Iterable[str], kind: str) -> bool:
+        return any((iri, TYPE, OWL + kind) in self.sources for iri in iris)
+
+
+@lru_cache(maxsize=8)
+def axioms_in(texts: tuple[str, ...]) -> Axioms:
+    """Scenarios and views with the same ontologies share one reading of them."""
+    return Axioms(texts)
+
+
+def reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """The starts and all that they lead to, nearest first."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for node in found:
+        for neighbour in neighbours(node):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                found.append(neighbour)
+    return found
