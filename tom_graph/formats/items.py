@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tom_graph.formats.json_values import as_choice, json_bytes, misspelt, too_large
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
+from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.formats.mpai.reading import read_record, same_record
 from tom_graph.formats.struct_reader import read_struct, struct_faults
 from tom_graph.values.entries import Accepted, Entry, Incoming, Json
@@ -60,11 +61,13 @@ def read_item(raw: object, given: bytes | None = None) -> Incoming:
 
 def lead_of(raw: Json) -> str | None:
     """The key that tells what kind of item this is; `None` for a Knowledge record."""
-    if "Proposition" in raw:
+    if "Proposition" in raw and "DesireID" not in raw:
         return None
     for lead in _LEADS:
         if lead in raw:
             return lead
+    if name := type_of(raw):
+        raise not_an_item(name)
     for key in raw:
         if nearest := did_you_mean(str(key), _LEADS):
             raise InputError("is an unknown key", field=str(key), fix=nearest)

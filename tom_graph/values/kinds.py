@@ -1,6 +1,7 @@
 """Every kind of item. The journal, JSON and RDF all follow this list."""
 
 from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
+from tom_graph.values.contexts import Context
 from tom_graph.values.domain import Ontology, Rule, Shapes
 from tom_graph.values.items import (
     Agent,
@@ -48,6 +49,7 @@ AnyItem = (
     | Intention
     | Action
     | Directive
+    | Context
     | Retract
     | Review
 )

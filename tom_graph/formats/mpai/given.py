@@ -10,7 +10,7 @@ from tom_graph.values.names import scenario_parts
 
 def write_given(entry: Entry, accepted: Accepted) -> Json:
     """In table form, stamped with its id, its instant and its scenario."""
-    record = {"KnowledgeID": entry.id} | canonical_record(msgspec.json.decode(entry.given))
+    record: Json = {"KnowledgeID": entry.id} | canonical_record(msgspec.json.decode(entry.given))
     name, instance = scenario_parts(entry.item.scenario)
     record |= {"MInstanceID": instance} if instance else {}
     if name:

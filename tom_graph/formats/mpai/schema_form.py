@@ -19,6 +19,7 @@ from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import IS, value_text
+from tom_graph.values.time import Time
 
 _ANNOTATION_ID = "tom-graph"
 _ENTITY_KEYS = {"ID": "EntityID", "Label": "EntityLabel", "Type": "EntityType"}
@@ -173,19 +174,24 @@ def _exchange_metadata(table: Json) -> Json:
     }
     if "Timestamp" in trace:
         time = parse_time(trace["Timestamp"], "Trace.Timestamp")
-        reading = round(time.reading * 1000) if time.dated else time.reading
-        segment = {
-            "FlagsByte": _ABSOLUTE_MILLISECONDS if time.dated else 0,
-            "StartTime": reading,
-            "EndTime": reading,
-            "AccuracyPlusMinus": 0,
-        }
-        metadata["DataExchangeMetadataTime"] = {
-            "Header": "OSD-STM-V1.5",
-            "SimpleTimeID": "Timestamp",
-            "SimpleTimeData": [segment],
-        }
+        metadata["DataExchangeMetadataTime"] = simple_time(time, "Timestamp")
     return metadata
+
+
+def simple_time(time: Time | None, id: str) -> Json:
+    """An MPAI SimpleTime. Where a schema needs one and there is no time, it has no segment."""
+    segments = []
+    if time:
+        reading = round(time.reading * 1000) if time.dated else time.reading
+        segments.append(
+            {
+                "FlagsByte": _ABSOLUTE_MILLISECONDS if time.dated else 0,
+                "StartTime": reading,
+                "EndTime": reading,
+                "AccuracyPlusMinus": 0,
+            }
+        )
+    return {"Header": "OSD-STM-V1.5", "SimpleTimeID": id, "SimpleTimeData": segments}
 
 
 def _time_object(value: object, name: str) -> object:

@@ -1,0 +1,1 @@
+"""The MPAI types around Knowledge: Belief, Desire, Goal, Intent, Motivation and EntityState."""
