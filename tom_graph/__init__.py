@@ -1,12 +1,19 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
 from tom_graph.api.answers import Answer, Belief, Change, Difference, SharedBelief
+from tom_graph.api.auditing import AuditTrail
 from tom_graph.api.exporting import LeftOutWarning
+from tom_graph.api.governance import Unenforced
 from tom_graph.api.mind import Mind
 from tom_graph.api.proof import Proof
+from tom_graph.api.publishing import Publication
+from tom_graph.api.subscriptions import Subscription
 from tom_graph.api.world import World
 from tom_graph.formats.languages import add_catalogues, languages
+from tom_graph.journal.verification import Verification
+from tom_graph.reasoning.changes import Changes
 from tom_graph.reasoning.engine import Receipt
+from tom_graph.reasoning.erasure import Erasure
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.values.errors import (
@@ -14,6 +21,7 @@ from tom_graph.values.errors import (
     ImpossibleEventError,
     InputError,
     LimitError,
+    PublishError,
     StoreError,
     TomGraphError,
     UnknownNameError,
@@ -25,14 +33,17 @@ from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, P
 __all__ = [
     "AccessError",
     "Answer",
+    "AuditTrail",
     "Belief",
     "Camp",
     "Change",
+    "Changes",
     "Conflict",
     "ConflictKind",
     "ConflictStatus",
     "ConflictType",
     "Difference",
+    "Erasure",
     "Evidence",
     "ImpossibleEventError",
     "InputError",
@@ -42,6 +53,8 @@ __all__ = [
     "Mind",
     "Proof",
     "Proposition",
+    "Publication",
+    "PublishError",
     "QueryError",
     "QueryMemoryError",
     "QueryTimeoutError",
@@ -50,8 +63,11 @@ __all__ = [
     "SharedBelief",
     "Status",
     "StoreError",
+    "Subscription",
     "TomGraphError",
+    "Unenforced",
     "UnknownNameError",
+    "Verification",
     "World",
     "add_catalogues",
     "languages",

@@ -8,9 +8,14 @@ from typing import Self, TypedDict, Unpack
 
 import msgspec
 
+from tom_graph.api.aiming import Aiming
 from tom_graph.api.explaining import Explaining
+from tom_graph.api.foreseeing import Foreseeing
+from tom_graph.api.governance import Governance
 from tom_graph.api.handle import AsOf
+from tom_graph.api.history import History
 from tom_graph.api.loading import Source, raw_items
+from tom_graph.api.publishing import Publishing
 from tom_graph.api.querying import Querying
 from tom_graph.api.questions import Questions
 from tom_graph.api.reporting import Reporting
@@ -33,16 +38,22 @@ class PolicyOptions(TypedDict, total=False):
 
 
 class World(
+    Aiming,
+    Foreseeing,
     Stories,
     Explaining,
     Questions,
+    Publishing,
     Querying,
+    History,
+    Governance,
     Reporting,
 ):
     """Items, and all that follows from them. Threads may share it.
 
     `World()` lives in memory. `World(path)` is durable, and makes the store unless `create` is
-    false. `base` is where the IRIs of its graph begin.
+    false. `World(scratch=True)` lives in a temporary file, for input too large for memory.
+    `base` is where the IRIs of its graph begin. Bulk work takes all cores, or `workers`.
 
     >>> world = World()
     >>> _ = world.enter(["sally", "anne"], "room"), world.move("marble", "basket", by="sally")
@@ -56,7 +67,9 @@ class World(
         path: str | os.PathLike[str] | None = None,
         *,
         create: bool = True,
+        scratch: bool = False,
         base: str = DEFAULT_BASE,
+        workers: int | None = None,
         **policy: Unpack[PolicyOptions],
     ) -> None:
         try:
@@ -64,7 +77,9 @@ class World(
         except msgspec.ValidationError as error:
             raise InputError(str(error), field="policy") from None
         self._iris = Iris(base)
-        self._engine = Engine(None if path is None else Path(path), settings, create=create)
+        self._workers = workers
+        source = None if path is None else Path(path)
+        self._engine = Engine(source, settings, create=create, scratch=scratch and not source)
 
     def __enter__(self) -> Self:
         return self

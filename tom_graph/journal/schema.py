@@ -23,12 +23,13 @@ ENTRIES = """CREATE TABLE entries (
 )"""
 
 INDEXES = {
-    name: f"CREATE {kind} {name} ON entries {definition}"
+    name: f"CREATE {kind} {name} ON {definition}"
     for kind, name, definition in (
-        ("UNIQUE INDEX", "entries_by_id", "(scenario, id)"),
-        ("INDEX", "entries_by_subject", "(scenario, subject) WHERE subject IS NOT NULL"),
-        ("INDEX", "entries_by_instant", "(scenario, time, tick)"),
-        ("INDEX", "entries_by_expiry", "(until) WHERE until IS NOT NULL"),
+        ("UNIQUE INDEX", "entries_by_id", "entries (scenario, id)"),
+        ("INDEX", "entries_by_subject", "entries (scenario, subject) WHERE subject NOTNULL"),
+        ("INDEX", "entries_by_instant", "entries (scenario, time, tick)"),
+        ("INDEX", "entries_by_expiry", "entries (until) WHERE until NOTNULL"),
+        ("INDEX", "boundaries_by_time", "boundaries (time)"),
     )
 }
 

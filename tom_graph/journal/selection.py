@@ -161,6 +161,10 @@ class Selection:
         sql = f"SELECT subject FROM boundaries e WHERE {_IN_SCENARIO} AND time BETWEEN ? AND ?"
         return {row[0] for row in self._rows(scenario, sql, first, last)}
 
+    def scenarios_bounded_between(self, first: float, last: float) -> list[str]:
+        sql = "SELECT DISTINCT +scenario FROM boundaries WHERE time BETWEEN ? AND ? AND seq <= ?"
+        return [row[0] for row in self.journal.rows(None, sql, (first, last, self.position))]
+
     def scenarios(self, *, lapsed: bool = False) -> list[str]:
         """Those of which anything is still served, or all of them."""
         rows = self.journal.rows(None, _SCENARIOS, (self.position, -inf if lapsed else time.time()))

@@ -1,9 +1,11 @@
 """Which entries a reader's answers may be derived from."""
 
 from tom_graph.formats.times import expiry
+from tom_graph.journal.selection import Selection
 from tom_graph.perception.roster import Roster, scenes_of
+from tom_graph.values.aims import Attitude
 from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Item, Record, Trust
+from tom_graph.values.items import Event, Item, Record, Retract, Review, Trust
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import Access
 
@@ -36,6 +38,22 @@ def may_see(reader: Reader | None, entry: Entry, roster: Roster) -> bool:
         return False
     if isinstance(item, Event):
         return any(scene.perceived_by(reader.agent, roster) for scene in scenes_of(entry))
+    if isinstance(item, Attitude):
+        return item.chain[0] == reader.agent
     if isinstance(item, Trust):
         return item.hearer == reader.agent
     return reader.agent in (item.mind[:1] if isinstance(item, Record) else item.agents())
+
+
+def may_list(
+    reader: Reader | None, entry: Entry, roster: Roster, selection: Selection, wall: float
+) -> bool:
+    """Whether an entry may appear in a history, retracted or not.
+
+    A retraction or a review speaks of other items, and is as hidden as they are.
+    """
+    item = entry.item
+    ids = item.rests_on if isinstance(item, Review) else ()
+    ids = (item.target,) if isinstance(item, Retract) else ids
+    entries = [entry, *filter(None, (selection.find(item.scenario, id) for id in ids))]
+    return all(served_until(each) > wall and may_see(reader, each, roster) for each in entries)

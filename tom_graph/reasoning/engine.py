@@ -1,7 +1,8 @@
 """One open journal, with the views that follow it."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import RLock
 from types import TracebackType
@@ -54,8 +55,7 @@ class Engine:
         """Changes with each `reset`."""
         self.on_commit: list[Callable[[], None]] = []
         """Called after each outermost commit, with the lock held. They must not raise."""
-        self.cursors: dict[tuple[Reader | None, int], View] = {}
-        """Pinned views that `changes` may move on, by reader and position."""
+        self._cursors: list[View] = []
         self._views: dict[tuple[Reader | None, int | None], View] = {}
 
     def __enter__(self) -> "Engine":
@@ -100,6 +100,27 @@ class Engine:
         self._views[reader, as_of] = view
         return view
 
+    @contextmanager
+    def cursor(self, reader: Reader | None, position: int) -> Iterator[View]:
+        """A pinned view to `advance`. It is kept, loaded, for whoever asks where it stops."""
+        here = (c for c in self._cursors if (c.reader, c.selection.until) == (reader, position))
+        if cursor := next(here, None):
+            self._cursors.remove(cursor)
+        else:
+            cursor = View(Selection(self.journal, position), self.policy, reader)
+        yield cursor
+        if not cursor.selection.hypothetical:
+            self._cursors = [*self._cursors[1 - _MOST_VIEWS :], cursor]
+
+    def advance(self, cursor: View, entries: Iterable[Entry], until: int) -> None:
+        """Feed a cursor the next entries. Those past `until` are hypothetical."""
+        for entry in entries:
+            if entry.seq <= until:
+                cursor.selection.until = entry.seq
+            else:
+                cursor.selection.suppose(entry)
+            cursor.feed(entry)
+
     def transaction(self) -> "Transaction":
         return Transaction(self)
 
@@ -125,7 +146,7 @@ class Engine:
         self.epoch += 1
         self.owner.reset()
         self._views.clear()
-        self.cursors.clear()
+        self._cursors.clear()
 
     def start_afresh(self) -> None:
         """After an amendment. What others keep for as long as a view lives goes too."""

@@ -16,8 +16,12 @@ _MODULES = (
     "why",
     "add",
     "conflicts",
+    "foresight",
     "rdf",
+    "publish",
     "validate",
+    "store",
+    "serving",
     # One line a module, in the order of --help.
 )
 

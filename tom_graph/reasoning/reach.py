@@ -1,0 +1,76 @@
+"""The subjects whose answers some new entries can change. To name too many only costs time."""
+
+from collections.abc import Iterable
+
+from tom_graph.journal import filing
+from tom_graph.journal.selection import Selection
+from tom_graph.perception.scenario import Scenario
+from tom_graph.values.domain import speaks_of_identity
+from tom_graph.values.entries import Entry
+from tom_graph.values.items import Agent, Declaration, Look, Move, Place, Record, Trust
+from tom_graph.values.time import DAWN, Instant
+
+
+def subjects_reached(
+    before: Scenario, after: Selection, entries: Iterable[Entry], period: tuple[Instant, Instant]
+) -> set[str] | None:
+    """`period` is now, before and after the entries. None stands for every subject."""
+    if before.infers:
+        return None
+    start, end = sorted(instant[0] for instant in period)
+    names = after.bounded_between(before.key, start, end)
+    in_the_past = set(names)
+    for entry in entries:
+        undone = after.find(before.key, id) if (id := entry.retracts()) else None
+        if _reaches_all(before, entry) or (undone and _held_up_all(undone)):
+            return None
+        names.update(_names_in(before, entry))
+        if entry.instant <= before.latest:
+            in_the_past.update(
+                *filing.containments(entry), filter(None, [filing.subject_of(entry)])
+            )
+        if undone:
+            if undone.instant >= before.latest:  # Now moves back.
+                in_the_past |= after.bounded_between(before.key, DAWN, end)
+                names |= in_the_past
+            names.update(_names_in(before, undone))
+            in_the_past.update(_names_in(before, undone))
+    if before.setting.views:  # Where a container stood decides what was in plain sight.
+        names.update(in_the_past, *map(before.may_enclose, in_the_past))
+    pending = list(names)
+    while pending:
+        fresh = after.contents(before.key, pending.pop()) - names
+        names |= fresh
+        pending += fresh
+    return names
+
+
+def _reaches_all(before: Scenario, entry: Entry) -> bool:
+    item = entry.item
+    if isinstance(item, Trust):
+        return entry.instant <= before.latest
+    if isinstance(item, Place):
+        return bool(before.setting.views)
+    if isinstance(item, Record):
+        if item.social or (item.many and before.clashes(item.proposition.predicate).single_valued):
+            return True
+    return speaks_of_identity(item) or (isinstance(item, Declaration) and type(item) is not Agent)
+
+
+def _held_up_all(entry: Entry) -> bool:
+    item = entry.item
+    return filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social))
+
+
+def _names_in(before: Scenario, entry: Entry) -> list[str]:
+    item, staging = entry.item, entry.staging
+    names = [subject] if (subject := filing.subject_of(entry)) else []
+    if isinstance(item, Look):
+        names.append(item.into)
+    elif isinstance(item, Move) and item.to not in before.setting.places:
+        names.append(item.to)
+    if staging:
+        names += [*staging.departures, *staging.arrivals, *staging.arrivals.values()]
+        if filing.in_setting(entry) and staging.audience and staging.audience.place:
+            names.append(staging.audience.place)
+    return names
