@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-long lint
+.PHONY: demo serve test test-long lint
 
 demo: $(INSTALLED)
 	$(BIN)/tom-graph reason examples/sally-anne.txt
+
+serve: $(INSTALLED)
+	$(BIN)/tom-graph serve $(or $(SOURCE),examples/sally-anne.txt)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto

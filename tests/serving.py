@@ -1,0 +1,63 @@
+"""Run the real `tom-graph serve`, on loopback."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from tom_graph.api.access.grants import Grant
+from tom_graph.api.access.tokens import Tokens
+
+_STARTING_SECONDS = 60
+
+
+class Server:
+    def __init__(self, url, client, log):
+        self.url, self.client, self.log = url, client, log
+
+    def get(self, path, token=None, **parameters):
+        return self.client.get(path, params=parameters, headers=bearer(token))
+
+    def post(self, route, token=None, **fields):
+        return self.client.post(f"/api/{route}", json=fields, headers=bearer(token))
+
+    def sparql(self, query, token=None, accept="*/*", **parameters):
+        headers = bearer(token) | {"Accept": accept}
+        return self.client.post("/sparql", data={"query": query, **parameters}, headers=headers)
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def token(source, name, **allowed):
+    return Tokens(f"{source}.tokens").create(Grant(name=name, **allowed))
+
+
+@contextmanager
+def serve(source, *options):
+    command = [sys.executable, "-m", "tom_graph", "serve", source, "--port", 0, *options]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "stderr")
+        with log.open("wb") as stderr:
+            process = subprocess.Popen(list(map(str, command)), stderr=stderr)
+        try:
+            url = _announced(process, log)
+            with httpx.Client(base_url=url, timeout=_STARTING_SECONDS, trust_env=False) as client:
+                yield Server(url, client, log)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def _announced(process, log):
+    deadline = time.monotonic() + _STARTING_SECONDS
+    while not (found := re.search(r" at (http://\S+)/ ", log.read_text())):
+        assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+        time.sleep(0.02)
+    return found[1]

@@ -1,0 +1,172 @@
+"""`serve`, `mcp` and `token`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tom_graph import InputError, TomGraphError
+from tom_graph.api.access.grants import Grant
+from tom_graph.api.access.tokens import Tokens
+from tom_graph.interfaces.cli.options import STANDARD_INPUT, Conventions, InputFormat, Source
+from tom_graph.interfaces.cli.sources import open_world, require_files
+from tom_graph.interfaces.cli.terminal import AsJson, print_json, print_table, report, say
+from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
+from tom_graph.values.names import clean_name, scenario_key, scenario_label
+
+commands = typer.Typer()
+token_commands = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
+commands.add_typer(token_commands, name="token")
+
+Served = Annotated[str, typer.Argument(help="The store or data file that is served.")]
+TokenName = Annotated[str, typer.Argument(help="Who holds it. The access log shows this name.")]
+TokenFile = Annotated[
+    Path | None, typer.Option("--tokens", help="The file of tokens (default: SOURCE.tokens).")
+]
+AccessLog = Annotated[
+    Path | None, typer.Option(help="Where to note cleared readers (default: SOURCE.access.jsonl).")
+]
+Restricted = Annotated[bool, typer.Option("--restricted", help="Show restricted items too.")]
+
+
+@commands.command()
+def serve(
+    source: Source,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any but loopback needs tokens.")] = "127.0.0.1",
+    query_timeout: Annotated[
+        float, typer.Option(help="Stop a SPARQL query after this many seconds.")
+    ] = DEFAULT_SECONDS,
+    query_memory: Annotated[
+        int, typer.Option(min=1, help="Stop a SPARQL query at this many MiB.")
+    ] = DEFAULT_MEMORY >> 20,
+    public: Annotated[
+        bool | None,
+        typer.Option(help="Serve public items without a token (default: on loopback alone)."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="Another name of this server, such as a proxy's.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(help="A site whose pages may call it: https://example.org.")
+    ] = None,
+    tokens: TokenFile = None,
+    access_log: AccessLog = None,
+    input_format: InputFormat = None,
+    conventions: Conventions = None,
+) -> None:
+    """Serve SPARQL at /sparql, the HTTP API at /api and the explorer at /."""
+    with _extra("server"):
+        from tom_graph.interfaces.http.server import listen, run, url_of
+        from tom_graph.interfaces.http.settings import Settings
+    if not query_timeout > 0:
+        raise InputError("must be more than 0", field="--query-timeout", value=query_timeout)
+    settings = Settings(
+        tokens=_tokens(source, tokens),
+        access_log=access_log or _beside(source, "access.jsonl"),
+        host=host.lower(),
+        allowed_hosts=frozenset(name.lower() for name in allow_host or ()),
+        allowed_origins=frozenset(origin.lower().rstrip("/") for origin in allow_origin or ()),
+        public=public,
+        query_seconds=query_timeout,
+        query_memory=query_memory << 20,
+    )
+    with (
+        listen(settings, port) as listener,
+        open_world([source], input_format=input_format, conventions=conventions) as world,
+    ):
+        url = url_of(listener)
+        report(f"Serving {source} at {url}/ (SPARQL at {url}/sparql). Ctrl-C stops it.")
+        if settings.serves_public and any(
+            grant.agent or grant.scenarios for grant in settings.tokens.grants()
+        ):
+            report("A confined caller can still read public items without its token.")
+            report("--no-public stops that.")
+        run(world, settings, listener)
+
+
+@token_commands.command()
+def create(
+    source: Served,
+    name: TokenName,
+    write: Annotated[bool, typer.Option("--write", help="Let it add items.")] = False,
+    restricted: Restricted = False,
+    agent: Annotated[
+        str | None, typer.Option(help="Confine it to this agent's minds and acts.")
+    ] = None,
+    scenario: Annotated[
+        list[str] | None, typer.Option(help="Confine it to this scenario; repeat it for more.")
+    ] = None,
+    instance: Annotated[str | None, typer.Option(help="The scenarios' MInstanceID.")] = None,
+    admin: Annotated[bool, typer.Option("--admin", help="Let it see and do everything.")] = False,
+    tokens: TokenFile = None,
+) -> None:
+    """Print a new token. Only its hash is kept."""
+    grant = Grant(
+        name=clean_name(name, "NAME"),
+        write=write,
+        restricted=restricted,
+        agent=_agent(agent),
+        scenarios=_scenarios(scenario, instance),
+        admin=admin,
+    )
+    say(_tokens(source, tokens).create(grant))
+
+
+@token_commands.command("list")
+def list_tokens(source: Served, tokens: TokenFile = None, as_json: AsJson = False) -> None:
+    """List the tokens' names, and what each allows."""
+    grants = _tokens(source, tokens).grants()
+    if as_json:
+        return print_json(grants)
+    rows = [
+        (
+            grant.name,
+            "everything" if grant.admin else "read, write" if grant.write else "read",
+            "yes" if grant.restricted or grant.admin else "no",
+            grant.agent or "any",
+            ", ".join(sorted(map(scenario_label, grant.scenarios or ()))) or "all",
+        )
+        for grant in grants
+    ]
+    return print_table(["Name", "May", "Restricted", "Agent", "Scenarios"], rows)
+
+
+@token_commands.command()
+def revoke(source: Served, name: TokenName, tokens: TokenFile = None) -> None:
+    """End a token. A running server refuses it from then on."""
+    _tokens(source, tokens).revoke(clean_name(name, "NAME"))
+    say(f"Revoked {name}.")
+
+
+def _agent(name: str | None) -> str | None:
+    return None if name is None else clean_name(name, "agent")
+
+
+def _scenarios(names: list[str] | None, instance: str | None) -> frozenset[str] | None:
+    if not names and instance is None:
+        return None
+    # "default" is how every listing shows the scenario that has no name.
+    return frozenset(scenario_key("" if n == "default" else n, instance) for n in names or [""])
+
+
+def _tokens(source: str, file: Path | None) -> Tokens:
+    require_files([source])
+    return Tokens(file or _beside(source, "tokens"))
+
+
+def _beside(source: str, suffix: str) -> Path:
+    return Path(f"{'stdin' if source == STANDARD_INPUT else source}.{suffix}").absolute()
+
+
+@contextmanager
+def _extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise TomGraphError(
+            f"This command needs the `{name}` extra, and {error.name} is missing. In the"
+            f' checkout, run: pip install ".[{name}]"'
+        ) from None

@@ -1,0 +1,1 @@
+"""`tom-graph serve`: the SPARQL endpoint and the HTTP API."""

@@ -1,0 +1,84 @@
+"""Every refusal as a status and one shape of JSON."""
+
+import json
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from tom_graph.interfaces.wire.responses import Problem
+from tom_graph.reasoning.sparql.pool import QueryMemoryError, QueryTimeoutError
+from tom_graph.values.errors import (
+    AccessError,
+    ImpossibleEventError,
+    InputError,
+    LimitError,
+    TomGraphError,
+    UnknownNameError,
+)
+
+REFUSALS = (TomGraphError, HTTPException, RequestValidationError)
+
+_STATUSES: dict[type[Exception], int] = {
+    QueryTimeoutError: 503,
+    QueryMemoryError: 503,
+    LimitError: 413,
+    ImpossibleEventError: 409,
+    UnknownNameError: 404,
+    InputError: 400,
+    AccessError: 403,
+}
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": description}
+    for status, description in {
+        400: "Input that cannot be used.",
+        401: "A token is needed, or this one is not valid.",
+        403: "The token does not allow it.",
+        404: "No such agent, item or conflict.",
+        409: "An event that cannot happen in the scenario as it stands.",
+        413: "Past a stated limit.",
+        422: "The request does not fit its schema.",
+        503: "The store cannot be used at present.",
+    }.items()
+}
+
+
+def unauthorized(message: str) -> HTTPException:
+    return HTTPException(401, message, {"WWW-Authenticate": 'Bearer realm="tom-graph"'})
+
+
+async def handle(_: Request, error: Exception) -> Response:
+    return refusal(error)
+
+
+def refusal(error: Exception) -> Response:
+    status, problem = _problem(error)
+    headers = error.headers if isinstance(error, HTTPException) else None
+    # In ASCII, since a message may quote half of a surrogate pair.
+    body = json.dumps({key: value for key, value in problem if value is not None})
+    return Response(body, status, headers, "application/json")
+
+
+def _problem(error: Exception) -> tuple[int, Problem]:
+    if isinstance(error, HTTPException):
+        kind = HTTPStatus(error.status_code).name.title().replace("_", "")
+        return error.status_code, Problem.model_construct(error=kind, message=error.detail)
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        field = ".".join(map(str, fault["loc"][1:])) or "body"
+        message = f"{field}: {fault['msg']}"
+        if isinstance(fault.get("input"), bytes):
+            message += ". Send JSON, with `Content-Type: application/json`."
+        return 422, Problem.model_construct(error="InputError", message=message, field=field)
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), None)
+    problem = Problem.model_construct(error=type(error).__name__, message=str(error))
+    if isinstance(error, InputError):
+        problem.field, problem.where, problem.fix = error.field, error.where, error.fix
+    if status is None:  # Its message names the server's files.
+        logging.getLogger("uvicorn.error").error("%s", error)
+        problem.message = "The store cannot be used at present. The server's log says why."
+    return status or 503, problem

@@ -1,0 +1,48 @@
+"""Listening."""
+
+import socket
+
+import uvicorn
+
+from tom_graph.api.world import World
+from tom_graph.interfaces.http.app import create_app
+from tom_graph.interfaces.http.settings import Settings
+from tom_graph.values.errors import InputError
+
+_GRACE_SECONDS = 2
+
+
+def listen(settings: Settings, port: int) -> socket.socket:
+    """Take the port first, so that a mistake shows before a large source is read."""
+    if settings.is_exposed and not settings.tokens.grants():
+        raise InputError(
+            "other machines could reach this server, and it has no tokens",
+            fix="Make one with `tom-graph token create SOURCE NAME`, or leave out --host and"
+            " --allow-host.",
+        )
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, port), family=family, backlog=2048)
+    except OSError as error:
+        problem = f"cannot listen on {settings.host}, port {port}: {error.strerror}"
+        raise InputError(problem, fix="Choose another --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(world: World, settings: Settings, listener: socket.socket) -> None:
+    """Serve until a signal ends it."""
+    config = uvicorn.Config(
+        create_app(world, settings),
+        log_level="warning",
+        access_log=False,  # A URL may quote what must later be forgotten.
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    uvicorn.Server(config).run([listener])
