@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Declaration, Fraction, Names
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import LOCATED_IN, Proposition, Value
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
 from tom_graph.values.time import Time
 
 HAS = "has"
@@ -104,6 +104,9 @@ class Intention(Attitude, frozen=True, kw_only=True, tag="intention"):
         return (self.action, self.target) if self.action else None
 
 
+AnyAttitude = Desire | Goal | Intention
+
+
 class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """A proposition whose subject and object may be variables."""
 
@@ -159,6 +162,11 @@ class Directive(Aim, frozen=True, kw_only=True, tag="directive"):
         if self.subject is None or self.object is None:
             return None
         return Proposition(self.subject, self.predicate or LOCATED_IN, self.object, self.negated)
+
+    def covers(self, slot: Slot) -> bool:
+        if named := self.proposition:
+            return named.slot == slot
+        return self.subject in (None, slot[0]) and self.predicate in (None, slot[1])
 
 
 def _missing(field: str, fix: str) -> InputError:

@@ -49,7 +49,7 @@ ON_A_RECORD = (
 )
 """What an export adds to a record for the sake of queries."""
 
-ON_ANOTHER_ITEM = (f"{TOM}inScenario", f"{TOM}time")
+ON_ANOTHER_ITEM = (f"{TOM}inScenario", f"{TOM}mind", f"{TOM}time")
 _MOST_STATEMENTS = MAX_ITEM_BYTES // 2  # Shared nodes could multiply a small file without end.
 _MEMBER = f"{RDF}_"
 

@@ -119,12 +119,16 @@ def _completed(item: Lowered, document: Document) -> Json:
             raise InputError("would be ignored", field=compact(property), fix=fix)
     if not is_blank(item.node):
         json.setdefault("KnowledgeID" if is_record else "id", id_in(item.node, document.iris))
+    graphs = [quad.graph for quad in document.nodes[item.node] if quad.predicate == TYPE]
+    minds = dict.fromkeys([*item.values.get(f"{TOM}mind", ()), *graphs])
     if not is_record:
+        chains = (chain_in(iri) for iri in minds if isinstance(iri, str))
+        if "declare" in json and "mind" in item.layout.fields:  # A desire, goal or intention.
+            json.setdefault("mind", next(filter(None, chains), ()))
         return json
     if "Proposition" not in json and (proposition := _shorthand(item, document)):
         json["Proposition"] = proposition
-    graphs = [quad.graph for quad in document.nodes[item.node] if quad.predicate == TYPE]
-    for iri in dict.fromkeys([*item.values.get(f"{TOM}mind", ()), *graphs]):
+    for iri in minds:
         if isinstance(iri, str) and (chain := chain_in(iri)):
             scenario, _ = document.iris.mind_in(iri) or ("", chain)
             _put_in_mind(json, scenario, chain)

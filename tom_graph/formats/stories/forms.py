@@ -189,6 +189,30 @@ _DECLARATIONS = (
     ),
 )
 
+_WANTS = f"[<mind> {THINKS} [that]] {_WHO} [is|are] <aims>"
+_AIMS = (
+    Form(
+        "want", "Sally wants the marble.", f"{_WANTS} [to (have|get|find|take|fetch)] <what> [back]"
+    ),
+    Form("want", "Sally wants Anne to have the marble.", f"{_WANTS} <whom> to have <what>"),
+    Form(
+        "want_place",
+        "Sally aims to be in the garden.",
+        f"{_WANTS} to (be (in|at)|(go|get|return) [back] (to|into)|enter) <place>",
+    ),
+    Form(
+        "want_knowledge",
+        "Anne wants Sally to know about the marble.",
+        f"{_WANTS} [<whom>] to know (about <what>|where <what> {IS})",
+    ),
+    Form(
+        "want_state",
+        "Anne thinks Sally wants the marble to be in the box.",
+        f"{_WANTS} <what> ([to be] {WITHIN} <holder>|to be <value>)",
+    ),
+    Form("want_look", "Sally intends to look in the box.", f"{_WANTS} to look (in|into) <holder>"),
+)
+
 _FACTS = (
     Form(
         "assign",
@@ -208,4 +232,4 @@ _FACTS = (
     Form("state", "The box contains a key.", "<holder> (contains|contained|contain) <what>"),
 )
 
-SENTENCES = (*_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_FACTS)
+SENTENCES = (*_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)

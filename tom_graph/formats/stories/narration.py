@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tom_graph.formats.stories.aims import attitudes_in
 from tom_graph.formats.stories.cast import HANDLING, Cast, Known
 from tom_graph.formats.stories.claims import propositions_of, value_of
 from tom_graph.formats.stories.clauses import Clause, clauses_of
@@ -258,6 +259,11 @@ class Narrator:
                 yield _trust(hearer, speaker, float(clause.name("number") or level))
 
     _on_distrust = _on_trust
+
+    def _on_want(self, clause: Clause) -> Items:
+        yield from attitudes_in(clause, self._cast.has)
+
+    _on_want_place = _on_want_knowledge = _on_want_state = _on_want_look = _on_want
 
     def _on_place(self, clause: Clause) -> Items:
         for name in clause.names("what"):

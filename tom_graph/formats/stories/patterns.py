@@ -124,6 +124,10 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<secretly>": _word("secretly"),
     "<lied>": _word("lied lies lie falsely"),
     "<feels>": _word("likes loves hates dislikes owns liked loved hated disliked owned"),
+    "<aims>": _word(
+        "want wants wanted need needs needed wish wishes wished desire desires desired"
+        " aim aims aimed try tries trying intend intends intended plan plans planned"
+    ),
     "<changed>": _word("opened opens open closed closes close shut shuts locked locks lock"),
     "<clear>": _word("see-through transparent clear glass"),
     "<level>": _word("room place container"),

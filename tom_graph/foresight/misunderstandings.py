@@ -1,0 +1,193 @@
+"""Finding misunderstandings: plans on false beliefs, ground that is not common, goals at odds."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from msgspec import Struct, to_builtins
+
+from tom_graph.foresight.attitudes import aiming_agents, attitudes_of, strength
+from tom_graph.foresight.collisions import collide
+from tom_graph.foresight.compliance import stable_id
+from tom_graph.foresight.outlook import Outlook
+from tom_graph.foresight.prediction import forecast
+from tom_graph.foresight.wording import PlanPhrases, Words
+from tom_graph.formats.languages import Person, Text
+from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
+from tom_graph.reasoning.proofs.phrases import people
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.aims import AnyAttitude
+from tom_graph.values.entries import Json
+from tom_graph.values.items import Names
+from tom_graph.values.names import REALITY, scenario_label
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
+from tom_graph.values.time import Instant
+
+_MOST_SPELT_OUT = 4
+
+
+class MisunderstandingKind(StrEnum):
+    FALSE_BELIEF_PLAN = "false-belief-plan"
+    FALSE_COMMON_GROUND = "false-common-ground"
+    GOAL_COLLISION = "goal-collision"
+
+
+class Repair(Struct, frozen=True):
+    """Acts that remove a misunderstanding. `world.add(repair.items)` applies them."""
+
+    items: list[Json]
+    description: Words
+
+    def as_json(self) -> Json:
+        return {"items": self.items, "description": str(self.description)}
+
+    def __repr__(self) -> str:
+        return f"<Repair: {self.description}>"
+
+
+class Misunderstanding(Struct, frozen=True):
+    id: str
+    kind: MisunderstandingKind
+    scenario: str
+    agents: Names
+    """The one who is mistaken, then the others; or those whose goals collide, strongest first."""
+    proposition: Proposition
+    """The false belief, what is wrongly taken to be common, or the strongest goal."""
+    description: Words
+    attitudes: tuple[AnyAttitude, ...] = ()
+    repairs: list[Repair] = []
+    """The best first. Empty if nothing that the directives allow would help."""
+
+    @property
+    def subject(self) -> str:
+        return self.proposition.subject
+
+    def as_json(self) -> Json:
+        return {
+            "id": self.id,
+            "kind": self.kind.value,
+            "scenario": scenario_label(self.scenario),
+            "agents": list(self.agents),
+            "proposition": to_builtins(self.proposition),
+            "description": str(self.description),
+            "repairs": [repair.as_json() for repair in self.repairs],
+        }
+
+    def __repr__(self) -> str:
+        return f"<Misunderstanding {self.kind}: {', '.join(self.agents)} on {self.subject}>"
+
+
+class Finder:
+    def __init__(self, reasoner: Reasoner, now: Instant) -> None:
+        self._reasoner = reasoner
+        self._scenario = reasoner.scenario
+        self._now = now
+        self._reality = Outlook(reasoner, REALITY, now)
+        self._phrases = PlanPhrases(reasoner.scenario)
+
+    def every(self) -> Iterator[Misunderstanding]:
+        for agent in sorted(aiming_agents(self._reasoner, self._now)):
+            yield from self._plans(agent)
+        for subject in self._reasoner.minds.subjects():
+            for slot in self._reality.slots(subject):
+                # People come and go all the time, and nobody takes that to be settled.
+                if slot[1] != LOCATED_IN or not self._scenario.is_agent(subject):
+                    yield from self._grounds(slot)
+        yield from self._collisions()
+
+    def again(self, known: Misunderstanding) -> Misunderstanding | None:
+        """What is left of one that was found before some change."""
+        if known.kind is MisunderstandingKind.FALSE_BELIEF_PLAN:
+            found = self._plans(known.agents[0])
+        elif known.kind is MisunderstandingKind.FALSE_COMMON_GROUND:
+            found = self._grounds(known.proposition.slot, known.agents[0])
+        else:
+            found = self._collisions()
+        return next((each for each in found if each.id == known.id), None)
+
+    def _plans(self, agent: str) -> Iterator[Misunderstanding]:
+        kind, seen = MisunderstandingKind.FALSE_BELIEF_PLAN, set()
+        for each in forecast(self._reasoner, (agent,), self._now):
+            if each.false_belief and each.attitude.id not in seen:
+                seen.add(each.attitude.id)
+                key = self._scenario.key
+                id = stable_id(kind, key, agent, each.attitude.id)
+                yield Misunderstanding(
+                    id, kind, key, (agent,), each.false_belief, each.why, (each.attitude,)
+                )
+
+    def _grounds(self, slot: Slot, only: str | None = None) -> Iterator[Misunderstanding]:
+        minds, now = self._reasoner.minds, self._now
+        chains = minds.chains(slot, 1, now)
+        agents = sorted({agent for chain in chains for agent in chain[:2]})
+        outlooks = {agent: self._reality.of(agent) for agent in agents}
+        # Without events, a mind that no record speaks of is unmodelled, and not ignorant.
+        modelled = [a for a in agents if minds.has_events(slot) or minds.first_stated((a,), slot)]
+        is_small = len(agents) <= MOST_AGENTS_AT_DEPTH_2
+        for agent in [only] if only else agents:
+            mine = self._reality.of(agent)
+            for claim in (stance.proposition for stance in mine.stances(slot)):
+                outside = [a for a in modelled if a != agent and not outlooks[a].truth(claim)]
+                others = [other for other in outside if mine.of(other).truth(claim)]
+                unaware = [
+                    other
+                    for other in (modelled if is_small and minds.has_events(slot) else ())
+                    if other != agent
+                    and other not in outside
+                    and mine.of(other).truth(claim)
+                    and mine.of(other).of(agent).truth(claim)
+                    and not outlooks[other].of(agent).truth(claim)
+                ]
+                if others or unaware:
+                    yield self._ground(agent, claim, tuple(others), tuple(unaware))
+
+    def _ground(
+        self, agent: str, claim: Proposition, others: Names, unaware: Names
+    ) -> Misunderstanding:
+        kind, key, who = MisunderstandingKind.FALSE_COMMON_GROUND, self._scenario.key, Person(agent)
+        clauses = [
+            Text(
+                "{who} takes it as common ground with {whom} that {claim}",
+                who=who,
+                whom=people(others + unaware),
+                claim=self._phrases.clause(claim),
+            )
+        ]
+        for other in others[:_MOST_SPELT_OUT]:
+            if held := self._reality.of(other).stances(claim.slot):
+                clauses.append(self._phrases.held((other,), held[0].proposition))
+            else:
+                clauses.append(Text("{who} does not believe it", who=Person(other)))
+        clauses += [
+            Text("{who} does not think that {whom} believes it", who=Person(other), whom=who)
+            for other in unaware[:_MOST_SPELT_OUT]
+        ]
+        id = stable_id(kind, key, agent, self._reality.normal(claim))
+        words = Words.of(self._scenario, clauses)
+        return Misunderstanding(id, kind, key, (agent, *others, *unaware), claim, words)
+
+    def _collisions(self) -> Iterator[Misunderstanding]:
+        """One for each slot, however many agents are after it."""
+        kind, key = MisunderstandingKind.GOAL_COLLISION, self._scenario.key
+        by_slot: dict[Slot, list[tuple[Proposition, AnyAttitude]]] = {}
+        for agent in sorted(aiming_agents(self._reasoner, self._now)):
+            for attitude in attitudes_of(self._reasoner, (agent,), self._now):
+                if wanted := attitude.proposition:
+                    goal = self._reality.normal(wanted)
+                    by_slot.setdefault(goal.slot, []).append((goal, attitude))
+        for slot, goals in by_slot.items():
+            at_odds = [
+                attitude
+                for goal, attitude in goals
+                if any(
+                    other.chain != attitude.chain and collide(self._reality, goal, theirs)
+                    for theirs, other in goals
+                )
+            ]
+            if at_odds:
+                at_odds.sort(key=strength, reverse=True)
+                clauses = [self._phrases.attitude(each) for each in at_odds[:_MOST_SPELT_OUT]]
+                words = Words.of(self._scenario, [*clauses, Text("these goals collide")])
+                agents = tuple({each.chain[0]: None for each in at_odds})
+                strongest = next(goal for goal, each in goals if each is at_odds[0])
+                id = stable_id(kind, key, slot)
+                yield Misunderstanding(id, kind, key, agents, strongest, words, tuple(at_odds))
