@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from tom_graph.api.constraints import add_directives
+from tom_graph.foresight.enrichment import add_predictions
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import Batch, View
@@ -11,7 +13,10 @@ from tom_graph.values.time import Instant
 Enricher = Callable[[Reasoner, Batch, Instant, Derivation], None]
 """Adds to a batch's derivation. It costs nothing where the scenario does not use its feature."""
 
-_ENRICHERS: list[Enricher] = []
+_ENRICHERS: list[Enricher] = [
+    add_predictions,
+    add_directives,
+]
 
 
 def derive_batch(view: View, batch: Batch, now: Instant, extent: Extent) -> Derivation:
@@ -19,6 +24,7 @@ def derive_batch(view: View, batch: Batch, now: Instant, extent: Extent) -> Deri
     derivation = reasoner.derive(batch.subjects, now, extent)
     for enrich in _ENRICHERS:
         enrich(reasoner, batch, now, derivation)
+    derivation.expires = reasoner.scenario.next_boundary(now)
     if not (batch.is_first and batch.is_last):
         reasoner.scenario.release()
     return derivation

@@ -6,13 +6,18 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
 
+from tom_graph.api.bulk import Work
 from tom_graph.api.handle import When
-from tom_graph.api.reporting import Reporting, _extent
+from tom_graph.api.reporting import Reporting, extent_of
 from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.rdf.dataset import (
+    Lifted,
     Lifting,
     heading,
     lift_derivation,
@@ -23,10 +28,10 @@ from tom_graph.formats.rdf.syntaxes import NQUADS, TRIG, Syntax, syntax_named, s
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.formats.rdf.writing import rdf_text, write_rdf
 from tom_graph.journal.database import is_store
+from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.reasoning.view import View
 from tom_graph.values.errors import InputError
-from tom_graph.values.findings import Derivation
 from tom_graph.values.items import Exclusive, PolicyChange, Predicate
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, chain_of
 from tom_graph.values.policy import Reader
@@ -89,7 +94,7 @@ class Exporting(Reporting):
                 plain = frozenset({(scenario, REALITY)} if len(keys) == 1 else ())
             left_out = self._count_hidden_from(reader) if reader and not self._reader else 0
         lifting = Lifting(self._iris.base, syntax.has_graphs, plain)
-        nquads = exporter._nquads(view, keys, lifting, at, depth)
+        nquads = exporter._nquads(view, lifting, at, depth)
         names = prefixes(self._iris, scenario)
         if len(keys) > 1:
             del names["world"]  # It would fit every IRI, and then each slash needs a backslash.
@@ -122,19 +127,24 @@ class Exporting(Reporting):
         return count
 
     def _nquads(
-        self, view: View, keys: list[str], lifting: Lifting, at: When | None, depth: int | None
+        self, view: View, lifting: Lifting, at: When | None, depth: int | None
     ) -> Iterator[bytes]:
         yield heading(lifting)
-        for key in keys:
-            minds = [chain for scenario, chain in lifting.plain or () if scenario == key]
-            derivations = self._with_scenario(key)._derive(at, _extent(depth, minds), view)
-            yield from self._scenario_nquads(view, key, derivations, lifting, at)
+        minds = [chain for _, chain in lifting.plain or ()]
+        lifted = self._lifted(view, lifting, at, extent_of(depth, minds))
+        for key, parts in groupby(lifted, attrgetter("scenario")):
+            yield from self._scenario_nquads(view, key, parts, lifting, at)
+
+    def _lifted(
+        self, view: View, lifting: Lifting, at: When | None, extent: Extent
+    ) -> Iterator[Lifted]:
+        return self._map(Work(partial(lift_derivation, lifting=lifting), at, extent), view)
 
     def _scenario_nquads(
         self,
         view: View,
         key: str,
-        derivations: Iterable[Derivation],
+        lifted: Iterable[Lifted],
         lifting: Lifting,
         at: When | None,
     ) -> Iterator[bytes]:
@@ -146,7 +156,8 @@ class Exporting(Reporting):
                 for entry, accepted in transcript(reasoner.scenario)
                 if at is None or entry.instant <= now or isinstance(entry.item, _TIMELESS)
             ]
-        yield from with_listing((lift_derivation(each, lifting) for each in derivations), lifting)
+            view.release(key)
+        yield from with_listing(lifted, lifting)
         yield from lift_entries(entries, lifting)
 
 
@@ -176,15 +187,15 @@ def _opened(target: Target) -> Iterator[IO[bytes]]:
         if is_store(path):
             raise InputError("is a store", where=str(target), fix="Export to another file.")
         path = path.resolve()
-        partial = path.with_name(f".{os.urandom(6).hex()}.partial")
+        unfinished = path.with_name(f".{os.urandom(6).hex()}.partial")
         try:
-            with partial.open("xb") as stream:
+            with unfinished.open("xb") as stream:
                 if path.exists():
-                    shutil.copymode(path, partial)
+                    shutil.copymode(path, unfinished)
                 yield stream
-            partial.replace(path)
+            unfinished.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
     except OSError as error:
         problem = f"cannot be written: {error.strerror or error}"
         raise InputError(problem, where=str(target)) from error

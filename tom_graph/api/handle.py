@@ -26,6 +26,7 @@ class Handle:
 
     _engine: Engine
     _iris: Iris
+    _workers: int | None
     _scenario: str | None = None
     """None stands for the default scenario in questions, and for all of them in listings."""
     _reader: Reader | None = None

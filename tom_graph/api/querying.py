@@ -8,22 +8,20 @@ from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
 
-from tom_graph.api.deriving import derive_batch
 from tom_graph.api.exporting import Exporting
 from tom_graph.api.handle import When
-from tom_graph.api.reporting import _extent
+from tom_graph.api.reporting import extent_of
 from tom_graph.api.sparql.index import Coverage, Index, Minds
 from tom_graph.api.sparql.mentions import minds_named
 from tom_graph.api.sparql.results import Results
 from tom_graph.api.sparql.saved import query_text
-from tom_graph.formats.rdf.dataset import Lifting, heading, lift_derivation, with_listing
+from tom_graph.formats.rdf.dataset import Lifted, Lifting, heading, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
 from tom_graph.reasoning.view import View
 from tom_graph.values.errors import AccessError, UnknownNameError
 from tom_graph.values.findings import Derivation
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain
-from tom_graph.values.time import FOREVER
 
 _INDEXES_KEPT = 8
 
@@ -85,25 +83,19 @@ class Querying(Exporting):
 
     def _catch_up(self, index: Index, at: When | None, depth: int | None) -> None:
         view, lifting = self._snapshot(time.time()), Lifting(self._iris.base)
-        extent = _extent(depth, ())
+        extent = extent_of(depth)
 
-        def derivations(key: str) -> Iterator[Derivation]:
-            reasoner, expires = view.reasoner(key), inf
-            scenario, now = reasoner.scenario, reasoner.instant(at)
-            for batch in list(view.batches(key)):
-                if at is None and scenario.dated and batch.subjects:
-                    scenario.preload(batch.subjects)  # It knows the validities of what is loaded.
-                    expires = min(expires, scenario.next_boundary(now))
-                derivation = derive_batch(view, batch, now, extent)
-                expires = min(expires, scenario.next_boundary(FOREVER))  # The next retention.
-                index.coverage[key] = Coverage(derivation.depth, expires)
-                yield derivation
-            view.release(key)
+        def lifted(key: str) -> Iterator[Lifted]:
+            expires = inf
+            for each in self._with_scenario(key)._lifted(view, lifting, at, extent):
+                expires = min(expires, each.expires)
+                index.coverage[key] = Coverage(each.depth, expires)
+                yield each
 
         index.catch_up(
             heading(lifting),
             self._keys(view),
-            lambda key: self._scenario_nquads(view, key, derivations(key), lifting, at),
+            lambda key: self._scenario_nquads(view, key, lifted(key), lifting, at),
         )
 
     def _is_deeper(self, index: Index, key: str, chain: Chain) -> bool:

@@ -1,11 +1,18 @@
 """Everything at once: records with their derived fields, and conflicts with their life cycle."""
 
+import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from operator import itemgetter
 
-from tom_graph.api.deriving import derive_batch
+from msgspec.structs import replace
+
+from tom_graph.api.bulk import Amendment, T, Work, collector_paused, run
 from tom_graph.api.handle import When
 from tom_graph.api.recording import Recording
+from tom_graph.formats.iris import Iris
 from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.mpai import Form, write_record
 from tom_graph.reasoning.derivation import Extent
@@ -34,7 +41,16 @@ class Reporting(Recording):
         minds: Iterable[Sequence[str]] = (),
     ) -> Iterator[Derivation]:
         """All that is derived, some subjects at a time, in bounded memory."""
-        return self._derive(at, _extent(depth, minds))
+        return self._map(Work(lambda each: each, at, extent_of(depth, minds), is_local=True))
+
+    def map(
+        self, job: Callable[[Derivation], T], *, at: When | None = None, depth: int | None = None
+    ) -> Iterator[T]:
+        """What a function gives for each of `derivations`, in order.
+
+        In a large world it runs in worker processes, so it and its results must pickle.
+        """
+        return self._map(Work(job, at, extent_of(depth)))
 
     def records(
         self, form: Form | None = None, *, at: When | None = None, depth: int | None = None
@@ -45,16 +61,10 @@ class Reporting(Recording):
         """
         if form not in (None, "table", "schema"):
             raise InputError("must be 'table' or 'schema'", field="form", value=form)
-        given: dict[int, Json] = {}
-        inferred = []
-        for derivation in self.derivations(at=at, depth=depth):
-            for finding in derivation.findings:
-                record = write_record(finding, form, self._iris)
-                if finding.entry:
-                    given[finding.entry.seq] = record
-                else:
-                    inferred.append(record)
-        return [given[seq] for seq in sorted(given)] + inferred
+        job = partial(written, form, self._iris)
+        with collector_paused():
+            ranked = list(chain.from_iterable(self.map(job, at=at, depth=depth)))
+            return [record for _, record in sorted(ranked, key=itemgetter(0))]
 
     def conflicts(
         self,
@@ -67,21 +77,14 @@ class Reporting(Recording):
         """Every conflict, resolved ones too, or those of one kind or status."""
         kind = kind and as_choice(kind, list(ConflictKind), "kind")
         status = status and as_choice(status, list(ConflictStatus), "status")
-        return [
-            conflict
-            for derivation in self._derive(at, _extent(depth, (), past_conflicts=True))
-            for conflict in derivation.conflicts
-            if kind in (None, conflict.kind) and status in (None, conflict.status)
-        ]
+        job, extent = partial(_conflicts_of, kind, status), extent_of(depth, past_conflicts=True)
+        with collector_paused():
+            return list(chain.from_iterable(self._map(Work(job, at, extent))))
 
     def false_beliefs(self, *, at: When | None = None) -> list[Conflict]:
         """The conflicts between an agent's own belief and reality whose cause is still there."""
-        return [
-            conflict
-            for derivation in self.derivations(at=at, depth=1)
-            for conflict in derivation.conflicts
-            if conflict.kind is ConflictKind.FALSE_BELIEF and conflict.current
-        ]
+        job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
+        return [each for found in self.map(job, at=at, depth=1) for each in found if each.current]
 
     def review(
         self,
@@ -112,26 +115,36 @@ class Reporting(Recording):
             raise UnknownNameError("there is no such conflict", field="id", value=id, fix=fix)
         return matching[0]
 
-    def _derive(
-        self, at: When | None, extent: Extent, view: View | None = None
-    ) -> Iterator[Derivation]:
-        """The lock is held for one batch at a time, so that other threads get their turn."""
-        engine = self._engine
-        with engine:
+    def _map(self, work: Work[T], view: View | None = None) -> Iterator[T]:
+        """Run a job on each derivation of a snapshot, by default of the world as it stands."""
+        with self._engine:
             view = view or self._snapshot(time.time())
             keys = self._keys(view)
-        for key in keys:
-            with engine:
-                now, batches = view.reasoner(key).instant(at), list(view.batches(key))
-            for batch in batches:
-                with engine:
-                    derivation = derive_batch(view, batch, now, extent)
-                yield derivation
-            view.release(key)
+            work = replace(work, amendments=self._amendments(view, keys, work.at))
+        return run(self._engine, view, keys, work, self._workers)
+
+    def _amendments(self, view: View, keys: list[str], at: When | None) -> dict[str, Amendment]:
+        return {}
 
 
-def _extent(
-    depth: int | None, minds: Iterable[Sequence[str]], *, past_conflicts: bool = False
+def written(form: Form | None, iris: Iris, derivation: Derivation) -> list[tuple[int, Json]]:
+    """Each record with its rank: the given ones in the order in which they came, then the rest."""
+    return [
+        (finding.entry.seq if finding.entry else sys.maxsize, write_record(finding, form, iris))
+        for finding in derivation.findings
+    ]
+
+
+def _conflicts_of(kind: str | None, status: str | None, derivation: Derivation) -> list[Conflict]:
+    return [
+        conflict
+        for conflict in derivation.conflicts
+        if kind in (None, conflict.kind) and status in (None, conflict.status)
+    ]
+
+
+def extent_of(
+    depth: int | None, minds: Iterable[Sequence[str]] = (), *, past_conflicts: bool = False
 ) -> Extent:
     if depth is not None and (type(depth) is not int or depth < 0):
         raise InputError("must be a whole number, 0 or more", field="depth", value=depth)

@@ -124,3 +124,7 @@ class Derivation(Struct, gc=False):
     conflicts: list[Conflict]
     hints: list[str]
     """Sentences for people, such as the declaration that would make two values clash."""
+    expires: float = float("inf")
+    """The wall time at which a validity or a retention outdates it, though nothing is added."""
+    aiming: tuple[Chain, ...] = ()
+    """Minds with desires, goals or intentions, which may have no stance at all."""

@@ -12,6 +12,7 @@ from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.naming import concept
 from tom_graph.formats.rdf.terms import PROV, RDF, RDFS, TYPE, date_time_literal, literal, utc_text
+from tom_graph.values.aims import Attitude
 from tom_graph.values.entries import Accepted, Entry, Json
 from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.values.items import Record, kind_of
@@ -39,13 +40,14 @@ class Lifted(Struct, frozen=True):
     scenario: str
     depth: int
     minds: list[Chain]
+    expires: float
 
 
 def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     """The records, plain triples, facts and conflicts of one derivation. A pure function."""
     writer = _Writer(lifting, derivation.scenario)
     writer.reality(derivation.facts)
-    minds = []
+    minds = list(derivation.aiming)
     by_mind = sorted(derivation.findings, key=lambda finding: finding.mind)
     for mind, findings in groupby(by_mind, lambda finding: finding.mind):
         writer.mind(mind, list(findings))
@@ -53,11 +55,11 @@ def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     writer.enter(None)
     for conflict in derivation.conflicts:
         writer.conflict(conflict)
-    return Lifted(writer.take(), derivation.scenario, derivation.depth, minds)
+    return Lifted(writer.take(), derivation.scenario, derivation.depth, minds, derivation.expires)
 
 
 def lift_entries(entries: Iterable[tuple[Entry, Accepted]], lifting: Lifting) -> Iterator[bytes]:
-    """Events, declarations and acts. They belong to no mind, so they go in the default graph."""
+    """Events, declarations and acts. All but attitudes belong to no mind: in the default graph."""
     for scenario, in_scenario in groupby(entries, lambda pair: pair[0].item.scenario):
         writer = _Writer(lifting, scenario)
         for count, (entry, accepted) in enumerate(in_scenario, 1):
@@ -127,7 +129,10 @@ class _Writer(Lifter):
     def entry(self, entry: Entry, accepted: Accepted) -> None:
         also = [self._in_scenario, *_time(accepted)]
         layout = item_layouts()[kind_of(entry.item)]
+        if isinstance(entry.item, Attitude):
+            also.append(_link("mind", self._enter_mind(entry.item.chain)))
         self.node(layout, write_item(entry, accepted), self._item(accepted.id), also)
+        self.enter(None)
 
     def conflict(self, conflict: Conflict) -> None:
         iri = self._iris.conflict(self._scenario, conflict.id)

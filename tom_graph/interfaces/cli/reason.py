@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from operator import attrgetter
-from typing import Annotated
+from typing import Annotated, TypeVar
 
+import msgspec
 import typer
 
-from tom_graph import Conflict, ConflictStatus, World
+from tom_graph import Conflict, World
+from tom_graph.api.reporting import written
 from tom_graph.formats.iris import Iris
-from tom_graph.formats.mpai import write_record
+from tom_graph.formats.mpai import Form
 from tom_graph.interfaces.cli.conflicts import print_conflicts
 from tom_graph.interfaces.cli.options import (
     At,
@@ -32,14 +35,13 @@ from tom_graph.interfaces.cli.terminal import (
     report,
     say,
 )
-from tom_graph.values.findings import Derivation, Finding
-from tom_graph.values.items import Record
+from tom_graph.reasoning.tally import Tally
+from tom_graph.values.findings import Derivation
 from tom_graph.values.names import mind_label, scenario_label
 
 commands = typer.Typer()
 
-_MOST_LISTED = 10
-_AFTER_THE_GIVEN = 1 << 62
+T = TypeVar("T")
 
 
 @commands.command()
@@ -56,26 +58,52 @@ def reason(
     conventions: Conventions = None,
 ) -> None:
     """Derive every belief's status, and the conflicts."""
-    summary = _Summary()
+    tally = Tally()
     with open_world(sources, scenario, input_format=input_format, conventions=conventions) as world:
-        derivations = summary.counting(world, world.derivations(at=at, depth=depth))
         if as_json or form:
-            iris = Iris()
-            print_json_in_order(
-                (
-                    finding.entry.seq if finding.entry else _AFTER_THE_GIVEN,
-                    write_record(finding, form_named(form), iris),
-                )
-                for derivation in derivations
-                for finding in derivation.findings
-            )
-            report(*summary.lines())
+            parts = world.map(partial(_as_json, form_named(form)), at=at, depth=depth)
+            print_json_in_order(chain.from_iterable(_tallied(world, parts, tally)))
+            report(*tally_lines(tally))
         else:
-            by_scenario = groupby(derivations, attrgetter("scenario"))
+            derivations = world.derivations(at=at, depth=depth)
+            seen = _tallied(world, ((Tally.of(each), each) for each in derivations), tally)
+            by_scenario = groupby(seen, attrgetter("scenario"))
             # Tables wait for the progress bar to go.
             for tables in [_Tables.of(key, parts) for key, parts in by_scenario]:
                 tables.show()
-            say(*summary.lines())
+            say(*tally_lines(tally))
+
+
+def _as_json(form: Form | None, derivation: Derivation) -> tuple[Tally, list[tuple[int, bytes]]]:
+    records = written(form, Iris(), derivation)
+    return Tally.of(derivation), [(rank, msgspec.json.encode(record)) for rank, record in records]
+
+
+def _tallied(world: World, parts: Iterable[tuple[Tally, T]], total: Tally) -> Iterator[T]:
+    with progress("Reasoning", world.position) as advance:
+        for tally, part in parts:
+            total.add(tally)
+            advance(tally.given)
+            yield part
+
+
+def tally_lines(tally: Tally) -> Iterator[str]:
+    yield f"{counted(tally.records, 'record')}, {counted(tally.open_conflicts, 'open conflict')}."
+    if tally.depths:
+        depths = " or ".join(map(str, sorted(tally.depths)))
+        yield f"Events were followed to depth {depths}; --depth changes that."
+    if tally.ended:
+        yield f"{counted(tally.ended, 'record')} ended (replaced or expired); --at looks back."
+    if tally.differing:
+        records = counted(tally.differing, "record")
+        yield f"The derived status differs from the assigned one in {records}:"
+        for id, assigned, derived in tally.differences:
+            yield f"  {id}: assigned {assigned}, derived {derived}"
+        if tally.differing > len(tally.differences):
+            yield f"  and {tally.differing - len(tally.differences):,} more"
+    yield from tally.hints
+    if tally.hint_count > len(tally.hints):
+        yield f"There are {tally.hint_count - len(tally.hints):,} more hints like these."
 
 
 @dataclass
@@ -119,58 +147,3 @@ class _Tables:
         if self.conflicts:
             print_conflicts(self.conflicts)
             say("")
-
-
-@dataclass
-class _Summary:
-    records: int = 0
-    ended: int = 0
-    open_conflicts: int = 0
-    differing: int = 0
-    differences: list[str] = field(default_factory=list)
-    depths: set[int] = field(default_factory=set)
-    hints: dict[str, None] = field(default_factory=dict)
-
-    def counting(self, world: World, derivations: Iterable[Derivation]) -> Iterator[Derivation]:
-        with progress("Reasoning", world.position) as advance:
-            for derivation in derivations:
-                self.hints |= dict.fromkeys(derivation.hints)
-                self.open_conflicts += sum(
-                    conflict.status != ConflictStatus.RESOLVED for conflict in derivation.conflicts
-                )
-                for finding in derivation.findings:
-                    self._count(finding, derivation.depth)
-                advance(sum(finding.entry is not None for finding in derivation.findings))
-                yield derivation
-
-    def _count(self, finding: Finding, depth: int) -> None:
-        self.records += 1
-        self.ended += finding.ended
-        if finding.entry is None:
-            self.depths.add(depth)
-        elif isinstance(record := finding.entry.item, Record) and record.assigned not in (
-            None,
-            finding.status,
-        ):
-            self.differing += 1
-            if self.differing <= _MOST_LISTED:
-                change = f"assigned {record.assigned}, derived {finding.status}"
-                self.differences.append(f"  {finding.accepted.id}: {change}")
-
-    def lines(self) -> Iterator[str]:
-        conflicts = counted(self.open_conflicts, "open conflict")
-        yield f"{counted(self.records, 'record')}, {conflicts}."
-        if self.depths:
-            depths = " or ".join(map(str, sorted(self.depths)))
-            yield f"Events were followed to depth {depths}; --depth changes that."
-        if self.ended:
-            yield f"{counted(self.ended, 'record')} ended (replaced or expired); --at looks back."
-        if self.differing:
-            records = counted(self.differing, "record")
-            yield f"The derived status differs from the assigned one in {records}:"
-            yield from self.differences
-            if self.differing > _MOST_LISTED:
-                yield f"  and {self.differing - _MOST_LISTED:,} more"
-        yield from list(self.hints)[:_MOST_LISTED]
-        if len(self.hints) > _MOST_LISTED:
-            yield f"There are {len(self.hints) - _MOST_LISTED:,} more hints like these."

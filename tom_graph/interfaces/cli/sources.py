@@ -14,6 +14,7 @@ from tom_graph.interfaces.cli.terminal import progress
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
+_MOST_BYTES_IN_MEMORY = 1 << 24
 # Standard input has no extension, so its first characters stand in for one.
 _OPENING = re.compile(
     rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
@@ -36,7 +37,8 @@ def open_world(
     require_files(sources)
     store = next((name for name in sources if World.is_store(name)), None)
     files = [name for name in sources if name != store]
-    with World(store, create=store is None) as world:
+    size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
+    with World(store, create=store is None, scratch=size > _MOST_BYTES_IN_MEMORY) as world:
         if store is None:
             add_files(world, files, input_format, conventions)
         elif files and (input_format or conventions or STANDARD_INPUT in files):

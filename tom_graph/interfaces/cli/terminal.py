@@ -67,15 +67,12 @@ def print_json_array(elements: Iterable[object]) -> None:
     write(b"[]\n" if opening == b"[\n" else b"\n]\n")
 
 
-def print_json_in_order(ranked: Iterable[tuple[int, object]]) -> None:
-    """One array, sorted by rank. The elements wait in a file, so that any number of them fits."""
+def print_json_in_order(ranked: Iterable[tuple[int, bytes]]) -> None:
+    """One array of encoded elements, by rank. They wait in a file, so that any number fits."""
     from tempfile import SpooledTemporaryFile
 
     with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-        places = sorted(
-            (rank, spool.tell(), spool.write(msgspec.json.encode(element)))
-            for rank, element in ranked
-        )
+        places = sorted((rank, spool.tell(), spool.write(element)) for rank, element in ranked)
 
         def element_at(offset: int, size: int) -> msgspec.Raw:
             spool.seek(offset)
