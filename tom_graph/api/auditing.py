@@ -98,9 +98,9 @@ class Auditing(Reporting):
         self._require_whole_store(f"`{what}`")
         engine = self._engine
         engine.require_no_batch(what)
-        with nullcontext() if engine.journal.path else engine.lock:
-            with engine.journal.second_connection() as db:
-                yield db
+        lock = nullcontext() if engine.journal.path else engine.lock
+        with lock, engine.journal.second_connection() as db:
+            yield db
 
     def _require_whole_store(self, what: str) -> None:
         if self._reader or self._supposed or self._as_of is not None:
@@ -164,7 +164,7 @@ class Auditing(Reporting):
             stored=datetime.fromtimestamp(entry.stored, UTC),
             expires=None if until == NEVER else datetime.fromtimestamp(until, UTC),
             supersedes=lineage_of(scenario, entry),
-            retracted_by=retractor and self._trail(retractor, None),
+            retracted_by=self._trail(retractor, None) if retractor else None,
             retracted=scenario.selection.is_retracted(entry),
             given=given,
         )

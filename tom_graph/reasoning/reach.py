@@ -21,7 +21,7 @@ def subjects_reached(
     names = after.bounded_between(before.key, start, end)
     in_the_past = set(names)
     for entry in entries:
-        undone = after.find(before.key, id) if (id := entry.retracts()) else None
+        undone = after.find(before.key, target) if (target := entry.retracts()) else None
         if _reaches_all(before, entry) or (undone and _held_up_all(undone)):
             return None
         names.update(_names_in(before, entry))
@@ -51,9 +51,10 @@ def _reaches_all(before: Scenario, entry: Entry) -> bool:
         return entry.instant <= before.latest
     if isinstance(item, Place):
         return bool(before.setting.views)
-    if isinstance(item, Record):
-        if item.social or (item.many and before.clashes(item.proposition.predicate).single_valued):
-            return True
+    if isinstance(item, Record) and (
+        item.social or (item.many and before.clashes(item.proposition.predicate).single_valued)
+    ):
+        return True
     return speaks_of_identity(item) or (isinstance(item, Declaration) and type(item) is not Agent)
 
 

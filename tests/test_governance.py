@@ -1,0 +1,222 @@
+import json
+import random
+import tempfile
+import time
+
+import pytest
+
+from tests.command import run
+from tests.random_worlds import AGENTS, all_answers, grow
+from tests.stores import SALLY_ANNE, belief, files_hold, run_sql
+from tom_graph import InputError, UnknownNameError, World
+from tom_graph.reasoning.sparql import snapshots
+
+EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
+
+
+def secret(**governance):
+    return belief("k", "zelda", "ledger", "xanadu", Governance=governance)
+
+
+def all_that_is_served(world):
+    answers = [world.mind(agent).beliefs() for agent in world.agents()]
+    listings = world.records(), world.conflicts(), world.changes(), world.scenarios()
+    graphs = world.export(include="all"), list(world.query(EVERYTHING))
+    return repr((world.agents(), answers, listings, graphs))
+
+
+def open_views(world):
+    return [
+        world,
+        world.as_of(world.position),
+        world.as_reader(),
+        world.what_if({"declare": "agent", "name": "cy"}),
+    ]
+
+
+def with_a_reviewed_secret(world, **governance):
+    world.add([*SALLY_ANNE, secret(**governance), belief("rival", "anne", "ledger", "desk")])
+    [conflict] = [each for each in world.conflicts() if each.subject == "ledger"]
+    world.review(conflict, "Is it in xanadu?")
+    return world
+
+
+@pytest.mark.parametrize("ending", ["expiry", "withdrawal", "erasure"])
+def test_service_stops_at_once_on_every_path(ending, tmp_path, monkeypatch):
+    with World(tmp_path / "w.tom") as world, World(tmp_path / "w.tom") as other:
+        with_a_reviewed_secret(world, retention="PT1H")
+        views = [*open_views(world), other]
+        assert all("xanadu" in all_that_is_served(view) for view in views)
+        if ending == "expiry":
+            later = time.time() + 3601
+            monkeypatch.setattr(time, "time", lambda: later)
+        elif ending == "withdrawal":
+            assert world.withdraw_consent("k")[0] == "k"
+        else:
+            assert world.forget("k").erased[0] == "k"
+        for view in views:
+            served = all_that_is_served(view)
+            assert "xanadu" not in served and "desk" in served
+            with pytest.raises(UnknownNameError):
+                view.audit("k")
+        assert "zelda" not in all_that_is_served(world) + all_that_is_served(other)
+        assert world.verify()
+
+
+@pytest.mark.parametrize("consent", ["withdrawn", " Denied "])
+def test_an_item_without_consent_is_never_served(consent):
+    world = World()
+    world.scenario("clinic").add(secret(consent=consent))
+    assert (world.records(), world.scenarios(), world.scenario("clinic").agents()) == ([], [], [])
+
+
+def test_withdrawing_an_entitys_consent_and_erasing_what_has_lapsed(tmp_path):
+    with World(tmp_path / "w.tom") as world:
+        world.add(
+            [
+                *SALLY_ANNE,
+                secret(),
+                belief("old", "bob", "x", "y", Governance={"retention": "PT0S"}),
+            ]
+        )
+        assert world.withdraw_consent(entity="zelda") == ["k"]
+        assert world.withdraw_consent(entity="zelda") == []
+        assert files_hold(tmp_path, "xanadu")
+        assert sorted(world.forget(expired=True).erased) == ["k", "old"]
+        assert not files_hold(tmp_path, "xanadu")
+        assert world.forget(expired=True).erased == []
+        assert world.verify().erased == 2 and world.verify()
+
+
+def test_text_that_is_not_enforced_is_reported():
+    world = World()
+    world.add(secret(retention="until the audit", consent="given", access="restricted"))
+    world.agent("bob", retention="P30D")
+    assert [(each.field, each.text, each.example) for each in world.unenforced()] == [
+        ("consent", "given", "k"),
+        ("retention", "until the audit", "k"),
+    ]
+    assert "'until the audit' of k is not enforced" in str(world.unenforced()[1])
+    assert world.as_reader().unenforced() == []
+
+
+def test_no_file_holds_a_forgotten_entity(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with World(tmp_path / "w.tom") as world, World(tmp_path / "w.tom") as other:
+        head = None
+        with world.batch():
+            for number in range(120):
+                name = "zelda" if number % 7 == 0 else f"agent {number}"
+                world.add(belief(f"k{number}", name, f"thing {number}", "x" * (number * 30 + 1)))
+        world.group("#team", ["zelda", "anne"])
+        world.enter(["zelda", "anne"], "room")
+        world.move("marble", "box", by="zelda")
+        world.tell("anne", "party", "day", "friday", to=["zelda", "bob"], secretly="cy")
+        world.tell("zelda", "party", "day", "monday")
+        world.leave("zelda")
+        world.add({"EntityID": "bob", "Proposition": "Zelda is ill", "KnowledgeID": "ill"})
+        world.add(
+            belief(
+                "told", "bob", "key", "jar", Trace={"Origin": "dm", "Rationale": "Zelda said so"}
+            )
+        )
+        world.retract("k0", "zelda asked")
+        world.retract("k1", "zelda denied it")
+        head = world.head
+        supposed = world.what_if({"declare": "agent", "name": "di"})
+        assert supposed.query("ASK { GRAPH ?g { ?s ?p ?o } }", depth=1)
+        assert other.mind("zelda").about("marble").value == "box"
+
+        assert world.forget(entity="zelda", dry_run=True).erased and files_hold(tmp_path, "zelda")
+        assert world.forget(entity="zelda").remaining == []
+
+        assert not files_hold(tmp_path, "zelda")
+        assert not list(tmp_path.glob("tom-graph-index-*"))
+        assert other.verify(head)
+        assert "zelda" not in other.agents()
+        assert other.mind("anne").about("marble").value == "box"
+        assert other.mind("bob").about("party").value == "friday"
+        assert other.audit("told").rationale == "[erased] said so"
+        assert other.audit("k1").retracted
+
+
+def test_similar_names_are_kept_and_reported():
+    world = World()
+    world.add([belief("a", "ann", "key", "jar"), belief("b", "ann marie", "key", "box")])
+    world.add([belief("c", "Ann", "hat", "box"), belief("d", "anna", "hat", "box")])
+    erasure = world.forget(entity="ann")
+    assert (erasure.erased, erasure.edited, erasure.remaining) == (["a"], [], ["b", "c"])
+    assert world.agents() == ["Ann", "ann marie", "anna"]
+
+
+def test_an_erased_event_leaves_no_name_that_nothing_else_uses(tmp_path):
+    with World(tmp_path / "w.tom") as world:
+        world.add(SALLY_ANNE)
+        world.forget(world.enter(["sally", "zelda"], "clinic"))
+        assert not files_hold(tmp_path, "clinic") and not files_hold(tmp_path, "zelda")
+
+
+def test_erasure_widens_no_audience_and_revives_nothing():
+    world = World()
+    world.add(SALLY_ANNE)
+    world.add(belief("k1", "bob", "key", "box"))
+    world.add(belief("k2", "bob", "key", "jar", Versioning={"supersedes": "k1"}))
+    world.forget(["out", "k2"])
+    assert world.mind("sally").about("marble").value == "basket"
+    assert [r for r in world.records() if r["EntityID"] == "bob"] == []
+    world.move("marble", "bag", by="anne")
+    assert world.mind("sally").about("marble").value == "basket"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_erasing_an_item_answers_as_withdrawing_it_does(seed):
+    worlds = World(), World()
+    for world in worlds:
+        for _ in grow(world, random.Random(seed), 30):
+            pass
+    items = [item for item in worlds[0].changes().items if item.kind != "agent"]
+    for item in random.Random(seed).sample(items, 4):
+        if worlds[0].withdraw_consent(item.id):
+            worlds[1].forget(item.id)
+        assert all_answers(worlds[0]) == all_answers(worlds[1])
+    assert worlds[0].verify() and worlds[1].verify()
+    worlds[1].forget(entity=AGENTS[seed % 3])
+    exported = worlds[1].export(format="nquads")
+    assert f'"{AGENTS[seed % 3]}"' not in exported and worlds[1].verify()
+
+
+def test_what_erasure_left_cannot_be_tampered_with(tmp_path):
+    with World(tmp_path / "w.tom") as world:
+        world.add(SALLY_ANNE)
+        world.forget("out")
+        run_sql(
+            tmp_path / "w.tom",
+            "UPDATE entries SET entry = replace(entry, 'null', '\"room\"') WHERE seq = 3",
+        )
+        assert world.verify().first_bad == 3
+
+
+def test_forget_refuses_what_is_unclear():
+    world = World()
+    world.add(SALLY_ANNE)
+    with pytest.raises(UnknownNameError, match="Did you mean 'sally'"):
+        world.forget(entity="saly")
+    with pytest.raises(UnknownNameError):
+        world.forget(["swap", "nothing"])
+    with pytest.raises(InputError, match="exactly one"):
+        world.forget()
+    with pytest.raises(InputError, match="batch"), world.batch():
+        world.forget("swap")
+    assert world.position == 4
+
+
+def test_the_commands(tmp_path):
+    store = tmp_path / "w.tom"
+    with World(store) as world:
+        world.add([*SALLY_ANNE, secret(retention="for a while")])
+    reasoned = run("reason", store)
+    assert "'for a while' of k is not enforced" in reasoned.stdout + reasoned.stderr
+    assert run("withdraw", store, "--item", "k").stdout == "Stopped serving 1 item.\n"
+    assert json.loads(run("forget", store, "--entity", "zelda", "--json").stdout)["erased"] == ["k"]
+    assert not files_hold(tmp_path, "zelda")
