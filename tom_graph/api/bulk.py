@@ -33,9 +33,6 @@ _SCENARIOS_LOOKED_INTO = 64
 _Task = list[Batch | str]
 """Batches, and the keys of small scenarios that are taken whole."""
 
-Amendment = Callable[[Derivation, Batch], None]
-"""Adds to a scenario's derivations what only the whole of it shows. It must pickle."""
-
 
 class Work(Struct, Generic[T], frozen=True):
     job: Callable[[Derivation], T]
@@ -44,8 +41,6 @@ class Work(Struct, Generic[T], frozen=True):
     extent: Extent
     is_local: bool = False
     """Sending its results back would cost more than workers save."""
-    amendments: dict[str, Amendment] = {}
-    """By scenario."""
 
 
 class _Source(Struct, frozen=True):
@@ -97,7 +92,7 @@ def _plan(view: View, keys: list[str]) -> tuple[list[_Task], int]:
         if entries.get(key, _TASK_SIZE) < _TASK_SIZE:
             parts = [(key, entries[key])]
         else:
-            parts = [(batch, batch.entries) for batch in view.batches(key)]
+            parts = [(batch, batch.size) for batch in view.batches(key)]
         for part, size in parts:
             if filled >= _TASK_SIZE:
                 tasks.append([])
@@ -139,10 +134,7 @@ def _run_task(view: View, task: _Task, work: Work[T]) -> list[T]:
     for part in task:
         for batch in list(view.batches(part)) if isinstance(part, str) else [part]:
             now = view.reasoner(batch.scenario).instant(work.at)
-            derivation = derive_batch(view, batch, now, work.extent)
-            if amend := work.amendments.get(batch.scenario):
-                amend(derivation, batch)
-            results.append(work.job(derivation))
+            results.append(work.job(derive_batch(view, batch, now, work.extent)))
             if batch.is_last:
                 view.release(batch.scenario)
     return results

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tom_graph.api.constraints import add_directives
 from tom_graph.foresight.enrichment import add_predictions
 from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.proofs.bulk import add_explanations
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import Batch, View
 from tom_graph.values.findings import Derivation
@@ -14,6 +15,7 @@ Enricher = Callable[[Reasoner, Batch, Instant, Derivation], None]
 """Adds to a batch's derivation. It costs nothing where the scenario does not use its feature."""
 
 _ENRICHERS: list[Enricher] = [
+    add_explanations,
     add_predictions,
     add_directives,
 ]

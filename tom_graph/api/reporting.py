@@ -7,9 +7,7 @@ from functools import partial
 from itertools import chain
 from operator import itemgetter
 
-from msgspec.structs import replace
-
-from tom_graph.api.bulk import Amendment, T, Work, collector_paused, run
+from tom_graph.api.bulk import T, Work, collector_paused, run
 from tom_graph.api.handle import When
 from tom_graph.api.recording import Recording
 from tom_graph.formats.iris import Iris
@@ -120,11 +118,7 @@ class Reporting(Recording):
         with self._engine:
             view = view or self._snapshot(time.time())
             keys = self._keys(view)
-            work = replace(work, amendments=self._amendments(view, keys, work.at))
         return run(self._engine, view, keys, work, self._workers)
-
-    def _amendments(self, view: View, keys: list[str], at: When | None) -> dict[str, Amendment]:
-        return {}
 
 
 def written(form: Form | None, iris: Iris, derivation: Derivation) -> list[tuple[int, Json]]:
