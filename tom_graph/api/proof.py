@@ -6,7 +6,6 @@ from html import escape
 
 from tom_graph.formats.languages import Phrasebook, Register, Text
 from tom_graph.reasoning.proofs.bulk import explanation
-from tom_graph.reasoning.proofs.phrases import sentence
 from tom_graph.reasoning.proofs.steps import Step, StepKind
 from tom_graph.values.entries import Json
 from tom_graph.values.labels import SOURCE_LANGUAGE, Label
@@ -104,14 +103,10 @@ class Proof:
         self, language: str = SOURCE_LANGUAGE, register: Register = "formal"
     ) -> list[Json]:
         """As MPAI's `Explanations`."""
-        return [explanation(self.text(language, register), self.steps, list(self.evidence))]
+        return [explanation(self.text(language, register), list(self.evidence), bool(self.missed))]
 
     def _book(self, language: str, register: Register) -> Phrasebook:
         return Phrasebook(language, register, self._labels)
-
-
-def _said(step: Step, book: Phrasebook) -> str:
-    return book.say(sentence(step.text))
 
 
 def _line(step: Step, book: Phrasebook) -> str:
@@ -119,7 +114,7 @@ def _line(step: Step, book: Phrasebook) -> str:
     if step.rule:
         row = step.row and Text("{rule}, row {row}", rule=step.rule, row=step.row)
         source = book.phrase(row or step.rule)
-    return f"{_said(step, book)} [{source}]" if source else _said(step, book)
+    return f"{book.sentence(step.text)} [{source}]" if source else book.sentence(step.text)
 
 
 def _lines(step: Step, book: Phrasebook, branch: str, trunk: str) -> Iterator[str]:
@@ -143,5 +138,5 @@ def _json(step: Step, book: Phrasebook) -> Json:
         "row": step.row,
         "because": [_json(reason, book) for reason in step.because],
     }
-    fields = {"kind": step.kind.value, "text": _said(step, book), "mind": list(step.mind)}
+    fields = {"kind": step.kind.value, "text": book.sentence(step.text), "mind": list(step.mind)}
     return fields | {key: value for key, value in optional.items() if value}

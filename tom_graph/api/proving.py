@@ -7,15 +7,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from tom_graph.api.proof import Proof
-from tom_graph.formats.mpai import write_record
-from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.proofs.explainer import Explainer, with_surroundings
 from tom_graph.reasoning.proofs.phrases import labels_of
 from tom_graph.reasoning.proofs.replay import Replay
 from tom_graph.reasoning.proofs.steps import Question, Step
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.entries import Json
-from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Instant
 
@@ -59,27 +56,7 @@ class Asking(Struct, frozen=True):
 
         def items() -> list[Json]:
             with self.reasoner() as then:
-                if then.scenario.confined_to:
-                    return self._own_records(then, questions)
                 return Replay(then, questions).items(cited) if questions else []
 
         # Labels are the latest: one declared since the question is still wanted.
         return Proof(root, evidence, labels_of(self.world._reasoner().scenario), items)
-
-    def _own_records(self, reasoner: Reasoner, questions: list[Question]) -> list[Json]:
-        """An event would tell a confined reader who lied or watched. They get their stances."""
-        chains = tuple(dict.fromkeys(question.mind for question in questions))
-        name, instance = scenario_parts(reasoner.scenario.key)
-        scenario = {key: part for key, part in (("scenario", name), ("instance", instance)) if part}
-        items: list[Json] = [
-            {"declare": "agent", "name": agent, **scenario}
-            for agent in sorted({agent for chain in chains for agent in chain})
-        ]
-        for question in questions[:1]:
-            derived = reasoner.derive(question.slot[:1], question.instant, Extent(0, chains))
-            items += [
-                write_record(finding, None, self.world._iris)
-                for finding in derived.findings
-                if finding.mind in chains and finding.proposition.slot == question.slot
-            ]
-        return items

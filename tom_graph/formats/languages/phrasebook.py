@@ -12,6 +12,7 @@ from tom_graph.values.labels import SOURCE_LANGUAGE, Label
 Register = Literal["formal", "informal"]
 
 _PLURAL = "plural"
+_REMEMBERED = (Text, Person, Thing, Term)
 _COMMON_NOUN = re.compile(r"(?!(the|an?) )[^\W\d_][\w '-]*\Z")
 _LAST_WORD = re.compile(r"(\w+) \Z")
 _ARTICLE = re.compile(r"(\w+') ?|(\w+) ")
@@ -33,28 +34,35 @@ class Phrasebook:
         fitting = [label for label in labels if label.language.lower() in tags]
         fitting.sort(key=lambda label: len(label.language))
         self._labels = {label.name: label for label in fitting}
-        self._names: dict[Person | Thing | Term, str] = {}
+        self._said: dict[Text | Person | Thing | Term, str] = {}
 
     def say(self, *sentences: Text) -> str:
         """Whole sentences, each with a capital."""
         return " ".join([_capitalised(self.phrase(sentence)) for sentence in sentences])
 
+    def sentence(self, clause: Text) -> str:
+        """A clause as a sentence of its own."""
+        if self._catalogue.templates:
+            return self.say(Text("{clause}.", clause=clause))
+        return _capitalised(self._fill(clause, "")) + "."
+
     def phrase(self, part: Part, variant: str = "") -> str:
         """Words as they stand inside a sentence."""
-        if isinstance(part, Text):
-            return self._fill(part, variant)
+        if isinstance(part, _REMEMBERED):
+            if variant and isinstance(part, Text):
+                return self._fill(part, variant)
+            said = self._said.get(part)
+            if said is None:
+                said = self._fill(part, "") if isinstance(part, Text) else self._name(part)
+                self._said[part] = said
+            return said
         if isinstance(part, str):
             return part
         if isinstance(part, tuple):
             return self._listed(part, variant)
-        if isinstance(part, (int, float)):
-            whole, _, fraction = f"{part:.12g}".partition(".")
-            number = Text("{whole}.{fraction}", whole=whole, fraction=fraction)
-            return self._fill(number, "") if fraction else whole
-        name = self._names.get(part)
-        if name is None:
-            name = self._names[part] = self._name(part)
-        return name
+        whole, _, fraction = f"{part:.12g}".partition(".")
+        number = Text("{whole}.{fraction}", whole=whole, fraction=fraction)
+        return self._fill(number, "") if fraction else whole
 
     def _name(self, part: Person | Thing | Term) -> str:
         name, label = part.name, self._labels.get(part.name)
@@ -67,9 +75,9 @@ class Phrasebook:
         return self._fill(Text("the {name}", name=name), "")
 
     def _listed(self, parts: tuple[Part, ...], variant: str) -> str:
-        *most, last = [self.phrase(part, variant) for part in parts] or [""]
-        if not most:
-            return last
+        if len(parts) < 2:
+            return self.phrase(parts[0], variant) if parts else ""
+        *most, last = [self.phrase(part, variant) for part in parts]
         return self._fill(Text("{most} and {last}", most=", ".join(most), last=last), "")
 
     def _fill(self, text: Text, variant: str) -> str:

@@ -11,11 +11,13 @@ from tom_graph.formats.mpai import write_record
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.naming import concept
+from tom_graph.formats.rdf.provenance import proof_statements
 from tom_graph.formats.rdf.terms import PROV, RDF, RDFS, TYPE, date_time_literal, literal, utc_text
 from tom_graph.values.aims import Attitude
 from tom_graph.values.entries import Accepted, Entry, Json
 from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.values.items import Record, kind_of
+from tom_graph.values.labels import Label
 from tom_graph.values.names import REALITY, Chain, mind_label, scenario_label
 from tom_graph.values.terms import Proposition, Value
 from tom_graph.values.time import Time
@@ -124,11 +126,18 @@ class _Writer(Lifter):
                 also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
             record = write_record(finding, "table", self._iris)
             also += _see_also(record.get("KnowledgeGraphRef"))
-            self.node(record_layout(), record, self._item(accepted.id), also)
+            iri = self._item(accepted.id)
+            self.node(record_layout(), record, iri, also)
+            if finding.extra and "Explanations" in finding.extra:
+                ours = record["Explanations"][-1]
+                self.say(f"{iri}:proof", proof_statements(iri, ours, self._item))
 
     def entry(self, entry: Entry, accepted: Accepted) -> None:
         also = [self._in_scenario, *_time(accepted)]
         layout = item_layouts()[kind_of(entry.item)]
+        if isinstance(label := entry.item, Label):
+            text = f"{literal(label.text)}@{label.language.lower()}"
+            self.say(self._iris.name(label.name), [f"<{RDFS}label> {text}"])
         if isinstance(entry.item, Attitude):
             also.append(_link("mind", self._enter_mind(entry.item.chain)))
         self.node(layout, write_item(entry, accepted), self._item(accepted.id), also)

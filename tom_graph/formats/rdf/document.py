@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
 from tom_graph.formats.rdf.layouts import KNOWLEDGE, Layout, item_layouts, record_layout
 from tom_graph.formats.rdf.lowering import Lowered, values_of
-from tom_graph.formats.rdf.terms import TYPE, Literal, Quad, Term, compact, is_blank, prefixes
+from tom_graph.formats.rdf.terms import RDFS, TYPE, Literal, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
 
 _DERIVED = {
-    TOM + name for name in ("Dataset", "Scenario", "Reality", "Mind", "Fact", "Conflict", "Camp")
+    TOM + name
+    for name in ("Dataset", "Scenario", "Reality", "Mind", "Fact", "Conflict", "Camp", "Proof")
 }
 _SUMMARY = [TOM + name for name in ("subject", "predicate", "object", "mind")]
 
@@ -83,6 +84,13 @@ class Document:
         implied: set[tuple[object, ...]] = set()
         for node in nodes:
             values = values_of(self.nodes, node)
+            if f"{TOM}LabelDeclaration" in values.get(TYPE, ()):
+                implied.update(
+                    quad
+                    for name in values.get(f"{TOM}name", ())
+                    for quad in self.nodes.get(str(name), ())
+                    if quad.predicate == f"{RDFS}label" and self.is_export
+                )
             if all(property in values for property in _SUMMARY):
                 *triple, mind = (values[property][0] for property in _SUMMARY)
                 implied |= {(*triple, mind), (*triple, None)}

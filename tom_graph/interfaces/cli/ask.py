@@ -8,7 +8,6 @@ from tom_graph import Answer
 from tom_graph.interfaces.cli.options import Conventions, InputFormat, Scenario, Source
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, say
-from tom_graph.reasoning.answers import Reply
 from tom_graph.values.names import mind_label
 from tom_graph.values.terms import value_text
 
@@ -29,10 +28,10 @@ def ask(
         [source], scenario, input_format=input_format, conventions=conventions
     ) as world:
         answer = only_scenario(world).ask(question)
-    if as_json:
-        print_json({name: getattr(answer, name) for name in Reply.__struct_fields__})
-    else:
-        say(_headline(answer), _details(answer))
+        if as_json:
+            print_json(answer.as_json())
+        else:
+            say(_headline(answer), _details(answer))
 
 
 def _headline(answer: Answer) -> str:

@@ -9,20 +9,19 @@ from tom_graph.reasoning.disputes import Side
 from tom_graph.reasoning.proofs.conflicts import last_moment
 from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.proofs.misses import Misses
-from tom_graph.reasoning.proofs.phrases import phrasebook, sentence
-from tom_graph.reasoning.proofs.steps import Step, StepKind
+from tom_graph.reasoning.proofs.phrases import phrasebook
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import Batch
 from tom_graph.values.entries import Json
 from tom_graph.values.findings import Derivation, Finding
+from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY
-from tom_graph.values.terms import Status, value_text
-from tom_graph.values.time import Instant
+from tom_graph.values.terms import Proposition, Status, value_text
+from tom_graph.values.time import BEGINNING, Instant
 
 
-def explanation(text: str, steps: list[Step], evidence: list[str]) -> Json:
-    """A missed event is the cause of a stance; anything else follows from the rules."""
-    is_causal = any(step.kind is StepKind.MISSED for step in steps)
+def explanation(text: str, evidence: list[str], is_causal: bool) -> Json:
+    """It is causal if it names an event that the mind missed."""
     return {"text": text, "method": "causal" if is_causal else "deductive", "evidenceRef": evidence}
 
 
@@ -41,44 +40,56 @@ class _Annotator:
         self._now = now
         self._grounds = Grounds(reasoner)
         self._misses = Misses(reasoner, self._grounds)
+        self._facts: dict[tuple[int, Proposition], str] = {}
+        """The sentence for each fact. Many minds are wrong about the same one."""
 
     def annotate(self, finding: Finding) -> None:
         found = self._locate(finding)
         if found is None:
             return
         chain, (stance, own) = finding.mind, found
-        steps = [] if finding.entry else [self._grounds.step(chain, own)]
-        if finding.status is Status.FALSE_BELIEF:
-            steps += self._falsity(finding, stance, own)
-        if steps:
-            text = self._book.say(*[sentence(step.text) for step in steps])
-            ids = list({step.item: None for step in steps if step.item})
-            finding.extra = (finding.extra or {}) | {
-                "Explanations": [explanation(text, steps, ids)]
-            }
+        said, evidence, missed = [], [], None
+        if finding.entry is None:
+            said.append(self._book.sentence(self._grounds.step(chain, own).text))
+            evidence.append(own.entry.id)
+        if finding.status is Status.FALSE_BELIEF and (fact := self._fact(finding, stance, own)):
+            missed = self._misses.of_ground(chain, fact) if fact.start > own.start else None
+            said.append(self._book.sentence(missed.text) if missed else self._stated(fact))
+            if fact.entry.id not in evidence:
+                evidence.append(fact.entry.id)
+        if said:
+            finding.extra = finding.extra or {}
+            finding.extra["Explanations"] = [
+                explanation(" ".join(said), evidence, missed is not None)
+            ]
 
     def _locate(self, finding: Finding) -> tuple[Stance, Ground] | None:
-        proposition, entry = finding.proposition, finding.entry
-        instant = self._now
-        if entry and finding.ended:
-            begins = getattr(entry.item, "valid_from", None)
-            instant = max(entry.instant, (begins.reading, 0)) if begins else entry.instant
+        proposition, entry, instant = finding.proposition, finding.entry, self._now
+        if entry and finding.ended and isinstance(record := entry.item, Record):
+            instant = max(
+                entry.instant, (record.valid_from.reading, 0) if record.valid_from else BEGINNING
+            )
         timeline = self._reasoner.minds.timeline(finding.mind, proposition.slot, self._now, instant)
         value = value_text(proposition.object)
         stance = timeline.find(value, proposition.negated, instant, finding.belief)
+        if stance is None:
+            return None
         source = entry.id if entry else finding.accepted.inferred_from[0]
-        for ground in reversed(stance.grounds) if stance else ():
-            if stance and ground.entry.id == source:
+        for ground in reversed(stance.grounds):
+            if ground.entry.id == source:
                 return stance, ground
-        return (stance, stance.lead(instant)) if stance else None
+        return stance, stance.lead(instant)
 
-    def _falsity(self, finding: Finding, stance: Stance, own: Ground) -> list[Step]:
-        chain, instant = finding.mind, self._now
+    def _fact(self, finding: Finding, stance: Stance, own: Ground) -> Ground | None:
+        instant = self._now
         if finding.ended:
-            instant = last_moment(self._reasoner, Side(chain, stance, own), instant)
+            instant = last_moment(self._reasoner, Side(finding.mind, stance, own), instant)
         real = self._reasoner.minds.timeline(REALITY, finding.proposition.slot, instant)
-        for fact in real.against(stance, instant):
-            ground = fact.lead(instant)
-            missed = self._misses.of_ground(chain, ground) if ground.start > own.start else None
-            return [missed or self._grounds.step(REALITY, ground)]
-        return []
+        fact = next(real.against(stance, instant), None)
+        return fact and fact.lead(instant)
+
+    def _stated(self, fact: Ground) -> str:
+        key = fact.entry.seq, fact.proposition
+        if key not in self._facts:
+            self._facts[key] = self._book.sentence(self._grounds.step(REALITY, fact).text)
+        return self._facts[key]

@@ -1,10 +1,11 @@
 """The proof of a conflict, and of one record."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 
 from tom_graph.formats.languages import Text
 from tom_graph.perception.stance import Ground
+from tom_graph.perception.timeline import Timeline
 from tom_graph.reasoning.disputes import Side, record_id
 from tom_graph.reasoning.proofs.explainer import Explainer
 from tom_graph.reasoning.proofs.phrases import Phrases, believing
@@ -12,10 +13,9 @@ from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.findings import Camp, Conflict
 from tom_graph.values.names import Chain
+from tom_graph.values.rule_files import CONFLICT_RULE
 from tom_graph.values.terms import ConflictKind, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
-
-CONFLICT_RULE = "queries/rules/50-conflicts.rq"
 
 _MOST_CAMPS = 4
 _MINDS_OF_A_CAMP = 3
@@ -27,14 +27,14 @@ def explain_conflict(
     """Its proof, and the questions whose answers make it up."""
     camps = [list(_sides(reasoner, camp, now)) for camp in conflict.camps[:_MOST_CAMPS]]
     camps = [sides for sides in camps if sides]
+    instant = _clashing_moment(reasoner, camps, now)
+    camps = [[_as_at(side, instant) for side in camp] for camp in camps]
     sides = [side for camp in camps for side in camp]
-    instant = min((last_moment(reasoner, side, now) for side in sides), default=now)
-    instant = max([instant, *(side.ground.start for side in sides)])
     grounds, steps = explainer.grounds, []
     for side in sides:
         if side.chain or conflict.kind is not ConflictKind.FALSE_BELIEF:
             steps += grounds.of_ground(side.chain, side.ground)
-    for (one, *_), (other, *_) in permutations(camps[:2]):
+    for (one, *_), (other, *_) in permutations(camps[:2], 2):
         if one.chain and not other.chain:
             steps += explainer.fact_against(one.chain, one.ground, other.ground)
         elif one.chain != other.chain:
@@ -43,7 +43,7 @@ def explain_conflict(
         for entry in filter(None, map(reasoner.find, conflict.rests_on)):
             grounds.use(entry)
     text = _conclusion(grounds.phrases, conflict, [camp[0] for camp in camps])
-    if sides and instant != now:
+    if len(camps) > 1 and (instant != now or not conflict.current):
         text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
     rule = None if conflict.kind is ConflictKind.VIOLATION else CONFLICT_RULE
     questions = [Question(side.chain, side.ground.proposition.slot, instant) for side in sides]
@@ -67,8 +67,30 @@ def side_of(reasoner: Reasoner, chain: Chain, slot: Slot, id: str, now: Instant)
 def last_moment(reasoner: Reasoner, side: Side, now: Instant) -> Instant:
     """Now, or the last instant at which a ground was in force."""
     ground = side.ground
-    timeline = reasoner.minds.timeline(side.chain, ground.proposition.slot, now, ground.start)
+    timeline = _timeline(reasoner, side, now)
     return max(ground.start, min(timeline.last_moment(side.stance, now), just_before(ground.until)))
+
+
+def _timeline(reasoner: Reasoner, side: Side, now: Instant) -> Timeline:
+    stance = side.stance
+    return reasoner.minds.timeline(side.chain, stance.proposition.slot, now, stance.start)
+
+
+def _as_at(side: Side, instant: Instant) -> Side:
+    is_in_force = side.ground.start <= instant < side.ground.until
+    return side if is_in_force else Side(side.chain, side.stance, side.stance.lead(instant))
+
+
+def _clashing_moment(reasoner: Reasoner, camps: list[list[Side]], now: Instant) -> Instant:
+    """The last instant at which all sides stood; the first, if containment has settled it since."""
+    sides = [side for camp in camps for side in camp]
+    first = max((side.stance.start for side in sides), default=now)
+    ends = (_timeline(reasoner, side, now).last_moment(side.stance, now) for side in sides)
+    last = max(first, min(ends, default=now))
+    for (one, *_), (other, *_) in combinations(camps, 2):
+        if reasoner.judge.clash(one.chain, one.stance, other.chain, other.stance, last):
+            return last
+    return first if len(camps) > 1 else last
 
 
 def _sides(reasoner: Reasoner, camp: Camp, now: Instant) -> Iterator[Side]:

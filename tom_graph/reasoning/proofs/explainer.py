@@ -14,10 +14,9 @@ from tom_graph.reasoning.proofs.phrases import attribute, believing, framed
 from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.rule_files import STATUS_RULE
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Slot, Status, value_text
 from tom_graph.values.time import BEGINNING, Instant
-
-STATUS_RULE = "queries/rules/40-status.rq"
 
 _MOST_STANCES = 12
 
@@ -172,7 +171,8 @@ class Explainer:
         standing = next(real.against(stance, instant), None)
         if standing is None:
             return []
-        steps, index = [], bisect_right(real.stances, own.start, key=by_start)
+        steps: list[Step] = []
+        index = bisect_right(real.stances, own.start, key=by_start)
         for first in real.stances[index : index + 1]:
             is_between = first.start < standing.start
             if is_between and judge.clash(chain, stance, REALITY, first, first.start):

@@ -23,10 +23,19 @@ class Grounds:
         self.used: dict[int, Entry] = {}
         self._reasoner = reasoner
         self._minds = reasoner.minds
+        self._sights: dict[tuple[object, ...], Text] = {}
         self._told: set[tuple[Chain, int, str]] = set()
 
     def use(self, entry: Entry) -> None:
         self.used[entry.seq] = entry
+
+    def use_trust(self, hearer: str, speaker: str, instant: Instant) -> None:
+        scenario = self._reasoner.scenario
+        declared = scenario.setting.trust_declaration(hearer, speaker, instant)
+        for entry in (
+            [declared] if declared else scenario.society.trust_sources(hearer, speaker, instant)
+        ):
+            self.use(entry)
 
     def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> list[Step]:
         """Its latest ground, and those that give it the most evidence, oldest first."""
@@ -82,6 +91,11 @@ class Grounds:
                 self.use(entry)
             premises = inference.premises[:_MOST_PREMISES]
             return [s for one in premises for s in self.of_stance(chain, one, inference.instant)]
+        if ground.basis is Basis.SHARED and isinstance(record := ground.entry.item, Record):
+            for entry in self._reasoner.scenario.society.membership(chain[-1], record.mind[-1])[
+                -1:
+            ]:
+                self.use(entry)
         if ground.basis is Basis.TOLD and self._reasoner.judge.sees_reality:
             return self._trail(chain, ground)[::-1]
         if ground.basis is Basis.SEEN:  # It rests on where the thing really was.
@@ -100,9 +114,7 @@ class Grounds:
         steps: list[Step] = []
         while ground.basis is Basis.TOLD and isinstance(tell := ground.entry.item, Tell):
             entry, before = ground.entry, just_before(ground.start)
-            setting = self._reasoner.scenario.setting
-            if trust := setting.trust_declaration(chain[0], tell.speaker, ground.start):
-                self.use(trust)
+            self.use_trust(chain[0], tell.speaker, ground.start)
             chain, agreeing, opposing = self._minds.hearing.own_stances(entry, tell)
             if opposing or not tell.sincere:
                 return [*steps, self._lie(chain, entry, tell, opposing[:1])]
@@ -178,7 +190,10 @@ class Grounds:
         return told
 
     def _seen(self, chain: Chain, ground: Ground, event: Event) -> Text:
-        seen = self._sight(Person(chain[0]), ground, event)
+        key = chain[0], ground.entry.seq, ground.proposition, ground.basis
+        seen = self._sights.get(key)
+        if seen is None:
+            seen = self._sights[key] = self._sight(Person(chain[0]), ground, event)
         if chain[0] in event.secretly:
             seen = Text("watching in secret, {seen}", seen=seen)
         if others := _others(chain):
@@ -220,4 +235,4 @@ class Grounds:
 
 
 def _others(chain: Chain) -> tuple[Person | Text, ...]:
-    return people(tuple(dict.fromkeys(a for a in chain if a != chain[0]))) if chain[1:] else ()
+    return people(tuple({a: None for a in chain if a != chain[0]})) if len(chain) > 1 else ()

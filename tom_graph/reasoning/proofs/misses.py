@@ -138,10 +138,7 @@ class Misses:
         listeners = chain[: len(chain) - len(tell.mind)]
         if listeners[1:] in ((), (tell.speaker,)):
             if scenario.trust(chain[0], tell.speaker, entry.instant) < DISTRUST_BELOW:
-                if trust := scenario.setting.trust_declaration(
-                    chain[0], tell.speaker, entry.instant
-                ):
-                    self._grounds.use(trust)
+                self._grounds.use_trust(chain[0], tell.speaker, entry.instant)
                 return Miss.DISTRUSTED, Text(
                     "{event}, but {who} did not trust {speaker}",
                     event=event,

@@ -9,20 +9,25 @@ from operator import attrgetter
 
 from msgspec.structs import asdict, replace
 
+from tom_graph.formats.iris import Iris
 from tom_graph.formats.items import write_item
+from tom_graph.formats.mpai import write_record
 from tom_graph.formats.mpai.given import write_given
 from tom_graph.journal import filing
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED
+from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.engine import Engine
 from tom_graph.reasoning.proofs.explainer import judged, stances_asked
 from tom_graph.reasoning.proofs.steps import Question
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.transcript import transcript
+from tom_graph.values.domain import Ontology, Rule
 from tom_graph.values.entries import Accepted, Entry, Incoming, Json
 from tom_graph.values.items import (
     Agent,
     Container,
     Declaration,
+    Exclusive,
     Group,
     PolicyChange,
     Predicate,
@@ -35,7 +40,7 @@ from tom_graph.values.items import (
 from tom_graph.values.kinds import AnyItem
 from tom_graph.values.labels import Label
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN
+from tom_graph.values.terms import LOCATED_IN, value_text
 from tom_graph.values.time import DAWN, Instant
 
 _FIRST_WIDENING = 16
@@ -47,12 +52,18 @@ class Replay:
     """`questions` share one slot and one instant."""
 
     def __init__(self, reasoner: Reasoner, questions: list[Question]) -> None:
+        self._reasoner = reasoner
         self._scenario = reasoner.scenario
         self._questions = questions
         self._slot, self._instant = questions[0].slot, questions[0].instant
         self._expected = [_outcome(reasoner, question) for question in questions]
 
     def items(self, cited: Iterable[Entry]) -> list[Json]:
+        if self._scenario.confined_to:
+            exclusive = self._usable(
+                entry for entry, _ in self._scenario.setting.declared(Exclusive)
+            )
+            return self._written(exclusive) + self._own_records()
         kept = self._usable(cited)
         extra: list[Entry] = []
         if not self._suffices(kept):
@@ -62,18 +73,37 @@ class Replay:
                 if self._suffices(kept + extra):
                     break
             extra = self._thinned(kept, extra)
+        return self._written(kept + extra)
+
+    def _own_records(self) -> list[Json]:
+        """An event would tell a confined reader who lied or watched. They get their stances."""
+        minds, instant = self._reasoner.minds, self._instant
+        held = set()
+        for question in self._questions:
+            timeline = minds.timeline(question.mind, self._slot, instant)
+            stances = timeline.innermost(timeline.standing(instant), instant)
+            held |= {(question.mind, s.value, s.negated) for s in stances}
+        extent = Extent(0, tuple(question.mind for question in self._questions))
+        return [
+            write_record(finding, None, Iris())
+            for finding in self._reasoner.derive(self._slot[:1], instant, extent).findings
+            if (claim := finding.proposition).slot == self._slot
+            and (finding.mind, value_text(claim.object), claim.negated) in held
+        ]
+
+    def _written(self, entries: list[Entry]) -> list[Json]:
         return [
             write_given(entry, accepted)
             if type(entry.item) is Record
             else write_item(entry, accepted)
-            for entry, accepted in self._stamped(kept + extra)
+            for entry, accepted in self._stamped(entries)
         ]
 
     def _widenings(self) -> Iterator[list[Entry]]:
         """The declarations with more and more of the topic's latest entries; then everything."""
         scenario, subject = self._scenario, self._slot[0]
         selection, key = scenario.selection, scenario.key
-        topic = list(selection.tagged(key, filing.SETTING))
+        topic = list(selection.tagged(key, filing.SETTING)) + self._domain()
         for name in subject, *sorted(scenario.may_enclose(subject)):
             topic += selection.about(key, name, name)
         topic += selection.tagged(key, filing.holder_tag(subject))
@@ -85,7 +115,12 @@ class Replay:
             yield declarations + others[-size:]
             size *= 4
         yield topic
-        yield self._usable(filter(scenario.shows, selection.every(key)))
+        yield self._usable(filter(scenario.shows, selection.every(key) + self._domain()))
+
+    def _domain(self) -> list[Entry]:
+        """Ontologies and rules, those that all scenarios share too."""
+        setting = self._scenario.setting
+        return [entry for entry, _ in (*setting.declared(Ontology), *setting.declared(Rule))]
 
     def _thinned(self, kept: list[Entry], extra: list[Entry]) -> list[Entry]:
         """Leave out ever shorter runs, for as long as the answer stays."""
@@ -148,7 +183,7 @@ class Replay:
         ):
             yield self._declared(Predicate(name=predicate, values="many"), predicate)
         agents = {agent for question in self._questions for agent in question.mind}
-        if predicate == LOCATED_IN and scenario.is_agent(subject):
+        if predicate == LOCATED_IN and not scenario.confined_to and scenario.is_agent(subject):
             agents.add(subject)
         for agent in sorted(agents.difference(*(entry.agents() for entry in entries))):
             yield self._declared(Agent(name=agent), agent)
