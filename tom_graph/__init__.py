@@ -9,6 +9,9 @@ from tom_graph.api.proof import Proof
 from tom_graph.api.publishing import Publication
 from tom_graph.api.subscriptions import Subscription
 from tom_graph.api.world import World
+from tom_graph.foresight.compliance import Compliance, Verdict
+from tom_graph.foresight.misunderstandings import Misunderstanding, MisunderstandingKind, Repair
+from tom_graph.foresight.prediction import Forecast, Prediction
 from tom_graph.formats.languages import add_catalogues, languages
 from tom_graph.journal.verification import Verification
 from tom_graph.reasoning.changes import Changes
@@ -16,12 +19,14 @@ from tom_graph.reasoning.engine import Receipt
 from tom_graph.reasoning.erasure import Erasure
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
+from tom_graph.values.domain import Breach
 from tom_graph.values.errors import (
     AccessError,
     ImpossibleEventError,
     InputError,
     LimitError,
     PublishError,
+    RuleError,
     StoreError,
     TomGraphError,
     UnknownNameError,
@@ -35,9 +40,11 @@ __all__ = [
     "Answer",
     "AuditTrail",
     "Belief",
+    "Breach",
     "Camp",
     "Change",
     "Changes",
+    "Compliance",
     "Conflict",
     "ConflictKind",
     "ConflictStatus",
@@ -45,12 +52,16 @@ __all__ = [
     "Difference",
     "Erasure",
     "Evidence",
+    "Forecast",
     "ImpossibleEventError",
     "InputError",
     "LeftOutWarning",
     "Lie",
     "LimitError",
     "Mind",
+    "Misunderstanding",
+    "MisunderstandingKind",
+    "Prediction",
     "Proof",
     "Proposition",
     "Publication",
@@ -60,6 +71,8 @@ __all__ = [
     "QueryTimeoutError",
     "Reader",
     "Receipt",
+    "Repair",
+    "RuleError",
     "SharedBelief",
     "Status",
     "StoreError",
@@ -67,6 +80,7 @@ __all__ = [
     "TomGraphError",
     "Unenforced",
     "UnknownNameError",
+    "Verdict",
     "Verification",
     "World",
     "add_catalogues",

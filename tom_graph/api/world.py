@@ -1,7 +1,7 @@
 """A world, and its views."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Self, TypedDict, Unpack
@@ -9,12 +9,15 @@ from typing import Self, TypedDict, Unpack
 import msgspec
 
 from tom_graph.api.aiming import Aiming
+from tom_graph.api.domains import Domains
 from tom_graph.api.explaining import Explaining
 from tom_graph.api.foreseeing import Foreseeing
 from tom_graph.api.governance import Governance
 from tom_graph.api.handle import AsOf
 from tom_graph.api.history import History
-from tom_graph.api.loading import Source, raw_items
+from tom_graph.api.graphs import GraphSource, RuleSource
+from tom_graph.api.loading import Source
+from tom_graph.api.recording import Who
 from tom_graph.api.publishing import Publishing
 from tom_graph.api.querying import Querying
 from tom_graph.api.questions import Questions
@@ -35,12 +38,16 @@ class PolicyOptions(TypedDict, total=False):
     min_confidence: float
     min_strength: float
     opposites: Iterable[Iterable[str]]
+    trust_by_authority: dict[str, float]
+    trust_by_role: dict[str, float]
+    trust_by_relation: dict[str, float]
 
 
 class World(
     Aiming,
     Foreseeing,
     Stories,
+    Domains,
     Explaining,
     Questions,
     Publishing,
@@ -144,11 +151,23 @@ class World(
         with self._engine:
             return self._with_reader(agent)
 
-    def what_if(self, items: Source) -> Self:
-        """A read-only view of the world as it stands, with hypothetical items added."""
+    def what_if(
+        self,
+        items: Source = (),
+        *,
+        mind: Who | None = None,
+        ontology: "GraphSource | None" = None,
+        rules: RuleSource | Sequence[RuleSource] = (),
+    ) -> Self:
+        """A read-only view of the world as it stands, with hypothetical items added.
+
+        The options are as for `add`, `add_ontology` and `add_rules`.
+        """
         with self._engine:
             other = copy(self)
             other._supposed = view = self._snapshot()
-            raws = raw_items(items, None, None, other._stage())
-            self._engine.suppose(view, self._checked(raws))
+            reader = other._graph_reader()
+            axioms = () if ontology is None else reader.ontology(ontology, None)
+            for raws in axioms, reader.rules(rules), other._raws(items, None, None, mind):
+                self._engine.suppose(view, other._checked(raws))
             return other

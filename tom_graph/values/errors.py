@@ -54,6 +54,10 @@ class LimitError(InputError):
     """Input past one of the stated limits."""
 
 
+class RuleError(InputError):
+    """A user's rule that is malformed, never settles, or reaches outside its mind."""
+
+
 class UnknownNameError(InputError, LookupError):
     """An agent, item or conflict that the scenario has never seen."""
 
@@ -64,6 +68,14 @@ class AccessError(TomGraphError, PermissionError):
 
 class StoreError(TomGraphError):
     """A store that is missing, damaged, foreign, too new, or cannot be written."""
+
+
+class PublishError(TomGraphError):
+    """A triple store that cannot be reached, or that refuses a request."""
+
+
+class ClusterError(TomGraphError):
+    """A cluster that cannot be reached, or that cannot do the work."""
 
 
 def shown(value: object) -> str:

@@ -1,0 +1,1 @@
+"""Bringing a triple store that is not ours into line with a world."""

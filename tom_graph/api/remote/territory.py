@@ -1,0 +1,109 @@
+"""Which graphs and triples of a shared store are ours, and reading them from it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+import pyoxigraph as ox
+
+from tom_graph.api.remote.endpoint import Endpoint
+from tom_graph.formats.iris import TOM, Iris
+from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, literal
+from tom_graph.values.errors import PublishError
+from tom_graph.values.names import DEFAULT_SCENARIO, mind_label, scenario_key, scenario_label
+
+_GRAPHS_IN_A_QUERY = 50
+_ROWS_IN_A_PAGE = 100_000
+_IN_A_GRAPH = "GRAPH ?g { ?s ?p ?o }"
+_OUR_PREDICATES = (TOM, f"{RDF}_", f"{RDF}value")
+_NODE = re.compile(
+    r"(?:scenario/(?:(?P<instance>[^/:]*):)?(?P<name>[^/:]*)(?:/|\Z))?"
+    r"(?:(?:item|conflict|mind-of)/[^/]+|reality|default-scenario|)"
+)
+
+
+class Territory:
+    """All under one base, or one scenario's share of it.
+
+    A mind's graph is wholly ours. In the default graph a triple is ours if an export could hold
+    it, so what users say of our nodes in their own vocabulary is not.
+    """
+
+    def __init__(self, endpoint: Endpoint, iris: Iris, scenario: str | None) -> None:
+        self._endpoint = endpoint
+        self._iris = iris
+        self._scenario = scenario
+
+    def graphs(self) -> list[str]:
+        # Some stores list no graphs for an empty pattern. The default graph lists them too.
+        listed = f"?g <{TOM}depth> [] FILTER EXISTS {{ {_IN_A_GRAPH} }}"
+        pattern = f"{{ GRAPH ?g {{}} }} UNION {{ {listed} }} {self._under_base('?g')}"
+        names = (row["g"].value for row in self._rows("?g", pattern))
+        minds = {name: self._iris.mind_in(name) for name in names}
+        return sorted(name for name, mind in minds.items() if mind and self._covers(mind[0]))
+
+    def quads(self, graphs: Sequence[str]) -> Iterator[ox.Quad]:
+        """Those of our `graphs`, and ours in the default graph."""
+        for start in range(0, len(graphs), _GRAPHS_IN_A_QUERY):
+            for row in self._rows("?s ?p ?o ?g", _in(graphs[start : start + _GRAPHS_IN_A_QUERY])):
+                yield ox.Quad(row["s"], row["p"], row["o"], row["g"])
+        pattern = f"?s ?p ?o {self._under_base('?s')}"
+        if self._merges_graphs(graphs):
+            pattern += f" FILTER NOT EXISTS {{ {_IN_A_GRAPH} }}"
+        rows = self._rows("?s ?p ?o", pattern)
+        yield from filter(self._owns, (ox.Quad(row["s"], row["p"], row["o"]) for row in rows))
+
+    def _merges_graphs(self, graphs: Sequence[str]) -> bool:
+        """Some stores show all graphs in the default one, and delete from them through it."""
+        pattern = _in(graphs[:_GRAPHS_IN_A_QUERY]) if graphs else _IN_A_GRAPH
+        sample = f"SELECT ?s ?p ?o {{ {pattern} }} LIMIT 100"
+        return not self._endpoint.select(
+            f"SELECT ?s {{ {{ {sample} }} FILTER NOT EXISTS {{ ?s ?p ?o }} }}"
+        )
+
+    def _owns(self, quad: ox.Quad) -> bool:
+        subject, predicate, term = str(quad.subject)[1:-1], quad.predicate.value, quad.object
+        scenario = self._scenario_of(subject)
+        if scenario is None or not self._covers(scenario) or isinstance(term, ox.BlankNode):
+            return False
+        if predicate == TYPE:
+            return str(term).startswith(f"<{TOM}")
+        if predicate != f"{RDFS}label":
+            return predicate.startswith(_OUR_PREDICATES)
+        if mind := self._iris.mind_in(subject):
+            return term == ox.Literal(mind_label(mind[1]))
+        is_scenario = subject == self._iris.scenario(scenario)
+        return is_scenario and term == ox.Literal(scenario_label(scenario))
+
+    def _scenario_of(self, node: str) -> str | None:
+        """None for what is no node of ours. Names are not: the store's users share them."""
+        if node == self._iris.dataset:
+            return self._scenario or DEFAULT_SCENARIO
+        found = _NODE.fullmatch(node, len(self._iris.base))
+        if not found or not found[0]:
+            return None
+        return scenario_key(unquote(found["name"] or ""), unquote(found["instance"] or ""))
+
+    def _covers(self, scenario: str) -> bool:
+        return self._scenario in (None, scenario)
+
+    def _under_base(self, variable: str) -> str:
+        base = literal(self._iris.base)
+        return f"FILTER (isIRI({variable}) && STRSTARTS(STR({variable}), {base}))"
+
+    def _rows(self, variables: str, pattern: str) -> Iterator[ox.QuerySolution]:
+        """Stores cut long results short without a word, so the rows are counted first."""
+        select = f"SELECT DISTINCT {variables} {{ {pattern} }}"
+        counts = self._endpoint.select(f"SELECT (COUNT(*) AS ?n) {{ {select} }}")
+        total = sum(int(row["n"].value) for row in counts)
+        seen: set[int] = set()
+        while (offset := len(seen)) < total:
+            page = self._endpoint.select(f"{select} LIMIT {_ROWS_IN_A_PAGE} OFFSET {offset}")
+            seen.update(hash(tuple(row)) for row in page)
+            if not page or len(seen) != offset + len(page):
+                raise PublishError("The store changed while it was being read. Publish again.")
+            yield from page
+
+
+def _in(graphs: Sequence[str]) -> str:
+    return f"VALUES ?g {{ {' '.join(f'<{graph}>' for graph in graphs)} }} {_IN_A_GRAPH}"

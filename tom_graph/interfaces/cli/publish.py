@@ -1,0 +1,93 @@
+"""`tom-graph publish`."""
+
+import os
+import warnings
+from typing import Annotated
+
+import typer
+
+from tom_graph import InputError, LeftOutWarning
+from tom_graph.api.publishing import REQUEST_BYTES, RETRIES
+from tom_graph.interfaces.cli.options import At, Depth, Scenario
+from tom_graph.interfaces.cli.rdf import Include
+from tom_graph.interfaces.cli.sources import open_world
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, report, say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def publish(
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE... URL", help="A store or data files, and a SPARQL update endpoint."
+        ),
+    ],
+    query_url: Annotated[
+        str | None, typer.Option(help="The query endpoint, if URL does not tell it.")
+    ] = None,
+    user: Annotated[
+        str | None,
+        typer.Option(
+            envvar="TOM_GRAPH_PUBLISH_USER",
+            help="Log in with TOM_GRAPH_PUBLISH_PASSWORD, or else ask for the password."
+            " A bearer token goes in TOM_GRAPH_PUBLISH_TOKEN.",
+        ),
+    ] = None,
+    include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
+    base: Annotated[
+        str | None, typer.Option(help="Where the IRIs begin. Give each world its own.")
+    ] = None,
+    scenario: Scenario = None,
+    at: At = None,
+    depth: Depth = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the changes.")] = False,
+    retries: Annotated[int, typer.Option(min=0, help="For each request.")] = RETRIES,
+    request_bytes: Annotated[int, typer.Option(min=1, help="The largest update.")] = REQUEST_BYTES,
+    as_json: AsJson = False,
+) -> None:
+    """Load a triple store, or bring it up to date."""
+    urls = [argument for argument in arguments if "://" in argument]
+    sources = [argument for argument in arguments if "://" not in argument]
+    if len(urls) != 1 or not sources:
+        fix = "For example: tom-graph publish game.tom http://localhost:7878/update"
+        raise InputError("give a source and one URL", fix=fix)
+    auth = (user, _password()) if user else None
+    with (
+        open_world(sources, scenario) as world,
+        warnings.catch_warnings(record=True) as caught,
+        progress("Publishing"),
+    ):
+        warnings.simplefilter("always", LeftOutWarning)
+        done = world.publish(
+            urls[0],
+            query_url=query_url,
+            auth=auth,
+            token=os.environ.get("TOM_GRAPH_PUBLISH_TOKEN") or None,
+            include=include.value,
+            at=at,
+            depth=depth,
+            base=base,
+            dry_run=dry_run,
+            retries=retries,
+            request_bytes=request_bytes,
+        )
+    if as_json:
+        print_json(done)
+    elif not done.requests:
+        say("The store is up to date.")
+    elif dry_run:
+        say(f"This would add {counted(done.added, 'quad')} and remove {done.removed:,}.")
+    else:
+        say(f"Added {counted(done.added, 'quad')} and removed {done.removed:,}.")
+    for warning in caught:
+        if isinstance(warning.message, LeftOutWarning):
+            items = counted(warning.message.count, "non-public item")
+            report(f"Left out {items}. --include all keeps everything.")
+
+
+def _password() -> str:
+    """No option takes it, because any user of a machine can read its command lines."""
+    password = os.environ.get("TOM_GRAPH_PUBLISH_PASSWORD")
+    return typer.prompt("Password", hide_input=True, err=True) if password is None else password
