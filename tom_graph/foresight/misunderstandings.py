@@ -116,29 +116,40 @@ class Finder:
                 )
 
     def _grounds(self, slot: Slot, only: str | None = None) -> Iterator[Misunderstanding]:
-        minds, now = self._reasoner.minds, self._now
-        chains = minds.chains(slot, 1, now)
-        agents = sorted({agent for chain in chains for agent in chain[:2]})
-        outlooks = {agent: self._reality.of(agent) for agent in agents}
-        # Without events, a mind that no record speaks of is unmodelled, and not ignorant.
-        modelled = [a for a in agents if minds.has_events(slot) or minds.first_stated((a,), slot)]
-        is_small = len(agents) <= MOST_AGENTS_AT_DEPTH_2
-        for agent in [only] if only else agents:
+        outlooks = {agent: self._reality.of(agent) for agent in self._concerned(slot)}
+        goes_deeper = (
+            self._reasoner.minds.has_events(slot) and len(outlooks) <= MOST_AGENTS_AT_DEPTH_2
+        )
+        for agent in [only] if only else outlooks:
             mine = self._reality.of(agent)
             for claim in (stance.proposition for stance in mine.stances(slot)):
-                outside = [a for a in modelled if a != agent and not outlooks[a].truth(claim)]
-                others = [other for other in outside if mine.of(other).truth(claim)]
-                unaware = [
-                    other
-                    for other in (modelled if is_small and minds.has_events(slot) else ())
-                    if other != agent
-                    and other not in outside
-                    and mine.of(other).truth(claim)
-                    and mine.of(other).of(agent).truth(claim)
-                    and not outlooks[other].of(agent).truth(claim)
-                ]
+                others, unaware = [], []
+                for other, theirs in outlooks.items():
+                    if not theirs.truth(claim):
+                        if other != agent and mine.of(other).truth(claim):
+                            others.append(other)
+                    elif (
+                        goes_deeper
+                        and not theirs.of(agent).truth(claim)
+                        and mine.of(other).truth(claim)
+                        and mine.of(other).of(agent).truth(claim)
+                    ):
+                        unaware.append(other)
                 if others or unaware:
                     yield self._ground(agent, claim, tuple(others), tuple(unaware))
+
+    def _concerned(self, slot: Slot) -> list[str]:
+        """Those with a stance on it, and those who may seem to have one.
+
+        Without events, a mind that no record speaks of is unmodelled, and not ignorant.
+        """
+        minds, scenario = self._reasoner.minds, self._scenario
+        chains = minds.chains(slot, 1, self._now)
+        if not minds.has_events(slot):
+            return [chain[0] for chain in chains if len(chain) == 1]
+        if scenario.dossier(slot[0]).files[slot].heard:
+            return sorted(scenario.agents())
+        return sorted({*(a for chain in chains for a in chain[:2]), *scenario.setting.distractions})
 
     def _ground(
         self, agent: str, claim: Proposition, others: Names, unaware: Names

@@ -181,6 +181,7 @@ def _item_layout(compiler: _Compiler, kind: type[Item], schema: Json) -> Layout:
     word = kind_of(kind)
     properties = {key: value for key, value in schema["properties"].items() if key != "item"}
     properties |= {"instance": {"type": "string"}, "accepted": {"$ref": "/Accepted"}}
+    required = [key for key in schema.get("required", ()) if key != "item"]
     if issubclass(kind, Event):
         name, implied = f"{kind.__name__}Event", {"event": word}
     elif issubclass(kind, Declaration):
@@ -188,6 +189,6 @@ def _item_layout(compiler: _Compiler, kind: type[Item], schema: Json) -> Layout:
     else:  # An act gives its first field under its own kind: {"retract": "k1"}.
         name, implied = kind.__name__, {}
         properties[word] = properties.pop(next(iter(properties)))
-    layout = compiler.layout(name, {"properties": properties})
+    layout = compiler.layout(name, {"properties": properties, "required": required})
     layout.implied = implied
     return layout

@@ -1,8 +1,10 @@
-"""The SHACL shapes, generated from the record's JSON Schema. Run this module to print them."""
+"""The SHACL shapes, generated from the items' JSON Schemas. Run this module to print them."""
+
+import sys
 
 from tom_graph.formats.mpai.schemas import schema_of
-from tom_graph.formats.rdf.layouts import EXTENSION, Field, Layout, record_layout
-from tom_graph.formats.rdf.lowering import ON_A_RECORD, ON_ANY_NODE
+from tom_graph.formats.rdf.layouts import EXTENSION, Field, Layout, item_layouts, record_layout
+from tom_graph.formats.rdf.lowering import ON_A_RECORD, ON_ANOTHER_ITEM, ON_ANY_NODE
 from tom_graph.formats.rdf.naming import Role
 from tom_graph.formats.rdf.terms import VOCABULARIES, compact, literal
 from tom_graph.values.entries import Json
@@ -11,11 +13,18 @@ SH = "http://www.w3.org/ns/shacl#"
 SHAPE = "urn:tom-graph:shape#"
 CONDITION = f"{SHAPE}condition-"
 
-_PREAMBLE = """\
+_COMMAND = "python -m tom_graph.formats.rdf.shapes"
+_PREAMBLE = f"""\
 # What a Knowledge record must be in RDF: every constraint of knowledge.schema.json.
 # Generated, so change the schema and run:
-#   python -m tom_graph.formats.rdf.shapes > shapes/knowledge.shacl.ttl
+#   {_COMMAND} > shapes/knowledge.shacl.ttl
 """
+_AIMS_PREAMBLE = f"""\
+# What a desire, a goal, an intention, an action and a directive must be in RDF.
+# Generated, so change tom_graph/values/aims.py and run:
+#   {_COMMAND} aims > shapes/aims.shacl.ttl
+"""
+_AIMS = ("desire", "goal", "intention", "action", "directive")
 
 _DATATYPES = {
     "number": ("decimal", "integer", "double", "float"),
@@ -38,18 +47,29 @@ _Option = tuple[str, str]
 def shapes_text() -> str:
     """The shapes in Turtle. Each class has its own, so that a report names the very field."""
     record = record_layout()
+    conditions = [_condition(record, condition) for condition in schema_of("table")["allOf"]]
+    nodes = [
+        _node_shape(each, ON_A_RECORD if each is record else ()) for each in record.reachable()
+    ]
+    return _document(_PREAMBLE, [*conditions, *nodes])
+
+
+def aim_shapes_text() -> str:
+    items = [item_layouts()[kind] for kind in _AIMS]
+    layouts = dict.fromkeys(layout for item in items for layout in item.reachable())
+    nodes = [_node_shape(each, ON_ANOTHER_ITEM if each in items else ()) for each in layouts]
+    return _document(_AIMS_PREAMBLE, nodes)
+
+
+def _document(preamble: str, shapes: list[str]) -> str:
     namespaces = {name: VOCABULARIES[name] for name in ("tom", "rdf", "rdfs", "xsd", "prov")}
     namespaces |= {"sh": SH, "shape": SHAPE}
-    heading = (
-        _PREAMBLE + "\n" + "\n".join(f"@prefix {p}: <{iri}> ." for p, iri in namespaces.items())
-    )
-    conditions = [_condition(record, condition) for condition in schema_of("table")["allOf"]]
-    nodes = [_node_shape(layout, layout is record) for layout in record.reachable()]
-    return "\n\n".join([heading, *conditions, *nodes]) + "\n"
+    heading = "\n".join([preamble, *(f"@prefix {p}: <{iri}> ." for p, iri in namespaces.items())])
+    return "\n\n".join([heading, *shapes]) + "\n"
 
 
-def _node_shape(layout: Layout, is_record: bool) -> str:
-    ignored = " ".join(map(compact, ON_ANY_NODE + (ON_A_RECORD if is_record else ())))
+def _node_shape(layout: Layout, derived: tuple[str, ...]) -> str:
+    ignored = " ".join(map(compact, ON_ANY_NODE + derived))
     fields = list(layout.fields.values())
     if layout.is_open:
         fields.append(Field("", EXTENSION, free=True, one=True))
@@ -171,4 +191,4 @@ def _term(field: Field, value: object) -> str:
 
 
 if __name__ == "__main__":
-    print(shapes_text(), end="")
+    print(aim_shapes_text() if sys.argv[1:] == ["aims"] else shapes_text(), end="")

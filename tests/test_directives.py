@@ -1,0 +1,198 @@
+"""Directives: their scores, their violations, and checking an utterance."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.command import run
+from tom_graph import AccessError, InputError, World
+
+SURPRISE = Path(__file__).parents[1] / "examples" / "surprise.json"
+PARTY = {"subject": "party", "predicate": "day", "object": "friday"}
+
+
+@pytest.fixture
+def world():
+    world = World()
+    world.enter(["anne", "bob", "sally"], "office")
+    world.group("#planning", ["anne", "bob"])
+    world.set(**PARTY, witnesses=["anne"])
+    return world
+
+
+def telling(to, **more):
+    return {"event": "tell", "speaker": "anne", "to": to, **PARTY, **more}
+
+
+def statuses(world):
+    return [conflict.status for conflict in world.conflicts("violation")]
+
+
+def test_must_know_is_scored_and_its_violation_resolves_itself(world):
+    world.directive("must-know", "#planning", "party", id="brief")
+    (found,) = world.directives()
+    (violation,) = found.violations
+    assert (bool(found), found.alignment, violation.type) == (False, 0.5, "policy")
+    assert "Bob must know" in violation.note
+    world.add(telling("bob"))
+    assert world.directives()[0].alignment == 1
+    assert [(c.id, c.status) for c in world.conflicts("violation")] == [(violation.id, "resolved")]
+    world.set("party", "day", "monday", witnesses=["anne"])
+    assert [(c.id, c.status) for c in world.conflicts("violation")] == [(violation.id, "detected")]
+
+
+def test_a_violation_is_written_back_and_can_be_reviewed(world, official):
+    world.directive("must-not-know", "sally", "party", id="surprise")
+    assert statuses(world) == []
+    world.add(telling("sally", id="slip"))
+    (violation,) = world.conflicts("violation")
+    assert (violation.minds, violation.rests_on) == ((("sally",),), ("surprise", "slip"))
+    assert "Sally" in world.why(violation)
+    world.review(violation, "Ask Anne.")
+    (record,) = [each for each in world.records() if "AlignmentWithDirective" in each]
+    alignment, (entry,) = record["AlignmentWithDirective"], record["Conflicts"]
+    assert (alignment["directiveID"], alignment["alignment"]) == ("surprise", 0)
+    assert (entry["with"], entry["type"], entry["status"]) == ("surprise", "policy", "under-review")
+    assert statuses(world) == ["under-review"]
+    for each in world.records("schema"):
+        official.validate(each)
+    world.retract("slip")
+    assert statuses(world) == ["resolved"]
+
+
+def test_a_given_record_reads_back_unchanged():
+    world = World()
+    own = {"directiveID": "other", "alignment": 0.3}
+    claim = {"Subject": "party", "PredicateClass": "day", "Object": "friday"}
+    record = {"KnowledgeID": "k", "EntityID": "sally", "Proposition": claim}
+    world.add(record | {"AlignmentWithDirective": own, "Predictions": [{"confidence": 1}]})
+    world.directive("must-not-know", "sally", "party", id="surprise")
+    assert world.records()[0]["AlignmentWithDirective"]["directiveID"] == "surprise"
+    assert world.add(world.records()).added == world.add(world.records("schema")).added == 0
+    copy = World()
+    copy.add(world.records())
+    assert copy.records()[0]["AlignmentWithDirective"] == own
+
+
+@pytest.mark.parametrize(
+    ("utterance", "allowed"),
+    [
+        (telling("bob"), True),
+        (telling("#planning"), True),
+        (telling("sally", object="monday"), True),
+        (telling("sally"), False),
+        (telling(None), False),
+        (telling("bob", secretly="sally"), False),
+        (telling("sally", mind="bob"), False),
+    ],
+)
+def test_would_this_spoil_the_surprise(world, utterance, allowed):
+    world.directive("must-not-know", "sally", "party", "day")
+    position = world.position
+    verdict = world.check(utterance)
+    assert (bool(verdict), "Sally" in verdict.why) == (allowed, not allowed)
+    assert world.position == position
+
+
+def test_a_spoilt_secret_may_not_be_repeated_but_binds_nothing_else(world):
+    world.directive("must-not-know", "sally", "party")
+    world.add(telling("sally"))
+    assert world.check(telling("bob"))
+    assert not world.check(story="Anne told Sally that the party's day is friday.")
+
+
+def test_must_agree_counts_a_clash_as_a_violation_and_ignorance_in_the_score(world):
+    world.directive("must-agree", "#planning", "party")
+    assert (world.directives()[0].alignment, statuses(world)) == (0.5, [])
+    world.add(telling("bob", object="monday"))
+    assert set(world.conflicts("violation")[0].minds) == {("anne",), ("bob",)}
+    world.add(telling("bob"))
+    assert (world.directives()[0].alignment, statuses(world)) == (1, ["resolved"])
+
+
+def test_must_not_deceive_tells_a_lie_from_an_error(world):
+    world.directive("must-not-deceive", to="bob")
+    assert world.check(telling("sally", object="monday"))
+    assert not world.check(telling("bob", object="monday"))
+    world.set("party", "day", "sunday", witnesses=[])
+    world.add(telling("bob"))
+    assert statuses(world) == []
+    world.add(telling("bob", object="monday"))
+    assert statuses(world) == ["detected"]
+    world.add(telling("bob"))
+    assert statuses(world) == ["resolved"]
+
+
+def test_a_shared_goal_is_each_members_own(world):
+    world.move("cake", "tin", by="anne")
+    world.directive("shared-goal", "#planning", "cake", object="office", id="serve")
+    world.directive("shared-goal", "#planning", "cake", object="garden", id="hide", until=1)
+    assert [each.id for each in world.mind("bob").goals()] == ["serve", "hide"]
+    assert world.mind("sally").goals() == []
+    world.retract("hide")
+    assert world.directives()[0]
+    world.desire("bob", "cake", object="car")
+    assert (world.directives()[0].alignment, statuses(world)) == (0.5, ["detected"])
+
+
+def test_a_query_is_a_directive(world):
+    query = "ASK { GRAPH mind:anne:sally:anne { name:party pred:day ?day } }"
+    world.directive("ask", query=query, expect=False, id="deep")
+    assert world.directives()[0]
+    assert world.check(telling("bob"))
+    assert not world.check(telling("sally"))
+    world.add(telling("sally"))
+    world.resolve(world.conflicts("violation")[0], "Too late.")
+    assert statuses(world) == ["resolved"]
+    assert world.query("ASK { ?conflict tom:conflictKind tom:kind-violation }")
+
+
+@pytest.mark.parametrize("query", ["ASK {", "SELECT * { ?s ?p ?o }"])
+def test_a_query_that_cannot_be_run_allows_nothing(world, query):
+    world.directive("ask", query=query)
+    assert "could not be run" in world.conflicts("violation")[0].note
+    assert not world.check(telling("bob"))
+
+
+def test_readers_see_no_directive_that_is_not_theirs_to_see(world):
+    world.directive("must-not-know", "anne", "party", id="hush", access="private")
+    world.directive("must-know", "anne", "party", id="brief")
+    assert [each.id for each in world.as_reader().directives()] == ["brief"]
+    anne = world.as_reader("anne")
+    assert "hush" not in json.dumps(anne.records()) + anne.export()
+    for call in anne.directives, anne.misunderstandings, lambda: anne.check(telling("bob")):
+        with pytest.raises(AccessError):
+            call()
+
+
+def test_a_misspelt_agent_is_pointed_out(world):
+    world.directive("must-not-know", "saly", "party")
+    assert world.directives()[0].strangers == ("saly",)
+
+
+@pytest.mark.parametrize(
+    ("fields", "field"),
+    [
+        ({"kind": "must-no"}, "kind"),
+        ({"kind": "must-know"}, "subject"),
+        ({"kind": "must-not-know", "subject": "party"}, "who"),
+        ({"kind": "ask"}, "query"),
+        ({"kind": "must-agree", "query": "ASK {}"}, "query"),
+    ],
+)
+def test_a_faulty_directive_is_refused(fields, field):
+    with pytest.raises(InputError) as caught:
+        World().add({"declare": "directive", **fields})
+    assert caught.value.field == field
+
+
+def test_the_commands():
+    listed = json.loads(run("directives", SURPRISE, "--json").stdout)
+    assert [(each["id"], each["alignment"]) for each in listed] == [
+        ("surprise", 1),
+        ("helpers", 0.5),
+    ]
+    aloud = {"event": "tell", "speaker": "anne", "to": "sally", "subject": "cake"}
+    refused = run("check", SURPRISE, json.dumps(aloud | {"object": "cupboard"}))
+    assert (refused.returncode, "surprise" in refused.stdout) == (1, True)
