@@ -12,9 +12,12 @@ from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.journal.database import is_store
+from tom_graph.perception.axioms import Axioms
 from tom_graph.perception.staging import Stage
 from tom_graph.reasoning.engine import Located
+from tom_graph.values.domain import EVERY_SCENARIO, TIMELESS, Document, Rule
 from tom_graph.values.errors import InputError
+from tom_graph.values.items import Retract
 from tom_graph.values.names import scenario_label
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ Source: TypeAlias = (
 Raw = tuple[str, object, bytes | None]
 """Where an item stood, the item, and its JSON text if that is at hand."""
 
+_FOR_EVERY_SCENARIO = (*TIMELESS, Retract)
 _JSON_FORMATS = ("json", "jsonl")
 _STORY_FORMATS = ("txt", "story")
 
@@ -58,11 +62,13 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
     for where, raw, given in raws:
         try:
             incoming = read_item(raw, given)
+            if isinstance(incoming.item, Document):
+                _check_document(incoming.item)
         except InputError as error:
             raise error.at(where) from None
         named = incoming.item.scenario
         if scenario is not None and named != scenario:
-            if named:
+            if named and named != EVERY_SCENARIO:
                 raise InputError(
                     f"this view adds to the scenario {scenario_label(scenario)!r} alone",
                     field="scenario",
@@ -71,7 +77,21 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
                     where=where,
                 )
             incoming.item = replace(incoming.item, scenario=scenario)
+        item = incoming.item
+        if item.scenario == EVERY_SCENARIO and not isinstance(item, _FOR_EVERY_SCENARIO):
+            fix = "Only an ontology, rule, shapes, predicate, exclusive or policy can be for all."
+            problem = "stands for every scenario"
+            raise InputError(problem, field="scenario", value=item.scenario, fix=fix, where=where)
         yield where, incoming
+
+
+def _check_document(document: Document) -> None:
+    if isinstance(document, Rule):
+        from tom_graph.reasoning.inference.constructs import construct
+
+        construct(document.name, document.text)
+    else:
+        Axioms([document.text])
 
 
 def raw_items(

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from tom_graph.api.answers import Answer, Belief, Change, Difference
 from tom_graph.api.displaying import Displaying
 from tom_graph.api.handle import AsOf, When
+from tom_graph.api.predicting import Predicting
 from tom_graph.formats.json_values import as_value
 from tom_graph.reasoning.comparison import Relation, relation
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import chain_of, clean_name
+from tom_graph.values.names import Chain, chain_of, clean_name
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
-from tom_graph.values.time import BEGINNING, Instant, time_of
+from tom_graph.values.time import Instant, time_of
 
 
-class Mind(Displaying):
+class Mind(Predicting, Displaying):
     """`at` and `before` take a time or an event's id. `as_of` reads an earlier journal."""
 
     __slots__ = ()
@@ -74,7 +75,7 @@ class Mind(Displaying):
             instant = reasoner.instant(at)
             return [
                 self._answer(reasoner, slot, instant)
-                for slot in _slots(reasoner)
+                for slot in _slots(reasoner, instant, self.chain)
                 if reasoner.minds.beliefs(self.chain, slot, instant)
             ]
 
@@ -97,7 +98,7 @@ class Mind(Displaying):
             reasoner = theirs._reasoner()
             reasoner.check_mind(self.chain)
             instant = reasoner.instant(at)
-            for slot in _slots(reasoner):
+            for slot in _slots(reasoner, instant, self.chain, chain):
                 for found in relation(reasoner, self.chain, chain, slot, instant):
                     pair = (
                         self._answer(reasoner, slot, instant),
@@ -120,9 +121,7 @@ class Mind(Displaying):
         reasoner = self._reasoner()
         now = reasoner.instant()
         slot = self._slot(reasoner, subject, predicate, now)
-        stances = reasoner.minds.timeline(self.chain, slot, now, BEGINNING).stances
-        causes: dict[Instant, str | None] = {stance.end: None for stance in stances}
-        causes |= {stance.start: stance.grounds[0].entry.id for stance in stances}
+        causes = reasoner.minds.changes(self.chain, slot, now)
         held: object = ((), ())
         for instant in sorted(instant for instant in causes if instant <= now):
             answer = self._answer(reasoner, slot, instant)
@@ -146,5 +145,7 @@ def proposition_of(
     return Proposition(subject, predicate, as_value(object, "object"), negated)
 
 
-def _slots(reasoner: Reasoner) -> Iterator[Slot]:
-    return (slot for subject in reasoner.minds.subjects() for slot in reasoner.minds.slots(subject))
+def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slot]:
+    minds = reasoner.minds
+    for subject in minds.subjects():
+        yield from sorted({s for chain in chains for s in minds.slots(subject, instant, chain)})

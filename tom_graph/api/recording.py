@@ -5,11 +5,16 @@ from contextlib import AbstractContextManager
 from datetime import date, datetime
 from typing import Literal, TypedDict, Unpack
 
+from msgspec.structs import replace
+
+from tom_graph.api.graphs import GraphReader
 from tom_graph.api.handle import Handle
 from tom_graph.api.loading import CurrentStage, Raw, Source, checked, raw_items
 from tom_graph.perception.staging import Stage
 from tom_graph.reasoning.engine import Located, Receipt
+from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import AccessError
+from tom_graph.values.items import Retract
 from tom_graph.values.terms import LOCATED_IN, Value
 
 Who = str | Sequence[str]
@@ -43,13 +48,19 @@ class Recording(Handle):
     """
 
     def add(
-        self, items: Source, *, format: str | None = None, conventions: str | None = None
+        self,
+        items: Source,
+        *,
+        format: str | None = None,
+        conventions: str | None = None,
+        mind: Who | None = None,
     ) -> Receipt:
         """Add a dict, several, a file, a binary stream or an rdflib graph.
 
         A file's extension gives its format unless `format` does; `conventions` is for stories.
+        With `mind`, the source is plain RDF triples: facts if it is `()`, else that mind's beliefs.
         """
-        return self._store(raw_items(items, format, conventions, self._stage()))
+        return self._store(self._raws(items, format, conventions, mind))
 
     def batch(self) -> AbstractContextManager[None]:
         """Make many calls one transaction: if the block raises, none of them is stored."""
@@ -150,11 +161,31 @@ class Recording(Handle):
         return self._engine.add(self._checked(raws))
 
     def _checked(self, raws: Iterable[Raw]) -> Iterator[Located]:
-        return checked(raws, self._scenario)
+        for where, incoming in checked(raws, self._scenario):
+            item = incoming.item
+            if type(item) is Retract and self._scenario is None and self._is_shared(item):
+                incoming.item = replace(item, scenario=EVERY_SCENARIO)
+            yield where, incoming
+
+    def _is_shared(self, retraction: Retract) -> bool:
+        """Whether its target was declared for every scenario, which it need not say."""
+        find, id = self._view().selection.find, retraction.target
+        return not (retraction.scenario or find("", id)) and find(EVERY_SCENARIO, id) is not None
+
+    def _raws(
+        self, items: Source, format: str | None, conventions: str | None, mind: Who | None
+    ) -> Iterator[Raw]:
+        if mind is None:
+            return raw_items(items, format, conventions, self._stage())
+        return self._graph_reader().triples(items, format, mind)
+
+    def _graph_reader(self) -> GraphReader:
+        with self._engine:
+            return GraphReader(self._view(), self._scenario, self._iris)
 
     def _stage(self) -> CurrentStage:
         def stage() -> Stage:
-            minds = self._reasoner().minds
+            minds = self._reasoner().minds.plain
             return Stage(minds, minds.scenario.latest)
 
         return CurrentStage(stage)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
+from typing import TypeVar
 
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.parsing import parse_quads
@@ -13,6 +14,7 @@ OWL = VOCABULARIES["owl"]
 IRIS = Iris()
 """Ontologies, rules and shapes are kept under the default base, whatever the world's is."""
 
+Node = TypeVar("Node")
 Axiom = tuple[str, str, Term]
 
 _BETWEEN_PROPERTIES = (f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty", f"{OWL}inverseOf")
@@ -115,7 +117,7 @@ def axioms_in(texts: tuple[str, ...]) -> Axioms:
     return Axioms(texts)
 
 
-def reachable(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+def reachable(starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
     """The starts and all that they lead to, nearest first."""
     found = list(dict.fromkeys(starts))
     seen = set(found)

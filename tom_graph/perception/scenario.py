@@ -38,7 +38,7 @@ from tom_graph.values.terms import IS, value_text
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
 _MOST_DOSSIERS = 20_000
-_CHANGES_CLASHES = Predicate, Exclusive, PolicyChange, Ontology
+_CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 _in_order = attrgetter("instant", "seq")
 
 

@@ -49,7 +49,7 @@ class Answerer:
     def default_predicate(self, chain: Chain, subject: str, instant: Instant) -> str:
         """The subject's location if it has one, else its only predicate."""
         minds = self._minds
-        slots = [slot for slot in minds.slots(subject) if not slot[2]]
+        slots = [slot for slot in minds.slots(subject, instant, chain) if not slot[2]]
         if not self._judge.sees_reality:
             slots = [s for s in slots if minds.timeline(chain, s, instant).standing(instant)]
         predicates = [predicate for _, predicate, _ in slots]

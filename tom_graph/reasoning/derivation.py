@@ -49,7 +49,7 @@ def derive(
     result = Derivation(scenario.key, depth, [], [], [], [])
     for subject in subjects:
         first = len(result.conflicts)
-        for slot in minds.slots(subject):
+        for slot in minds.slots(subject, now, depth=depth):
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
         if scenario.dossier(subject).reviews and judge.sees_reality:
             found = {conflict.id for conflict in result.conflicts[first:]}

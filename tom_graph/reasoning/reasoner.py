@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tom_graph.formats.times import parse_time
 from tom_graph.perception.minds import Minds
@@ -10,6 +11,7 @@ from tom_graph.perception.scenario import Scenario
 from tom_graph.reasoning.answers import Answerer
 from tom_graph.reasoning.derivation import Extent, derive
 from tom_graph.reasoning.judge import Judge
+from tom_graph.values.domain import Ontology, Rule
 from tom_graph.values.entries import Entry
 from tom_graph.values.errors import AccessError, InputError, UnknownNameError, did_you_mean
 from tom_graph.values.findings import Derivation
@@ -17,17 +19,39 @@ from tom_graph.values.items import Record
 from tom_graph.values.names import Chain, scenario_label
 from tom_graph.values.time import Instant, just_before
 
+if TYPE_CHECKING:
+    from tom_graph.reasoning.inference.minds import InferringMinds
+
 _MOST_REMEMBERED = 100_000
 
 
 class Reasoner:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.minds = Minds(scenario)
-        self.judge = Judge(self.minds)
+        self._inferring: InferringMinds | None = None
+        if scenario.infers:
+            from tom_graph.reasoning.inference import minds  # It loads rdflib and owlrl.
+
+            self._inferring = minds.InferringMinds(scenario)
+        self.minds = self._inferring or Minds(scenario)
+        self.judge = self._inferring.judge if self._inferring else Judge(self.minds)
         self.answerer = Answerer(self.minds, self.judge)
         self._remembered: dict[object, tuple[object, float]] = {}
         self._version = scenario.version
+
+    def feed(self, entry: Entry) -> bool:
+        """Take an entry that has just joined the selection, unless it calls for a new reasoner."""
+        if isinstance(entry.item, Ontology | Rule):
+            return False
+        self.scenario.feed(entry)
+        if self._inferring is None:
+            return not self.scenario.has_identities
+        self._inferring.take(entry)
+        return True
+
+    def check_rules(self) -> None:
+        if self._inferring:
+            self._inferring.check_rules()
 
     def recall(self, question: object) -> object | None:
         """An answer given since the scenario last changed."""

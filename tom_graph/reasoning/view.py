@@ -9,15 +9,18 @@ from tom_graph.journal.selection import Selection
 from tom_graph.perception.acceptance import Acceptor, Clock
 from tom_graph.perception.access import may_see
 from tom_graph.perception.scenario import Scenario
+from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.entries import Entry
 from tom_graph.values.errors import AccessError
 from tom_graph.values.names import scenario_label
 from tom_graph.values.policy import Policy, Reader
+from tom_graph.values.time import DAWN
 
 _MOST_SCENARIOS = 1024
 _MOST_CLOCKS = 200_000
-_ENTRIES_IN_A_BATCH = 2000
+_STANCES_IN_A_BATCH = 2000
 
 
 class Batch(Struct, frozen=True):
@@ -25,7 +28,8 @@ class Batch(Struct, frozen=True):
 
     scenario: str
     subjects: tuple[str, ...]
-    entries: int
+    size: int
+    """Roughly how many stances it holds."""
     is_first: bool
     is_last: bool
 
@@ -48,8 +52,11 @@ class View:
         """That of the engine when this view last started afresh."""
         self._reasoners: dict[str, Reasoner] = {}
         self._clocks: dict[str, Clock] = {}
+        self._amended = selection.journal.amended
 
     def reasoner(self, key: str) -> Reasoner:
+        if self._amended != self.selection.journal.amended:  # Something was erased meanwhile.
+            self.reset()
         reasoner = self._reasoners.get(key)
         if reasoner is not None:
             reasoner.scenario.tidy()
@@ -64,22 +71,26 @@ class View:
 
     def scenarios(self) -> list[str]:
         """The keys of those in which the reader may see anything."""
-        keys = self.selection.scenarios()
+        keys = [key for key in self.selection.scenarios() if key != EVERY_SCENARIO]
         if self.reader is None:
             return keys
         return [k for k in keys if self._may_read(k) and not self.reasoner(k).scenario.is_empty]
 
     def batches(self, key: str) -> Iterator[Batch]:
         """At least one, though the scenario may have no subjects."""
+        reasoner = self.reasoner(key)
+        has_events = self.selection.has_event_after(key, DAWN * 2)
+        crowd = len(reasoner.scenario.agents()) if has_events else 0
+        minds = crowd**2 if crowd <= MOST_AGENTS_AT_DEPTH_2 else crowd
         subjects: list[str] = []
-        entries, is_first = 0, True
-        for subject, size in self.reasoner(key).minds.subjects().items():
-            if entries >= _ENTRIES_IN_A_BATCH:
-                yield Batch(key, tuple(subjects), entries, is_first, False)
-                subjects, entries, is_first = [], 0, False
+        size, is_first = 0, True
+        for subject, entries in reasoner.minds.subjects().items():
+            if size >= _STANCES_IN_A_BATCH:
+                yield Batch(key, tuple(subjects), size, is_first, False)
+                subjects, size, is_first = [], 0, False
             subjects.append(subject)
-            entries += size
-        yield Batch(key, tuple(subjects), entries, is_first, True)
+            size += entries + minds
+        yield Batch(key, tuple(subjects), size, is_first, True)
 
     def count_hidden_from(self, reader: Reader, key: str) -> int:
         """How many items that this view holds another reader may not see."""
@@ -91,12 +102,15 @@ class View:
     def acceptor(self) -> Acceptor:
         if len(self._clocks) > _MOST_CLOCKS:
             self._clocks.clear()
-        return Acceptor(self.selection, self._clocks, lambda key: self.reasoner(key).minds)
+        return Acceptor(self.selection, self._clocks, lambda key: self.reasoner(key).minds.plain)
 
     def feed(self, entry: Entry) -> None:
         """Take an entry that has just joined the selection."""
-        if reasoner := self._reasoners.get(entry.item.scenario):
-            reasoner.scenario.feed(entry)
+        key = entry.item.scenario
+        if key == EVERY_SCENARIO:
+            self._reasoners.clear()
+        elif (reasoner := self._reasoners.get(key)) and not reasoner.feed(entry):
+            self.release(key)
 
     def forget_clocks(self) -> None:
         self._clocks.clear()
@@ -105,8 +119,10 @@ class View:
         self._reasoners.pop(key, None)
 
     def reset(self) -> None:
+        self._amended = self.selection.journal.amended
         self._reasoners.clear()
         self._clocks.clear()
 
     def _may_read(self, key: str) -> bool:
-        return self.reader is None or self.reader.scenarios is None or key in self.reader.scenarios
+        allowed = self.reader and self.reader.scenarios
+        return allowed is None or key in allowed or key == EVERY_SCENARIO

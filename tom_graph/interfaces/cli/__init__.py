@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from tom_graph.interfaces.cli.domain import with_domain_options
 from tom_graph.interfaces.cli.terminal import report
 from tom_graph.values.errors import TomGraphError
 
@@ -16,6 +17,7 @@ _MODULES = (
     "why",
     "add",
     "conflicts",
+    "breaches",
     "foresight",
     "rdf",
     "publish",
@@ -27,7 +29,10 @@ _MODULES = (
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _MODULES:
-    app.add_typer(import_module(f"{__name__}.{_name}").commands)
+    _commands = import_module(f"{__name__}.{_name}").commands
+    for _command in _commands.registered_commands:
+        _command.callback = with_domain_options(_command.callback)
+    app.add_typer(_commands)
 
 
 def _show_version(wanted: bool) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import World
+from tom_graph import InputError, World
+from tom_graph.interfaces.cli.domain import Domain, Ontologies, Rules, mind_named
 from tom_graph.interfaces.cli.options import Conventions, InputFormat
 from tom_graph.interfaces.cli.sources import add_files, require_files
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, say
@@ -15,17 +16,31 @@ commands = typer.Typer()
 @commands.command()
 def add(
     store: Annotated[str, typer.Argument(help="The store. It is made if it does not exist.")],
-    files: Annotated[list[str], typer.Argument(help="Data files; - is standard input.")],
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Data files; - is standard input.")
+    ] = None,
+    mind: Annotated[
+        str | None,
+        typer.Option(help="The files are plain triples of this mind: reality, lois or anne,sally."),
+    ] = None,
+    ontology: Ontologies = None,
+    rules: Rules = None,
+    shapes: Annotated[list[str] | None, typer.Option(help="A SHACL file, for `breaches`.")] = None,
     scenario: Annotated[str | None, typer.Option(help="Put the items in this scenario.")] = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
     as_json: AsJson = False,
 ) -> None:
     """Add files to a store: all of them, or nothing."""
-    require_files(files)
-    with World(store) as world:
+    files, shapes, domain = files or [], shapes or [], Domain(ontology or (), rules or ())
+    if not (files or shapes or any(domain)):
+        raise InputError("there is nothing to add", fix="Name a file after the store.")
+    require_files([*files, *shapes, *domain.ontology])
+    chain = None if mind is None else mind_named(mind)
+    with World(store) as world, world.batch():
         view = world if scenario is None else world.scenario(scenario)
-        receipts = add_files(view, files, input_format, conventions)
+        receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
+        receipts += add_files(view, files, input_format, conventions, chain)
     ids = [id for receipt in receipts for id in receipt.ids]
     added = sum(receipt.added for receipt in receipts)
     if as_json:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
+from tom_graph.interfaces.cli.domain import requested
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
 from tom_graph.interfaces.cli.terminal import progress
 from tom_graph.values.errors import did_you_mean
@@ -39,12 +40,15 @@ def open_world(
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     with World(store, create=store is None, scratch=size > _MOST_BYTES_IN_MEMORY) as world:
+        domain = requested.get()
         if store is None:
+            domain.add_to(world)
             add_files(world, files, input_format, conventions)
         elif files and (input_format or conventions or STANDARD_INPUT in files):
             fix = "Use `tom-graph add` for them first."
             raise InputError("only plain files can be read beside a store", where=store, fix=fix)
         else:
+            world = domain.supposed_in(world)
             for file in files:
                 world = world.what_if(file)
         yield scenario_named(world, scenario)
@@ -59,7 +63,11 @@ def open_store(path: str) -> World:
 
 
 def add_files(
-    world: World, files: Sequence[str], input_format: str | None, conventions: str | None
+    world: World,
+    files: Sequence[str],
+    input_format: str | None,
+    conventions: str | None,
+    mind: Sequence[str] | None = None,
 ) -> list[Receipt]:
     """Add all of them or none."""
     with progress(f"Reading {', '.join(files)}"), world.batch():
@@ -68,6 +76,7 @@ def add_files(
                 sys.stdin.buffer if file == STANDARD_INPUT else file,
                 format=format_of(file, input_format),
                 conventions=conventions,
+                mind=mind,
             )
             for file in files
         ]

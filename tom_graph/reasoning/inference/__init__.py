@@ -1,0 +1,1 @@
+"""What each mind concludes from its own beliefs, by shared axioms and rules."""

@@ -1,0 +1,183 @@
+"""OWL 2 RL inside one mind. owlrl applies each axiom, but only where a belief calls for it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from owlrl.OWLRL import OWLRL_Semantics
+from rdflib import OWL, RDFS, BNode, URIRef
+from rdflib.paths import SequencePath
+from rdflib.term import Identifier
+
+from tom_graph.perception.axioms import Axioms, reachable
+from tom_graph.reasoning.inference.closure import Closure, Step, Tracing, Way
+from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, node_of, text_of
+from tom_graph.values.domain import Ontology
+
+IDENTITY = Step("the two names are the same")
+
+_ABOUT_TERMS = frozenset(
+    (RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty)
+)
+_LOCAL_NAME = re.compile(r"[^/#]+\Z")
+
+
+class Entailment(NamedTuple):
+    """An axiom from which beliefs can follow.
+
+    Those that would only make two names the same (functional properties, keys, cardinalities)
+    are not among them: names are distinct unless stated.
+    """
+
+    axiom: Triple
+    step: Step
+    reads: Sequence[Key]
+    writes: Sequence[Key]
+    joins: Sequence[Identifier]
+    """The predicates through which one name's beliefs bear on another's."""
+
+
+class Entailments:
+    def __init__(self, axioms: Axioms, names: Sequence[str]) -> None:
+        """`names` has one for each of the texts that the axioms came from."""
+        self._axioms = axioms
+        self.every: list[Entailment] = []
+        self._woken_by: dict[Key, list[int]] = {}
+        for axiom in sorted(axioms.sources, key=str):
+            subject, predicate, value = map(node_of, axiom)
+            if predicate == OWL.disjointUnionOf:
+                predicate = OWL.unionOf
+            reads, writes, joins = self._effect(subject, predicate, value)
+            if reads:
+                triple = subject, predicate, value
+                step = Step(" ".join(map(_word, triple)), (Ontology, names[axioms.sources[axiom]]))
+                for key in reads:
+                    self._woken_by.setdefault(key, []).append(len(self.every))
+                self.every.append(Entailment(triple, step, reads, writes, joins))
+
+    def apply(self, closure: Closure, done: int = 0) -> None:
+        """Extend a closure, whose first `done` triples have been followed up already."""
+        owlrl = None
+        while fresh := closure.triples[done:]:
+            done += len(fresh)
+            woken = [self.every[n] for n in self._woken(triple[1:] for triple in fresh)]
+            identities = list(closure.matching((None, SAME_AS, None)))
+            if woken or identities:
+                owlrl = owlrl or _Owlrl(closure, self)
+                for entailment in woken:
+                    owlrl.fire(entailment.axiom, entailment.step, [])
+                for identity in identities:
+                    owlrl.fire(identity, IDENTITY, [identity])
+
+    def consequences(self, keys: Iterable[Key]) -> list[Key]:
+        """What may follow, at any remove, from triples of these kinds."""
+
+        def following(key: Key) -> Iterator[Key]:
+            predicate, value = key
+            keys = [key] if value else [k for k in self._woken_by if predicate in (None, k[0])]
+            return (write for number in self._woken(keys) for write in self.every[number].writes)
+
+        return reachable(keys, following)
+
+    def members(self, head: Identifier) -> list[Identifier]:
+        return [node_of(member) for member in self._axioms.members(_parsed(head))]
+
+    def restricted(self, restriction: Identifier) -> list[Identifier]:
+        """The property that a restriction is on."""
+        return list(map(node_of, self._axioms.objects(_parsed(restriction), str(OWL.onProperty))))
+
+    def _woken(self, keys: Iterable[Key]) -> list[int]:
+        exact = set(keys)
+        either = exact | {(predicate, None) for predicate, _ in exact}
+        return sorted({number for key in either for number in self._woken_by.get(key, ())})
+
+    def _effect(
+        self, s: Identifier, p: Identifier, o: Identifier
+    ) -> tuple[Sequence[Key], Sequence[Key], Sequence[Identifier]]:
+        """What an axiom reads, writes and joins."""
+        classes: list[Key] = [(TYPE, s), (TYPE, o)]
+        properties: list[Key] = [(s, None), (o, None)]
+        match _word(o) if p == TYPE else _word(p):
+            case "subClassOf":
+                return classes[:1], classes[1:], ()
+            case "equivalentClass":
+                return classes, classes, ()
+            case "subPropertyOf":
+                return properties[:1], properties[1:], ()
+            case "equivalentProperty":
+                return properties, properties, ()
+            case "inverseOf":
+                return properties, properties, (s, o)
+            case "SymmetricProperty" | "TransitiveProperty":
+                return properties[:1], properties[:1], (s,)
+            case "domain" | "range":
+                return properties[:1], classes[1:], (s,) if p == RDFS.range else ()
+            case "propertyChainAxiom":
+                return [(link, None) for link in self.members(o)], properties[:1], self.members(o)
+            case "unionOf":
+                return [(TYPE, member) for member in self.members(o)], classes[:1], ()
+            case "intersectionOf":
+                every = [(TYPE, member) for member in (s, *self.members(o))]
+                return every, every, ()
+            case "someValuesFrom" | "allValuesFrom":
+                restricted = self.restricted(s)
+                return [*classes, *((on, None) for on in restricted)], classes, restricted
+            case "hasValue":
+                both: list[Key] = [classes[0], *((on, o) for on in self.restricted(s))]
+                return both, both, ()
+        return (), (), ()
+
+
+class _Beliefs(Tracing):
+    """All that owlrl's rules read of an ontology, beyond the axiom in hand, is served here."""
+
+    def __init__(self, closure: Closure, entailments: Entailments) -> None:
+        super().__init__(closure)
+        self._entailments = entailments
+
+    def items(self, list: Any) -> Any:
+        return iter(self._entailments.members(list))
+
+    def objects(self, subject: Any = None, predicate: Any = None, unique: bool = False) -> Any:
+        if predicate == OWL.onProperty:
+            return iter(self._entailments.restricted(subject))
+        return (value for _, _, value in self.triples((subject, predicate, None)))
+
+
+class _Owlrl(OWLRL_Semantics):  # type: ignore[misc]
+    def __init__(self, closure: Closure, entailments: Entailments) -> None:
+        self._beliefs = _Beliefs(closure, entailments)
+        self._closure = closure
+        self._step = IDENTITY
+        super().__init__(self._beliefs, axioms=False, daxioms=False)
+
+    def fire(self, triple: Triple, step: Step, premises: list[Triple]) -> None:
+        self._step, self._beliefs.trail = step, premises
+        self.rules(triple, cycle_num=2)
+
+    def store_triple(self, t: Triple) -> None:
+        subject, predicate, value = t
+        if (
+            self._beliefs.trail
+            and isinstance(subject, URIRef)
+            and predicate not in _ABOUT_TERMS
+            and not (predicate == SAME_AS and subject == value)
+        ):
+            self._closure.conclude(t, Way(self._step, tuple(self._beliefs.trail)))
+
+    def _property_chain(self, p: Identifier, x: Identifier) -> None:
+        """owlrl's own gathers the ends in a list, which loses the links between them."""
+        path = SequencePath(*self._beliefs.items(x))
+        for subject, _, value in self._beliefs.triples((None, path, None)):
+            self.store_triple((subject, p, value))
+
+
+def _parsed(node: Identifier) -> str:
+    return f"_:{node}" if isinstance(node, BNode) else str(node)
+
+
+def _word(node: Identifier) -> str:
+    if isinstance(node, BNode):
+        return "(unnamed)"
+    found = _LOCAL_NAME.search(text := text_of(node))
+    return found[0] if found else text

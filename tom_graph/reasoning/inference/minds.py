@@ -1,0 +1,211 @@
+"""Minds whose timelines hold their conclusions too."""
+
+from functools import partial
+
+from tom_graph.perception.hearing import Hearing
+from tom_graph.perception.minds import Minds
+from tom_graph.perception.scenario import Scenario
+from tom_graph.perception.stance import Basis, Stance
+from tom_graph.perception.timeline import Timeline
+from tom_graph.reasoning.inference.joined import Joined
+from tom_graph.reasoning.inference.outlook import Outlook
+from tom_graph.reasoning.inference.program import Program, program_of
+from tom_graph.reasoning.inference.topics import Topic, Topics
+from tom_graph.reasoning.judge import Conviction, Judge
+from tom_graph.values.domain import Ontology, Rule
+from tom_graph.values.entries import Entry
+from tom_graph.values.errors import RuleError
+from tom_graph.values.items import Tell
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import Slot
+from tom_graph.values.time import Instant
+
+_MOST_OUTLOOKS = 5000
+
+_Holders = dict[str, dict[Slot, list[Chain]]]
+"""By subject and slot, the minds that conclude something on it."""
+
+
+class InferringMinds(Minds):
+    """What is seen and heard never depends on a conclusion, so those are laid over plain minds."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        super().__init__(scenario)
+        self._plain = Minds(scenario)
+        self.sight = self._plain.sight
+        self.hearing = _InferringHearing(self)
+        self.judge = _InferringJudge(self)
+        self._setting: object = None
+        self._state: object = None
+
+    @property
+    def plain(self) -> Minds:
+        return self._plain
+
+    def take(self, entry: Entry) -> None:
+        """An entry that the scenario has just been fed."""
+        if self._setting is self.scenario.setting and self.scenario.shows(entry):
+            self._topics.take(entry)
+
+    def check_rules(self) -> None:
+        """Raise `RuleError` if a rule does not settle on what the agents believe now."""
+        self._refresh()
+        if self._program.may_not_settle:
+            self._holders(self._topics.of(""), 1, self.scenario.now())
+
+    def subjects(self) -> dict[str, int]:
+        self._refresh()
+        sizes = dict.fromkeys(self._topics.names(), 1) | self._plain.subjects()
+        return dict(sorted(sizes.items()))
+
+    def slots(
+        self,
+        subject: str,
+        instant: Instant | None = None,
+        chain: Chain | None = None,
+        depth: int = 1,
+    ) -> list[Slot]:
+        self._refresh()
+        topic, instant = self._topics.of(subject), instant or self.scenario.now()
+        slots = set(self._plain.slots(subject))
+        if chain is None:
+            slots.update(self._holders(topic, depth, instant).get(subject, ()))
+        else:
+            for mind in chain, REALITY:
+                slots.update(self._outlook(mind, topic, instant).slots.get(subject, ()))
+        return sorted(slots)
+
+    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
+        chains = self._plain.chains(slot, depth, instant)
+        if topic := self._topic(slot):
+            concluding = self._holders(topic, depth, instant).get(slot[0], {}).get(slot, ())
+            return sorted({*chains, *concluding} - {REALITY})
+        return chains
+
+    def timeline(
+        self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
+    ) -> Timeline:
+        if (topic := self._topic(slot)) is None:
+            return self._plain.timeline(chain, slot, instant, since)
+        amendments = self._outlook(chain, topic, instant).amendments(slot)
+        own = self._plain.timeline(chain, slot, instant, since)
+        return Joined(own, amendments, partial(self._past_clash, chain, slot))
+
+    def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
+        topic = self._topic(slot)
+        changes = self._topic_changes(chain, topic, until) if topic else {}
+        return changes | self._plain.changes(chain, slot, until)
+
+    def _refresh(self) -> None:
+        scenario = self.scenario
+        if self._setting is not scenario.setting:
+            ontologies, rules = (
+                tuple([(each.name, each.text) for _, each in declarations])
+                for declarations in (
+                    scenario.setting.declared(Ontology),
+                    scenario.setting.declared(Rule),
+                )
+            )
+            self._program: Program = program_of(ontologies, rules)
+            self._topics: Topics = Topics(self._plain, self._program)
+            self._setting = scenario.setting
+        if self._state != (state := (scenario.version, scenario.era)):
+            self._state = state
+            self._outlooks: dict[tuple[Chain, Topic, Instant], Outlook] = {}
+            self._listings: dict[tuple[Topic, int, Instant], _Holders] = {}
+            self._changes: dict[tuple[Chain, Topic, Instant], dict[Instant, str | None]] = {}
+
+    def _topic(self, slot: Slot) -> Topic | None:
+        """None if nothing can be concluded on the slot."""
+        self._refresh()
+        topic = self._topics.of(slot[0])
+        return (
+            topic if not slot[2] and (topic.has_aliases or self._program.writes(slot[1])) else None
+        )
+
+    def _outlook(self, chain: Chain, topic: Topic, instant: Instant) -> Outlook:
+        outlook = self._outlooks.get((chain, topic, instant))
+        if outlook is None:
+            try:
+                outlook = Outlook(
+                    self._plain,
+                    self._program,
+                    chain,
+                    self._topics.slots(topic),
+                    instant,
+                    lambda stance: self.judge.conviction(chain, stance, instant).evidence,
+                )
+            except RuleError as error:
+                raise self._with_way_out(error) from None
+            if len(self._outlooks) > _MOST_OUTLOOKS:
+                self._outlooks, self._listings, self._changes = {}, {}, {}
+            self._outlooks[chain, topic, instant] = outlook
+        return outlook
+
+    def _holders(self, topic: Topic, depth: int, instant: Instant) -> _Holders:
+        holders = self._listings.get((topic, depth, instant))
+        if holders is None:
+            holders, slots = {}, self._topics.slots(topic)
+            chains = {chain for slot in slots for chain in self._plain.chains(slot, depth, instant)}
+            for chain in REALITY, *sorted(chains):
+                for subject, concluded in self._outlook(chain, topic, instant).slots.items():
+                    for slot in concluded:
+                        holders.setdefault(subject, {}).setdefault(slot, []).append(chain)
+            self._listings[topic, depth, instant] = holders
+        return holders
+
+    def _topic_changes(
+        self, chain: Chain, topic: Topic, until: Instant
+    ) -> dict[Instant, str | None]:
+        changes = self._changes.get((chain, topic, until))
+        if changes is None:
+            changes = {}
+            for slot in self._topics.slots(topic):
+                for instant, cause in self._plain.changes(chain, slot, until).items():
+                    changes[instant] = changes.get(instant) or cause
+            self._changes[chain, topic, until] = changes
+        return changes
+
+    def _past_clash(
+        self, chain: Chain, slot: Slot, claim: Stance, after: Instant, until: Instant
+    ) -> Stance | None:
+        """The last conclusion begun in a period that clashed with a claim."""
+        moments = [m for m in self.changes(chain, slot, until) if after < m <= until]
+        for moment in sorted(moments, reverse=True):
+            for stance in self.timeline(chain, slot, moment).against(claim, moment):
+                if stance.start > after:
+                    return stance
+        return None
+
+    def _with_way_out(self, error: RuleError) -> RuleError:
+        """Later beliefs can set off a rule that was accepted, and every question then meets it."""
+        for entry, rule in self.scenario.setting.declared(Rule):
+            if error.where == f"rule {rule.name!r}":
+                advice = f"If it has been stored, retract {entry.id!r}."
+                if advice not in (error.fix or ""):
+                    error.fix = f"{error.fix or ''} {advice}".strip()
+        return error
+
+
+class _InferringHearing(Hearing):
+    def own_stances(self, entry: Entry, tell: Tell) -> tuple[Chain, list[Stance], list[Stance]]:
+        """Passing on what was seen or heard needs no inference, however long the rumour."""
+        found = self._minds.plain.hearing.own_stances(entry, tell)
+        is_passed_on = any(stance.grounds[0].basis is not Basis.SPOKEN for stance in found[1])
+        return found if is_passed_on else super().own_stances(entry, tell)
+
+
+class _InferringJudge(Judge):
+    def conviction(self, chain: Chain, stance: Stance, instant: Instant) -> Conviction:
+        """A conclusion is held no more firmly than any of its premises."""
+        inference = stance.lead(instant).inference
+        if inference is None or not chain:
+            return super().conviction(chain, stance, instant)
+        held = [self.conviction(chain, each, inference.instant) for each in inference.premises]
+        return Conviction(
+            min(one.confidence for one in held),
+            all(one.aware for one in held),
+            self.weigher.of_stance(chain, stance, instant),
+            any(one.assigned_uncertain for one in held),
+            min(one.estimation_confidence for one in held),
+        )

@@ -1,0 +1,144 @@
+"""A scenario's axioms and rules: what they can touch, their order, and their fixed point."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rdflib.term import Identifier
+
+from tom_graph.perception.axioms import axioms_in, reachable
+from tom_graph.reasoning.inference.closure import Closure
+from tom_graph.reasoning.inference.constructs import BELIEVER, Construct, construct
+from tom_graph.reasoning.inference.entailment import Entailments
+from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, predicate_term
+from tom_graph.values.errors import RuleError
+from tom_graph.values.limits import MAX_RULE_ROUNDS
+
+Texts = tuple[tuple[str, str], ...]
+"""The name and the text of each of some declarations."""
+
+_MOST_TRIPLES_KEPT = 500_000
+
+
+class Program:
+    def __init__(self, ontologies: Texts, rules: Texts) -> None:
+        axioms = axioms_in(tuple([text for _, text in ontologies]))
+        self._entailments = Entailments(axioms, [name for name, _ in ontologies])
+        self.rules = [construct(*rule) for rule in sorted(set(rules))]
+        self._strata = self._in_dependency_order() if self.rules else []
+        parts = (*self._entailments.every, *self.rules)
+        self._reads = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.reads)}
+        self._writes = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.writes)}
+        self.joins = self._joining_predicates()
+        self.joins_anything = bool(self.rules) or any(
+            predicate in self.joins and value
+            for entailment in self._entailments.every
+            for predicate, value in entailment.writes
+        )
+        self.equates_names = any(p in (None, SAME_AS) for part in parts for p, _ in part.writes)
+        self._closures: dict[tuple[frozenset[Triple], Identifier | None], Closure] = {}
+        self._triples_kept = 0
+
+    @property
+    def may_not_settle(self) -> bool:
+        return any(loops and rule.computes for rules, loops in self._strata for rule in rules)
+
+    def reads(self, predicate: str) -> bool:
+        return _covers(self._reads, predicate)
+
+    def writes(self, predicate: str) -> bool:
+        return _covers(self._writes, predicate)
+
+    def close(self, beliefs: Iterable[Triple], believer: Identifier | None) -> Closure:
+        key = frozenset(beliefs), believer if BELIEVER in self._reads else None
+        closure = self._closures.get(key)
+        if closure is None:
+            closure = Closure(sorted(key[0], key=lambda triple: tuple(map(str, triple))))
+            self._entailments.apply(closure)
+            self._run_rules(closure, key[1])
+            if self._triples_kept > _MOST_TRIPLES_KEPT:
+                self._closures, self._triples_kept = {}, 0
+            self._closures[key] = closure
+            self._triples_kept += len(closure.triples) + 1
+        return closure
+
+    def _run_rules(self, closure: Closure, believer: Identifier | None) -> None:
+        stages = self._strata
+        for rules, loops in stages:
+            self._settle(rules, loops, closure, believer)
+        if closure.matching((None, SAME_AS, None)):  # Through these, any rule may feed any other.
+            self._settle([rule for rules, _ in stages for rule in rules], True, closure, believer)
+
+    def _settle(
+        self, rules: Sequence[Construct], loops: bool, closure: Closure, believer: Identifier | None
+    ) -> None:
+        """Only runs that make new values can go on for ever, so those are counted."""
+        inventions = 0
+        nodes = {node for triple in closure.triples for node in triple} if loops else set()
+        while True:
+            before = len(closure.triples)
+            for rule in rules:
+                done = len(closure.triples)
+                rule.apply(closure, believer)
+                fresh = {node for triple in closure.triples[done:] for node in triple}
+                if loops and not fresh <= nodes:
+                    nodes |= fresh
+                    inventions += 1
+                    if inventions > MAX_RULE_ROUNDS:
+                        raise RuleError(
+                            f"never settles: {MAX_RULE_ROUNDS} runs have made new values",
+                            where=f"rule {rule.name!r}",
+                            fix="Bound it with a FILTER.",
+                        )
+                self._entailments.apply(closure, done)
+            if not loops or len(closure.triples) == before:
+                return
+
+    def _in_dependency_order(self) -> list[tuple[list[Construct], bool]]:
+        """Groups of rules that feed each other, and whether each group feeds itself at all."""
+        import networkx as nx
+
+        feeding: nx.DiGraph[int] = nx.DiGraph()
+        feeding.add_nodes_from(range(len(self.rules)))
+        for number, rule in enumerate(self.rules):
+            writes = self._entailments.consequences(rule.writes)
+            feeding.add_edges_from(
+                (number, other)
+                for other, reader in enumerate(self.rules)
+                if any(_feeds(write, read) for write in writes for read in reader.reads)
+            )
+        groups = nx.condensation(feeding)
+        members = {group: sorted(groups.nodes[group]["members"]) for group in groups}
+        ordered = [
+            members[g] for g in nx.lexicographical_topological_sort(groups, lambda g: members[g][0])
+        ]
+        return [
+            ([self.rules[n] for n in group], len(group) > 1 or feeding.has_edge(group[0], group[0]))
+            for group in ordered
+        ]
+
+    def _joining_predicates(self) -> set[Identifier | None]:
+        """With those from which one of them follows, as from a sub-property."""
+        every = self._entailments.every
+        sources: dict[Identifier | None, list[Identifier | None]] = {}
+        for entailment in every:
+            for predicate, _ in entailment.writes:
+                if predicate != TYPE:
+                    sources.setdefault(predicate, []).extend(p for p, _ in entailment.reads)
+        joins: list[Identifier | None] = [p for entailment in every for p in entailment.joins]
+        return set(reachable(joins, lambda predicate: sources.get(predicate, ()))) - {TYPE}
+
+
+@lru_cache(maxsize=8)
+def program_of(ontologies: Texts, rules: Texts) -> Program:
+    """Scenarios and views with the same declarations share one, and with it its closures."""
+    return Program(ontologies, rules)
+
+
+def _covers(terms: set[Identifier | None], predicate: str) -> bool:
+    return not terms.isdisjoint((None, predicate_term(predicate), predicate_term(predicate, True)))
+
+
+def _feeds(write: Key, read: Key) -> bool:
+    return write[0] == SAME_AS or all(
+        one is None or other is None or one == other for one, other in zip(write, read, strict=True)
+    )
