@@ -1,0 +1,108 @@
+"""Apache Jena reads our exports, and runs our shapes and saved queries, with the same results."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from zipfile import ZipFile
+
+import pyshacl
+import pytest
+import rdflib
+from rdflib.namespace import SH
+
+from tests.conftest import missing
+from tests.peers import answers, our_answers, quads, varied_world
+from tom_graph import World
+from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
+
+HERE = Path(__file__).parent
+JARS = Path("/usr/share/java")
+# Debian's jars name no class path of their own.
+LIBRARIES = """jena-arq jena-base jena-core jena-iri jena-shacl commons-codec commons-compress
+    commons-csv commons-io commons-lang3 commons-logging dexx.collection gson guava httpclient
+    httpclient-cache httpcore jackson-annotations jackson-core jackson-databind jakarta.json-api
+    jsonld-java protobuf slf4j-api slf4j-simple thrift titanium-json-ld"""
+SAME_AS = {"trig": "nquads", "nquads": "nquads", "jsonld": "nquads"}
+SAME_AS |= {"turtle": "ntriples", "ntriples": "ntriples"}
+SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "nquads": "nq"}
+FAULTS = """
+<urn:example:bare> a tom:Knowledge .
+item:sally-saw tom:confidence 7 ; tom:status tom:status-certain ; tom:belief "yes" .
+"""
+
+
+@pytest.fixture(scope="module")
+def world():
+    world = varied_world()
+    world.add(HERE / "cases" / "every-field.json")
+    return world
+
+
+def xerces_messages(folder):
+    """Debian's Jena 4.5 moved Xerces's classes and not their messages, and fails without them."""
+    with ZipFile(JARS / "jena-core.jar") as jar:
+        jar.extractall(folder, [name for name in jar.namelist() if "/ext/xerces/" in name])
+    return folder / "org/apache/jena/ext"
+
+
+@pytest.fixture(scope="module")
+def folder(world, tmp_path_factory):
+    """Our files, and beside each what Jena made of it."""
+    if not (shutil.which("javac") and (JARS / "jena-arq.jar").exists()):
+        missing("Apache Jena (libapache-jena-java) or a JDK is absent")
+    folder = tmp_path_factory.mktemp("jena")
+    jobs = []
+    for format in SAME_AS:
+        path = folder / f"world.{SUFFIXES.get(format, format)}"
+        world.export(path, include="all")
+        jobs += "parse", path, "", f"{format}.out"
+    jobs += "parse", ONTOLOGY / "tom.ttl", "", "ontology.out"
+    for name in saved_queries():
+        jobs += "query", "world.trig", QUERIES / "analysis" / f"{name}.rq", f"{name}.out"
+    example = World()
+    example.add(HERE.parent / "examples" / "records.json")
+    (folder / "faulty.ttl").write_text(example.export(format="turtle") + FAULTS, "utf-8")
+    for name in "world", "faulty":
+        jobs += "validate", f"{name}.ttl", SHAPES / "knowledge.shacl.ttl", f"{name}.out"
+    jars = [JARS / f"{name}.jar" for name in LIBRARIES.split()]
+    class_path = os.pathsep.join(map(str, [*jars, xerces_messages(folder)]))
+    command = ["java", "-XX:TieredStopAtLevel=1", "-cp", class_path, HERE / "JenaPeer.java", *jobs]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    # Jena takes the bare base, as a prefix, for an incomplete URN.
+    assert [line for line in done.stderr.splitlines() if "<urn:tom-graph:>" not in line] == []
+    return folder
+
+
+def test_jena_reads_each_format_as_the_same_quads(world, folder):
+    for format, plain in SAME_AS.items():
+        ours = world.export(format=plain, include="all")
+        assert quads((folder / f"{format}.out").read_bytes()) == quads(ours), format
+    ontology = rdflib.Graph().parse(ONTOLOGY / "tom.ttl")
+    assert len(quads((folder / "ontology.out").read_bytes())) == len(ontology)
+
+
+def test_jena_gives_the_same_answers_to_the_saved_queries(world, folder):
+    theirs = {name: answers((folder / f"{name}.out").read_bytes()) for name in saved_queries()}
+    assert theirs == our_answers(world)
+
+
+def test_jena_finds_the_same_faults_with_our_shapes(folder):
+    def faults(report):
+        return {
+            (report.value(result, SH.focusNode), report.value(result, SH.resultPath))
+            for result in report.objects(None, SH.result)
+        }
+
+    def found_by_jena(name):
+        return faults(rdflib.Graph().parse(folder / f"{name}.out", format="nt"))
+
+    shapes = str(SHAPES / "knowledge.shacl.ttl")
+    _, report, _ = pyshacl.validate(str(folder / "faulty.ttl"), shacl_graph=shapes)
+    assert len(faults(report)) > 4
+    assert found_by_jena("faulty") == faults(report)
+    assert found_by_jena("world") == set()
