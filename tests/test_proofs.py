@@ -8,6 +8,7 @@ from rdflib import PROV, RDFS, Literal
 
 from tests.command import run
 from tests.random_worlds import AGENTS, SLOTS, all_answers, chains, claim, random_world
+from tests.test_ontologies import ZOO
 from tom_graph import InputError, UnknownNameError, World
 
 SALLY = (
@@ -207,6 +208,25 @@ def test_the_graph_has_proofs_as_provenance_and_labels_as_labels(world):
     again = World()
     again.add(graph)
     assert "la biglia" in again.mind("sally").about("marble").why.text("it")
+
+
+def test_an_inference_names_its_axiom_and_its_premise():
+    world = World()
+    world.add_ontology(ZOO)
+    world.set("rex", "is", "poodle", witnesses="anne", id="seen")
+    why = world.mind("anne").believes("rex", "is", "animal").why
+    [inferred] = why.conclusion.because
+    assert (inferred.kind, [step.item for step in inferred.because]) == ("inferred", ["seen"])
+    assert "dog subClassOf animal" in why
+    assert replayed(why).mind("anne").believes("rex", "is", "animal").status == "known"
+
+
+def test_a_violation_says_what_the_agent_missed(world):
+    world.add({"declare": "directive", "kind": "must_know", "who": "sally", "subject": "marble"})
+    [violation] = world.conflicts("violation")
+    why = world.why(violation.id)
+    assert str(why).startswith(SALLY)
+    assert [conflict.id for conflict in replayed(why).conflicts("violation")] == [violation.id]
 
 
 def test_a_proof_stays_small_on_a_long_history():

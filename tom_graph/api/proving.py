@@ -13,6 +13,7 @@ from tom_graph.reasoning.proofs.replay import Replay
 from tom_graph.reasoning.proofs.steps import Question, Step
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.entries import Json
+from tom_graph.values.errors import StoreError
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Instant
 
@@ -34,7 +35,10 @@ class Asking(Struct, frozen=True):
         """One that knows nothing of later additions."""
         world = self.world
         with world._engine:
-            if world._view().selection.position != self.position:
+            position = world._view().selection.position
+            if position < self.position:
+                raise StoreError("This answer comes from a batch that was undone. Ask again.")
+            if position > self.position:
                 world = world._with_as_of(self.position)
             yield world._reasoner()
 

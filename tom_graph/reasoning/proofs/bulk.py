@@ -86,7 +86,7 @@ class _Annotator:
             instant = last_moment(self._reasoner, Side(finding.mind, stance, own), instant)
         real = self._reasoner.minds.timeline(REALITY, finding.proposition.slot, instant)
         fact = next(real.against(stance, instant), None)
-        return fact and fact.lead(instant)
+        return fact.lead(instant) if fact else None
 
     def _stated(self, fact: Ground) -> str:
         key = fact.entry.seq, fact.proposition

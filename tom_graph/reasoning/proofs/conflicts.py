@@ -39,14 +39,16 @@ def explain_conflict(
             steps += explainer.fact_against(one.chain, one.ground, other.ground)
         elif one.chain != other.chain:
             steps += explainer.contrast(one.chain, one.ground, other.ground)
+    questions = [Question(side.chain, side.ground.proposition.slot, instant) for side in sides]
     if conflict.kind is ConflictKind.VIOLATION:
+        for question in questions:
+            steps += explainer.answer(question).because
         for entry in filter(None, map(reasoner.find, conflict.rests_on)):
             grounds.use(entry)
     text = _conclusion(grounds.phrases, conflict, [camp[0] for camp in camps])
     if len(camps) > 1 and (instant != now or not conflict.current):
         text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
     rule = None if conflict.kind is ConflictKind.VIOLATION else CONFLICT_RULE
-    questions = [Question(side.chain, side.ground.proposition.slot, instant) for side in sides]
     return Step(StepKind.CONCLUSION, text, because=tuple(steps), rule=rule), questions
 
 
@@ -103,8 +105,9 @@ def _sides(reasoner: Reasoner, camp: Camp, now: Instant) -> Iterator[Side]:
 
 def _conclusion(phrases: Phrases, conflict: Conflict, sides: list[Side]) -> Text:
     held = [phrases.held(side.chain, side.ground.proposition) for side in sides]
-    if conflict.kind is ConflictKind.VIOLATION and conflict.current:
-        return Text("a directive is broken: {note}", note=conflict.description.rstrip("."))
+    if conflict.kind is ConflictKind.VIOLATION and conflict.camps:
+        note = conflict.description.rstrip(".")
+        return Text("there is a violation: {note}", note=note[:1].lower() + note[1:])
     if len(sides) < 2:
         return Text("the cause of this conflict has gone")
     if sides[0].chain == sides[1].chain:

@@ -5,17 +5,17 @@ from bisect import bisect_right
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.formats.languages import Person, Text, Thing
+from tom_graph.formats.languages import Person, Text
 from tom_graph.perception.stance import Basis, Ground, Stance, by_start
 from tom_graph.reasoning.judge import Assessment, Conviction, own_conviction, verdict_on_nothing
 from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.proofs.misses import Misses
-from tom_graph.reasoning.proofs.phrases import attribute, believing, framed
+from tom_graph.reasoning.proofs.phrases import Phrases, believing, framed
 from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.rule_files import STATUS_RULE
-from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Slot, Status, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Status, value_text
 from tom_graph.values.time import BEGINNING, Instant
 
 _MOST_STANCES = 12
@@ -209,7 +209,7 @@ class Explainer:
         self, chain: Chain, other_chain: Chain, slot: Slot, since: Instant, instant: Instant
     ) -> list[Step]:
         """What gave another mind, or reality, its latest belief, and never reached this one."""
-        steps = []
+        steps: list[Step] = []
         for stance in self._minds.beliefs(other_chain, slot, instant)[-1:]:
             ground = stance.lead(instant)
             is_news = ground.start > since or not self._minds.beliefs(chain, slot, instant)
@@ -237,6 +237,10 @@ class Explainer:
         else:
             claims = [stance.proposition for stance in beliefs[-_MOST_STANCES:]]
         claim = phrases.clauses(claims)
+        if len(beliefs) > _MOST_STANCES == len(claims):
+            claim = Text(
+                "{claim} (and {count} more)", claim=claim, count=len(beliefs) - len(claims)
+            )
         if status is Status.KNOWN and len(chain) == 1:
             return Text("{who} knows that {claim}", who=Person(chain[0]), claim=claim)
         held = believing(chain, claim)
@@ -256,18 +260,15 @@ class Explainer:
     def _disbelief(self, chain: Chain, proposition: Proposition) -> Text:
         if not chain:
             return Text("nothing shows that {claim}", claim=self._phrases.clause(proposition))
-        return self._phrases.not_held(chain, proposition)
+        return self._asked(chain).not_held(chain, proposition)
+
+    def _asked(self, chain: Chain) -> Phrases:
+        """Whether a name is a person's is not for a confined reader to learn by asking."""
+        return self._phrases if self._sees_reality else Phrases(self._reasoner.scenario, chain)
 
     def _ignorance(self, chain: Chain, slot: Slot, *, is_met: bool) -> Text:
         subject, predicate, _ = slot
-        # Whether a name is a person's is not for a confined reader to learn by asking.
-        what = self._phrases.name(subject) if is_met or self._sees_reality else Thing(subject)
-        if predicate == LOCATED_IN:
-            topic = Text("where {what} is", what=what)
-        elif predicate == IS:
-            topic = Text("what {what} is", what=what)
-        else:
-            topic = attribute(what, predicate)
+        topic = (self._phrases if is_met else self._asked(chain)).topic(subject, predicate)
         if not chain:
             return Text("nothing is stated about {topic}", topic=topic)
         who = Person(chain[-1])

@@ -1,5 +1,6 @@
 """Names, propositions, minds and events as parts of sentences."""
 
+import re
 from collections.abc import Sequence
 
 from tom_graph.formats.languages import Person, Phrasebook, Register, Term, Text, Thing
@@ -9,6 +10,8 @@ from tom_graph.values.labels import SOURCE_LANGUAGE, Label
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, value_text
 
+# A predicate that reads as a verb (likes, works_at), or is an IRI. Any other reads as a noun.
+_VERB = re.compile(r"[^isu]s$|[_ ](as|at|by|for|in|of|on|to|with)$|:")
 _MOST_NAMED = 4
 _DEEPEST_SPELT_OUT = 6
 
@@ -24,16 +27,16 @@ def phrasebook(
 
 
 class Phrases:
-    """Knows which of a scenario's names are people's."""
+    """Knows which of a scenario's names are people's, unless `agents` says so."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
+    def __init__(self, scenario: Scenario, agents: Names | None = None) -> None:
+        self._is_agent = scenario.is_agent if agents is None else agents.__contains__
         self._names: dict[str, Person | Thing] = {}
 
     def name(self, name: str) -> Person | Thing:
         found = self._names.get(name)
         if found is None:
-            found = self._names[name] = (Person if self._scenario.is_agent(name) else Thing)(name)
+            found = self._names[name] = (Person if self._is_agent(name) else Thing)(name)
         return found
 
     def clause(self, proposition: Proposition) -> Text:
@@ -42,6 +45,21 @@ class Phrases:
         if proposition.qualifier:
             return Text("{claim} ({qualifier})", claim=clause, qualifier=proposition.qualifier)
         return clause
+
+    def topic(self, subject: str, predicate: str) -> Text:
+        """`where the marble is`"""
+        what = self.name(subject)
+        if predicate == LOCATED_IN:
+            return Text("where {what} is", what=what)
+        if predicate == IS:
+            return Text("what {what} is", what=what)
+        if predicate == "has":
+            return Text("what {what} has", what=what)
+        if predicate in ("can", "performs"):
+            return Text("what {what} does", what=what)
+        if _VERB.search(predicate):
+            return Text("what {what} {verb}", what=what, verb=Term(predicate))
+        return attribute(what, predicate)
 
     def clauses(self, propositions: Sequence[Proposition]) -> Text:
         """`the door is open and the door is red`"""
@@ -116,6 +134,9 @@ class Phrases:
             if negated:
                 return Text("{what} does not perform {value}", what=what, value=value)
             return Text("{what} performs {value}", what=what, value=value)
+        if predicate != IS and _VERB.search(predicate):
+            clause = Text("{what} {verb} {value}", what=what, verb=Term(predicate), value=value)
+            return Text("it is not so that {claim}", claim=clause) if negated else clause
         topic = what if predicate == IS else attribute(what, predicate)
         if negated:
             return Text("{what} is not {value}", what=topic, value=value)

@@ -64,7 +64,8 @@ class Replay:
                 entry for entry, _ in self._scenario.setting.declared(Exclusive)
             )
             return self._written(exclusive) + self._own_records()
-        kept = self._usable(cited)
+        asked = (s for q in self._questions for s in stances_asked(self._reasoner, q)[0])
+        kept = self._usable([*cited, *(stance.lead(self._instant).entry for stance in asked)])
         extra: list[Entry] = []
         if not self._suffices(kept):
             ids = {entry.id for entry in kept}
