@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import targets
+from benchmarks import interfaces, targets
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -20,6 +20,10 @@ SECTIONS = {
     "events": targets.events,
     "crowds": targets.crowds,
     "scale": targets.scale,
+    "commands": interfaces.command_line,
+    "formats": interfaces.formats,
+    "reasons": interfaces.reasons,
+    "inference": interfaces.inference,
 }
 
 

@@ -8,7 +8,7 @@ from tom_graph.api.mind import Mind, proposition_of
 from tom_graph.reasoning.common_belief import shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.errors import InputError
+from tom_graph.values.errors import InputError, UnknownNameError
 from tom_graph.values.names import Chain, chain_of, clean_name
 from tom_graph.values.terms import Proposition, Status, Value
 from tom_graph.values.time import Instant
@@ -18,8 +18,12 @@ class Questions(Handle):
     def mind(self, *agents: str) -> Mind:
         """`mind("anne", "sally")` is what Anne thinks Sally believes; `mind()` is reality."""
         mind = Mind(self, chain_of(agents))
-        with self._engine:
-            mind._reasoner()
+        try:
+            with self._engine.lock:
+                mind._reasoner()
+        except UnknownNameError:  # Only now is it worth asking what other processes have added.
+            with self._engine:
+                mind._reasoner()
         return mind
 
     def agents(self) -> list[str]:
