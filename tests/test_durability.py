@@ -281,7 +281,8 @@ def test_a_read_only_store_can_be_read(store):
 
 def test_backups(store, tmp_path):
     store.chmod(0o600)
-    assert run("backup", store, copy := tmp_path / "a copy?.tom").returncode == 0
+    copy = tmp_path / "a copy?.tom"
+    assert run("backup", store, copy).returncode == 0
     assert copy.stat().st_mode == store.stat().st_mode
     with World(store) as world, World(copy, create=False) as restored:
         assert restored.verify(world.head) and sally_is_wrong(restored)

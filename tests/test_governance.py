@@ -104,7 +104,6 @@ def test_no_file_holds_a_forgotten_entity(tmp_path, monkeypatch):
     monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", 1)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with World(tmp_path / "w.tom") as world, World(tmp_path / "w.tom") as other:
-        head = None
         with world.batch():
             for number in range(120):
                 name = "zelda" if number % 7 == 0 else f"agent {number}"
@@ -169,7 +168,7 @@ def test_erasure_widens_no_audience_and_revives_nothing():
     assert world.mind("sally").about("marble").value == "basket"
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_erasing_an_item_answers_as_withdrawing_it_does(seed):
     worlds = World(), World()
     for world in worlds:

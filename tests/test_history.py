@@ -49,7 +49,7 @@ def test_changes_name_items_stances_and_conflicts():
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.long) for n in range(8, 150))]
+    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 150))]
 )
 def test_following_the_changes_keeps_a_copy_exact(seed):
     world, rng = World(), random.Random(seed)
@@ -79,6 +79,22 @@ def test_changes_notice_a_validity_that_ended_in_another_scenario(monkeypatch):
     world.scenario("b").agent("cy")
     [change] = world.changes(1).stances
     assert (change.scenario, change.before.values, change.after.values) == ("a", ("jar",), ())
+
+
+def test_changes_follow_directives_and_ontologies(tmp_path):
+    world = World()
+    world.add(SALLY_ANNE)
+    world.add({"declare": "directive", "kind": "must-know", "who": "sally", "subject": "marble"})
+    assert [conflict.kind for conflict in world.changes(4).opened] == ["violation"]
+    world.add(belief("k", "anne", "rex", "https://example.org/Dog", "is"))
+    position = world.position
+    (tmp_path / "zoo.ttl").write_text(
+        "<https://example.org/Dog> <http://www.w3.org/2000/01/rdf-schema#subClassOf>"
+        " <https://example.org/Animal> ."
+    )
+    world.add_ontology(tmp_path / "zoo.ttl")
+    [change] = world.changes(position).stances
+    assert change.subject == "rex" and "Animal" in str(change.after.values)
 
 
 def test_changes_of_a_what_if_view():

@@ -105,7 +105,7 @@ def observations(view):
 
 @pytest.mark.parametrize("reader", READERS, ids=["public", "cleared", "agent"])
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 100))]
+    "seed", [*range(2), *(pytest.param(n, marks=pytest.mark.long) for n in range(2, 100))]
 )
 def test_hidden_content_shapes_no_answer(seed, reader):
     worlds = twin_worlds(random.Random(seed), reader)

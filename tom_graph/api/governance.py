@@ -1,5 +1,6 @@
 """Retention, consent and erasure."""
 
+import gc
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -14,7 +15,7 @@ from tom_graph.perception.access import NEVER, consent_is_withdrawn, served_unti
 from tom_graph.reasoning.erasure import Entity, Erasure, plan, with_dependents
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.values.entries import Entry
-from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean, shown
+from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean, shown
 from tom_graph.values.names import clean_name
 
 _ENFORCED = {
@@ -121,7 +122,13 @@ class Governance(Auditing):
                 journal.erase(remains)
                 engine.start_afresh()
             _drop_query_indexes(journal)
-            journal.scrub()
+            try:
+                journal.scrub()
+            except StoreError as error:
+                raise StoreError(
+                    f"{journal.path}: the items are erased, but their text may still be in its"
+                    f" files ({error.__cause__ or error}). Opening the store again finishes this."
+                ) from error
         return report
 
     def _plan(
@@ -162,6 +169,7 @@ def _drop_query_indexes(journal: Journal) -> None:
     """They and the idle query workers hold copies, on disk if they are large."""
     for view in [view for view in _indexes if view.selection.journal is journal]:
         _indexes.pop(view, None)
+    gc.collect()  # A dropped reasoner may hold one in a cycle.
     shared_pool().close()
 
 

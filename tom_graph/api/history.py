@@ -113,7 +113,8 @@ def _state(view: View, key: str, subjects: set[str] | None, now: Instant, extent
     if subjects is None:
         batches = list(view.batches(key))
     else:  # One by one, since a batch loads all the subjects between its first and its last.
-        batches = [Batch(key, (subject,), 1, True, True) for subject in sorted(subjects)]
+        runs = [(subject,) for subject in sorted(subjects)]
+        batches = [Batch(key, run, 1, True, True) for run in runs or [()]]
     for batch in batches:
         derivation = derive_batch(view, batch, now, extent)
         state.take(view.reasoner(key), batch.subjects, now, derivation)

@@ -121,9 +121,13 @@ def _address(path: Path, create: bool) -> str:
     is_frozen = not status.st_mode & 0o222 or (
         os.name == "posix" and os.statvfs(path).f_flag & os.ST_RDONLY
     )
-    if is_frozen and not Path(f"{path.resolve()}-wal").exists():
+    if is_frozen and not _has_log(path):
         return f"{uri}?immutable=1"
     return f"{uri}?mode=rw"
+
+
+def _has_log(path: Path) -> bool:
+    return Path(f"{path.resolve()}-wal").exists()
 
 
 def _peek(path: Path) -> closing[sqlite3.Connection]:
@@ -133,9 +137,10 @@ def _peek(path: Path) -> closing[sqlite3.Connection]:
 
 def _refuse_unread(path: Path) -> None:
     """Even to open another program's database and close it again can rewrite it from its log."""
+    has_log = _has_log(path)  # Asked first: a new store gets its log only after its format.
     with _peek(path) as db:
         try:
-            is_in_use = not _is_blank(db) or Path(f"{path.resolve()}-wal").exists()
+            is_in_use = has_log or not _is_blank(db)
         except sqlite3.DatabaseError:
             return  # Without a lock, a store that is being written can look damaged.
         if is_in_use:

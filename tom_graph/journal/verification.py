@@ -128,6 +128,9 @@ def verify(db: sqlite3.Connection, served_until: ServedUntil, head: bytes | None
         indexer.write(db)
         if not has_head:
             return result("no entry has the given head hash: the journal was cut or rewritten")
+        if name := _first_altered(db):
+            problem = f"the definition of {name!r} is not that of the store's format"
+            return result(problem, index=name != "entries")
         if fault := _index_fault(db, misfiled):
             return result(*fault, index=True)
         return result(None)
@@ -137,11 +140,13 @@ def verify(db: sqlite3.Connection, served_until: ServedUntil, head: bytes | None
         db.rollback()
 
 
-def _index_fault(db: sqlite3.Connection, misfiled: int | None) -> tuple[str, int | None] | None:
+def _first_altered(db: sqlite3.Connection) -> str | None:
     found = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'"))
-    for name in sorted(found | schema.STATEMENTS):
-        if found.get(name) != schema.STATEMENTS.get(name):
-            return f"the definition of {name!r} is not that of the store's format", None
+    names = schema.STATEMENTS | found
+    return next((name for name in names if found.get(name) != schema.STATEMENTS.get(name)), None)
+
+
+def _index_fault(db: sqlite3.Connection, misfiled: int | None) -> tuple[str, int | None] | None:
     try:
         positions = [misfiled, *(_first_difference(db, table) for table in schema.INDEX_TABLES)]
         if (first := min((p for p in positions if p is not None), default=None)) is not None:

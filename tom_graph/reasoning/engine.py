@@ -12,9 +12,11 @@ from msgspec import Struct
 from tom_graph.journal.journal import Journal
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.access import NEVER, served_until
+from tom_graph.perception.supposing import Veil
 from tom_graph.reasoning.view import View
 from tom_graph.values.entries import Entry, Incoming
 from tom_graph.values.errors import InputError
+from tom_graph.values.items import Event
 from tom_graph.values.policy import Policy, Reader
 
 _MOST_VIEWS = 64
@@ -133,13 +135,21 @@ class Engine:
     def suppose(self, view: View, items: Iterable[Located]) -> None:
         """Add hypothetical items to a view that does not follow the journal."""
         view.epoch = self.epoch
+        veil = Veil()
+
+        def veiled(located: Located) -> Located:
+            item = located[1].item
+            if view.reader and isinstance(item, Event):
+                veil.draw(view.reasoner(item.scenario).scenario, item)
+            return located
 
         def append(entry: Entry, given: bytes) -> None:
             entry.given = given
+            veil.fix_in(entry)
             view.selection.suppose(entry)
             view.feed(entry)
 
-        _accept_all(view, items, append)
+        _accept_all(view, map(veiled, items), append)
 
     def reset(self) -> None:
         """Drop everything derived: the journal has changed in a way that views cannot be fed."""

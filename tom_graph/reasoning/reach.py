@@ -5,10 +5,15 @@ from collections.abc import Iterable
 from tom_graph.journal import filing
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.scenario import Scenario
+from tom_graph.values.aims import Action, Aim
+from tom_graph.values.contexts import Context
 from tom_graph.values.domain import speaks_of_identity
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Agent, Declaration, Look, Move, Place, Record, Trust
+from tom_graph.values.labels import Label
 from tom_graph.values.time import DAWN, Instant
+
+_CHANGES_NO_STANCE = Agent, Label, Aim, Action, Context
 
 
 def subjects_reached(
@@ -19,12 +24,14 @@ def subjects_reached(
         return None
     start, end = sorted(instant[0] for instant in period)
     names = after.bounded_between(before.key, start, end)
-    in_the_past = set(names)
+    in_the_past, glimpsed = set(names), set()
     for entry in entries:
         undone = after.find(before.key, target) if (target := entry.retracts()) else None
         if _reaches_all(before, entry) or (undone and _held_up_all(undone)):
             return None
-        names.update(_names_in(before, entry))
+        names.update(_names_in(entry))
+        if isinstance(entry.item, Move) and entry.item.to not in before.setting.places:
+            glimpsed.add(entry.item.to)
         if entry.instant <= before.latest:
             in_the_past.update(
                 *filing.containments(entry), filter(None, [filing.subject_of(entry)])
@@ -33,16 +40,20 @@ def subjects_reached(
             if undone.instant >= before.latest:  # Now moves back.
                 in_the_past |= after.bounded_between(before.key, DAWN, end)
                 names |= in_the_past
-            names.update(_names_in(before, undone))
-            in_the_past.update(_names_in(before, undone))
+            names.update(_names_in(undone), *filing.containments(undone))
+            in_the_past.update(_names_in(undone))
     if before.setting.views:  # Where a container stood decides what was in plain sight.
         names.update(in_the_past, *map(before.may_enclose, in_the_past))
+    for holder in glimpsed:  # To see where it stands matters only to what was also put there.
+        around = before.may_enclose(holder)
+        contents = after.contents(before.key, holder)
+        names.update(name for name in contents if around & before.dossier(name).holders)
     pending = list(names)
     while pending:
         fresh = after.contents(before.key, pending.pop()) - names
         names |= fresh
         pending += fresh
-    return names
+    return names | glimpsed
 
 
 def _reaches_all(before: Scenario, entry: Entry) -> bool:
@@ -55,7 +66,9 @@ def _reaches_all(before: Scenario, entry: Entry) -> bool:
         item.social or (item.many and before.clashes(item.proposition.predicate).single_valued)
     ):
         return True
-    return speaks_of_identity(item) or (isinstance(item, Declaration) and type(item) is not Agent)
+    return speaks_of_identity(item) or (
+        isinstance(item, Declaration) and not isinstance(item, _CHANGES_NO_STANCE)
+    )
 
 
 def _held_up_all(entry: Entry) -> bool:
@@ -63,12 +76,12 @@ def _held_up_all(entry: Entry) -> bool:
     return filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social))
 
 
-def _names_in(before: Scenario, entry: Entry) -> list[str]:
+def _names_in(entry: Entry) -> list[str]:
     item, staging = entry.item, entry.staging
     names = [subject] if (subject := filing.subject_of(entry)) else []
     if isinstance(item, Look):
         names.append(item.into)
-    elif isinstance(item, Move) and item.to not in before.setting.places:
+    elif isinstance(item, Move) and staging and staging.holder_place:
         names.append(item.to)
     if staging:
         names += [*staging.departures, *staging.arrivals, *staging.arrivals.values()]

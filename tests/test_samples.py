@@ -1,0 +1,40 @@
+"""Stores of every format go on opening, with the same answers."""
+
+import shutil
+from typing import get_args
+
+import pytest
+
+from tests.samples.make import HERE
+from tom_graph import World
+from tom_graph.journal.schema import FORMAT_VERSION
+from tom_graph.values.items import kind_of
+from tom_graph.values.kinds import AnyItem
+
+
+def opened(version, folder):
+    return World(shutil.copy(HERE / f"format-{version}.tom", folder), create=False)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_sample_store_gives_its_answers(version, tmp_path):
+    with opened(version, tmp_path) as world:
+        head, office = world.head, world.scenario("office")
+        assert world.mind("anne", "sally").about("marble").value == "basket"
+        assert world.false_beliefs()[0].notes == ("anne: Tell her.",)
+        assert office.agents() == ["bob", "cy", "zoë"]
+        assert office.mind("bob").about("hat").value == "drawer"
+        assert [
+            answer.subject
+            for answer in office.mind("cy").beliefs()
+            if answer.subject in ("hat", "coat", "pen")
+        ] == ["pen"]
+        assert "Animal" in str(world.scenario("zoo").mind("bob").beliefs())
+        world.enter("sally", "room")
+        assert world.verify(head)
+
+
+def test_the_current_sample_holds_every_kind_of_item(tmp_path):
+    with opened(FORMAT_VERSION, tmp_path) as world:
+        kinds = {item.kind for item in world.changes().items}
+    assert kinds == set(map(kind_of, get_args(AnyItem)))
