@@ -1,17 +1,16 @@
 """`tom-graph publish`."""
 
 import os
-import warnings
 from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, LeftOutWarning
+from tom_graph import InputError
 from tom_graph.api.publishing import REQUEST_BYTES, RETRIES
 from tom_graph.interfaces.cli.options import At, Depth, Scenario
-from tom_graph.interfaces.cli.rdf import Include
+from tom_graph.interfaces.cli.rdf import Include, reporting_left_out
 from tom_graph.interfaces.cli.sources import open_world
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, report, say
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, say
 
 commands = typer.Typer()
 
@@ -54,12 +53,7 @@ def publish(
         fix = "For example: tom-graph publish game.tom http://localhost:7878/update"
         raise InputError("give a source and one URL", fix=fix)
     auth = (user, _password()) if user else None
-    with (
-        open_world(sources, scenario) as world,
-        warnings.catch_warnings(record=True) as caught,
-        progress("Publishing"),
-    ):
-        warnings.simplefilter("always", LeftOutWarning)
+    with reporting_left_out(), open_world(sources, scenario) as world, progress("Publishing"):
         done = world.publish(
             urls[0],
             query_url=query_url,
@@ -81,10 +75,6 @@ def publish(
         say(f"This would add {counted(done.added, 'quad')} and remove {done.removed:,}.")
     else:
         say(f"Added {counted(done.added, 'quad')} and removed {done.removed:,}.")
-    for warning in caught:
-        if isinstance(warning.message, LeftOutWarning):
-            items = counted(warning.message.count, "non-public item")
-            report(f"Left out {items}. --include all keeps everything.")
 
 
 def _password() -> str:

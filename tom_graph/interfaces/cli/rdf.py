@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from tom_graph.api.exporting import LeftOutWarning
 from tom_graph.api.sparql.results import Cell, Iri, Results
 from tom_graph.api.sparql.saved import saved_queries
 from tom_graph.formats.rdf.terms import compact
+from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.options import STANDARD_INPUT, At, Depth, Scenario, Source, Sources
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.terminal import (
@@ -55,19 +57,38 @@ def export(
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
+    cluster: Cluster = None,
+    partition_bytes: PartitionBytes = None,
 ) -> None:
     """Write RDF, with one named graph a mind."""
-    with open_world(sources, scenario) as world, warnings.catch_warnings(record=True) as caught:
+    if cluster is not None:
+        extent = {"scenario": scenario, "at": at, "depth": depth}
+        with (
+            reporting_left_out(),
+            cluster_job(cluster, sources, output, partition_bytes=partition_bytes, **extent) as job,
+        ):
+            job.export(format, mind=mind or None, include=include.value)
+        return
+    with (
+        reporting_left_out(),
+        open_world(sources, scenario) as world,
+        progress("Exporting") if output else nullcontext(),
+    ):
+        world.export(
+            output or sys.stdout.buffer,
+            format=format,
+            at=at,
+            depth=depth,
+            mind=mind or None,
+            include=include.value,
+        )
+
+
+@contextmanager
+def reporting_left_out() -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LeftOutWarning)
-        with progress("Exporting") if output else nullcontext():
-            world.export(
-                output or sys.stdout.buffer,
-                format=format,
-                at=at,
-                depth=depth,
-                mind=mind or None,
-                include=include.value,
-            )
+        yield
     for warning in caught:
         if isinstance(warning.message, LeftOutWarning):
             items = counted(warning.message.count, "non-public item")

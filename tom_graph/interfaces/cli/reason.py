@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -14,6 +15,7 @@ from tom_graph import Conflict, World
 from tom_graph.api.reporting import written
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
+from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.conflicts import print_conflicts
 from tom_graph.interfaces.cli.options import (
     At,
@@ -56,8 +58,26 @@ def reason(
     scenario: Scenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
+    cluster: Cluster = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="On a cluster, the folder to write.")
+    ] = None,
+    partition_bytes: PartitionBytes = None,
 ) -> None:
     """Derive every belief's status, and the conflicts."""
+    if cluster is not None:
+        reading = {"input_format": input_format, "conventions": conventions}
+        extent = {"scenario": scenario, "at": at, "depth": depth}
+        with cluster_job(
+            cluster, sources, output, partition_bytes=partition_bytes, **reading, **extent
+        ) as job:
+            tally = job.reason(form_named(form))
+        report(*tally_lines(tally))
+        return
+    if output:
+        raise typer.BadParameter(
+            "needs --cluster; redirect the output instead", param_hint="--output"
+        )
     tally = Tally()
     with open_world(sources, scenario, input_format=input_format, conventions=conventions) as world:
         if as_json or form:

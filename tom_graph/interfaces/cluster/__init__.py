@@ -1,0 +1,5 @@
+"""`reason` and `export` on a Dask cluster. This needs the `cluster` extra."""
+
+from tom_graph.interfaces.cluster.client import Job
+
+__all__ = ["Job"]

@@ -1,0 +1,185 @@
+"""A store of whole scenarios: filled by one worker, then read by many, each for some topics.
+
+Accepting items is a sequence, since ids, instants and audiences depend on what came before.
+Deriving is not, and any part may read whatever else of its scenario its topics depend on.
+"""
+
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from distributed import get_worker
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from tom_graph.api.bulk import T, Work, _plan, _run_task
+from tom_graph.api.handle import When
+from tom_graph.api.reporting import written
+from tom_graph.api.world import World
+from tom_graph.formats.mpai import Form
+from tom_graph.formats.rdf.dataset import Lifted, Lifting, with_listing
+from tom_graph.interfaces.cluster.shuffle import Chunk, chunks_for, shard_of
+from tom_graph.interfaces.cluster.workspace import Workspace
+from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.engine import Located
+from tom_graph.reasoning.tally import Tally
+from tom_graph.reasoning.view import Batch, View
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import Chain, scenario_label
+from tom_graph.values.policy import Reader
+
+_SCENARIOS_NAMED = 5
+
+
+class Run(Struct, frozen=True):
+    """What every task of one run is told."""
+
+    workspace: Workspace
+    shards: int
+    wall: float
+    """The wall time that stands for now on every machine."""
+    reader: Reader | None
+    scenario: str | None
+    """The label of the only one wanted."""
+    at: When | None
+    depth: int | None
+
+
+class Survey(Struct, frozen=True):
+    """What the client learns of a shard."""
+
+    parts: int
+    scenarios: list[str]
+    """The first few keys."""
+    left_out: int
+
+
+class _Plan(Struct, frozen=True):
+    """One part's work: batches of subjects, and the keys of small scenarios."""
+
+    pieces: list[Batch | str]
+    depths: dict[str, int]
+
+
+def fill(run: Run, conventions: str | None, spills: int, number: int) -> None:
+    """SQLite cannot share a file between machines while it is written, so this works locally."""
+    workspace = run.workspace
+    with TemporaryDirectory(dir=get_worker().local_directory) as folder:  # type: ignore[no-untyped-call]
+        path = Path(folder, "shard.tom")
+        with _Intake(path) as intake, intake.batch():
+            chunks = chunks_for(workspace, number, spills)
+            for _, of_one_file in groupby(chunks, lambda chunk: chunk.block.file):
+                intake.add_file(workspace, list(of_one_file), conventions)
+        with path.open("rb") as source, workspace.writing(workspace.shard(number)) as target:
+            shutil.copyfileobj(source, target)
+            seal(Path(target.name))
+
+
+def seal(path: Path) -> None:
+    """A store that nobody may write is read without locks."""
+    path.chmod(stat.S_IRUSR)
+
+
+class _Intake(World):
+    def add_file(self, workspace: Workspace, chunks: list[Chunk], conventions: str | None) -> None:
+        block = chunks[0].block
+        if block.is_story:
+            self.add(block.path, format=block.format, conventions=conventions)
+            return
+
+        def items() -> Iterator[Located]:
+            nonlocal block
+            for chunk in chunks:
+                block = chunk.block
+                yield from chunk.items(workspace)
+
+        try:
+            self._engine.add(items())
+        except InputError as error:
+            raise block.placed(error) from None
+
+
+class Shard(World):
+    """A world whose bulk work covers one part."""
+
+    _part: _Plan
+
+    def __init__(self, run: Run, number: int) -> None:
+        super().__init__(run.workspace.shard(number), create=False, workers=1)
+        self._run = run
+        self._number = number
+        with self._engine:
+            self._seen = self._with_reader(run.reader)._snapshot(run.wall)
+
+    def divide(self, tasks_in_a_part: int) -> Survey:
+        run, view = self._run, self._seen
+        keys = self._keys(view)
+        tasks, _ = _plan(view, keys)
+        starts = range(0, len(tasks), tasks_in_a_part)
+        depths: dict[str, int] = {}
+        for number, start in enumerate(starts):
+            pieces = [piece for task in tasks[start : start + tasks_in_a_part] for piece in task]
+            for piece in pieces:
+                if isinstance(piece, Batch) and piece.is_first and not piece.is_last:
+                    depths[piece.scenario] = self._depth_of(piece.scenario)
+            covered = set(map(_scenario_of, pieces))
+            plan = _Plan(pieces, {key: depths[key] for key in covered & depths.keys()})
+            with run.workspace.writing(run.workspace.plan(self._number, number)) as stream:
+                stream.write(json.encode(plan))
+        left_out = self._count_hidden_from(run.reader) if run.reader else 0
+        return Survey(len(starts), keys[:_SCENARIOS_NAMED], left_out)
+
+    def take_part(self, number: int) -> None:
+        path = self._run.workspace.plan(self._number, number)
+        self._part = json.decode(path.read_bytes(), type=_Plan)
+
+    def check_mind(self, scenario: str, chain: Chain) -> None:
+        self._seen.reasoner(scenario).check_mind(chain)
+
+    def write_records(self, form: Form | None, stream: IO[bytes]) -> Tally:
+        tally = Tally()
+        for derivation in self.map(lambda each: each, at=self._run.at, depth=self._run.depth):
+            tally.add(Tally.of(derivation))
+            records = [record for _, record in written(form, self._iris, derivation)]
+            stream.write(json.Encoder().encode_lines(records))
+        return tally
+
+    def nquads(self, lifting: Lifting) -> Iterator[bytes]:
+        return self._nquads(self._seen, lifting, self._run.at, self._run.depth)
+
+    def _keys(self, view: View) -> list[str]:
+        run = self._run
+        return [
+            key
+            for key in view.scenarios()
+            if shard_of(key, run.shards) == self._number
+            and run.scenario in (None, scenario_label(key))
+        ]
+
+    def _depth_of(self, key: str) -> int:
+        """Counting the agents whom a reader may know of takes a pass over the scenario."""
+        reasoner = self._seen.reasoner(key)
+        return reasoner.derive((), reasoner.instant(self._run.at), Extent(self._run.depth)).depth
+
+    def _map(self, work: Work[T], view: View | None = None) -> Iterator[T]:
+        for piece in self._part.pieces:
+            depth = self._part.depths.get(_scenario_of(piece), work.extent.depth)
+            own = replace(work, extent=replace(work.extent, depth=depth))
+            yield from _run_task(self._seen, [piece], own)
+
+    def _scenario_nquads(
+        self, view: View, key: str, lifted: Iterable[Lifted], lifting: Lifting, at: When | None
+    ) -> Iterator[bytes]:
+        """A scenario's events and declarations go in the part where it begins."""
+        first = self._part.pieces[0]
+        if isinstance(first, Batch) and first.scenario == key and not first.is_first:
+            return with_listing(lifted, lifting)
+        return super()._scenario_nquads(view, key, lifted, lifting, at)
+
+
+def _scenario_of(piece: Batch | str) -> str:
+    return piece if isinstance(piece, str) else piece.scenario
