@@ -124,6 +124,14 @@ def test_right_by_luck_is_not_knowledge(world):
     assert (answer.value, answer.status) == ("ann", "believed")
 
 
+def test_nor_is_it_when_a_clashing_conclusion_came_and_went_with_its_premise(world):
+    world.set("rex", "owner", "ann", witnesses=["bob"])
+    world.set("cy", "owns", "rex", witnesses=[])
+    world.set("cy", "owns", "rex", negated=True, witnesses=[])
+    answer = world.mind("bob").about("rex", "owner")
+    assert (answer.value, answer.status) == ("ann", "believed")
+
+
 def test_a_mind_can_decline_a_conclusion(world):
     world.add(
         [belief("pat", "rex", "is", "dog"), belief("pat", "rex", "is", "animal", Belief=False)]
@@ -291,7 +299,8 @@ def test_questions_on_the_way_and_a_round_trip_change_no_answer(seed, tmp_path):
 EVERY_KIND = f"""{PREFIXES}
 ex:A rdfs:subClassOf ex:B . ex:C owl:equivalentClass ex:D . ex:p rdfs:subPropertyOf ex:q .
 ex:q a owl:TransitiveProperty ; rdfs:domain ex:C . ex:r owl:inverseOf ex:p ; rdfs:range ex:E .
-ex:s a owl:SymmetricProperty ; owl:equivalentProperty ex:t . ex:u owl:propertyChainAxiom (ex:p ex:s) .
+ex:s a owl:SymmetricProperty ; owl:equivalentProperty ex:t .
+ex:u owl:propertyChainAxiom (ex:p ex:s) .
 ex:F owl:equivalentClass [ owl:intersectionOf (ex:B ex:D) ] . ex:G owl:unionOf (ex:A ex:E) .
 ex:H owl:equivalentClass [ owl:onProperty ex:s ; owl:someValuesFrom ex:B ] .
 ex:A rdfs:subClassOf [ owl:onProperty ex:t ; owl:allValuesFrom ex:I ] .
@@ -327,9 +336,8 @@ def test_conclusions_are_owlrls_and_their_premises_suffice(seed):
             value, False, now
         )
         premises = rdflib.Graph()
-        for each in (
-            stance.grounds[0].inference.premises if stance.grounds[0].inference else [stance]
-        ):
+        inference = stance.grounds[0].inference
+        for each in inference.premises if inference else [stance]:
             claim = each.proposition
             premises.add(tuple(map(rdflib.URIRef, (claim.subject, claim.predicate, claim.object))))
         assert (subject, predicate, value) in conclusions(premises)[1]

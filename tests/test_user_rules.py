@@ -114,7 +114,7 @@ def test_shapes_are_checked_in_each_mind_with_its_conclusions():
     ("text", "reason"),
     [
         (SHAPES + ':pet sh:sparql [ sh:select "SELECT $this {}" ] .', "sh:sparql"),
-        (SHAPES + ":pet sh:property [ sh:minCount 1 ] .", "not valid SHACL"),
+        (SHAPES + ":pet sh:property [ sh:path pred:a, pred:b ] .", "not valid SHACL"),
         (ZOO, "no SHACL shapes"),
     ],
 )

@@ -12,6 +12,7 @@ world.add_rules(HERE / "rules")
 world.add_shapes(HERE / "syllabus.ttl")
 world.add(HERE / "facts.ttl", mind=())
 world.add(HERE / "facts.ttl", mind=("tutor",))
+world.agent("pia")
 pupil = world.mind("tutor", "pia")
 
 

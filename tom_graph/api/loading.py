@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
+from tom_graph.formats.mpai.ur_input import told_items
 from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.journal.database import is_store
 from tom_graph.perception.axioms import Axioms
@@ -59,7 +60,7 @@ class CurrentStage:
 
 def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
     """Read each item, and put it in a view's scenario."""
-    for where, raw, given in raws:
+    for where, raw, given in _unfolded(raws):
         try:
             incoming = read_item(raw, given)
             if isinstance(incoming.item, Document):
@@ -83,6 +84,18 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
             problem = "stands for every scenario"
             raise InputError(problem, field="scenario", value=item.scenario, fix=fix, where=where)
         yield where, incoming
+
+
+def _unfolded(raws: Iterable[Raw]) -> Iterator[Raw]:
+    """A UR Input stands for the items by which its user has been told."""
+    for where, raw, given in raws:
+        if isinstance(raw, dict) and "EnhancedResponse" in raw:
+            try:
+                yield from ((where, item, None) for item in told_items(raw))
+            except InputError as error:
+                raise error.at(where) from None
+        else:
+            yield where, raw, given
 
 
 def _check_document(document: Document) -> None:

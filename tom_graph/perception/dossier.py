@@ -116,7 +116,8 @@ class Dossier:
         )
         if record.truth is not None:
             fact = proposition if record.truth else proposition.negation()
-            file.state(REALITY, Ground(fact, entry, start, Basis.STATED, True, False, until))
+            ground = Ground(fact, entry, start, Basis.STATED, True, False, until)
+            (file if record.truth else self._file(fact)).state(REALITY, ground)
 
     def _happen(self, entry: Entry, fact: Proposition, absolute: bool) -> SlotFile:
         file = self._file(fact)

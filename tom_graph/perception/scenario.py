@@ -23,6 +23,7 @@ from tom_graph.values.domain import (
 )
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import (
+    Container,
     Exclusive,
     Group,
     Move,
@@ -249,6 +250,7 @@ class Scenario:
         if entry.instant <= self.settled and not isinstance(item, Review | Retract):
             self._change_past()
         if in_setting:
+            self._drop_holders_that_begin_to_stand(entry)
             self.setting.add(entry)
         if isinstance(item, _CHANGES_CLASHES) or self._lifts_default(entry):
             self._clashes.clear()
@@ -327,6 +329,19 @@ class Scenario:
         if entry.instant == self.latest:
             self._find_latest()
         return True
+
+    def _drop_holders_that_begin_to_stand(self, entry: Entry) -> None:
+        """Earlier moves into one, which showed nothing then, are glimpses in a fresh dossier."""
+        item = entry.item
+        names = [item.name] if type(item) is Container else placed_by(entry)
+        for name in names:
+            if name in self._dossiers and not self._can_stand(name):
+                moves = self.tagged(filing.holder_tag(name))
+                if any(move.seq < entry.seq for move in moves):
+                    del self._dossiers[name]
+                    self._loaded_ranges.clear()
+                    self._enclosers.clear()
+                    self._change_past()
 
     def _lifts_default(self, entry: Entry) -> bool:
         item = entry.item

@@ -65,8 +65,7 @@ class View:
             raise AccessError(f"This reader may not read the scenario {scenario_label(key)!r}.")
         if len(self._reasoners) >= _MOST_SCENARIOS:
             del self._reasoners[next(iter(self._reasoners))]
-        scenario = Scenario(key, self.selection, self.policy, self.reader, self.wall)
-        reasoner = self._reasoners[key] = Reasoner(scenario)
+        reasoner = self._reasoners[key] = Reasoner(self._load(key))
         return reasoner
 
     def scenarios(self) -> list[str]:
@@ -123,6 +122,9 @@ class View:
         self._reasoners.clear()
         self._clocks.clear()
 
+    def _load(self, key: str) -> Scenario:
+        return Scenario(key, self.selection, self.policy, self.reader, self.wall)
+
     def _may_read(self, key: str) -> bool:
-        allowed = self.reader and self.reader.scenarios
+        allowed = self.reader.scenarios if self.reader else None
         return allowed is None or key in allowed or key == EVERY_SCENARIO

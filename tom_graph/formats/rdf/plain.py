@@ -62,7 +62,8 @@ def distinct_triples(quads: Iterable[Quad], name: str) -> list[Triple]:
 def split_ontology(triples: list[Triple]) -> tuple[list[Triple], list[Triple]]:
     """The axioms with their annotations, and the statements about individuals."""
     terms = {triple[0] for triple in triples if _is_axiom(triple)}
-    axioms, facts = [], []
+    axioms: list[Triple] = []
+    facts: list[Triple] = []
     for triple in triples:
         subject, predicate, value = triple
         is_annotation = subject in terms or predicate in _OF_ANYTHING or value in _EMPTY_CLASSES

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, World
+from tom_graph import InputError, Receipt, World
 from tom_graph.interfaces.cli.domain import Domain, Ontologies, Rules, mind_named
 from tom_graph.interfaces.cli.options import Conventions, InputFormat
 from tom_graph.interfaces.cli.sources import add_files, require_files
@@ -41,6 +41,10 @@ def add(
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
         receipts += add_files(view, files, input_format, conventions, chain)
+    report_added(receipts, store, as_json)
+
+
+def report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
     ids = [id for receipt in receipts for id in receipt.ids]
     added = sum(receipt.added for receipt in receipts)
     if as_json:

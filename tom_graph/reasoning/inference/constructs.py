@@ -47,6 +47,7 @@ _UP_TO_TEMPLATE = re.compile(
 )
 _UNREPEATABLE = ("RAND", "NOW", "UUID", "STRUUID", "BNODE")
 _COMPUTING = ("Extend", "AggregateJoin")
+_DEFEASIBLE = ("EXISTS", "NOTEXISTS", "Minus", "LeftJoin", "AggregateJoin", "Slice")
 
 
 class _Pattern(NamedTuple):
@@ -62,6 +63,8 @@ class Construct:
         self.name = name
         self.computes = False
         """It may make values that no belief holds, and so go on for ever."""
+        self.is_defeasible = False
+        """A new belief may take one of its conclusions away."""
         self._step = Step(f"the rule {name!r}", (Rule, name))
         self._patterns: list[_Pattern] = []
         self.names: set[Identifier] = set()
@@ -122,6 +125,7 @@ class Construct:
             if kind == "Graph":
                 raise InputError("GRAPH is refused: a rule reads one mind alone")
             self.computes |= kind in _COMPUTING
+            self.is_defeasible |= kind in _DEFEASIBLE
             if kind == "BGP":
                 self._patterns += [_Pattern(_normal(t), absent, inner) for t in node.triples]
             elif kind in ("EXISTS", "NOTEXISTS"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from owlrl.OWLRL import OWLRL_Semantics
+from owlrl.OWLRL import OWLRL_Semantics  # type: ignore[import-untyped]
 from rdflib import OWL, RDFS, BNode, URIRef
 from rdflib.paths import SequencePath
 from rdflib.term import Identifier

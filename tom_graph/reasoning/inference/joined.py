@@ -19,6 +19,8 @@ class Amendments(Struct):
     """Copies of the mind's own stances: ended, strengthened, or refined."""
     other_names: list[Stance] = []
     """A single value again, under the other names that the mind has for it."""
+    drops_some: bool = False
+    """A conclusion gave way to something later."""
     same: dict[str, set[str]] = {}
     """For each value, the names that the mind holds to be the same."""
 

@@ -18,10 +18,11 @@ from tom_graph.values.errors import RuleError
 from tom_graph.values.items import Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Slot
-from tom_graph.values.time import Instant
+from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_OUTLOOKS = 5000
 
+_Key = tuple[Chain, Topic, Instant]
 _Holders = dict[str, dict[Slot, list[Chain]]]
 """By subject and slot, the minds that conclude something on it."""
 
@@ -111,9 +112,13 @@ class InferringMinds(Minds):
             self._setting = scenario.setting
         if self._state != (state := (scenario.version, scenario.era)):
             self._state = state
-            self._outlooks: dict[tuple[Chain, Topic, Instant], Outlook] = {}
-            self._listings: dict[tuple[Topic, int, Instant], _Holders] = {}
-            self._changes: dict[tuple[Chain, Topic, Instant], dict[Instant, str | None]] = {}
+            self._forget()
+
+    def _forget(self) -> None:
+        self._outlooks: dict[_Key, Outlook] = {}
+        self._listings: dict[tuple[Topic, int, Instant], _Holders] = {}
+        self._changes: dict[_Key, dict[Instant, str | None]] = {}
+        self._endings: dict[_Key, set[Instant]] = {}
 
     def _topic(self, slot: Slot) -> Topic | None:
         """None if nothing can be concluded on the slot."""
@@ -138,7 +143,7 @@ class InferringMinds(Minds):
             except RuleError as error:
                 raise self._with_way_out(error) from None
             if len(self._outlooks) > _MOST_OUTLOOKS:
-                self._outlooks, self._listings, self._changes = {}, {}, {}
+                self._forget()
             self._outlooks[chain, topic, instant] = outlook
         return outlook
 
@@ -166,12 +171,27 @@ class InferringMinds(Minds):
             self._changes[chain, topic, until] = changes
         return changes
 
+    def _last_moments(self, chain: Chain, topic: Topic, until: Instant) -> set[Instant]:
+        """Those of the mind's own stances that have ended."""
+        if (key := (chain, topic, until)) not in self._endings:
+            slots = self._topics.slots(topic)
+            timelines = (self._plain.timeline(chain, slot, until, BEGINNING) for slot in slots)
+            ends = {stance.end for timeline in timelines for stance in timeline.stances}
+            self._endings[key] = {just_before(end) for end in ends if end <= until}
+        return self._endings[key]
+
     def _past_clash(
         self, chain: Chain, slot: Slot, claim: Stance, after: Instant, until: Instant
     ) -> Stance | None:
         """The last conclusion begun in a period that clashed with a claim."""
-        moments = [m for m in self.changes(chain, slot, until) if after < m <= until]
-        for moment in sorted(moments, reverse=True):
+        topic = self._topic(slot)
+        assert topic
+        outlook = self._outlook(chain, topic, until)
+        if outlook.has_overruled(slot) or any(r.is_defeasible for r in self._program.rules):
+            moments = set(self.changes(chain, slot, until))
+        else:  # What has gone since then went with a premise, so only those moments are read.
+            moments = {until, *self._last_moments(chain, topic, until)}
+        for moment in sorted((m for m in moments if after < m <= until), reverse=True):
             for stance in self.timeline(chain, slot, moment).against(claim, moment):
                 if stance.start > after:
                     return stance

@@ -67,6 +67,10 @@ class Outlook:
             self._amendments[slot] = self._amend(slot)
         return self._amendments[slot]
 
+    def has_overruled(self, slot: Slot) -> bool:
+        """Whether anything that bears on a slot gave way though its grounds are still there."""
+        return bool(self._replaced) or self.amendments(slot).drops_some
+
     def _undisputed(self, slots: list[Slot]) -> Iterator[tuple[Triple, Stance]]:
         instant = self._instant
         for slot in slots:
@@ -123,7 +127,9 @@ class Outlook:
         contest = _Contest(timeline, [*held_too, *fresh], result.same, instant)
         for conclusion in fresh:
             rivals = list(contest.rivals(conclusion.stance))
-            if not any(_prevails(rival, conclusion) for rival in rivals):
+            if any(_prevails(rival, conclusion) for rival in rivals):
+                result.drops_some = True
+            else:
                 self._accept(conclusion, rivals, result)
         _note_refinements(timeline, [*own.values(), *result.added], instant)
         return result

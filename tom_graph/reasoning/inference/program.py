@@ -8,7 +8,7 @@ from rdflib.term import Identifier
 from tom_graph.perception.axioms import axioms_in, reachable
 from tom_graph.reasoning.inference.closure import Closure
 from tom_graph.reasoning.inference.constructs import BELIEVER, Construct, construct
-from tom_graph.reasoning.inference.entailment import Entailments
+from tom_graph.reasoning.inference.entailment import Entailment, Entailments
 from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, predicate_term
 from tom_graph.values.errors import RuleError
 from tom_graph.values.limits import MAX_RULE_ROUNDS
@@ -25,7 +25,7 @@ class Program:
         self._entailments = Entailments(axioms, [name for name, _ in ontologies])
         self.rules = [construct(*rule) for rule in sorted(set(rules))]
         self._strata = self._in_dependency_order() if self.rules else []
-        parts = (*self._entailments.every, *self.rules)
+        parts: list[Entailment | Construct] = [*self._entailments.every, *self.rules]
         self._reads = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.reads)}
         self._writes = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.writes)}
         self.joins = self._joining_predicates()
