@@ -187,6 +187,12 @@ def test_a_graph_as_facts_or_beliefs(tmp_path):
     assert world.conflicts() == []
 
 
+def test_is_and_rdf_type_are_one_predicate(world):
+    world.add(PREFIXES + ":rex a :cat .", mind=())
+    world.add(belief("anne", "rex", "is", "dog"))
+    assert world.mind("anne").about("rex").status == "false-belief"
+
+
 def test_two_facts_of_one_graph_contest_a_functional_property(world):
     world.add(PREFIXES + ":rex pred:owner :ann, :cy .", mind=())
     assert [c.kind for c in world.conflicts()] == ["contested-fact"]

@@ -11,6 +11,7 @@ from tom_graph.reasoning.inference.joined import Joined
 from tom_graph.reasoning.inference.outlook import Outlook
 from tom_graph.reasoning.inference.program import Program, program_of
 from tom_graph.reasoning.inference.topics import Topic, Topics
+from tom_graph.reasoning.inference.triples import spellings_of
 from tom_graph.reasoning.judge import Conviction, Judge
 from tom_graph.values.domain import Ontology, Rule
 from tom_graph.values.entries import Entry
@@ -74,6 +75,8 @@ class InferringMinds(Minds):
         else:
             for mind in chain, REALITY:
                 slots.update(self._outlook(mind, topic, instant).slots.get(subject, ()))
+            # Each word for one predicate gives the same answer, so one of them is enough.
+            slots = set({(spellings_of(s[1]), s[2]): s for s in sorted(slots)}.values())
         return sorted(slots)
 
     def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
