@@ -8,7 +8,7 @@ import pytest
 from tests.command import run
 from tests.random_worlds import AGENTS, all_answers, grow
 from tests.stores import SALLY_ANNE, belief, files_hold, run_sql
-from tom_graph import InputError, UnknownNameError, World
+from tom_graph import AccessError, InputError, UnknownNameError, World
 from tom_graph.reasoning.sparql import snapshots
 
 EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
@@ -86,6 +86,21 @@ def test_withdrawing_an_entitys_consent_and_erasing_what_has_lapsed(tmp_path):
         assert not files_hold(tmp_path, "xanadu")
         assert world.forget(expired=True).erased == []
         assert world.verify().erased == 2 and world.verify()
+
+
+def test_an_agent_cannot_look_at_reality_by_supposing():
+    world = World()
+    world.add(SALLY_ANNE)
+    sally = world.as_reader("sally")
+    for item in (
+        {"event": "enter", "who": "sally", "place": "room"},
+        {"event": "look", "who": "sally", "into": "box", "witnesses": ["sally"]},
+        {"event": "tell", "speaker": "anne", "to": "sally", "subject": "marble", "object": "box"},
+    ):
+        with pytest.raises(AccessError, match="may suppose only"):
+            sally.what_if(item)
+    claim = {"event": "tell", "speaker": "sally", "to": "anne", "subject": "key", "object": "jar"}
+    assert sally.what_if(claim).mind("sally", "anne").about("key").value == "jar"
 
 
 def test_text_that_is_not_enforced_is_reported():

@@ -113,7 +113,7 @@ def _state(view: View, key: str, subjects: set[str] | None, now: Instant, extent
     if subjects is None:
         batches = list(view.batches(key))
     else:  # One by one, since a batch loads all the subjects between its first and its last.
-        runs = [(subject,) for subject in sorted(subjects)]
+        runs: list[tuple[str, ...]] = [(subject,) for subject in sorted(subjects)]
         batches = [Batch(key, run, 1, True, True) for run in runs or [()]]
     for batch in batches:
         derivation = derive_batch(view, batch, now, extent)

@@ -5,7 +5,7 @@ from tom_graph.journal.selection import Selection
 from tom_graph.perception.roster import Roster, scenes_of
 from tom_graph.values.aims import Attitude
 from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Item, Record, Retract, Review, Trust
+from tom_graph.values.items import Event, Item, Leave, Record, Retract, Review, Tell, Trust
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import Access
 
@@ -38,11 +38,27 @@ def may_see(reader: Reader | None, entry: Entry, roster: Roster) -> bool:
         return False
     if isinstance(item, Event):
         return any(scene.perceived_by(reader.agent, roster) for scene in scenes_of(entry))
+    if isinstance(item, Leave):
+        return item.who == (agent,)
     if isinstance(item, Attitude):
         return item.chain[0] == reader.agent
     if isinstance(item, Trust):
         return item.hearer == reader.agent
     return reader.agent in (item.mind[:1] if isinstance(item, Record) else item.agents())
+
+
+def may_suppose(agent: str, item: Item) -> bool:
+    """What a reader confined to an agent may suppose: its own words, thoughts and leaving.
+
+    Anything else is played out in reality, and would show it: a supposed look finds what is there.
+    """
+    if isinstance(item, Tell):
+        return item.speaker == agent
+    if isinstance(item, Attitude):
+        return item.chain[0] == agent
+    if isinstance(item, Trust):
+        return item.hearer == agent
+    return isinstance(item, Record) and item.mind[0] == agent and not item.supersedes
 
 
 def may_list(

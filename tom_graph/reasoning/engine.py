@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from tom_graph.journal.journal import Journal
 from tom_graph.journal.selection import Selection
-from tom_graph.perception.access import NEVER, served_until
+from tom_graph.perception.access import NEVER, may_suppose, served_until
 from tom_graph.perception.supposing import Veil
 from tom_graph.reasoning.view import View
 from tom_graph.values.entries import Entry, Incoming
-from tom_graph.values.errors import InputError
+from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.items import Event
 from tom_graph.values.policy import Policy, Reader
 
@@ -139,6 +139,11 @@ class Engine:
 
         def veiled(located: Located) -> Located:
             item = located[1].item
+            if view.reader and (agent := view.reader.agent) and not may_suppose(agent, item):
+                raise AccessError(
+                    f"A reader confined to {agent!r} may suppose only its own claims, records,"
+                    " aims, trust and leaving."
+                )
             if view.reader and isinstance(item, Event):
                 veil.draw(view.reasoner(item.scenario).scenario, item)
             return located
