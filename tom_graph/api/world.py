@@ -9,6 +9,7 @@ from typing import Self, TypedDict, Unpack
 import msgspec
 
 from tom_graph.api.aiming import Aiming
+from tom_graph.api.browsing import Browsing
 from tom_graph.api.domains import Domains
 from tom_graph.api.explaining import Explaining
 from tom_graph.api.foreseeing import Foreseeing
@@ -18,10 +19,13 @@ from tom_graph.api.history import History
 from tom_graph.api.graphs import GraphSource, RuleSource
 from tom_graph.api.loading import Source
 from tom_graph.api.recording import Who
+from tom_graph.api.measuring import Measuring
+from tom_graph.api.neighbours import AddingNeighbours
 from tom_graph.api.publishing import Publishing
 from tom_graph.api.querying import Querying
 from tom_graph.api.questions import Questions
 from tom_graph.api.reporting import Reporting
+from tom_graph.api.responding import Responding
 from tom_graph.api.stories import Stories
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.journal.database import is_store
@@ -44,10 +48,14 @@ class PolicyOptions(TypedDict, total=False):
 
 
 class World(
+    Responding,
+    AddingNeighbours,
+    Measuring,
     Aiming,
     Foreseeing,
     Stories,
     Domains,
+    Browsing,
     Explaining,
     Questions,
     Publishing,

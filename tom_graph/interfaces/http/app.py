@@ -8,17 +8,32 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from tom_graph.api.world import World
-from tom_graph.interfaces.http import listings, operations, problems, questions, writing
+from tom_graph.interfaces.http import (
+    changes,
+    foresight,
+    governance,
+    listings,
+    operations,
+    problems,
+    questions,
+    writing,
+)
 from tom_graph.interfaces.http.gate import Gate
 from tom_graph.interfaces.http.metrics import Metrics
 from tom_graph.interfaces.http.settings import MAX_BODY_BYTES, Settings
 from tom_graph.interfaces.http.sparql import Endpoint
+from tom_graph.interfaces.web import pages, routes
 
 _ROUTERS = (
     questions.router,
     listings.router,
+    foresight.router,
     writing.router,
+    changes.router,
+    governance.router,
     operations.router,
+    routes.router,
+    pages.router,
 )
 _DESCRIPTION = """Who knows what, who is wrong, and why.
 
