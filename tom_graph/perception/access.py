@@ -38,8 +38,6 @@ def may_see(reader: Reader | None, entry: Entry, roster: Roster) -> bool:
         return False
     if isinstance(item, Event):
         return any(scene.perceived_by(reader.agent, roster) for scene in scenes_of(entry))
-    if isinstance(item, Leave):
-        return item.who == (agent,)
     if isinstance(item, Attitude):
         return item.chain[0] == reader.agent
     if isinstance(item, Trust):
@@ -54,6 +52,8 @@ def may_suppose(agent: str, item: Item) -> bool:
     """
     if isinstance(item, Tell):
         return item.speaker == agent
+    if isinstance(item, Leave):
+        return item.who == (agent,)
     if isinstance(item, Attitude):
         return item.chain[0] == agent
     if isinstance(item, Trust):
