@@ -12,14 +12,15 @@ from tom_graph.formats.stories.questions import QUESTIONS, read_question
 from tom_graph.formats.stories.words import words_of
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Enter, Item, Leave, Look, Move, Tell
-from tom_graph.values.names import chain_of
+from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status, value_text
 
 
 class Inquiry:
     """Has a method `_ask_<act>` for each act in the table of questions."""
 
-    def __init__(self, world: Handle, text: str) -> None:
+    def __init__(self, world: Handle, text: str, frame: Chain = ()) -> None:
+        """`frame` is the mind that answers; by default, reality."""
         self._question = question = read_question(text)
         self._slots = slots = question.slots
         self._reasoner = world._reasoner()
@@ -29,7 +30,8 @@ class Inquiry:
         if len(slots.get("what", ())) > 1:
             raise InputError("asks about several things", field="question", fix="Ask about each.")
         owners = [name.removesuffix("'s") for name in _names(slots, "whom")]
-        self._mind = Mind(world, chain_of(map(vocabulary.agent, _names(slots, "mind") + owners)))
+        asked = map(vocabulary.agent, _names(slots, "mind") + owners)
+        self._mind = Mind(world, chain_of((*frame, *asked)))
 
     def answer(self) -> Answer:
         answer: Answer = getattr(self, f"_ask_{self._question.act}")()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tom_graph.api.answers import Answer, Belief, Change, Difference
 from tom_graph.api.displaying import Displaying
 from tom_graph.api.handle import AsOf, When
+from tom_graph.api.neighbours import StatingMind
 from tom_graph.api.predicting import Predicting
 from tom_graph.formats.json_values import as_value
 from tom_graph.reasoning.comparison import Relation, relation
@@ -15,7 +16,7 @@ from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
 from tom_graph.values.time import Instant, time_of
 
 
-class Mind(Predicting, Displaying):
+class Mind(StatingMind, Predicting, Displaying):
     """`at` and `before` take a time or an event's id. `as_of` reads an earlier journal."""
 
     __slots__ = ()

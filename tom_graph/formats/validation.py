@@ -6,6 +6,7 @@ from typing import BinaryIO
 from tom_graph.formats.items import lead_of
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.mpai import Form, canonical_record
+from tom_graph.formats.mpai.headers import UR_INPUT, type_of
 from tom_graph.formats.mpai.validation import json_faults
 from tom_graph.formats.rdf.checking import rdf_faults, shacl_faults
 from tom_graph.formats.rdf.syntaxes import syntax_of
@@ -35,7 +36,9 @@ def _json_file_faults(stream: BinaryIO, name: str, form: Form | None) -> Iterato
     for where, raw, _ in read_json(stream, name):
         if faults := json_faults(raw, form):
             yield from (fault.at(where) for fault in faults)
-        elif lead_of(raw) is None:
+        elif type_of(raw) == UR_INPUT:
+            sound.append((where, raw))
+        elif not type_of(raw) and lead_of(raw) is None:
             sound.append((where, canonical_record(raw)))
         if len(sound) == _RECORDS_A_GRAPH:
             yield from shacl_faults(sound)

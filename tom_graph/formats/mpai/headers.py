@@ -49,6 +49,8 @@ def not_an_item(name: str) -> InputError:
     if name == "Intention":
         fix = "What an agent intends is an Intent (MMC-EIT)."
         return InputError("is an MPAI Intention, which is the analysis of a question", fix=fix)
+    if name == UR_INPUT:
+        return InputError("is required of a UR Input", field="EnhancedResponse", fix="Add it.")
     if name == DIRECTIVE:
         fix = "Use `world.add_mpai(it, directive=True)`, or `tom-graph add-mpai --directive`."
         return InputError("is a PGM request, whose Goal is a directive", fix=fix)

@@ -1,4 +1,4 @@
-"""Our JSON Schemas of a record: a fast gate, and faults in words."""
+"""Our JSON Schemas: a fast gate, and faults in words."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError
 
 Form = Literal["table", "schema"]
+SchemaName = Form | Literal["ur-input"]
 
 HEADER = "MMC-EKN-V2.5"
 
@@ -38,10 +39,11 @@ _TYPES = {
 
 
 @cache
-def schema_of(form: Form) -> Json:
+def schema_of(form: SchemaName) -> Json:
     """A form's schema, with every reference made local so that nothing is ever fetched."""
-    if form == "table":
-        return dict(json.loads((SHAPES / _TABLE_FILE).read_bytes()))
+    if form != "schema":
+        file = _TABLE_FILE if form == "table" else f"{form}.schema.json"
+        return dict(json.loads((SHAPES / file).read_bytes()))
     table = schema_of("table")
     text = (SHAPES / _SCHEMA_FORM_FILE).read_text("utf-8").replace(f"{_TABLE_FILE}#", "#")
     own: Json = json.loads(text)
@@ -49,7 +51,7 @@ def schema_of(form: Form) -> Json:
 
 
 @cache
-def gate(form: Form, definition: str | None = None) -> Callable[[Any], bool]:
+def gate(form: SchemaName, definition: str | None = None) -> Callable[[Any], bool]:
     """Whether a value passes a form's schema, or one definition in it."""
     return _compiled(_part(form, definition))
 
@@ -60,14 +62,14 @@ def format_gate(name: str) -> Callable[[Any], bool]:
 
 
 def schema_faults(
-    value: object, form: Form, definition: str | None = None, parent: str = ""
+    value: object, form: SchemaName, definition: str | None = None, parent: str = ""
 ) -> Iterator[InputError]:
     if not gate(form, definition)(value):
         for error in _explainer(form, definition).iter_errors(value):
             yield from _explained(error, parent)
 
 
-def _part(form: Form, definition: str | None) -> Json:
+def _part(form: SchemaName, definition: str | None) -> Json:
     schema = schema_of(form)
     return {"$ref": f"#/$defs/{definition}", "$defs": schema["$defs"]} if definition else schema
 
@@ -79,7 +81,7 @@ def _compiled(schema: Json) -> Callable[[Any], bool]:
 
 
 @cache
-def _explainer(form: Form, definition: str | None) -> "Draft202012Validator":
+def _explainer(form: SchemaName, definition: str | None) -> "Draft202012Validator":
     from jsonschema import Draft202012Validator, FormatChecker
 
     formats = FormatChecker(())  # Its own checks of these need packages that we do not.

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from tom_graph.formats.items import item_faults, lead_of, read_item
 from tom_graph.formats.json_values import PREDICATE_CLASSES, plain_json
 from tom_graph.formats.mpai.derivation import DERIVATION
+from tom_graph.formats.mpai.headers import UR_INPUT, type_of
+from tom_graph.formats.mpai.neighbours.reading import Holder
 from tom_graph.formats.mpai.schemas import Form, schema_faults
+from tom_graph.formats.mpai.ur_input import names_its_user, told_items
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 
+_ANYBODY = ("holder",)
 _MOVED_IN_SCHEMA_FORM = {
     "KnowledgeID": "Move it to DataXMData.DataID.",
     "EntityID": 'Write "Entity": {"ID": ...}.',
@@ -26,6 +30,8 @@ def json_faults(raw: object, form: Form | None = None) -> list[InputError]:
     try:
         raw = plain_json(raw)
         if isinstance(raw, dict):
+            if name := type_of(raw):
+                return _other_type_faults(name, raw)
             lead = lead_of(raw)
             faults += item_faults(lead, raw) if lead else _record_faults(raw, form)
         read_item(raw)
@@ -33,6 +39,19 @@ def json_faults(raw: object, form: Form | None = None) -> list[InputError]:
         if not any(_same_field(error, fault) for fault in faults):
             faults.append(error)
     return faults
+
+
+def _other_type_faults(name: str, raw: Json) -> list[InputError]:
+    """Only a UR Input has a schema of ours. The other types are checked by reading them."""
+    if name == UR_INPUT:
+        if faults := list(schema_faults(raw, "ur-input")):
+            return faults
+        items = told_items(raw, () if names_its_user(raw) else _ANYBODY)
+    else:
+        items = Holder(_ANYBODY, "").items(name, raw)
+    for item in items:
+        read_item(item)
+    return []
 
 
 def _same_field(found_by_reading: InputError, fault: InputError) -> bool:

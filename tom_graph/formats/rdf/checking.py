@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.items import read_item
+from tom_graph.formats.mpai.headers import UR_INPUT, type_of
 from tom_graph.formats.rdf.document import Document
-from tom_graph.formats.rdf.layouts import record_layout
+from tom_graph.formats.rdf.layouts import record_layout, ur_input_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.lowering import Lowered
 from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
@@ -30,7 +31,7 @@ def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Itera
 
 
 def shacl_faults(records: Iterable[tuple[str, Json]]) -> Iterator[InputError]:
-    """What the shapes find in table-form records, valid or not, once they are lifted."""
+    """What the shapes find in table-form records and UR Inputs, valid or not, once lifted."""
     return violations((where, _lifted(record)) for where, record in records)
 
 
@@ -39,7 +40,7 @@ def _records(document: Document, others: list[InputError]) -> Iterator[tuple[str
     for where, item in document.items():
         if isinstance(item, InputError):
             others.append(item)
-        elif item.layout is record_layout():
+        elif item.layout in (record_layout(), ur_input_layout()):
             yield where, item
         elif item.faults:
             others += [fault.at(where) for fault in item.faults]
@@ -54,6 +55,7 @@ def _lifted(record: Json) -> Lowered:
     iris = Iris()
     iri = iris.item("", "record")
     lifter = Lifter(iris, "")
-    lifter.node(record_layout(), record, iri, [])
+    layout = ur_input_layout() if type_of(record) == UR_INPUT else record_layout()
+    lifter.node(layout, record, iri, [])
     document = Document(parse_quads(io.BytesIO(lifter.take()), "", "nquads"), "")
-    return Lowered(document.nodes, iris, iri, record_layout())
+    return Lowered(document.nodes, iris, iri, layout)

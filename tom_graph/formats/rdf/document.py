@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
-from tom_graph.formats.rdf.layouts import KNOWLEDGE, Layout, item_layouts, record_layout
+from tom_graph.formats.rdf.layouts import (
+    KNOWLEDGE,
+    Layout,
+    item_layouts,
+    record_layout,
+    ur_input_layout,
+)
 from tom_graph.formats.rdf.lowering import Lowered, values_of
 from tom_graph.formats.rdf.terms import RDFS, TYPE, Literal, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
@@ -23,7 +29,10 @@ class Document:
         self._items: dict[str, Layout] = {}
         self._derived: set[str] = set()
         self._used: set[Term] = set()
-        layouts = {each.type: each for each in (record_layout(), *item_layouts().values())}
+        layouts = {
+            each.type: each
+            for each in (record_layout(), ur_input_layout(), *item_layouts().values())
+        }
         classes = set()
         base = None
         for quad in quads:

@@ -162,6 +162,12 @@ def record_layout() -> Layout:
 
 
 @cache
+def ur_input_layout() -> Layout:
+    schema = schema_of("ur-input")
+    return _Compiler(schema["$defs"], {}).layout("URInput", schema)
+
+
+@cache
 def item_layouts() -> dict[str, Layout]:
     """The layouts of all items but records, by the word for their kind."""
     kinds = [kind for kind in get_args(AnyItem) if kind is not Record]

@@ -7,7 +7,7 @@ from typing import Any
 from tom_graph.formats.iris import TOM, chain_in
 from tom_graph.formats.mpai.schemas import gate
 from tom_graph.formats.rdf.document import Document
-from tom_graph.formats.rdf.layouts import record_layout
+from tom_graph.formats.rdf.layouts import record_layout, ur_input_layout
 from tom_graph.formats.rdf.lowering import (
     ON_A_RECORD,
     ON_ANOTHER_ITEM,
@@ -108,7 +108,7 @@ def _place(item: Lowered, unordered: bool) -> tuple[Any, ...]:
 
 def _completed(item: Lowered, document: Document) -> Json:
     """A hand-written item takes what it leaves out from its IRI, its graph and its shorthand."""
-    if _accepted(item.json):
+    if _accepted(item.json) or item.layout is ur_input_layout():
         return item.json
     json = dict(item.json)
     is_record = item.layout is record_layout()

@@ -101,7 +101,8 @@ def _error(result: dict[str, str], layout: Layout) -> InputError:
 def _shapes() -> Any:
     import rdflib
 
-    return rdflib.Graph().parse(data=(SHAPES / "knowledge.shacl.ttl").read_bytes(), format="turtle")
+    texts = ((SHAPES / f"{name}.shacl.ttl").read_bytes() for name in ("knowledge", "ur-input"))
+    return rdflib.Graph().parse(data=b"".join(texts), format="turtle")
 
 
 @contextmanager

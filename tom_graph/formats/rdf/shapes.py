@@ -3,7 +3,14 @@
 import sys
 
 from tom_graph.formats.mpai.schemas import schema_of
-from tom_graph.formats.rdf.layouts import EXTENSION, Field, Layout, item_layouts, record_layout
+from tom_graph.formats.rdf.layouts import (
+    EXTENSION,
+    Field,
+    Layout,
+    item_layouts,
+    record_layout,
+    ur_input_layout,
+)
 from tom_graph.formats.rdf.lowering import ON_A_RECORD, ON_ANOTHER_ITEM, ON_ANY_NODE
 from tom_graph.formats.rdf.naming import Role
 from tom_graph.formats.rdf.terms import VOCABULARIES, compact, literal
@@ -23,6 +30,11 @@ _AIMS_PREAMBLE = f"""\
 # What a desire, a goal, an intention, an action and a directive must be in RDF.
 # Generated, so change tom_graph/values/aims.py and run:
 #   {_COMMAND} aims > shapes/aims.shacl.ttl
+"""
+_UR_INPUT_PREAMBLE = f"""\
+# What a UR Input must be in RDF: every constraint of ur-input.schema.json.
+# Generated, so change the schema and run:
+#   {_COMMAND} ur-input > shapes/ur-input.shacl.ttl
 """
 _AIMS = ("desire", "goal", "intention", "action", "directive")
 
@@ -59,6 +71,11 @@ def aim_shapes_text() -> str:
     layouts = dict.fromkeys(layout for item in items for layout in item.reachable())
     nodes = [_node_shape(each, ON_ANOTHER_ITEM if each in items else ()) for each in layouts]
     return _document(_AIMS_PREAMBLE, nodes)
+
+
+def ur_input_shapes_text() -> str:
+    nodes = [_node_shape(each, ()) for each in ur_input_layout().reachable()]
+    return _document(_UR_INPUT_PREAMBLE, nodes)
 
 
 def _document(preamble: str, shapes: list[str]) -> str:
@@ -191,4 +208,5 @@ def _term(field: Field, value: object) -> str:
 
 
 if __name__ == "__main__":
-    print(aim_shapes_text() if sys.argv[1:] == ["aims"] else shapes_text(), end="")
+    texts = {"": shapes_text, "aims": aim_shapes_text, "ur-input": ur_input_shapes_text}
+    print(texts["".join(sys.argv[1:])](), end="")

@@ -19,6 +19,8 @@ _MODULES = (
     "conflicts",
     "breaches",
     "foresight",
+    "mpai",
+    "stats",
     "rdf",
     "publish",
     "validate",

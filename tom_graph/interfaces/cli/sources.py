@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.interfaces.cli.domain import requested
@@ -73,13 +73,17 @@ def add_files(
     with progress(f"Reading {', '.join(files)}"), world.batch():
         return [
             world.add(
-                sys.stdin.buffer if file == STANDARD_INPUT else file,
+                file_or_input(file),
                 format=format_of(file, input_format),
                 conventions=conventions,
                 mind=mind,
             )
             for file in files
         ]
+
+
+def file_or_input(file: str) -> str | BinaryIO:
+    return sys.stdin.buffer if file == STANDARD_INPUT else file
 
 
 def format_of(file: str, input_format: str | None) -> str | None:

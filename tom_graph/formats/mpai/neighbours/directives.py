@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tom_graph.formats.mpai.neighbours import fields
-from tom_graph.formats.mpai.neighbours.fields import fields_of, present
-from tom_graph.formats.mpai.neighbours.reading import digest, objectives_of, wanted_by
+from tom_graph.formats.mpai.neighbours.fields import digest, fields_of, present
+from tom_graph.formats.mpai.neighbours.reading import objectives_of, wanted_by
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Names

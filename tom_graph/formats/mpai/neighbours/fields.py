@@ -1,14 +1,17 @@
 """The fields that we read of each type. All others are kept, and never looked at."""
 
+from hashlib import blake2b
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
+from tom_graph.formats.mpai.table_form import without
 from tom_graph.formats.times import parse_time
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Fraction
+from tom_graph.values.names import Chain
 
 HIGHEST_PRIORITY = 10
 PRIORITIES = {"low": 0.2, "normal": 0.5, "medium": 0.5, "high": 0.8}
@@ -131,3 +134,15 @@ def time_in(value: object, field: str) -> str | float | None:
 
 def present(members: Json) -> Json:
     return {key: value for key, value in members.items() if value is not None}
+
+
+def record_of(chain: Chain, table: Json) -> Json:
+    """A record in the table form, put into a mind."""
+    perspective = without(table.get("Perspective", {}), "AttributorID", "TargetID")
+    if len(chain) > 1:
+        perspective["AttributorID"] = list(chain[:-1])
+    return present(table | {"EntityID": chain[-1], "Perspective": perspective or None})
+
+
+def digest(value: object) -> str:
+    return blake2b(msgspec.json.encode(value, order="sorted"), digest_size=8).hexdigest()

@@ -1,7 +1,6 @@
 """From MPAI's objects to the items of the mind that holds them."""
 
 from collections.abc import Callable, Iterator
-from hashlib import blake2b
 
 import msgspec
 
@@ -13,17 +12,19 @@ from tom_graph.formats.mpai.neighbours import fields
 from tom_graph.formats.mpai.neighbours.fields import (
     HIGHEST_PRIORITY,
     PRIORITIES,
+    digest,
     fields_of,
     present,
+    record_of,
     time_in,
 )
 from tom_graph.formats.mpai.table_form import canonical_record, without
-from tom_graph.values.aims import HAS, KNOWS
+from tom_graph.values.aims import HAS, KNOWS, Attitude
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Record
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import LOCATED_IN
+from tom_graph.values.terms import LOCATED_IN, Proposition
 
 SOURCE_BELIEF = "SourceBelief"
 """The key of `Proposition` under which a record keeps the rest of the Belief that it came from."""
@@ -32,7 +33,6 @@ PAYLOAD = "tom-graph:"
 """Begins the JSON of one of our own attitudes, where MPAI's fields cannot hold all of it."""
 
 _NOT_CONTEXT = ("Header", "EntityStateID", "Knowledge", "Beliefs", "Goals", "Intentions")
-_ATTITUDES = ("desire", "goal", "intention")
 _ARRIVING = ("enters", "reaches")
 _AIMS = {"fetch": HAS, "take": HAS, "query": KNOWS, "watch": KNOWS}
 
@@ -61,15 +61,6 @@ class Holder:
             raise not_an_item(name)
         yield from readers[name](raw)
 
-    def record(self, table: Json, attributors: Chain = ()) -> Json:
-        """A record in the table form, as this mind's. Its last agent is the default entity."""
-        chain = chain_of((*self._chain, *attributors))
-        perspective = without(table.get("Perspective", {}), "AttributorID", "TargetID")
-        if len(chain) > 1:
-            perspective["AttributorID"] = list(chain[:-1])
-        placed = {"EntityID": chain[-1], "Perspective": perspective or None}
-        return present(table | placed)
-
     def _id(self, *parts: str) -> str:
         """Two holders may well use the same ids."""
         return "/".join((*self._chain, *parts))
@@ -83,7 +74,7 @@ class Holder:
             yield present(item | {"at": at, "original": context})
         ours: set[str] = set()
         parts: list[tuple[str, list[Json], Callable[[Json], Iterator[Json]]]] = [
-            ("Knowledge", state.knowledge, lambda each: self._knowledge(each, state.id, ours)),
+            ("Knowledge", state.knowledge, lambda each: self._knowledge(each, state, ours)),
             ("Beliefs", state.beliefs, lambda each: self._belief(each, (state.id,), at, ours)),
             ("Goals", state.goals, self._goal),
             ("Intentions", state.intentions, self._intent),
@@ -97,12 +88,16 @@ class Holder:
                     error.field = field_in(field_in(key, index), error.field or "").rstrip(".")
                     raise
 
-    def _knowledge(self, raw: Json, state: str, ours: set[str]) -> Iterator[Json]:
+    def _knowledge(self, raw: Json, state: fields.EntityState, ours: set[str]) -> Iterator[Json]:
         """Of our own records, `ours` gets the ids of the Beliefs that only repeat them."""
         incoming = read_item(raw)
         record = incoming.item
         if not isinstance(record, Record):
             raise InputError("must be a Knowledge record")
+        if not (record.belief or incoming.accepted):  # Where the two lists differ, Beliefs stand.
+            held = (fields_of(each, fields.Belief).belief_data for each in state.beliefs)
+            if any(self._proposition(each.proposition) == record.proposition for each in held):
+                return
         table = canonical_record(msgspec.json.decode(incoming.given))
         if incoming.accepted:
             ours.add(belief_id(table, incoming.accepted.id))
@@ -114,8 +109,8 @@ class Holder:
         if "TemporalContext" in table:
             table["TemporalContext"] = without(table["TemporalContext"], "scenario")
         if record.id:
-            table["KnowledgeID"] = self._id(state, record.id)
-        yield self.record(table, record.mind[len(self._chain) :] if is_own else record.mind)
+            table["KnowledgeID"] = self._id(state.id, record.id)
+        yield record_of(record.mind if is_own else chain_of(self._chain + record.mind), table)
 
     def _belief(
         self,
@@ -133,22 +128,23 @@ class Holder:
             claim = claim | {SOURCE_BELIEF: rest}
         if belief.belief_time is not None:
             at = time_in(belief.belief_time, "BeliefTime")
-        yield self.record(
+        yield record_of(
+            self._chain,
             {
                 "KnowledgeID": self._id(*within, belief.id),
                 "Proposition": claim,
                 "Confidence": belief.belief_data.confidence,
                 "Temporal": None if at is None else {"ObservedAt": at},
-            }
+            },
         )
 
     def _desire(self, raw: Json) -> Iterator[Json]:
         desire = fields_of(raw, fields.Desire)
         wanted: Json = {"description": desire.proposition}
         if isinstance(desire.proposition, dict):
-            record = read_item(self.record({"Proposition": desire.proposition})).item
-            assert isinstance(record, Record)
-            wanted = without(msgspec.to_builtins(record.proposition), "qualifier")
+            wanted = without(
+                msgspec.to_builtins(self._proposition(desire.proposition)), "qualifier"
+            )
         weights = {"priority": desire.priority / HIGHEST_PRIORITY, "confidence": desire.certainty}
         yield self._attitude("desire", desire.id, raw, wanted | weights)
 
@@ -197,11 +193,17 @@ class Holder:
             item = msgspec.json.decode(payload.removeprefix(PAYLOAD), type=Json)
         except (msgspec.DecodeError, RecursionError):
             item = {}
-        if item.get("declare") not in _ATTITUDES or not item.keys().isdisjoint(("event", "mind")):
+        attitude = read_item(item).item if "declare" in item else None
+        if not isinstance(attitude, Attitude):
             raise InputError("holds a damaged tom-graph attitude", value=payload, fix="Remove it.")
-        if item.get("who") == list(self._chain):
+        if attitude.chain == self._chain:
             return item
-        return item | {"who": self._chain, "id": self._id(str(item.get("id")))}
+        return without(item, "mind") | {"who": self._chain, "id": self._id(str(attitude.id))}
+
+    def _proposition(self, claim: Json | str) -> Proposition:
+        record = read_item(record_of(self._chain, {"Proposition": claim})).item
+        assert isinstance(record, Record)
+        return record.proposition
 
 
 def objectives_of(goal: fields.Goal, raw: Json) -> Iterator[tuple[fields.Objective, Json, Json]]:
@@ -226,10 +228,10 @@ def wanted_by(objective: fields.Objective, agent: str | None) -> list[Json]:
     """The propositions that an objective asks for; none if it does not say."""
     targets = [target for target in objective.targets if isinstance(target, str)]
     relation, place = objective.predicate.relation, objective.predicate.reference
-    if relation in (*_ARRIVING, "leaves") and isinstance(place, str):
-        if objective.action_type != "watch":  # To watch for it is not to want it.
-            located = {"predicate": LOCATED_IN, "object": place, "negated": relation == "leaves"}
-            return [{"subject": name} | located for name in targets or filter(None, [agent])]
+    is_wanted = objective.action_type != "watch"  # To watch for it is not to want it.
+    if is_wanted and relation in (*_ARRIVING, "leaves") and isinstance(place, str):
+        located = {"predicate": LOCATED_IN, "object": place, "negated": relation == "leaves"}
+        return [{"subject": name} | located for name in targets or filter(None, [agent])]
     if agent and (predicate := _AIMS.get(objective.action_type)):
         return [{"subject": agent, "predicate": predicate, "object": name} for name in targets]
     return []
@@ -240,7 +242,3 @@ def belief_id(table: Json, record_id: str) -> str:
     claim = table["Proposition"]
     source = claim.get(SOURCE_BELIEF) if isinstance(claim, dict) else None
     return str(source.get("BeliefID", record_id)) if isinstance(source, dict) else record_id
-
-
-def digest(value: object) -> str:
-    return blake2b(msgspec.json.encode(value, order="sorted"), digest_size=8).hexdigest()

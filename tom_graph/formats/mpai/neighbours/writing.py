@@ -1,18 +1,20 @@
 """From a mind to an MPAI EntityState."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 import msgspec
 from msgspec.structs import replace
 
 from tom_graph.formats.items import item_json
 from tom_graph.formats.mpai.headers import type_of
-from tom_graph.formats.mpai.neighbours.fields import HIGHEST_PRIORITY, present
-from tom_graph.formats.mpai.neighbours.reading import PAYLOAD, SOURCE_BELIEF, belief_id, digest
+from tom_graph.formats.mpai.neighbours.fields import HIGHEST_PRIORITY, digest, present
+from tom_graph.formats.mpai.neighbours.reading import PAYLOAD, SOURCE_BELIEF, belief_id
 from tom_graph.formats.mpai.schema_form import simple_time
 from tom_graph.formats.mpai.table_form import without
 from tom_graph.values.aims import HAS, KNOWS, Attitude, Intention
 from tom_graph.values.entries import Json
+from tom_graph.values.kinds import AnyItem
 from tom_graph.values.names import Chain, scenario_parts
 from tom_graph.values.terms import LOCATED_IN, value_text
 
@@ -82,7 +84,7 @@ def _goal(chain: Chain, scenario: str, attitude: Attitude) -> Json:
         "Description": (attitude.description or str(attitude.proposition))[:_LONGEST_DESCRIPTION],
         "Priority": min(max(round(attitude.priority * HIGHEST_PRIORITY), 1), HIGHEST_PRIORITY),
         "Targets": [target] if target else None,
-        "IntentPayload": _payload(chain, attitude),
+        "IntentPayload": _payload(attitude),
     }
     if (wanted := attitude.proposition) and wanted.predicate == LOCATED_IN:
         relation = "leaves" if wanted.negated else "reaches"
@@ -111,7 +113,7 @@ def _intent(chain: Chain, intention: Intention) -> Json:
             "Category": "Informational" if action in ("ask", "query") else "Procedural",
             "Action": action,
         },
-        "Parameters": present({"Target": target, "Payload": _payload(chain, intention)}),
+        "Parameters": present({"Target": target, "Payload": _payload(intention)}),
         "Confidence": intention.confidence,
         "Trace": {},
     }
@@ -127,6 +129,6 @@ def _act(chain: Chain, attitude: Attitude) -> tuple[str, str | None]:
     return "act", wanted.subject
 
 
-def _payload(chain: Chain, attitude: Attitude) -> str:
-    item = item_json(replace(attitude, who=chain, mind=(), scenario=""))
+def _payload(attitude: Attitude) -> str:
+    item = item_json(cast(AnyItem, replace(attitude, scenario="")))
     return PAYLOAD + msgspec.json.encode(item).decode()

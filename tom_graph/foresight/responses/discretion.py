@@ -1,0 +1,156 @@
+"""Deciding what may be said.
+
+Every word comes from the scenario less all that the user may not hear. The rest has one power: to
+turn an answer into silence, which is the same silence as when there is no answer.
+"""
+
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from tom_graph.foresight.attitudes import directives_in_force, members
+from tom_graph.foresight.disclosure import requiring
+from tom_graph.foresight.responses.screening import Screen, is_confidence, screened
+from tom_graph.reasoning.answers import Reply
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.view import View
+from tom_graph.values.items import Event, Tell
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.responses import Request
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.time import Instant
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """The answer to a request about one subject and predicate, in one view."""
+
+    reply: Reply
+    asked: Chain
+    """Whose thoughts were asked about: the reply's mind, less the speaker."""
+    instant: Instant
+    is_past: bool = False
+    verdict: bool | None = None
+    """The yes or no."""
+    is_bare: bool = False
+    """The verdict is all that was asked for."""
+    by_containment: bool = False
+    """It may turn on where the subject's holders stand."""
+
+    @property
+    def slot(self) -> Slot:
+        return self.reply.subject, self.reply.predicate, self.reply.qualifier
+
+    def says_the_same(self, other: "Reading") -> bool:
+        mine, theirs = self.reply, other.reply
+        return (
+            (self.slot, self.verdict, mine.value) == (other.slot, other.verdict, theirs.value)
+            and set(mine.values) == set(theirs.values)
+            and (bool(mine.values) or set(mine.ruled_out) <= set(theirs.ruled_out))
+        )
+
+
+Read = Callable[[View], list[Reading]]
+"""Answers the request in a view. There is no reading where the view lacks one of its names."""
+
+
+class Discretion:
+    """`asker` is the caller's view, and `owner` the same selection with nothing hidden."""
+
+    def __init__(self, asker: View, owner: View, request: Request, read: Read) -> None:
+        self._request = request
+        self._user = user = request.user
+        key = request.scenario
+        self._owner = whole = owner.reasoner(key)
+        self._now = whole.scenario.now()
+        self.directives = [each for _, each in directives_in_force(whole.scenario, self._now)]
+        self._secrets = [
+            each
+            for each in self.directives
+            if each.kind == "must-not-know" and user in members(whole.scenario, each.who, self._now)
+        ]
+
+        visible = screened(asker, key, Screen(user, False))
+        self.visible = visible.reasoner(key)
+        """All that the user may be told of, and the confidences of others."""
+        truths = [read(visible)]
+        released = frozenset(id for reading in truths[0] for id in self._released(reading))
+        self.screen = Screen(user, True, released)
+        open_view = screened(asker, key, self.screen)
+        self.open = open_view.reasoner(key)
+        """All that the user may be told of."""
+        if any(each.kind == "must-not-deceive" for each in self.directives):
+            truths.append(read(owner))
+        self.readings = [
+            reading
+            for reading in read(open_view)
+            if (reading.reply.values or reading.reply.ruled_out)
+            and all(any(map(reading.says_the_same, truth)) for truth in truths)
+            and not self._is_withheld(reading)
+        ]
+
+    def surroundings(self, reading: Reading) -> list[str] | None:
+        """What the subject is in, from the inside out; none if a directive guards any of that."""
+        reply = reading.reply
+        holders = list(self.open.minds.enclosing(reply.subject, reading.instant, reply.mind))
+        return None if any(self._is_secret((h, LOCATED_IN, "")) for h in holders) else holders
+
+    def _is_secret(self, slot: Slot) -> bool:
+        """Whatever the value: to answer in all other cases would give the one case away."""
+        return any(directive.covers(slot) for directive in self._secrets)
+
+    def _is_withheld(self, reading: Reading) -> bool:
+        reply = reading.reply
+        unmentionable = {d.subject for d in self._secrets if d.predicate is None is d.object}
+        return (
+            self._is_secret(reading.slot)
+            or not unmentionable.isdisjoint(map(value_text, reply.values + reply.ruled_out))
+            or (reading.by_containment and self.surroundings(reading) is None)
+            or self._betrays_a_watcher(reading)
+            or self._user_saw_otherwise(reading)
+        )
+
+    def _betrays_a_watcher(self, reading: Reading) -> bool:
+        """What a secret watcher believes shows that they watched, unless they say it themselves."""
+        mind, instant = reading.reply.mind, reading.instant
+        if not mind or mind[0] in (self._user, self._request.speaker):
+            return False
+        return any(
+            isinstance(event := ground.entry.item, Event) and mind[0] in event.secretly
+            for stance in self.open.minds.timeline(mind, reading.slot, instant).standing(instant)
+            for ground in stance.grounds
+        )
+
+    def _user_saw_otherwise(self, reading: Reading) -> bool:
+        """They have seen the outcome of a hidden item, so an answer without it is out of date."""
+        if reading.asked or reading.is_past:
+            return False
+        real, apparent = (
+            each.answerer.reply((self._user,), reading.slot, each.scenario.now())
+            for each in (self._owner, self.visible)
+        )
+        seen = any(evidence.type == "perception" for evidence in real.evidence)
+        return seen and real.values != apparent.values
+
+    def _released(self, reading: Reading) -> Iterator[str]:
+        """The confidences behind an answer that the user must know, or has learnt since."""
+        minds, roster = self.visible.minds, self.visible.scenario.roster
+        for mind in () if reading.asked else {reading.reply.mind, REALITY}:
+            timeline = minds.timeline(mind, reading.slot, reading.instant)
+            for ground in (g for s in timeline.standing(reading.instant) for g in s.grounds):
+                entry, claim = ground.entry, ground.proposition
+                if is_confidence(entry, self._user, roster) and (
+                    requiring(self._owner, self._user, claim, self._now)
+                    or (
+                        not isinstance(entry.item, Tell)
+                        and _has_learnt(self.visible, self._user, claim, ground.start)
+                    )
+                ):
+                    yield entry.id
+
+
+def _has_learnt(reasoner: Reasoner, user: str, claim: Proposition, since: Instant) -> bool:
+    """By evidence that goes back to the event. To confirm a guess would be to tell."""
+    now, answerer = reasoner.scenario.now(), reasoner.answerer
+    stances = answerer.bearing_out((user,), claim, now)
+    evidence = answerer.reply((user,), claim.slot, now, stances).evidence
+    return any(one.strength > 0 and one.instant >= since for one in evidence)

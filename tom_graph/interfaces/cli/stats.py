@@ -1,0 +1,56 @@
+"""`tom-graph stats`."""
+
+from typing import Annotated
+
+import typer
+
+from tom_graph.api.measuring import DEFAULT_SAMPLE
+from tom_graph.interfaces.cli.options import Conventions, InputFormat, Scenario, Sources
+from tom_graph.interfaces.cli.sources import open_world
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, print_table, say
+from tom_graph.values.entries import Json
+
+commands = typer.Typer()
+
+_COUNTS = ("scenario", "agent", "topics", "modelled", "justified", "attitudes")
+
+
+@commands.command()
+def stats(
+    sources: Sources,
+    sample: Annotated[
+        int, typer.Option(min=1, help="The most subjects, and events, to read in a scenario.")
+    ] = DEFAULT_SAMPLE,
+    scenario: Scenario = None,
+    input_format: InputFormat = None,
+    conventions: Conventions = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure latency by stage, the coverage of each mind, and the accuracy of predictions."""
+    with open_world(sources, scenario, input_format=input_format, conventions=conventions) as world:
+        figures = world.stats(sample=sample)
+    if as_json:
+        print_json(figures)
+        return
+    stages = (
+        (stage, each["probes"], f"{each['median_ms']:.3f}", f"{each['max_ms']:.3f}")
+        for stage, each in figures["latency"].items()
+        if each["probes"]
+    )
+    print_table(("Stage", "Probes", "Median ms", "Max ms"), stages, "Latency")
+    say("")
+    coverage = figures["coverage"]
+    title = f"Coverage, on {counted(sample, 'subject')}" if coverage["sampled"] else "Coverage"
+    minds = ([mind[key] for key in _COUNTS] for mind in coverage["minds"])
+    print_table([key.capitalize() for key in _COUNTS], minds, title)
+    say("", _accuracy(figures["accuracy"]))
+
+
+def _accuracy(score: Json) -> str:
+    if not score["predicted"]:
+        return "Accuracy: no act has followed a prediction yet."
+    return (
+        f"Accuracy: the first prediction came true for {score['right']:,} of"
+        f" {counted(score['predicted'], 'act')} ({score['right_share']:.0%}),"
+        f" and one of the predictions for {score['among']:,}."
+    )
