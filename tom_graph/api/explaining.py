@@ -8,9 +8,10 @@ from tom_graph.api.proof import Proof
 from tom_graph.api.proving import Asking
 from tom_graph.api.recording import ItemOptions
 from tom_graph.api.reporting import Reporting
+from tom_graph.formats.languages import Text
 from tom_graph.reasoning.proofs.conflicts import explain_conflict, last_moment, side_of
 from tom_graph.reasoning.proofs.explainer import Explainer
-from tom_graph.reasoning.proofs.steps import Question
+from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
 from tom_graph.values.errors import InputError, UnknownNameError
 from tom_graph.values.findings import Conflict
 from tom_graph.values.items import Record, kind_of
@@ -70,9 +71,7 @@ class Explaining(Reporting):
                 fix = "Give the id of a record or a conflict, or ask a question."
                 raise InputError(f"is the id of a {kind_of(item)!r} item", value=id, fix=fix)
             scoped = self._with_scenario(item.scenario)
-            if proof := scoped._why_record(item.mind, item.proposition.slot, id, at):
-                return proof
-            raise InputError("is a record that is not yet in force", value=id, fix="Give `at`.")
+            return scoped._why_record(item.mind, item.proposition.slot, id, at)
         return None
 
     def _why_derived(self, id: str, at: When | None, depth: int | None) -> Proof | None:
@@ -88,11 +87,13 @@ class Explaining(Reporting):
                     return asking.answer_proof(Question(finding.mind, slot, asking.instant, claim))
         return None
 
-    def _why_record(self, chain: Chain, slot: Slot, id: str, at: When | None) -> Proof | None:
+    def _why_record(self, chain: Chain, slot: Slot, id: str, at: When | None) -> Proof:
         reasoner, asking = self._reasoner(), self._asking(at)
         side = side_of(reasoner, chain, slot, id, asking.instant)
         if side is None:
-            return None
+            text = Text("record {id} is not yet in force", id=id)
+            root = Step(StepKind.CONCLUSION, text, chain, id)
+            return asking.proof(reasoner, Explainer(reasoner), root, [])
         instant = last_moment(reasoner, side, asking.instant)
         return asking.answer_proof(Question(chain, slot, instant, record=id))
 

@@ -15,8 +15,10 @@ from tom_graph.formats.mpai import write_record
 from tom_graph.formats.mpai.given import write_given
 from tom_graph.journal import filing
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED
+from tom_graph.perception.stance import Stance
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.engine import Engine
+from tom_graph.reasoning.proofs.conflicts import last_moment, side_of
 from tom_graph.reasoning.proofs.explainer import judged, stances_asked
 from tom_graph.reasoning.proofs.steps import Question
 from tom_graph.reasoning.reasoner import Reasoner
@@ -39,8 +41,9 @@ from tom_graph.values.items import (
 )
 from tom_graph.values.kinds import AnyItem
 from tom_graph.values.labels import Label
+from tom_graph.values.names import Chain
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN, value_text
+from tom_graph.values.terms import LOCATED_IN, Slot, value_text
 from tom_graph.values.time import DAWN, Instant
 
 _FIRST_WIDENING = 16
@@ -78,19 +81,34 @@ class Replay:
 
     def _own_records(self) -> list[Json]:
         """An event would tell a confined reader who lied or watched. They get their stances."""
-        minds, instant = self._reasoner.minds, self._instant
-        held = set()
-        for question in self._questions:
-            timeline = minds.timeline(question.mind, self._slot, instant)
-            stances = timeline.innermost(timeline.standing(instant), instant)
-            held |= {(question.mind, s.value, s.negated) for s in stances}
+        instant = self._instant
+        held = {
+            (question.mind, stance.proposition.slot, stance.value, stance.negated)
+            for question in self._questions
+            for stance in self._own_stances(question.mind)
+        }
         extent = Extent(0, tuple(question.mind for question in self._questions))
         return [
             write_record(finding, None, Iris())
-            for finding in self._reasoner.derive(self._slot[:1], instant, extent).findings
-            if (claim := finding.proposition).slot == self._slot
-            and (finding.mind, value_text(claim.object), claim.negated) in held
+            for subject in sorted({slot[0] for _, slot, _, _ in held})
+            for finding in self._reasoner.derive([subject], instant, extent).findings
+            for claim in [finding.proposition]
+            if (finding.mind, claim.slot, value_text(claim.object), claim.negated) in held
         ]
+
+    def _own_stances(self, chain: Chain) -> list[Stance]:
+        """With where their holders stand, if that can decide whether they clash."""
+        minds, instant = self._reasoner.minds, self._instant
+
+        def held(slot: Slot) -> list[Stance]:
+            timeline = minds.timeline(chain, slot, instant)
+            return timeline.innermost(timeline.standing(instant), instant)
+
+        stances = held(self._slot)
+        if self._slot[1] != LOCATED_IN or len(stances) < 2:
+            return stances
+        holders = {h for s in stances for h in (s.value, *minds.enclosing(s.value, instant, chain))}
+        return stances + [stance for holder in holders for stance in held((holder, LOCATED_IN, ""))]
 
     def _written(self, entries: list[Entry]) -> list[Json]:
         return [
@@ -205,7 +223,10 @@ def _outcome(reasoner: Reasoner, question: Question) -> object:
     chain, instant = question.mind, question.instant
     stances, holds = stances_asked(reasoner, question)
     if question.record:
-        return [judged(reasoner, question, stance).assessment.status for stance in stances]
+        # With fewer items, the record may have had its last moment earlier.
+        side = side_of(reasoner, chain, question.slot, question.record, instant)
+        then = side and replace(question, instant=last_moment(reasoner, side, instant))
+        return side and then and judged(reasoner, then, side.stance).assessment.status
     reply = reasoner.answerer.reply(chain, question.slot, instant, stances)
     around = {
         holder
