@@ -224,6 +224,8 @@ def test_readers_cannot_audit_what_is_hidden(tmp_path):
     with pytest.raises(UnknownNameError):
         world.as_reader().audit("k")
     assert world.as_reader(restricted=True).audit("k").position == 1
+    with pytest.raises(UnknownNameError):
+        world.as_reader(Reader(restricted=True, scenarios=frozenset())).scenario().audit("k")
     public = world.as_reader()
     for call in (
         lambda: world.as_reader("bob").audit("k"),

@@ -14,7 +14,7 @@ from tom_graph.api.reporting import Reporting
 from tom_graph.formats.mpai import canonical_record
 from tom_graph.formats.mpai.derivation import ORIGIN
 from tom_graph.journal import upkeep
-from tom_graph.journal.amendments import is_blank
+from tom_graph.journal.amendments import LEDGER, is_blank
 from tom_graph.journal.chain import GENESIS
 from tom_graph.journal.verification import Verification, verify
 from tom_graph.perception.access import NEVER, may_list, served_until
@@ -108,10 +108,14 @@ class Auditing(Reporting):
 
     def _every_key(self) -> list[str]:
         """The scenarios that are covered, though nothing of them may be served."""
-        if self._scenario is not None:
-            return [self._scenario]
-        keys, reader = self._view().selection.scenarios(lapsed=True), self._reader
-        return [k for k in keys if not reader or reader.scenarios is None or k in reader.scenarios]
+        selection = self._view().selection
+        keys = selection.scenarios(lapsed=True) if self._scenario is None else [self._scenario]
+        return list(filter(self._covers, keys))
+
+    def _covers(self, key: str) -> bool:
+        allowed = self._reader.scenarios if self._reader else None
+        is_allowed = key != LEDGER and (allowed is None or key in allowed)
+        return is_allowed and self._scenario in (None, key)
 
     def _entry_named(self, id: object, fits: Callable[[Entry], bool]) -> Entry:
         id, selection = clean_name(id, "item"), self._view().selection

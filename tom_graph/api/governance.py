@@ -51,7 +51,7 @@ class Governance(Auditing):
         examples: dict[tuple[str, str], str] = {}
         with self._engine:
             view = self._view()
-            for key in self._keys(view):
+            for key in self._every_key():
                 for entry in view.selection.tagged(key, filing.GOVERNED):
                     if (texts := _unenforced(entry)) and view.reasoner(key).find(entry.id):
                         counts.update(texts)

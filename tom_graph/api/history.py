@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from msgspec import json
 
+from tom_graph.api.auditing import Auditing
 from tom_graph.api.deriving import derive_batch
 from tom_graph.api.handle import AsOf
-from tom_graph.api.reporting import Reporting, extent_of
+from tom_graph.api.reporting import extent_of
 from tom_graph.api.subscriptions import Subscription
-from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.access import may_list
 from tom_graph.reasoning.changes import AddedItem, Changes, State
@@ -23,7 +23,7 @@ from tom_graph.values.items import kind_of
 from tom_graph.values.time import Instant
 
 
-class History(Reporting):
+class History(Auditing):
     def changes(
         self, since: AsOf = 0, until: AsOf | None = None, *, depth: int | None = None
     ) -> Changes:
@@ -94,12 +94,6 @@ class History(Reporting):
             keys = (key for key in after.scenarios() if key != EVERY_SCENARIO)
             groups = {key: shared + groups.get(key, []) for key in keys}
         return {key: groups[key] for key in sorted(groups) if self._covers(key)}
-
-    def _covers(self, key: str) -> bool:
-        allowed = self._reader.scenarios if self._reader else None
-        return (
-            key != LEDGER and self._scenario in (None, key) and (allowed is None or key in allowed)
-        )
 
 
 def _now(view: View, key: str, wall: float) -> Instant:

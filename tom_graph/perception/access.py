@@ -4,6 +4,7 @@ from tom_graph.formats.times import expiry
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.roster import Roster, scenes_of
 from tom_graph.values.aims import Attitude
+from tom_graph.values.contexts import Context
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Event, Item, Leave, Record, Retract, Review, Tell, Trust
 from tom_graph.values.policy import Reader
@@ -42,7 +43,7 @@ def may_see(reader: Reader | None, entry: Entry, roster: Roster) -> bool:
         return item.chain[0] == reader.agent
     if isinstance(item, Trust):
         return item.hearer == reader.agent
-    return reader.agent in (item.mind[:1] if isinstance(item, Record) else item.agents())
+    return reader.agent in (item.mind[:1] if isinstance(item, Record | Context) else item.agents())
 
 
 def may_suppose(agent: str, item: Item) -> bool:
