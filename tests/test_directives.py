@@ -166,6 +166,13 @@ def test_readers_see_no_directive_that_is_not_theirs_to_see(world):
             call()
 
 
+def test_a_deadline_keeps_to_the_scenarios_clock(world):
+    world.directive("must-know", "sally", "party", until="2001-01-01")
+    assert world.directives() == []
+    with pytest.raises(InputError, match="until"):
+        world.directive("must-not-know", "sally", "party", until=5)
+
+
 def test_a_misspelt_agent_is_pointed_out(world):
     world.directive("must-not-know", "saly", "party")
     assert world.directives()[0].strangers == ("saly",)

@@ -41,6 +41,12 @@ def test_a_plan_on_a_false_belief_is_repaired_by_one_word(world):
     assert world.misunderstandings() == []
 
 
+def test_repairs_are_for_the_world_in_which_it_was_found(world):
+    (plan,) = of_kind(world, "false-belief-plan")
+    world.move("marble", "bin", by="bob")
+    assert {item["object"] for repair in plan.repairs for item in repair.items} == {"box"}
+
+
 def test_repairs_mind_trust(world):
     world.trust("sally", "anne", 0.2)
     assert repairs(world) == ["Bob tells Sally that the marble is in the box."]
@@ -115,7 +121,10 @@ def random_world(seed):
         for name in names:
             world.container(name, place, opaque=dice.random() < 0.8)
     world.enter(AGENTS, "hall")
-    for _ in range(14):
+    for thing in THINGS:
+        world.move(thing, one(PLACES["hall"]))
+    world.enter(dice.sample(AGENTS, 2), "den")
+    for _ in range(12):
         agent, other = dice.sample(AGENTS, 2)
         thing, holder, kind = one(THINGS), one(containers), dice.random()
         unusual = {one(["secretly", "distracted"]): other} if dice.random() < 0.2 else {}

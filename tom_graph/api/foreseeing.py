@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
-
-from msgspec.structs import replace
+from typing import Self
 
 from tom_graph.api.constraints import ask
 from tom_graph.api.handle import When
@@ -12,7 +12,7 @@ from tom_graph.api.loading import Source, raw_items, story_items
 from tom_graph.api.predicting import require_count
 from tom_graph.api.recording import Recording
 from tom_graph.foresight.compliance import Compliance, Guard, Verdict, compliance
-from tom_graph.foresight.misunderstandings import Finder, Misunderstanding
+from tom_graph.foresight.misunderstandings import Finder, Misunderstanding, Repair
 from tom_graph.foresight.repairs import Repairer
 from tom_graph.foresight.situation import Situation
 from tom_graph.values.entries import Json
@@ -29,19 +29,16 @@ class Foreseeing(Recording):
         """All of them, or those that one agent has a part in, each with up to `repairs` repairs."""
         self._require_sight_of_reality("misunderstandings")
         require_count(repairs, "repairs")
-        name, found = None if agent is None else clean_name(agent, "agent"), []
+        name = None if agent is None else clean_name(agent, "agent")
         with self._engine:
-            situations = self._situations()
+            situations, frozen = self._situations(), self._frozen()
             if name and not any(each.reasoner.scenario.is_agent(name) for each in situations):
                 self._reasoner().check_mind((name,))
-            for situation in situations:
-                repairer = Repairer(situation)
-                found += [
-                    replace(each, repairs=repairer.repairs(each, repairs))
-                    for each in Finder(situation.reasoner, situation.now).every()
-                    if name is None or name in each.agents
-                ]
-        return found
+            return [
+                replace(each, repairer=partial(frozen._repairs, most=repairs))
+                for situation in situations
+                for each in Finder(situation.reasoner, situation.now).every(name)
+            ]
 
     def directives(self, *, at: When | None = None) -> list[Compliance]:
         """Each directive in force, with its alignment and its violations."""
@@ -59,8 +56,8 @@ class Foreseeing(Recording):
         if (items is None) == (story is None):
             raise InputError("Give either items or `story`.")
         with self._engine:
-            after = copy(self)
-            after._supposed = view = self._snapshot()
+            after = self._frozen()
+            view = after._view()
             known, stage = len(view.selection.hypothetical), after._stage()
             raws = (
                 story_items(story or "", "story", None, stage)
@@ -73,14 +70,23 @@ class Foreseeing(Recording):
                 violations += Guard(self._situation(key)).verdict(after._situation(key)).violations
             return Verdict(violations)
 
+    def _frozen(self) -> Self:
+        """A view that later additions leave as it is, and that can take hypothetical ones."""
+        other = copy(self)
+        other._supposed = self._snapshot()
+        return other
+
+    def _repairs(self, problem: Misunderstanding, most: int) -> list[Repair]:
+        with self._engine:
+            return Repairer(self._situation(problem.scenario)).repairs(problem, most)
+
     def _situations(self, at: When | None = None) -> list[Situation]:
         return [self._situation(key, at) for key in self._keys(self._view())]
 
     def _situation(self, key: str, at: When | None = None) -> Situation:
         def what_if(items: Sequence[Json]) -> Situation:
-            other = self._with_scenario(key)
-            other._supposed = view = self._snapshot()
-            self._engine.suppose(view, other._checked(("", item, None) for item in items))
+            other = self._with_scenario(key)._frozen()
+            self._engine.suppose(other._view(), other._checked(("", item, None) for item in items))
             return other._situation(key)
 
         reasoner = self._view().reasoner(key)

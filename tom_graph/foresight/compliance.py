@@ -1,10 +1,9 @@
 """From the checks of directives to scores, `violation` conflicts and verdicts."""
 
 from collections.abc import Callable, Iterator
-from hashlib import blake2b
 from statistics import fmean
 
-from msgspec import Struct, json, to_builtins
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from tom_graph.foresight.attitudes import directives_in_force, members
@@ -14,7 +13,7 @@ from tom_graph.foresight.situation import Situation
 from tom_graph.formats.items import item_json
 from tom_graph.formats.languages import Person, Text
 from tom_graph.perception.roster import scenes_of
-from tom_graph.reasoning.disputes import claims_in, reviews_of
+from tom_graph.reasoning.disputes import notes_of, reviews_of, stable_id, status_of
 from tom_graph.reasoning.proofs.phrases import Phrases, phrasebook, sentence
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import Directive
@@ -22,7 +21,7 @@ from tom_graph.values.entries import Entry, Json
 from tom_graph.values.findings import Conflict
 from tom_graph.values.items import Names, Tell
 from tom_graph.values.names import REALITY, scenario_label
-from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Slot
+from tom_graph.values.terms import ConflictKind, ConflictType, Slot
 from tom_graph.values.time import Instant, just_before
 
 _MOST_PAST_MOMENTS = 16
@@ -163,10 +162,6 @@ class Guard:
                     yield from filter(None, [_conflict(reasoner, directive, check)])
 
 
-def stable_id(kind: str, *parts: object) -> str:
-    return f"{kind}-{blake2b(json.encode(parts), digest_size=8).hexdigest()}"
-
-
 def _moments(
     reasoner: Reasoner, entry: Entry, agents: list[str], slot: Slot, now: Instant
 ) -> list[Instant]:
@@ -187,11 +182,6 @@ def _conflict(reasoner: Reasoner, directive: Directive, check: Check) -> Conflic
     assert directive.id
     id = stable_id(ConflictKind.VIOLATION, scenario.key, directive.id, check.slot, breach.identity)
     reviews = reviews_of(scenario, check.slot[0]).get(id, [])
-    status = ConflictStatus.DETECTED if breach.current else ConflictStatus.RESOLVED
-    if breach.current and reviews:
-        is_new = not set(claims_in(breach.camps)) <= set(reviews[-1].claims)
-        if not (is_new and reviews[-1].status is ConflictStatus.RESOLVED):
-            status = reviews[-1].status
     clause = Text("by the directive {id}, {claim}", id=directive.id, claim=breach.clause)
     if not breach.current:
         clause = Text("no longer so: {claim}", claim=clause)
@@ -199,12 +189,12 @@ def _conflict(reasoner: Reasoner, directive: Directive, check: Check) -> Conflic
         id,
         ConflictKind.VIOLATION,
         ConflictType.POLICY,
-        status,
+        status_of(breach.camps, reviews, current=breach.current),
         scenario.key,
         *check.slot[:2],
         breach.camps,
         phrasebook(scenario).say(sentence(clause)),
-        tuple(f"{r.by}: {r.note}" if r.by else r.note for r in reviews if r.note),
+        notes_of(reviews),
         breach.current,
         (directive.id, *breach.rests_on),
     )

@@ -1,18 +1,20 @@
 """Finding misunderstandings: plans on false beliefs, ground that is not common, goals at odds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from msgspec import Struct, to_builtins
 
 from tom_graph.foresight.attitudes import aiming_agents, attitudes_of, strength
 from tom_graph.foresight.collisions import collide
-from tom_graph.foresight.compliance import stable_id
 from tom_graph.foresight.outlook import Outlook
 from tom_graph.foresight.prediction import forecast
 from tom_graph.foresight.wording import PlanPhrases, Words
 from tom_graph.formats.languages import Person, Text
 from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
+from tom_graph.reasoning.disputes import stable_id
 from tom_graph.reasoning.proofs.phrases import people
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
@@ -44,7 +46,8 @@ class Repair(Struct, frozen=True):
         return f"<Repair: {self.description}>"
 
 
-class Misunderstanding(Struct, frozen=True):
+@dataclass(frozen=True)
+class Misunderstanding:
     id: str
     kind: MisunderstandingKind
     scenario: str
@@ -54,8 +57,17 @@ class Misunderstanding(Struct, frozen=True):
     """The false belief, what is wrongly taken to be common, or the strongest goal."""
     description: Words
     attitudes: tuple[AnyAttitude, ...] = ()
-    repairs: list[Repair] = []
-    """The best first. Empty if nothing that the directives allow would help."""
+    repairer: "Callable[[Misunderstanding], list[Repair]] | None" = field(
+        default=None, compare=False
+    )
+
+    @cached_property
+    def repairs(self) -> list[Repair]:
+        """The best first; none if nothing that the directives allow would help.
+
+        They are worked out when first read, for the world as it was when this was found.
+        """
+        return self.repairer(self) if self.repairer else []
 
     @property
     def subject(self) -> str:
@@ -84,15 +96,16 @@ class Finder:
         self._reality = Outlook(reasoner, REALITY, now)
         self._phrases = PlanPhrases(reasoner.scenario)
 
-    def every(self) -> Iterator[Misunderstanding]:
-        for agent in sorted(aiming_agents(self._reasoner, self._now)):
+    def every(self, party: str | None = None) -> Iterator[Misunderstanding]:
+        """All, or those in which one agent has a part."""
+        for agent in [party] if party else sorted(aiming_agents(self._reasoner, self._now)):
             yield from self._plans(agent)
         for subject in self._reasoner.minds.subjects():
             for slot in self._reality.slots(subject):
                 # People come and go all the time, and nobody takes that to be settled.
                 if slot[1] != LOCATED_IN or not self._scenario.is_agent(subject):
-                    yield from self._grounds(slot)
-        yield from self._collisions()
+                    yield from _with_party(self._grounds(slot, party=party), party)
+        yield from _with_party(self._collisions(), party)
 
     def again(self, known: Misunderstanding) -> Misunderstanding | None:
         """What is left of one that was found before some change."""
@@ -115,7 +128,9 @@ class Finder:
                     id, kind, key, (agent,), each.false_belief, each.why, (each.attitude,)
                 )
 
-    def _grounds(self, slot: Slot, only: str | None = None) -> Iterator[Misunderstanding]:
+    def _grounds(
+        self, slot: Slot, only: str | None = None, party: str | None = None
+    ) -> Iterator[Misunderstanding]:
         outlooks = {agent: self._reality.of(agent) for agent in self._concerned(slot)}
         goes_deeper = (
             self._reasoner.minds.has_events(slot) and len(outlooks) <= MOST_AGENTS_AT_DEPTH_2
@@ -123,10 +138,12 @@ class Finder:
         for agent in [only] if only else outlooks:
             mine = self._reality.of(agent)
             for claim in (stance.proposition for stance in mine.stances(slot)):
+                if party and not mine.of(party).support(claim):
+                    continue
                 others, unaware = [], []
                 for other, theirs in outlooks.items():
                     if not theirs.truth(claim):
-                        if other != agent and mine.of(other).truth(claim):
+                        if other != agent and mine.of(other).support(claim):
                             others.append(other)
                     elif (
                         goes_deeper
@@ -147,7 +164,7 @@ class Finder:
         chains = minds.chains(slot, 1, self._now)
         if not minds.has_events(slot):
             return [chain[0] for chain in chains if len(chain) == 1]
-        if scenario.dossier(slot[0]).files[slot].heard:
+        if (file := scenario.dossier(slot[0]).files.get(slot)) and file.heard:
             return sorted(scenario.agents())
         return sorted({*(a for chain in chains for a in chain[:2]), *scenario.setting.distractions})
 
@@ -202,3 +219,7 @@ class Finder:
                 strongest = next(goal for goal, each in goals if each is at_odds[0])
                 id = stable_id(kind, key, slot)
                 yield Misunderstanding(id, kind, key, agents, strongest, words, tuple(at_odds))
+
+
+def _with_party(found: Iterator[Misunderstanding], party: str | None) -> Iterator[Misunderstanding]:
+    return (each for each in found if party is None or party in each.agents)

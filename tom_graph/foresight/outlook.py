@@ -83,7 +83,11 @@ class Outlook:
         return timeline.innermost([s for s in beliefs if not s.negated], self.now) or beliefs
 
     def slots(self, subject: str) -> list[Slot]:
-        return [slot for slot in self.reasoner.minds.slots(subject) if not slot[2]]
+        return [
+            slot
+            for slot in self.reasoner.minds.slots(subject, self.now, self.chain or None)
+            if not slot[2]
+        ]
 
     def facts(self, subject: str) -> list[Proposition]:
         """All that it affirms of a subject."""

@@ -10,6 +10,7 @@ from tom_graph.formats.items import same_content
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.minds import Minds
 from tom_graph.perception.staging import Stage, names_its_audience
+from tom_graph.values.aims import Aim
 from tom_graph.values.entries import Accepted, Entry, Incoming, Staging
 from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
 from tom_graph.values.items import (
@@ -174,6 +175,8 @@ def _clock_kind(item: Item, accepted: Accepted | None, dated: bool | None) -> bo
     given, field = item.at, "at"
     if type(item) is Record:
         given, field = given or item.valid_from or item.valid_until, "Temporal"
+    elif given is None and isinstance(item, Aim):
+        given, field = item.until, "until"
     own = given.dated if given else accepted.dated if accepted else None
     if own is None or dated is None or own == dated:
         return dated if own is None else own

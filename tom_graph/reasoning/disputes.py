@@ -1,5 +1,6 @@
 """Collecting one slot's conflicts: their stable ids, their sides and their life cycle."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 from msgspec import Struct, json
@@ -68,7 +69,7 @@ class Disputes:
         key = found[0], *identity
         dispute = self._disputes.get(key)
         if dispute is None:
-            id = f"{found[0]}-{_digest(self._scenario.key, self._slot, key)}"
+            id = stable_id(found[0], self._scenario.key, self._slot, key)
             dispute = self._disputes[key] = Dispute(id, *found)
         current = instant == self.now
         if current and not dispute.current:
@@ -115,12 +116,7 @@ class Disputes:
         camps = [self._camp(sides) for sides in groups.values()]
         if dispute.kind is _BETWEEN_CAMPS:
             camps.sort(key=lambda camp: (-len(camp.minds), camp.minds))
-        if not dispute.current:
-            dispute.status = ConflictStatus.RESOLVED
-        elif reviews:
-            is_new = not set(claims_in(camps)) <= set(reviews[-1].claims)
-            reopens = is_new and reviews[-1].status is ConflictStatus.RESOLVED
-            dispute.status = ConflictStatus.DETECTED if reopens else reviews[-1].status
+        dispute.status = status_of(camps, reviews, current=dispute.current)
         conflict = Conflict(
             dispute.id,
             dispute.kind,
@@ -130,7 +126,7 @@ class Disputes:
             *self._slot[:2],
             tuple(camps),
             describe_conflict(dispute.kind, camps, self.clashes, current=dispute.current),
-            _notes(reviews) if reviews else (),
+            notes_of(reviews) if reviews else (),
             dispute.current,
             tuple({side.ground.entry.id: None for side in dispute.sides.values()}),
         )
@@ -151,11 +147,20 @@ def record_id(scenario: str, chain: Chain, ground: Ground) -> str:
     """The id of the record that states a stance; for a fact, of the item that does."""
     if not chain or ground.is_asserted:
         return ground.entry.id
-    return f"stance-{_digest(scenario, chain, ground.proposition, ground.entry.id)}"
+    return stable_id("stance", scenario, chain, ground.proposition, ground.entry.id)
 
 
-def claims_in(camps: list[Camp] | tuple[Camp, ...]) -> tuple[str, ...]:
+def claims_in(camps: Sequence[Camp]) -> tuple[str, ...]:
     return tuple(sorted({str(camp.proposition) for camp in camps}))
+
+
+def status_of(camps: Sequence[Camp], reviews: list[Review], *, current: bool) -> ConflictStatus:
+    """A person's last word stands, unless the cause has gone or a new claim opens it again."""
+    if not (current and reviews):
+        return ConflictStatus.DETECTED if current else ConflictStatus.RESOLVED
+    is_new = not set(claims_in(camps)) <= set(reviews[-1].claims)
+    reopens = is_new and reviews[-1].status is ConflictStatus.RESOLVED
+    return ConflictStatus.DETECTED if reopens else reviews[-1].status
 
 
 def reviews_of(scenario: Scenario, subject: str) -> dict[str, list[Review]]:
@@ -180,14 +185,14 @@ def gone_conflict(scenario: str, reviews: list[Review]) -> Conflict:
         last.predicate,
         (),
         f"The {last.kind} about {last.subject} has gone.",
-        _notes(reviews),
+        notes_of(reviews),
         current=False,
     )
 
 
-def _notes(reviews: list[Review]) -> tuple[str, ...]:
+def notes_of(reviews: list[Review]) -> tuple[str, ...]:
     return tuple(f"{r.by}: {r.note}" if r.by else r.note for r in reviews if r.note)
 
 
-def _digest(*parts: object) -> str:
-    return blake2b(json.encode(parts), digest_size=8).hexdigest()
+def stable_id(kind: str, *parts: object) -> str:
+    return f"{kind}-{blake2b(json.encode(parts), digest_size=8).hexdigest()}"

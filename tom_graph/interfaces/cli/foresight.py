@@ -70,15 +70,16 @@ def misunderstandings(
     as_json: AsJson = False,
 ) -> None:
     """Foresee misunderstandings, and propose repairs."""
-    with open_world(sources, scenario, input_format=input_format) as world, progress("Reasoning"):
-        found = world.misunderstandings(agent, repairs=repairs)
-    if as_json:
-        print_json_array(each.as_json() for each in found)
-        return
-    for each in found:
-        where = f" in {scenario_label(each.scenario)}" if each.scenario else ""
-        say(f"{each.kind}{where}: {each.description}")
-        say(*(f"  Repair: {repair.description}" for repair in each.repairs))
+    with open_world(sources, scenario, input_format=input_format) as world:
+        with progress("Reasoning"):
+            found = world.misunderstandings(agent, repairs=repairs)
+        if as_json:
+            print_json_array(each.as_json() for each in found)
+            return
+        for each in found:
+            where = f" in {scenario_label(each.scenario)}" if each.scenario else ""
+            say(f"{each.kind}{where}: {each.description}")
+            say(*(f"  Repair: {repair.description}" for repair in each.repairs))
     say(f"{counted(len(found), 'misunderstanding')}.")
 
 
