@@ -13,15 +13,25 @@ import httpx
 from tom_graph.api.access.grants import Grant
 from tom_graph.api.access.tokens import Tokens
 
+SALLY_ANNE = [
+    {"event": "enter", "who": ["sally", "anne"], "place": "room"},
+    {"event": "move", "what": "marble", "to": "basket", "by": "sally"},
+    {"event": "leave", "who": "sally", "id": "left"},
+    {"event": "move", "what": "marble", "to": "box", "by": "anne", "id": "moved"},
+]
+RUNAWAY = "SELECT (COUNT(*) AS ?n) {{ {} }}".format(
+    " ".join(f"GRAPH ?g{v} {{ ?{v} ?p{v} ?o{v} }}" for v in "abcdef")
+)
+
 _STARTING_SECONDS = 60
 
 
 class Server:
-    def __init__(self, url, client, log):
-        self.url, self.client, self.log = url, client, log
+    def __init__(self, url, client, pid):
+        self.url, self.client, self.pid = url, client, pid
 
     def get(self, path, token=None, **parameters):
-        return self.client.get(path, params=parameters, headers=bearer(token))
+        return self.client.get(path, params=parameters or None, headers=bearer(token))
 
     def post(self, route, token=None, **fields):
         return self.client.post(f"/api/{route}", json=fields, headers=bearer(token))
@@ -29,6 +39,13 @@ class Server:
     def sparql(self, query, token=None, accept="*/*", **parameters):
         headers = bearer(token) | {"Accept": accept}
         return self.client.post("/sparql", data={"query": query, **parameters}, headers=headers)
+
+
+def eventually(holds):
+    deadline = time.monotonic() + _STARTING_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def bearer(token):
@@ -49,7 +66,7 @@ def serve(source, *options):
         try:
             url = _announced(process, log)
             with httpx.Client(base_url=url, timeout=_STARTING_SECONDS, trust_env=False) as client:
-                yield Server(url, client, log)
+                yield Server(url, client, process.pid)
         finally:
             process.terminate()
             process.wait()

@@ -48,6 +48,9 @@ class Roster:
     def is_group(self, name: str) -> bool:
         return name in self._groups
 
+    def groups(self) -> Names:
+        return tuple(self._groups)
+
     def members(self, group: str, position: int) -> frozenset[str]:
         positions, members = self._groups.get(group, ((), ()))
         index = bisect_right(positions, position)

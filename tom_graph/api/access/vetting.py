@@ -5,7 +5,7 @@ from typing import NoReturn
 from tom_graph.api.access.grants import Grant
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import View
-from tom_graph.values.aims import Attitude
+from tom_graph.values.aims import Attitude, Directive
 from tom_graph.values.domain import EVERY_SCENARIO, Document
 from tom_graph.values.entries import Incoming
 from tom_graph.values.errors import AccessError, InputError, UnknownNameError
@@ -36,10 +36,7 @@ def vet(incoming: Incoming, grant: Grant, view: View, *, supposed: bool) -> None
             "Only an administrator may add exported items: their `accepted` stamps fix who"
             " perceived them."
         )
-    if isinstance(item, Document) or item.scenario == EVERY_SCENARIO:
-        raise AccessError(
-            "Only an administrator may add ontologies, rules, shapes, or items for every scenario."
-        )
+    vet_kind(item)
     reasoner = view.reasoner(item.scenario)  # It refuses a scenario outside the grant.
     if grant.agent is not None:
         _vet_for_agent(item, grant.agent, supposed)
@@ -52,6 +49,16 @@ def vet(incoming: Incoming, grant: Grant, view: View, *, supposed: bool) -> None
         _vet_target(item.supersedes, "supersedes", reasoner)
 
 
+def vet_kind(item: Item) -> None:
+    """Refuse what binds every scenario, or holds a program that every reader would wait for."""
+    is_query = isinstance(item, Directive) and item.query is not None
+    if is_query or isinstance(item, Document) or item.scenario == EVERY_SCENARIO:
+        raise AccessError(
+            "Only an administrator may add ontologies, rules, shapes, directives that are queries,"
+            " or items for every scenario."
+        )
+
+
 def _vet_for_agent(item: Item, agent: str, supposed: bool) -> None:
     def refuse(what: str) -> NoReturn:
         raise AccessError(f"A caller confined to {agent!r} may not {what}.")
@@ -61,8 +68,8 @@ def _vet_for_agent(item: Item, agent: str, supposed: bool) -> None:
     for field in _NOT_AN_AGENTS + (_NOT_AN_ACTORS if isinstance(item, Event) else ()):
         if getattr(item, field, None) != (() if field in ("secretly", "distracted") else None):
             refuse(f"set `{field}`")
-    if supposed and isinstance(item, Enter | Look | Move):
-        refuse(f"suppose an event of the kind {kind_of(item)!r}, which would show what is there")
+    if supposed and isinstance(item, Event) and not (isinstance(item, Tell) and item.to):
+        refuse("suppose any event but a `tell` with `to`: it would show who and what is there")
     if isinstance(item, Record):
         if item.truth is not None:
             refuse("state what is true, as `TruthValue`, `known` and `false-belief` do")

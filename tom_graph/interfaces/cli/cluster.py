@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tom_graph.interfaces.cli.serving import _extra
+from tom_graph.interfaces.cli.serving import needing_extra
 from tom_graph.interfaces.cli.sources import require_files
 from tom_graph.interfaces.cli.terminal import counted, progress, report
 
@@ -34,7 +34,7 @@ def cluster_job(
         fix = "needs --output, a folder where the workers write their parts"
         raise typer.BadParameter(fix, param_hint="--cluster")
     require_files(sources)
-    with _extra("cluster"):
+    with needing_extra("cluster"):
         from tom_graph.interfaces.cluster import Job
     given = {name: value for name, value in options.items() if value is not None}
     with progress("Working on the cluster"):

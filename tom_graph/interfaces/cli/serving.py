@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, TomGraphError
+from tom_graph import InputError, TomGraphError, World
+from tom_graph.api.access.granted import GrantedWorld
 from tom_graph.api.access.grants import Grant
 from tom_graph.api.access.tokens import Tokens
 from tom_graph.interfaces.cli.options import STANDARD_INPUT, Conventions, InputFormat, Source
@@ -58,7 +59,7 @@ def serve(
     conventions: Conventions = None,
 ) -> None:
     """Serve SPARQL at /sparql, the HTTP API at /api and the explorer at /."""
-    with _extra("server"):
+    with needing_extra("server"):
         from tom_graph.interfaces.http.server import listen, run, url_of
         from tom_graph.interfaces.http.settings import Settings
     if not query_timeout > 0:
@@ -66,6 +67,7 @@ def serve(
     settings = Settings(
         tokens=_tokens(source, tokens),
         access_log=access_log or _beside(source, "access.jsonl"),
+        is_store=World.is_store(source),
         host=host.lower(),
         allowed_hosts=frozenset(name.lower() for name in allow_host or ()),
         allowed_origins=frozenset(origin.lower().rstrip("/") for origin in allow_origin or ()),
@@ -85,6 +87,32 @@ def serve(
             report("A confined caller can still read public items without its token.")
             report("--no-public stops that.")
         run(world, settings, listener)
+
+
+@commands.command()
+def mcp(
+    store: Annotated[str, typer.Argument(help="The store. It is made if it does not exist.")],
+    agent: Annotated[
+        str | None, typer.Option("--as", help="Confine it to this agent's minds and acts.")
+    ] = None,
+    restricted: Restricted = False,
+    scenario: Annotated[str | None, typer.Option(help="Confine it to this scenario.")] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Offer no `record`.")] = False,
+    access_log: AccessLog = None,
+) -> None:
+    """Serve a language-model agent over MCP, on standard input and output."""
+    with needing_extra("mcp"):
+        from tom_graph.interfaces.mcp.server import create_server
+    grant = Grant(
+        name="mcp",
+        write=not read_only,
+        restricted=restricted,
+        agent=_agent(agent),
+        scenarios=_scenarios(None if scenario is None else [scenario], None),
+    )
+    with World(store, create=not read_only) as world:
+        log = access_log or _beside(store, "access.jsonl")
+        create_server(GrantedWorld(world, grant), log).run()
 
 
 @token_commands.command()
@@ -162,7 +190,7 @@ def _beside(source: str, suffix: str) -> Path:
 
 
 @contextmanager
-def _extra(name: str) -> Iterator[None]:
+def needing_extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:

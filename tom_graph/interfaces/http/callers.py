@@ -21,5 +21,12 @@ async def _world_of_a_token(request: Request) -> GrantedWorld:
     return world
 
 
+async def _world_of_an_administrator(request: Request) -> GrantedWorld:
+    world = await _world_of_a_token(request)
+    world.require_admin("do this")
+    return world
+
+
+Administrator = Annotated[GrantedWorld, Depends(_world_of_an_administrator)]
 Caller = Annotated[GrantedWorld, Depends(_world)]
 TokenHolder = Annotated[GrantedWorld, Depends(_world_of_a_token)]

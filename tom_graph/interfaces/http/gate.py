@@ -2,7 +2,7 @@
 
 import time
 from base64 import b64decode
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
@@ -33,7 +33,9 @@ class Gate:
         self._app = app
         self._settings = settings
         self._metrics = metrics
-        self._world_for = lru_cache(1024)(lambda grant: GrantedWorld(world, grant))
+        self._world_for = lru_cache(1024)(
+            partial(GrantedWorld, world, is_durable=settings.is_store)
+        )
         self._is_own_host = lru_cache(64)(self._names_this_server)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

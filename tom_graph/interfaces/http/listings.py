@@ -66,6 +66,18 @@ def lies(asked: requests.Moment, world: Caller) -> object:
     return asked.view(world).lies(at=asked.at)
 
 
+@router.post("/breaches", response_model=list[responses.Breach])
+def breaches(asked: requests.Listing, world: Caller) -> object:
+    """Where reality or a mind does not fit the shapes that were added."""
+    return asked.view(world).breaches(at=asked.at, depth=asked.depth)
+
+
+@router.post("/stats")
+def stats(asked: requests.Reading, world: Caller) -> requests.Json:
+    """MPAI's metrics: latency by stage, each mind's coverage, and the accuracy of predictions."""
+    return asked.view(world).stats()
+
+
 @router.post(
     "/export",
     response_class=StreamingResponse,

@@ -56,14 +56,14 @@ async def handle(_: Request, error: Exception) -> Response:
 
 
 def refusal(error: Exception) -> Response:
-    status, problem = _problem(error)
+    status, problem = problem_of(error)
     headers = error.headers if isinstance(error, HTTPException) else None
     # In ASCII, since a message may quote half of a surrogate pair.
     body = json.dumps({key: value for key, value in problem if value is not None})
     return Response(body, status, headers, "application/json")
 
 
-def _problem(error: Exception) -> tuple[int, Problem]:
+def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, HTTPException):
         kind = HTTPStatus(error.status_code).name.title().replace("_", "")
         return error.status_code, Problem.model_construct(error=kind, message=error.detail)

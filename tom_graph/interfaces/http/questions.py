@@ -17,7 +17,7 @@ def ask(asked: requests.Ask, world: Caller) -> object:
 @router.post("/about", response_model=responses.Answer)
 def about(asked: requests.About, world: Caller) -> object:
     """What a mind holds on a subject."""
-    return asked.held(world).about(asked.subject, asked.predicate, at=asked.at, before=asked.before)
+    return asked.answer(world)
 
 
 @router.post("/believes", response_model=responses.Belief)

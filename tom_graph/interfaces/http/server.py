@@ -1,15 +1,20 @@
 """Listening."""
 
+import signal
 import socket
+import sys
+import threading
+from contextlib import suppress
 
 import uvicorn
 
 from tom_graph.api.world import World
 from tom_graph.interfaces.http.app import create_app
 from tom_graph.interfaces.http.settings import Settings
-from tom_graph.values.errors import InputError
+from tom_graph.values.errors import InputError, StoreError
 
 _GRACE_SECONDS = 2
+_FOLLOW_SECONDS = 1
 
 
 def listen(settings: Settings, port: int) -> socket.socket:
@@ -45,4 +50,19 @@ def run(world: World, settings: Settings, listener: socket.socket) -> None:
         ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    stopped = threading.Event()
+    threading.Thread(target=_follow, args=(world, stopped), daemon=True).start()
+    # Uvicorn raises its signal again at the end. Dying of it would leave the query index on disk.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+    finally:
+        stopped.set()
+
+
+def _follow(world: World, stopped: threading.Event) -> None:
+    """Let go of what another process has had forgotten, though no request comes."""
+    while not stopped.wait(_FOLLOW_SECONDS):
+        with suppress(StoreError):  # The next request will report it.
+            _ = world.position

@@ -14,6 +14,8 @@ MAX_BODY_BYTES = 1 << 24
 class Settings(Struct, frozen=True, kw_only=True):
     tokens: Tokens
     access_log: Path
+    is_store: bool
+    """If not, nothing may be written: it would end with the process."""
     host: str = "127.0.0.1"
     allowed_hosts: frozenset[str] = frozenset()
     """More names by which clients reach it, such as a proxy's."""

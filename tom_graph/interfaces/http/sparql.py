@@ -1,10 +1,13 @@
 """The SPARQL endpoint. It stands ahead of FastAPI, which would double a small query's time."""
 
 import asyncio
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -15,53 +18,133 @@ from tom_graph.interfaces.http.problems import REFUSALS, refusal
 from tom_graph.interfaces.http.protocol import Parameters, depth_of, parameters_of, single, view_of
 from tom_graph.interfaces.http.settings import Settings
 from tom_graph.reasoning.sparql.pool import Query
-from tom_graph.values.errors import InputError
+from tom_graph.values.errors import InputError, TomGraphError
 
 HELD_BYTES = 1 << 22
+"""Results go out in pieces of this size. Until the first, a failure still gets its status."""
+
 _THREADS = 64
+_QUICK_SECONDS = 0.05
+_VARY = {"Vary": "Accept"}
+
+
+class Piece(NamedTuple):
+    media_type: str
+    content: bytes
+    is_last: bool
 
 
 class Endpoint:
     def __init__(self, others: ASGIApp, settings: Settings) -> None:
         self._others = others
         self._settings = settings
+        # Of its own, so that queries that wait for a worker do not hold up the API.
         self._threads = ThreadPoolExecutor(_THREADS, "sparql")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] != "/sparql":
-            return await self._others(scope, receive, send)
+            await self._others(scope, receive, send)
+            return
         request = Request(scope, receive)
         try:
             parameters = await parameters_of(request)
             accepted = negotiate(request.headers.get("accept", "").lower())
-            if not parameters and request.method != "POST":
-                kind = accepted.graph or GRAPH_TYPES[0]
-                response = Response(describe(str(request.url), kind), media_type=kind)
-            else:
-                response = await asyncio.get_running_loop().run_in_executor(
-                    self._threads, self._run, scope, parameters, accepted
+            if parameters or request.method == "POST":
+                await _Exchange(request, send, self._settings).run(
+                    parameters, accepted, self._threads
                 )
+            else:
+                kind = accepted.graph or GRAPH_TYPES[0]
+                description = Response(describe(str(request.url), kind), 200, _VARY, kind)
+                await description(scope, receive, send)
         except REFUSALS as error:
-            response = refusal(error)
-        return await response(scope, receive, send)
+            await refusal(error)(scope, receive, send)
+        except ClientDisconnect:
+            pass
 
-    def _run(self, scope: Scope, parameters: Parameters, accepted: Accepted) -> Response:
-        text = single(parameters, "query")
-        if text is None:
+
+class _Exchange:
+    """One query, from its parameters to the last byte of its results."""
+
+    def __init__(self, request: Request, send: Send, settings: Settings) -> None:
+        self._request = request
+        self._send = send
+        self._settings = settings
+        self._is_wanted = True
+        self._listener: asyncio.Task[None] | None = None
+
+    async def run(
+        self, parameters: Parameters, accepted: Accepted, threads: ThreadPoolExecutor
+    ) -> None:
+        loop, pieces = asyncio.get_running_loop(), self._pieces(parameters, accepted)
+        timer = loop.call_later(_QUICK_SECONDS, self._listen)
+        try:
+            first = await loop.run_in_executor(threads, pieces.__next__)
+            if first.is_last:
+                response = Response(first.content, 200, _VARY, first.media_type)
+                await response(self._request.scope, self._request.receive, self._send)
+            else:
+                await self._stream(first, pieces)
+        finally:
+            self._is_wanted = False
+            timer.cancel()
+            if self._listener:
+                self._listener.cancel()
+            if not pieces.gi_running:  # type: ignore[attr-defined]
+                pieces.close()
+
+    def _listen(self) -> None:
+        async def until_the_client_leaves() -> None:
+            while (await self._request.receive())["type"] != "http.disconnect":
+                pass
+            self._is_wanted = False
+
+        self._listener = asyncio.create_task(until_the_client_leaves())
+
+    async def _stream(self, piece: Piece, pieces: Generator[Piece, None, None]) -> None:
+        """On a failure the response is left without its end, so no client takes it for whole."""
+        start = Response(headers=_VARY, media_type=piece.media_type)
+        del start.headers["content-length"]
+        await self._send(
+            {"type": "http.response.start", "status": 200, "headers": start.raw_headers}
+        )
+        with suppress(TimeoutError):  # A client that stops reading must not keep its worker.
+            try:
+                while not piece.is_last:
+                    await self._write(piece.content, more=True)
+                    piece = await asyncio.to_thread(pieces.__next__)
+                await self._write(piece.content, more=False)
+            except TomGraphError as error:
+                await self._write(f"\n\nError: {error}\n".encode(), more=True)
+
+    async def _write(self, content: bytes, *, more: bool) -> None:
+        async with asyncio.timeout(self._settings.query_seconds):
+            await self._send({"type": "http.response.body", "body": content, "more_body": more})
+
+    def _pieces(self, parameters: Parameters, accepted: Accepted) -> Generator[Piece, None, None]:
+        if (text := single(parameters, "query")) is None:
             raise InputError("is missing", field="query")
         query = Query(
             query_text(text),
-            tuple(parameters.get("default-graph-uri", ())),
-            tuple(parameters.get("named-graph-uri", ())),
-            accepted.rows or ROW_TYPES[0],
-            accepted.graph or GRAPH_TYPES[0],
-            self._settings.query_seconds,
-            self._settings.query_memory,
+            default_graphs=tuple(parameters.get("default-graph-uri", ())),
+            named_graphs=tuple(parameters.get("named-graph-uri", ())),
+            rows_type=accepted.rows or ROW_TYPES[0],
+            graph_type=accepted.graph or GRAPH_TYPES[0],
+            seconds=self._settings.query_seconds,
+            memory=self._settings.query_memory,
+            is_wanted=lambda: self._is_wanted,
         )
-        world, depth = view_of(scope["world"], parameters), depth_of(parameters)
+        world, depth = view_of(self._request.scope["world"], parameters), depth_of(parameters)
         world.require_affordable(depth)
         with world.stream_query(query, at=single(parameters, "at"), depth=depth) as reply:
             kind = accepted.graph if reply.form == "graph" else accepted.rows
             if kind is None:
-                raise HTTPException(406)
-            return Response(b"".join(reply.chunks), media_type=kind)
+                offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES
+                raise HTTPException(406, f"These results come as: {', '.join(offered)}.", _VARY)
+            held = bytearray()
+            for chunk in reply.chunks:
+                held += chunk
+                if len(held) >= HELD_BYTES:
+                    yield Piece(kind, bytes(held), False)
+                    held.clear()
+        yield Piece(kind, bytes(held), True)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Request
 
-from tom_graph.interfaces.http.callers import TokenHolder
+from tom_graph.interfaces.http.callers import Administrator, TokenHolder
 from tom_graph.interfaces.wire import requests, responses
 
 router = APIRouter(prefix="/api", tags=["Writing"])
@@ -41,8 +41,41 @@ def add_content(
     return requests.Scoped(scenario=scenario).view(world).add(BytesIO(content), format=format)
 
 
+@router.post("/triples", response_model=responses.Receipt)
+def add_triples(given: requests.AddTriples, world: Administrator) -> object:
+    """Add plain RDF triples as facts, or as one mind's beliefs."""
+    return given.view(world).add(given.stream, format=given.format, mind=given.mind)
+
+
 @router.post("/review")
 def review(given: requests.Review, world: TokenHolder) -> responses.Stored:
     """Give a conflict a status and a note, in the token's name."""
-    view, by = given.view(world), world.grant.name
-    return responses.Stored(id=view.review(given.conflict, given.note, status=given.status, by=by))
+    view = given.view(world)
+    return responses.Stored(id=view.review(given.conflict, given.note, status=given.status))
+
+
+@router.post("/mpai", response_model=responses.Receipt)
+def add_mpai(given: requests.AddMpai, world: TokenHolder) -> object:
+    """Add MPAI's neighbouring types to a holder's mind, or as directives."""
+    view = given.view(world)
+    return view.add_mpai(
+        given.objects, given.holder, directive=given.directive, access=given.access
+    )
+
+
+@router.post("/ontology", response_model=responses.Receipt)
+def add_ontology(given: requests.AddDocument, world: Administrator) -> object:
+    """Add OWL or RDFS, to one scenario or else to all."""
+    return given.view(world).add_ontology(given.stream, format=given.format)
+
+
+@router.post("/shapes", response_model=responses.Receipt)
+def add_shapes(given: requests.AddDocument, world: Administrator) -> object:
+    """Add SHACL shapes, for /api/breaches."""
+    return given.view(world).add_shapes(given.stream, format=given.format)
+
+
+@router.post("/rule", response_model=responses.Receipt)
+def add_rule(given: requests.AddRule, world: Administrator) -> object:
+    """Add a rule that runs inside each mind."""
+    return given.view(world).add_rule(given.text, given.name)

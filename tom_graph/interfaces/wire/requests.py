@@ -1,11 +1,14 @@
 """What callers send. A field is named like the parameter of `World` or `Mind` that it fills."""
 
+from io import BytesIO
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tom_graph.api.access.granted import GrantedWorld
+from tom_graph.api.answers import Answer
 from tom_graph.api.mind import Mind
+from tom_graph.foresight.planning import DEFAULT_LIMIT
 from tom_graph.values.terms import ConflictKind, ConflictStatus
 
 MAX_SUPPOSED = 1000
@@ -33,9 +36,11 @@ Subject = Annotated[Name, Field(examples=["marble"])]
 Predicate = Annotated[Name | None, Field(description="By default the location, or the only one.")]
 
 
-class Scoped(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
+
+class Scoped(Strict):
     scenario: str | None = Field(
         default=None, description="If absent: the default one, or in a listing all of them."
     )
@@ -61,7 +66,7 @@ class Reading(Scoped):
         return world.what_if(self.what_if) if self.what_if else world
 
 
-class Worded(BaseModel):
+class Worded(Strict):
     language: str = "en"
     register_: Literal["formal", "informal"] = Field("formal", alias="register")
 
@@ -70,13 +75,17 @@ class Moment(Reading):
     at: When = None
 
 
-class Listing(Moment):
+class Deep(Reading):
     depth: Depth = None
 
     def view(self, world: GrantedWorld) -> GrantedWorld:
         world = super().view(world)
         world.require_affordable(self.depth)
         return world
+
+
+class Listing(Deep, Moment):
+    pass
 
 
 class InMind(Reading):
@@ -90,7 +99,7 @@ class MindAt(InMind, Moment):
     pass
 
 
-class Topic(BaseModel):
+class Topic(Strict):
     subject: Subject
     predicate: Predicate = None
 
@@ -112,6 +121,9 @@ class Ask(Reading):
 
 class About(Topic, MindAt):
     before: When = None
+
+    def answer(self, world: GrantedWorld) -> Answer:
+        return self.held(world).about(self.subject, self.predicate, at=self.at, before=self.before)
 
 
 class History(Topic, InMind):
@@ -171,3 +183,83 @@ class Review(Scoped):
     conflict: Name = Field(description="Its id.")
     status: ConflictStatus = Field(ConflictStatus.UNDER_REVIEW, strict=False)
     note: str | None = None
+
+
+class Why(Worded, About):
+    pass
+
+
+class WhyOf(Worded, Listing):
+    id: Name = Field(description="A conflict's or a record's.")
+
+
+class Predict(MindAt):
+    limit: int = Field(default=DEFAULT_LIMIT, ge=0, le=DEFAULT_LIMIT, description="Of the search.")
+
+
+class Misunderstandings(Reading):
+    agent: Name | None = None
+    repairs: int = Field(default=3, ge=0, le=10)
+
+
+class Check(Reading):
+    items: Items = Field(max_length=MAX_SUPPOSED)
+
+
+class UrInput(Worded, Reading):
+    user: Name
+    question: str | Json | None = Field(default=None, description="English, or a DA Input.")
+    speaker: Name | None = None
+    intent: Name | None = None
+    target: Name | None = None
+    predicate: Name | None = None
+    da_input_id: Name | None = None
+
+
+class AddMpai(Scoped):
+    objects: list[Json] = Field(description="Beliefs, Desires, Goals, EntityStates and the like.")
+    holder: list[Name] | None = None
+    directive: bool = False
+    access: Literal["public", "restricted", "private"] | None = None
+
+
+class AddDocument(Scoped):
+    text: str
+    format: Literal["turtle", "ntriples", "jsonld", "rdfxml"] = "turtle"
+
+    @property
+    def stream(self) -> BytesIO:
+        """`World` could take the text itself for a path."""
+        return BytesIO(self.text.encode(errors="surrogatepass"))
+
+
+class AddTriples(AddDocument):
+    mind: Chain
+
+
+class AddRule(Scoped):
+    # `World` takes text without a brace for a path.
+    text: str = Field(pattern=r"\{", description="A SPARQL CONSTRUCT query.")
+    name: Name | None = None
+
+
+class Audit(Scoped):
+    id: Name
+
+
+class Verify(Strict):
+    head: str | None = Field(default=None, description="A head hash that was kept from earlier.")
+
+
+class Withdraw(Scoped):
+    items: list[Name] | None = Field(default=None, description="Their ids.")
+    entity: Name | None = None
+
+
+class Forget(Withdraw):
+    expired: bool = False
+    dry_run: bool = False
+
+
+class Changes(Deep):
+    since: int | str = Field(default=0, description="As `as_of`, which gives the other end.")

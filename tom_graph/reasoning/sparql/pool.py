@@ -8,13 +8,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from math import inf
 from typing import IO, Literal, NamedTuple, cast
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from tom_graph.reasoning.sparql import worker as protocol
 from tom_graph.reasoning.sparql.snapshots import Snapshot
@@ -28,6 +29,8 @@ DEFAULT_MEMORY = 2 << 30
 
 _LONGEST_SECONDS = 1e6
 _WATCH_SECONDS = 0.05
+_SLOW_SECONDS = 0.25
+_MOST_SLOW = 12
 _SNAPSHOTS_KEPT = 4
 _LONGEST_PROBLEM = 200
 
@@ -58,6 +61,8 @@ class Query(Struct, frozen=True):
     seconds: float = DEFAULT_SECONDS
     memory: int = DEFAULT_MEMORY
     """The most that the worker may hold, in bytes."""
+    is_wanted: Callable[[], bool] | None = None
+    """Asked from time to time. Once it says no, the query is stopped."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -88,6 +93,7 @@ class _Worker:
         self.holds: list[int] = []
         self.ready = True
         self.began = inf
+        self.has_turn = False
         self.killed_for: LimitError | None = None
 
     def ask(self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]) -> Reply:
@@ -95,7 +101,8 @@ class _Worker:
         is_new = snapshot.key not in self.holds
         others = [key for key in self.holds if key != snapshot.key]
         self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
-        request = {field: getattr(query, field) for field in query.__struct_fields__} | {
+        request = asdict(query) | {
+            "is_wanted": None,
             "seconds": min(query.seconds, _LONGEST_SECONDS),
             "prefixes": prefixes,
             "keep": self.holds,
@@ -137,6 +144,8 @@ class _Worker:
                 field="query",
                 fix="Narrow it, or allow it more time.",
             )
+        if elapsed > 0 and query.is_wanted and not query.is_wanted():
+            return LimitError("was stopped, as nobody waits for it", field="query")
         if elapsed > _WATCH_SECONDS and self._resident_bytes() > query.memory:
             return QueryMemoryError(
                 f"was stopped at {query.memory >> 20} MiB of memory",
@@ -162,9 +171,13 @@ class _Worker:
 
 
 class Pool:
-    """Runs up to `size` queries at once, from any threads. More wait their turn."""
+    """Runs up to `size` queries at once, from any threads. More wait their turn.
+
+    One that proves slow passes its turn on, so that a few runaways keep nobody waiting.
+    """
 
     def __init__(self, size: int = max(4, 2 * (os.cpu_count() or 1))) -> None:
+        self._size = size
         self._turns = threading.Semaphore(size)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
@@ -176,12 +189,16 @@ class Pool:
         self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]
     ) -> Generator[Reply, None, None]:
         """Start a query. Leaving the block before its last chunk stops it."""
-        with self._turns:
+        self._turns.acquire()
+        try:
             worker = self._take(query, snapshot)
-            try:
-                yield worker.ask(query, snapshot, prefixes)
-            finally:
-                self._give_back(worker)
+        except BaseException:
+            self._turns.release()
+            raise
+        try:
+            yield worker.ask(query, snapshot, prefixes)
+        finally:
+            self._give_back(worker)
 
     def close(self) -> None:
         """End the idle workers, and with them their copies of the data. New ones start at need."""
@@ -196,7 +213,7 @@ class Pool:
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else _Worker()
-            worker.began = inf
+            worker.began, worker.has_turn = inf, True
             self._running[worker] = query
             if not self._watching:
                 self._watching = True
@@ -206,10 +223,16 @@ class Pool:
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
             del self._running[worker]
-            if worker.ready and not worker.killed_for:
+            self._pass_turn(worker)
+            if worker.ready and not worker.killed_for and len(self._idle) < self._size:
                 self._idle.append(worker)
                 return
         worker.close()
+
+    def _pass_turn(self, worker: _Worker) -> None:
+        if worker.has_turn:
+            worker.has_turn = False
+            self._turns.release()
 
     def _watch(self) -> None:
         while True:
@@ -222,6 +245,14 @@ class Pool:
                     if excess := worker.excess(query):
                         worker.killed_for = worker.killed_for or excess
                         worker.process.kill()
+                    elif (
+                        time.monotonic() - worker.began > _SLOW_SECONDS and self._slow < _MOST_SLOW
+                    ):
+                        self._pass_turn(worker)
+
+    @property
+    def _slow(self) -> int:
+        return sum(not worker.has_turn for worker in self._running)
 
 
 def shared_pool() -> Pool:

@@ -1,0 +1,177 @@
+"""Times our SPARQL endpoint against the Oxigraph server, and questions over HTTP and MCP.
+
+python -m benchmarks.endpoint [--records N]
+"""
+
+import argparse
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlsplit
+
+from benchmarks.workloads import RECORDS_A_SUBJECT, one_scenario
+from tests.serving import serve
+from tom_graph import World
+
+TARGET = 1.5
+
+_PREFIXES = "PREFIX tom: <urn:tom-graph:vocab#> PREFIX name: <urn:tom-graph:name/> "
+_QUERIES = {
+    "nothing to do": "ASK {}",
+    "one subject": "SELECT * { GRAPH ?mind { name:thing%d tom:locatedIn ?where } }",
+    "a grouping": "SELECT ?where (COUNT(*) AS ?n) { GRAPH ?mind { ?thing tom:locatedIn ?where } }"
+    " GROUP BY ?where",
+    "every belief": "SELECT * { GRAPH ?mind { ?thing tom:locatedIn ?where } }",
+    "every quad": "SELECT * { GRAPH ?g { ?s ?p ?o } }",
+}
+_SECONDS_EACH = 2.0
+_FEWEST_ROUNDS = 5
+_QUESTIONS = 500
+
+
+@dataclass(frozen=True)
+class Comparison:
+    query: str
+    rows: int
+    ours: float
+    oxigraph: float
+    """The median in seconds, like `ours`."""
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.oxigraph
+
+
+def compare_endpoints(records: int = 5000) -> list[Comparison]:
+    """The two servers take turns, each on one connection that is kept open."""
+    with (
+        _store(records) as store,
+        serve(store) as server,
+        _oxigraph(store) as other,
+        closing(HTTPConnection(urlsplit(server.url).netloc)) as ours,
+        closing(HTTPConnection(other)) as theirs,
+    ):
+        subjects = records // RECORDS_A_SUBJECT
+        return [_compare(name, text, subjects, ours, theirs) for name, text in _QUERIES.items()]
+
+
+def question_seconds(records: int = 5000) -> dict[str, float]:
+    """The median time of asking what one agent holds on one subject."""
+    subjects = records // RECORDS_A_SUBJECT
+    asked = [{"mind": ["agent1"], "subject": f"thing{n % subjects}"} for n in range(_QUESTIONS)]
+    with _store(records) as store:
+        with serve(store) as server, closing(HTTPConnection(urlsplit(server.url).netloc)) as client:
+            kind = "application/json"
+            times = [_post(client, "/api/about", json.dumps(each), kind)[0] for each in asked]
+        return {"HTTP": median(times), "MCP": asyncio.run(_over_mcp(store, asked))}
+
+
+def _compare(
+    name: str, template: str, subjects: int, ours: HTTPConnection, theirs: HTTPConnection
+) -> Comparison:
+    def both(number: int) -> list[tuple[float, bytes]]:
+        text = _PREFIXES + template.replace("%d", str(number % subjects))
+        return [_post(each, "/sparql", text, "application/sparql-query") for each in (ours, theirs)]
+
+    for each in ours, theirs:
+        each.close()  # It may have been idle for longer than its server waits.
+    (_, our_rows), (_, their_rows) = both(0)
+    rows = _rows(our_rows)
+    if rows != _rows(their_rows):
+        raise AssertionError(f"The servers disagree on {name!r}.")
+    for each in ours, theirs:
+        each.close()
+    rounds: list[list[float]] = []
+    end = time.monotonic() + _SECONDS_EACH
+    while len(rounds) < _FEWEST_ROUNDS or time.monotonic() < end:
+        rounds.append([seconds for seconds, _ in both(len(rounds))])
+    return Comparison(name, len(rows), *map(median, zip(*rounds, strict=True)))
+
+
+def _post(client: HTTPConnection, path: str, text: str, kind: str) -> tuple[float, bytes]:
+    headers = {"Content-Type": kind, "Accept": "application/sparql-results+json"}
+    began = time.perf_counter()
+    client.request("POST", path, text.encode(), headers)
+    response = client.getresponse()
+    body = response.read()
+    seconds = time.perf_counter() - began
+    if response.status != 200:
+        raise AssertionError(f"{response.status}: {body[:200]!r}")
+    return seconds, body
+
+
+def _rows(body: bytes) -> list[str]:
+    results = json.loads(body)
+    rows = [results["boolean"]] if "boolean" in results else results["results"]["bindings"]
+    return sorted(json.dumps(row, sort_keys=True) for row in rows)
+
+
+async def _over_mcp(store: Path, asked: list[dict[str, object]]) -> float:
+    from mcp import Client, StdioServerParameters
+
+    arguments = ["-m", "tom_graph", "mcp", str(store)]
+    times = []
+    async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+        for each in asked:
+            began = time.perf_counter()
+            result = await client.call_tool("beliefs", each)
+            times.append(time.perf_counter() - began)
+            if result.is_error:
+                raise AssertionError(result.content)
+    return median(times)
+
+
+@contextmanager
+def _store(records: int) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "world.tom")
+        with World(path) as world:
+            world.add(one_scenario(records, 1))
+        yield path
+
+
+@contextmanager
+def _oxigraph(store: Path) -> Iterator[str]:
+    """Its server on our export, loaded and optimised as its manual advises."""
+    program = Path(sys.executable).with_name("oxigraph")
+    quads, location = store.with_suffix(".nq"), ["--location", str(store.with_suffix(".db"))]
+    with World(store) as world:
+        world.export(quads)
+    for command in ["load", "--file", str(quads)], ["optimize"]:
+        subprocess.run([program, *command, *location], check=True, capture_output=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    command = ["serve-read-only", "--bind", address, *location]
+    with subprocess.Popen([program, *command], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr and "Listening" in process.stderr.readline()
+            yield address
+        finally:
+            process.terminate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=5000)
+    records = parser.parse_args().records
+    print(f"| Query | Rows | Ours, ms | Oxigraph, ms | Ratio (target {TARGET}) |")
+    print("|---|---|---|---|---|")
+    for each in compare_endpoints(records):
+        times = f"{each.ours * 1e3:.2f} | {each.oxigraph * 1e3:.2f}"
+        print(f"| {each.query} | {each.rows:,} | {times} | {each.ratio:.2f} |")
+    for interface, seconds in question_seconds(records).items():
+        print(f"A question over {interface}: {seconds * 1e3:.2f} ms")
+
+
+if __name__ == "__main__":
+    main()

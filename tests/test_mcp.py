@@ -1,0 +1,113 @@
+"""The MCP server, through the SDK's own client."""
+
+import asyncio
+import json
+import re
+import sys
+from contextlib import asynccontextmanager
+
+from mcp import Client, StdioServerParameters
+
+from tests.serving import SALLY_ANNE
+from tom_graph import World
+
+AIMS = [
+    {"declare": "desire", "who": "sally", "predicate": "has", "object": "marble"},
+    {"declare": "directive", "kind": "must-not-know", "who": "anne", "subject": "party", "id": "d"},
+]
+SLIP = {"speaker": "sally", "to": ["anne"], "subject": "party", "object": "garden"}
+
+
+class Session:
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert not result.is_error, result.content
+        return result.structured_content
+
+    async def refusal(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert result.is_error
+        return result.content[0].text
+
+    async def tools(self):
+        return {tool.name: tool for tool in (await self.client.list_tools()).tools}
+
+
+@asynccontextmanager
+async def connected(store, *options):
+    arguments = ["-m", "tom_graph", "mcp", str(store), *options]
+    async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
+        yield Session(client)
+
+
+def test_an_agent_records_asks_predicts_and_checks(tmp_path):
+    async def session():
+        async with connected(tmp_path / "new.tom") as mcp:
+            assert (await mcp.call("record", items=SALLY_ANNE + AIMS))["added"] == 6
+            answer = await mcp.call("ask", question="Where will Sally look for the marble?")
+            assert (answer["value"], answer["status"]) == ("basket", "false-belief")
+            knowers = await mcp.call("who_knows", subject="marble")
+            assert (knowers["know"], knowers["wrong"]) == (["anne"], ["sally"])
+            assert "box" in (await mcp.call("why", mind=["sally"], subject="marble"))["why"]
+            forecast = await mcp.call("predict", mind=["sally"])
+            assert forecast["predictions"][0]["succeeds"] is False
+            assert (await mcp.call("may_say", **SLIP))["directives"] == ["d"]
+            assert (await mcp.call("may_say", **SLIP | {"subject": "cake"}))["allowed"]
+            told = [{"event": "tell", **SLIP}]
+            held = await mcp.call("beliefs", mind=["anne"], subject="party", what_if=told)
+            assert held["beliefs"][0]["value"] == "garden"
+            assert "Did you mean 'sally'?" in await mcp.refusal("beliefs", mind=["saly"])
+
+    asyncio.run(session())
+    with World(tmp_path / "new.tom", create=False) as world:
+        assert world.position == 6
+
+
+def test_the_examples_in_the_descriptions_work_and_no_tool_takes_a_path(tmp_path):
+    (file := tmp_path / "items.json").write_text(json.dumps(SALLY_ANNE))
+
+    async def session():
+        async with connected(tmp_path / "new.tom") as mcp:
+            tools = await mcp.tools()
+            assert [n for n, t in tools.items() if not t.annotations.read_only_hint] == ["record"]
+            text = tools["record"].description
+            items = [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+            assert (await mcp.call("record", items=items[:-1]))["added"] == len(items) - 1
+            story = text.rpartition("sentences: ")[2].strip('"\n')
+            await mcp.call("record", story=story, scenario="story")
+            for question in re.findall(r'"([^"]+)"', tools["ask"].description):
+                assert (await mcp.call("ask", question=question, scenario="story"))["value"]
+            for given in {"items": str(file)}, {"items": [str(file)]}, {"story": str(file)}:
+                await mcp.refusal("record", scenario="empty", **given)
+
+    asyncio.run(session())
+
+
+def test_as_an_agent_it_knows_and_does_only_what_that_agent_can(tmp_path):
+    async def session(world):
+        async with connected(tmp_path / "world.tom", "--as", "sally") as mcp:
+            assert "who_knows" not in await mcp.tools()
+            world.add(SALLY_ANNE + AIMS)
+            told = [
+                await mcp.call("why", mind=["sally"], subject="marble"),
+                await mcp.call("beliefs", mind=["sally", "anne"]),
+                await mcp.call("predict", mind=["sally"]),
+                await mcp.refusal("beliefs", mind=[]),
+                await mcp.refusal("ask", question="Where does Anne think the marble is?"),
+                await mcp.refusal("beliefs", mind=["sally"], what_if=SALLY_ANNE[:1]),
+                await mcp.refusal("record", items=[{"event": "leave", "who": "anne"}]),
+                await mcp.refusal(
+                    "record", items=[{"event": "look", "who": "sally", "into": "bo"}]
+                ),
+            ]
+            assert "basket" in str(told) and not re.search("box|false-belief", str(told))
+            assert not (await mcp.call("may_say", **SLIP))["allowed"]
+            await mcp.call("record", items=[{"event": "enter", "who": "sally", "place": "room"}])
+
+    with World(tmp_path / "world.tom") as world:
+        asyncio.run(session(world))
+        assert world.mind("anne").about("sally").value == "room"
+    assert '"action":"why"' in (tmp_path / "world.tom.access.jsonl").read_text()

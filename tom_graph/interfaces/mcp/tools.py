@@ -1,0 +1,174 @@
+"""The tools. Their docstrings and parameters are what a language model reads."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from tom_graph.api.access.granted import GrantedWorld
+from tom_graph.api.mind import Mind
+from tom_graph.interfaces.wire import responses
+from tom_graph.interfaces.wire.requests import (
+    MAX_SUPPOSED,
+    Chain,
+    Json,
+    Predicate,
+    Scoped,
+    Value,
+    When,
+)
+from tom_graph.values.errors import InputError
+
+Scenario = Annotated[
+    str | None, Field(description="A separate story or game. Nothing crosses scenarios.")
+]
+Subject = Annotated[str, Field(description="The thing, person or topic.")]
+WhatIf = Annotated[
+    list[Json] | None,
+    Field(max_length=MAX_SUPPOSED, description="Items, as for `record`, that are only supposed."),
+]
+
+_MOST_LISTED = 200
+
+
+class Explained(responses.Answer):
+    why: Annotated[str, responses.AsText]
+
+
+class Beliefs(BaseModel):
+    beliefs: list[responses.Answer]
+    left_out: int = Field(description="How many more there are. Name a subject to see them.")
+
+
+class Knowers(BaseModel):
+    truth: responses.Answer
+    know: list[str]
+    wrong: list[str] = Field(description="Their belief clashes with reality.")
+    ignorant: list[str] = Field(description="They have no belief on it.")
+    unsure: list[str] = Field(description="They believe something, but do not know it.")
+
+
+class Tools:
+    def __init__(self, world: GrantedWorld) -> None:
+        self._world = world
+
+    def record(
+        self,
+        items: Annotated[list[Json] | None, Field(description="In order of time.")] = None,
+        story: Annotated[str | None, Field(description="In place of `items`.")] = None,
+        scenario: Scenario = None,
+    ) -> responses.Receipt:
+        """Record what happened: all of it is stored, or none. Those present perceive an event.
+
+        Items:
+        {"event": "enter", "who": ["sally", "anne"], "place": "room"}
+        {"event": "move", "what": "marble", "to": "box", "by": "anne"}
+        {"event": "look", "who": "sally", "into": "box"}
+        {"event": "leave", "who": "sally"}
+        {"event": "set", "subject": "meeting", "predicate": "day", "object": "friday", "witnesses": ["anne"]}
+        {"event": "tell", "speaker": "anne", "to": ["sally"], "subject": "marble", "object": "drawer"}
+        {"declare": "desire", "who": "sally", "subject": "sally", "predicate": "has", "object": "marble"}
+        {"declare": "directive", "kind": "must-not-know", "who": "sally", "subject": "party"}
+        {"EntityID": "sally", "Proposition": {"Subject": "door", "PredicateClass": "is", "Object": "open"}}
+        {"retract": "ID"}
+
+        `set` makes something so; `tell` only claims it, and may be a lie; the item with `EntityID`
+        is a belief. `predicate` defaults to "located_in". An event may name agents who watched
+        `secretly`, or were `distracted`.
+
+        A story is simple sentences: "Sally and Anne entered the room. Sally put the marble in the
+        basket. Sally left the room. Anne moved the marble to the box."
+        """  # noqa: E501
+        if (items is None) == (story is None):
+            raise InputError("Give either `items` or `story`.")
+        view = self._view(scenario)
+        receipt = view.add_story(story or "") if items is None else view.add(items)
+        return responses.Receipt.model_validate(receipt)
+
+    def ask(self, question: str, scenario: Scenario = None, what_if: WhatIf = None) -> Explained:
+        """Answer one question in simple English, with its reasons. Such as:
+
+        "Where is the marble really?", "Where will Sally look for the marble?", "Where does Anne
+        think Sally thinks the marble is?", "Does Sally know where the marble is?"
+        """
+        return Explained.model_validate(self._view(scenario, what_if).ask(question))
+
+    def beliefs(
+        self,
+        mind: Chain,
+        subject: Annotated[str | None, Field(description="If absent, every subject.")] = None,
+        predicate: Predicate = None,
+        at: When = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> Beliefs:
+        """What a mind holds, at any depth. Each status is known, believed, false-belief, uncertain
+        or unknown. `mistaken` says that an agent is wrong about reality or about the other mind.
+        """
+        held = self._mind(mind, scenario, what_if)
+        found = held.beliefs(at=at) if subject is None else [held.about(subject, predicate, at=at)]
+        listed = [responses.Answer.model_validate(each) for each in found[:_MOST_LISTED]]
+        return Beliefs(beliefs=listed, left_out=len(found) - len(listed))
+
+    def who_knows(
+        self,
+        subject: Subject,
+        predicate: Predicate = None,
+        at: When = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> Knowers:
+        """The truth about a subject, and who knows it, who is wrong, and who has no idea."""
+        view = self._view(scenario).what_if(what_if or [])  # One moment for all the lists.
+        know = view.who_knows(subject, predicate, at=at)
+        wrong = view.who_is_wrong(subject, predicate, at=at)
+        ignorant = view.who_is_ignorant(subject, predicate, at=at)
+        return Knowers(
+            truth=responses.Answer.model_validate(view.mind().about(subject, predicate, at=at)),
+            know=know,
+            wrong=wrong,
+            ignorant=ignorant,
+            unsure=sorted(set(view.agents()).difference(know, wrong, ignorant)),
+        )
+
+    def why(
+        self,
+        mind: Chain,
+        subject: Subject,
+        predicate: Predicate = None,
+        at: When = None,
+        scenario: Scenario = None,
+    ) -> Explained:
+        """Why a mind holds what it does on a subject: what it saw, was told, and missed."""
+        return Explained.model_validate(self._mind(mind, scenario).about(subject, predicate, at=at))
+
+    def predict(
+        self, mind: Chain, scenario: Scenario = None, what_if: WhatIf = None
+    ) -> responses.Forecast:
+        """What an agent will do next, given its beliefs and its recorded desires, and whether that
+        will work. With ["anne", "sally"], what Anne expects of Sally.
+        """
+        return responses.forecast_of(self._mind(mind, scenario, what_if).predict())
+
+    def may_say(
+        self,
+        speaker: str,
+        to: Annotated[list[str], Field(min_length=1, description="Agents or groups.")],
+        subject: Subject,
+        object: Annotated[Value, Field(description="The value that would be claimed.")],
+        predicate: str = "located_in",
+        negated: bool = False,
+        scenario: Scenario = None,
+    ) -> responses.Permission:
+        """Before speaking: would this claim give away a secret, deceive, or break any other
+        recorded directive? Nothing is stored; once it is said, `record` it as a tell.
+        """
+        claim = {"subject": subject, "predicate": predicate, "object": object, "negated": negated}
+        tell = {"event": "tell", "speaker": speaker, "to": to, **claim}
+        return responses.Permission.model_validate(self._view(scenario).permission([tell]))
+
+    def _view(self, scenario: str | None, what_if: list[Json] | None = None) -> GrantedWorld:
+        view = Scoped(scenario=scenario).view(self._world)
+        return view.what_if(what_if) if what_if else view
+
+    def _mind(self, chain: Chain, scenario: str | None, what_if: list[Json] | None = None) -> Mind:
+        return self._view(scenario, what_if).mind(*chain)
