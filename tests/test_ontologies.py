@@ -352,3 +352,11 @@ def test_conclusions_are_owlrls_and_their_premises_suffice(seed):
 def test_a_read_only_view_takes_no_ontology():
     with pytest.raises(TomGraphError, match="read-only"):
         World().as_reader().add_ontology(ZOO)
+
+
+def test_a_query_follows_an_ontology_added_to_the_world():
+    world, query = World(), "ASK { GRAPH mind:x { name:rex tom:is name:animal } }"
+    world.add(belief("x", "rex", "is", "dog"))
+    assert not world.query(query)
+    world.add_ontology(ZOO)
+    assert world.query(query)
