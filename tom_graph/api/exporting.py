@@ -31,8 +31,8 @@ from tom_graph.journal.database import is_store
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.reasoning.view import View
+from tom_graph.values.domain import EVERY_SCENARIO, TIMELESS
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Exclusive, PolicyChange, Predicate
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, chain_of
 from tom_graph.values.policy import Reader
 
@@ -43,7 +43,6 @@ Include = Literal["public", "restricted", "all"]
 Target = str | os.PathLike[str] | IO[bytes]
 
 _READERS = {"public": Reader(), "restricted": Reader(restricted=True), "all": None}
-_TIMELESS = (Predicate, Exclusive, PolicyChange)
 
 
 class LeftOutWarning(UserWarning):
@@ -129,11 +128,17 @@ class Exporting(Reporting):
     def _nquads(
         self, view: View, lifting: Lifting, at: When | None, depth: int | None
     ) -> Iterator[bytes]:
-        yield heading(lifting)
+        yield self._opening(view, lifting)
         minds = [chain for _, chain in lifting.plain or ()]
         lifted = self._lifted(view, lifting, at, extent_of(depth, minds))
         for key, parts in groupby(lifted, attrgetter("scenario")):
             yield from self._scenario_nquads(view, key, parts, lifting, at)
+
+    def _opening(self, view: View, lifting: Lifting) -> bytes:
+        """The heading, and the declarations that hold in every scenario."""
+        with self._engine:
+            shared = list(transcript(view.reasoner(EVERY_SCENARIO).scenario))
+        return b"".join((heading(lifting), *lift_entries(shared, lifting)))
 
     def _lifted(
         self, view: View, lifting: Lifting, at: When | None, extent: Extent
@@ -154,7 +159,7 @@ class Exporting(Reporting):
             entries = [
                 (entry, accepted)
                 for entry, accepted in transcript(reasoner.scenario)
-                if at is None or entry.instant <= now or isinstance(entry.item, _TIMELESS)
+                if at is None or entry.instant <= now or isinstance(entry.item, TIMELESS)
             ]
             view.release(key)
         yield from with_listing(lifted, lifting)

@@ -15,10 +15,11 @@ from tom_graph.api.sparql.index import Coverage, Index, Minds
 from tom_graph.api.sparql.mentions import minds_named
 from tom_graph.api.sparql.results import Results
 from tom_graph.api.sparql.saved import query_text
-from tom_graph.formats.rdf.dataset import Lifted, Lifting, heading, lift_derivation, with_listing
+from tom_graph.formats.rdf.dataset import Lifted, Lifting, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
 from tom_graph.reasoning.view import View
+from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import AccessError, UnknownNameError
 from tom_graph.values.findings import Derivation
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain
@@ -73,6 +74,8 @@ class Querying(Exporting):
                 entry.item.scenario for entry in engine.journal.between(index.position, position)
             }
             index.changed |= added if self._scenario is None else added & {self._scenario}
+            if EVERY_SCENARIO in added:
+                index = Index(engine.epoch)
         index.position = position
         if not index.is_current(time.time()):
             self._catch_up(index, at, depth)
@@ -93,7 +96,7 @@ class Querying(Exporting):
                 yield each
 
         index.catch_up(
-            heading(lifting),
+            self._opening(view, lifting),
             self._keys(view),
             lambda key: self._scenario_nquads(view, key, lifted(key), lifting, at),
         )

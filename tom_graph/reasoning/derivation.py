@@ -49,7 +49,10 @@ def derive(
     result = Derivation(scenario.key, depth, [], [], [], [])
     for subject in subjects:
         first = len(result.conflicts)
-        for slot in minds.slots(subject, now, depth=depth):
+        slots = minds.slots(subject, now, depth=depth)
+        for chain in extent.minds:  # A deeper mind may conclude what no other does.
+            slots = sorted({*slots, *minds.slots(subject, now, chain)})
+        for slot in slots:
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
         if scenario.dossier(subject).reviews and judge.sees_reality:
             found = {conflict.id for conflict in result.conflicts[first:]}
