@@ -19,6 +19,7 @@ import urllib3
 from tests.command import run
 from tests.peers import answers, our_answers, quads, varied_world
 from tom_graph import InputError, LeftOutWarning, Publication, PublishError, World
+from tom_graph.api.remote import territory
 from tom_graph.api.sparql.saved import saved_queries
 
 STORY = Path(__file__).parents[1] / "examples" / "sally-anne.txt"
@@ -190,6 +191,14 @@ def test_governance(store, story, monkeypatch):
     assert published() == set()
 
 
+def test_a_forgotten_agent_leaves_no_trace(store, story):
+    story.publish(store.url)
+    story.forget(entity="Sally")
+    story.publish(store.url)
+    assert "Sally" not in store.dump() + str(store.select("SELECT ?g { GRAPH ?g {} }"))
+    assert store.holds(exported(story))
+
+
 def test_a_flaky_proxy_is_survived_in_bounded_requests(store, proxy, story):
     def cut_short(relay):
         status, body = relay.forward()
@@ -215,7 +224,9 @@ def test_publishing_again_mends_an_interrupted_run(store, proxy, story):
     assert store.holds(exported(story))
 
 
-def test_a_store_that_caps_its_results_is_still_read_whole(store, proxy, story):
+def test_a_store_that_caps_its_results_is_still_read_whole(store, proxy, story, monkeypatch):
+    monkeypatch.setattr(territory, "_ROWS_IN_A_PAGE", 100)
+
     def capped(relay):
         relay.body = re.sub(rb"LIMIT \d+", b"LIMIT 40", relay.body)
         faithful(relay)

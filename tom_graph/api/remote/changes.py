@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -28,6 +29,9 @@ _ESCAPED_BACKSLASH = re.compile(r"\\\\([uU]?)")
 _FRAME_BYTES = len("DELETE DATA {\n};\nINSERT DATA {\n}")
 _GRAPH_FRAME_BYTES = 2 * len("DROP SILENT GRAPH ;\n")
 
+Terms = Iterable[Any]
+"""The subject, predicate, object and graph of a quad, as pyoxigraph's terms."""
+
 _Change = tuple[str, str, str]
 """The verb, the graph (empty for the default one), and the triple."""
 
@@ -44,10 +48,10 @@ class Changes:
     def close(self) -> None:
         self._db.close()
 
-    def want(self, quads: Iterable[ox.Quad]) -> None:
+    def want(self, quads: Iterable[Terms]) -> None:
         self._fill("wanted", quads)
 
-    def hold(self, graphs: Iterable[str], quads: Iterable[ox.Quad]) -> None:
+    def hold(self, graphs: Iterable[str], quads: Iterable[Terms]) -> None:
         """Call it after `want`. Of these graphs, those that are not wanted are dropped."""
         self._db.executemany("INSERT INTO gone VALUES (?)", ((f"<{g}>",) for g in graphs))
         self._fill("held", quads)
@@ -73,14 +77,15 @@ class Changes:
         if waiting:
             yield _request(waiting)
 
-    def _fill(self, table: str, quads: Iterable[ox.Quad]) -> None:
+    def _fill(self, table: str, quads: Iterable[Terms]) -> None:
         self._db.execute(f"CREATE TABLE {table} (key, graph, subject, statement)")
         self._db.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", map(_row, quads))
 
 
-def _row(quad: ox.Quad) -> tuple[bytes, str, str, str]:
-    subject, predicate, term = str(quad.subject), str(quad.predicate), quad.object
-    graph = str(name) if isinstance(name := quad.graph_name, ox.NamedNode) else ""
+def _row(quad: Terms) -> tuple[bytes, str, str, str]:
+    node, verb, term, name = quad
+    subject, predicate = str(node), str(verb)
+    graph = str(name) if isinstance(name, ox.NamedNode) else ""
     key = blake2b(f"{graph}{subject}{predicate}{_meaning(term)}".encode(), digest_size=16).digest()
     return key, graph, subject, f"{predicate} {term}"
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from urllib.parse import unquote
 
 import pyoxigraph as ox
 
+from tom_graph.api.remote.changes import Terms
 from tom_graph.api.remote.endpoint import Endpoint
 from tom_graph.formats.iris import TOM, Iris
 from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, literal
@@ -38,20 +40,29 @@ class Territory:
         # Some stores list no graphs for an empty pattern. The default graph lists them too.
         listed = f"?g <{TOM}depth> [] FILTER EXISTS {{ {_IN_A_GRAPH} }}"
         pattern = f"{{ GRAPH ?g {{}} }} UNION {{ {listed} }} {self._under_base('?g')}"
-        names = (row["g"].value for row in self._rows("?g", pattern))
+        select = _select("?g", pattern)
+        names = (row["g"].value for row in self._rows(select, self._count(select)))
         minds = {name: self._iris.mind_in(name) for name in names}
         return sorted(name for name, mind in minds.items() if mind and self._covers(mind[0]))
 
-    def quads(self, graphs: Sequence[str]) -> Iterator[ox.Quad]:
+    def quads(self, graphs: Sequence[str]) -> Iterator[Terms]:
         """Those of our `graphs`, and ours in the default graph."""
         for start in range(0, len(graphs), _GRAPHS_IN_A_QUERY):
-            for row in self._rows("?s ?p ?o ?g", _in(graphs[start : start + _GRAPHS_IN_A_QUERY])):
-                yield ox.Quad(row["s"], row["p"], row["o"], row["g"])
+            yield from self._quads_in(graphs[start : start + _GRAPHS_IN_A_QUERY])
         pattern = f"?s ?p ?o {self._under_base('?s')}"
         if self._merges_graphs(graphs):
             pattern += f" FILTER NOT EXISTS {{ {_IN_A_GRAPH} }}"
-        rows = self._rows("?s ?p ?o", pattern)
-        yield from filter(self._owns, (ox.Quad(row["s"], row["p"], row["o"]) for row in rows))
+        select = _select("?s ?p ?o", pattern)
+        rows = self._rows(select, self._count(select))
+        yield from filter(self._owns, ((row["s"], row["p"], row["o"], None) for row in rows))
+
+    def _quads_in(self, graphs: Sequence[str]) -> Iterator[Terms]:
+        """For each page a store passes over the ones before, so a query should have few."""
+        select = _select("?s ?p ?o ?g", _in(graphs))
+        total, half = self._count(select), len(graphs) // 2
+        if half and total > _ROWS_IN_A_PAGE:
+            return chain(self._quads_in(graphs[:half]), self._quads_in(graphs[half:]))
+        return ((row["s"], row["p"], row["o"], row["g"]) for row in self._rows(select, total))
 
     def _merges_graphs(self, graphs: Sequence[str]) -> bool:
         """Some stores show all graphs in the default one, and delete from them through it."""
@@ -61,8 +72,9 @@ class Territory:
             f"SELECT ?s {{ {{ {sample} }} FILTER NOT EXISTS {{ ?s ?p ?o }} }}"
         )
 
-    def _owns(self, quad: ox.Quad) -> bool:
-        subject, predicate, term = str(quad.subject)[1:-1], quad.predicate.value, quad.object
+    def _owns(self, quad: Terms) -> bool:
+        node, verb, term, _ = quad
+        subject, predicate = node.value, str(verb.value)
         scenario = self._scenario_of(subject)
         if scenario is None or not self._covers(scenario) or isinstance(term, ox.BlankNode):
             return False
@@ -71,9 +83,9 @@ class Territory:
         if predicate != f"{RDFS}label":
             return predicate.startswith(_OUR_PREDICATES)
         if mind := self._iris.mind_in(subject):
-            return term == ox.Literal(mind_label(mind[1]))
+            return bool(term == ox.Literal(mind_label(mind[1])))
         is_scenario = subject == self._iris.scenario(scenario)
-        return is_scenario and term == ox.Literal(scenario_label(scenario))
+        return is_scenario and bool(term == ox.Literal(scenario_label(scenario)))
 
     def _scenario_of(self, node: str) -> str | None:
         """None for what is no node of ours. Names are not: the store's users share them."""
@@ -91,11 +103,12 @@ class Territory:
         base = literal(self._iris.base)
         return f"FILTER (isIRI({variable}) && STRSTARTS(STR({variable}), {base}))"
 
-    def _rows(self, variables: str, pattern: str) -> Iterator[ox.QuerySolution]:
-        """Stores cut long results short without a word, so the rows are counted first."""
-        select = f"SELECT DISTINCT {variables} {{ {pattern} }}"
+    def _count(self, select: str) -> int:
         counts = self._endpoint.select(f"SELECT (COUNT(*) AS ?n) {{ {select} }}")
-        total = sum(int(row["n"].value) for row in counts)
+        return sum(int(row["n"].value) for row in counts)
+
+    def _rows(self, select: str, total: int) -> Iterator[ox.QuerySolution]:
+        """Stores cut long results short without a word, so the rows are counted first."""
         seen: set[int] = set()
         while (offset := len(seen)) < total:
             page = self._endpoint.select(f"{select} LIMIT {_ROWS_IN_A_PAGE} OFFSET {offset}")
@@ -107,3 +120,7 @@ class Territory:
 
 def _in(graphs: Sequence[str]) -> str:
     return f"VALUES ?g {{ {' '.join(f'<{graph}>' for graph in graphs)} }} {_IN_A_GRAPH}"
+
+
+def _select(variables: str, pattern: str) -> str:
+    return f"SELECT DISTINCT {variables} {{ {pattern} }}"

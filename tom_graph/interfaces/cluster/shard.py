@@ -16,20 +16,21 @@ from distributed import get_worker
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from tom_graph.api.bulk import T, Work, _plan, _run_task
+from tom_graph.api.bulk import T, Work, _plan, _run_task, collector_paused
 from tom_graph.api.handle import When
 from tom_graph.api.reporting import written
 from tom_graph.api.world import World
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import Lifted, Lifting, with_listing
-from tom_graph.interfaces.cluster.shuffle import Chunk, chunks_for, shard_of
+from tom_graph.interfaces.cluster.shuffle import Chunk, chunks_for, may_be_for_all, shard_of
 from tom_graph.interfaces.cluster.workspace import Workspace
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.engine import Located
 from tom_graph.reasoning.tally import Tally
 from tom_graph.reasoning.view import Batch, View
+from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import Chain, scenario_label
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain, scenario_label
 from tom_graph.values.policy import Reader
 
 _SCENARIOS_NAMED = 5
@@ -68,9 +69,12 @@ class _Plan(Struct, frozen=True):
 def fill(run: Run, conventions: str | None, spills: int, number: int) -> None:
     """SQLite cannot share a file between machines while it is written, so this works locally."""
     workspace = run.workspace
-    with TemporaryDirectory(dir=get_worker().local_directory) as folder:  # type: ignore[no-untyped-call]
+    with TemporaryDirectory(dir=get_worker().local_directory) as folder:
         path = Path(folder, "shard.tom")
-        with _Intake(path) as intake, intake.batch():
+        with (
+            _Intake(path, shard_of(DEFAULT_SCENARIO, run.shards) == number) as intake,
+            intake.batch(),
+        ):
             chunks = chunks_for(workspace, number, spills)
             for _, of_one_file in groupby(chunks, lambda chunk: chunk.block.file):
                 intake.add_file(workspace, list(of_one_file), conventions)
@@ -85,6 +89,10 @@ def seal(path: Path) -> None:
 
 
 class _Intake(World):
+    def __init__(self, path: Path, has_default_scenario: bool) -> None:
+        super().__init__(path)
+        self._has_default_scenario = has_default_scenario
+
     def add_file(self, workspace: Workspace, chunks: list[Chunk], conventions: str | None) -> None:
         block = chunks[0].block
         if block.is_story:
@@ -95,12 +103,26 @@ class _Intake(World):
             nonlocal block
             for chunk in chunks:
                 block = chunk.block
-                yield from chunk.items(workspace)
+                yield from filter(self._takes, chunk.items(workspace))
 
         try:
             self._engine.add(items())
         except InputError as error:
             raise block.placed(error) from None
+
+    def _takes(self, located: Located) -> bool:
+        """Every shard is sent the retractions that name no scenario."""
+        where, incoming = located
+        if not may_be_for_all(item := incoming.item):
+            return True
+        if self._is_shared(item):
+            incoming.item = replace(item, scenario=EVERY_SCENARIO)
+            return True
+        if self._view().selection.find(EVERY_SCENARIO, item.target):
+            problem = "is also the id of a declaration for every scenario"
+            fix = "On a cluster, give the two items different ids."
+            raise InputError(problem, field="retract", value=item.target, fix=fix, where=where)
+        return self._has_default_scenario
 
 
 class Shard(World):
@@ -169,7 +191,9 @@ class Shard(World):
         for piece in self._part.pieces:
             depth = self._part.depths.get(_scenario_of(piece), work.extent.depth)
             own = replace(work, extent=replace(work.extent, depth=depth))
-            yield from _run_task(self._seen, [piece], own)
+            with collector_paused():
+                results = _run_task(self._seen, [piece], own)
+            yield from results
 
     def _scenario_nquads(
         self, view: View, key: str, lifted: Iterable[Lifted], lifting: Lifting, at: When | None

@@ -6,7 +6,7 @@ A spill file holds chunks of items, then their index, then the index's offset.
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, TypeGuard
 from zlib import crc32
 
 from msgspec import Struct, json
@@ -16,6 +16,7 @@ from tom_graph.interfaces.cluster.workspace import Workspace
 from tom_graph.reasoning.engine import Located
 from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import InputError
+from tom_graph.values.items import Item, Retract
 from tom_graph.values.names import DEFAULT_SCENARIO
 
 _BYTES_HELD = 1 << 23
@@ -39,6 +40,11 @@ class Chunk(Struct, frozen=True, array_like=True):
 
 def shard_of(scenario: str, shards: int) -> int:
     return crc32(scenario.encode()) % shards
+
+
+def may_be_for_all(item: Item) -> TypeGuard[Retract]:
+    """A retraction need not say that its target was declared for every scenario."""
+    return type(item) is Retract and item.scenario == DEFAULT_SCENARIO
 
 
 def spill(workspace: Workspace, shards: int, group: tuple[int, list[Block]]) -> None:
@@ -76,8 +82,9 @@ def _sorted_out(block: Block, shards: int) -> Iterator[tuple[int, bytes]]:
     held: dict[int, list[Located]] = defaultdict(list)
     size = 0
     for where, incoming in block.items():
-        scenario = incoming.item.scenario
-        for shard in range(shards) if scenario == EVERY_SCENARIO else [shard_of(scenario, shards)]:
+        item = incoming.item
+        is_for_all = item.scenario == EVERY_SCENARIO or may_be_for_all(item)
+        for shard in range(shards) if is_for_all else [shard_of(item.scenario, shards)]:
             held[shard].append((where, incoming))
         size += len(incoming.given)
         if size > _BYTES_HELD:
