@@ -34,6 +34,9 @@ def official(shared):
 
     folder = shared / "mpai" / "schemas"
     schemas = {path.stem: json.loads(path.read_bytes()) for path in folder.rglob("*.json")}
+    # A Goal's targets refer to this one, which is not among them.
+    location = "https://schemas.mpai.community/OSD/V1.5/data/LocationObject.json"
+    schemas["LocationObject"] = {"$id": location, "type": "object"}
     registry = Registry().with_resources(
         (schema["$id"], DRAFT202012.create_resource(schema)) for schema in schemas.values()
     )

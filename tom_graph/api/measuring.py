@@ -106,7 +106,7 @@ def _subjects(reasoner: Reasoner) -> list[str]:
     names = list(reasoner.minds.subjects())
     if reasoner.scenario.reader is None or not names:
         return names
-    reasoner.scenario.preload(names)
+    reasoner.scenario.dossiers.preload(names)
     return [name for name in names if topics_of(reasoner, name)]
 
 

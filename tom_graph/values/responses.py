@@ -1,9 +1,13 @@
 """What a user asks, and what the engine says in return."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Proposition, Value
+
+_YEAR_10000 = 253_402_300_800
 
 FRAGMENT = "fragment-"
 """Begins the id that leads from a response to its proof."""
@@ -14,7 +18,7 @@ class Request(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     user: str
     scenario: str
-    time: float
+    time: Annotated[float, Meta(ge=0, lt=_YEAR_10000)]
     """Wall time, which fixes the point of the journal without telling how much that holds."""
     speaker: str | None = None
     question: str | None = None

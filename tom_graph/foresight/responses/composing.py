@@ -2,13 +2,12 @@
 
 from tom_graph.foresight.responses.discretion import Discretion, Reading
 from tom_graph.formats.languages import Text
-from tom_graph.journal import filing
 from tom_graph.reasoning.proofs.phrases import Phrases, sentence
 from tom_graph.values.aims import HAS
 from tom_graph.values.items import Set
 from tom_graph.values.names import chain_of
 from tom_graph.values.responses import Assertion, Mention, Response
-from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Status, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Status, value_text
 
 
 def silence() -> tuple[Response, list[Text]]:
@@ -54,14 +53,13 @@ class _Part:
         )
         self.is_told = not (self._is_divided or reading.is_past or reading.is_bare)
         """The user can be taken to believe it afterwards."""
-        visible = discretion.visible.scenario
         self._assertion = Assertion(
             reply.predicate,
             reply.values,
             reply.ruled_out if self._is_divided or not reply.values else (),
             reading.asked,
             confidence if self.is_certain or confidence < least else least / 2,
-            any(entry.item.access is Access.PRIVATE for entry in visible.tagged(filing.GOVERNED)),
+            discretion.is_private(reading),
         )
         self._claims = self._assertion.claims(reply.subject)
         self.is_known, self._mistakes = self._against_the_user() if self.is_told else (False, [])

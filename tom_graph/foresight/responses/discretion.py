@@ -11,13 +11,14 @@ from msgspec import Struct
 from tom_graph.foresight.attitudes import directives_in_force, members
 from tom_graph.foresight.disclosure import requiring
 from tom_graph.foresight.responses.screening import Screen, is_confidence, screened
+from tom_graph.perception.stance import Ground
 from tom_graph.reasoning.answers import Reply
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import View
 from tom_graph.values.items import Event, Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.responses import Request
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Slot, value_text
 from tom_graph.values.time import Instant
 
 
@@ -94,6 +95,15 @@ class Discretion:
         holders = list(self.open.minds.enclosing(reply.subject, reading.instant, reply.mind))
         return None if any(self._is_secret((h, LOCATED_IN, "")) for h in holders) else holders
 
+    def is_private(self, reading: Reading) -> bool:
+        """Whether it rests on an item that is the user's alone, or on where one put a holder."""
+        slots = [(holder, LOCATED_IN, "") for holder in self.surroundings(reading) or ()]
+        return any(
+            ground.entry.item.access is Access.PRIVATE
+            for slot in (reading.slot, *slots)
+            for ground in _grounds(self.open, [reading.reply.mind, REALITY], slot, reading.instant)
+        )
+
     def _is_secret(self, slot: Slot) -> bool:
         """Whatever the value: to answer in all other cases would give the one case away."""
         return any(directive.covers(slot) for directive in self._secrets)
@@ -114,11 +124,10 @@ class Discretion:
         mind, instant = reading.reply.mind, reading.instant
         if not mind or mind[0] in (self._user, self._request.speaker):
             return False
-        return any(
-            isinstance(event := ground.entry.item, Event) and mind[0] in event.secretly
-            for stance in self.open.minds.timeline(mind, reading.slot, instant).standing(instant)
-            for ground in stance.grounds
+        events = (
+            ground.entry.item for ground in _grounds(self.open, [mind], reading.slot, instant)
         )
+        return any(isinstance(event, Event) and mind[0] in event.secretly for event in events)
 
     def _user_saw_otherwise(self, reading: Reading) -> bool:
         """They have seen the outcome of a hidden item, so an answer without it is out of date."""
@@ -133,19 +142,27 @@ class Discretion:
 
     def _released(self, reading: Reading) -> Iterator[str]:
         """The confidences behind an answer that the user must know, or has learnt since."""
-        minds, roster = self.visible.minds, self.visible.scenario.roster
-        for mind in () if reading.asked else {reading.reply.mind, REALITY}:
-            timeline = minds.timeline(mind, reading.slot, reading.instant)
-            for ground in (g for s in timeline.standing(reading.instant) for g in s.grounds):
-                entry, claim = ground.entry, ground.proposition
-                if is_confidence(entry, self._user, roster) and (
-                    requiring(self._owner, self._user, claim, self._now)
-                    or (
-                        not isinstance(entry.item, Tell)
-                        and _has_learnt(self.visible, self._user, claim, ground.start)
-                    )
-                ):
-                    yield entry.id
+        user, minds = self._user, [] if reading.asked else [reading.reply.mind, REALITY]
+        for ground in _grounds(self.visible, minds, reading.slot, reading.instant):
+            entry, claim = ground.entry, ground.proposition
+            if not is_confidence(entry, user, self.visible.scenario.roster):
+                continue
+            # Knowing what was said is not knowing who said it to whom.
+            is_learnt = not isinstance(entry.item, Tell) and all(
+                _has_learnt(each, user, claim, ground.start) for each in (self.visible, self._owner)
+            )
+            if is_learnt or requiring(self._owner, user, claim, self._now):
+                yield entry.id
+
+
+def _grounds(reasoner: Reasoner, minds: list[Chain], slot: Slot, when: Instant) -> Iterator[Ground]:
+    """Those of the minds' stances, and of the premises of what they infer."""
+    for mind in minds:
+        for stance in reasoner.minds.timeline(mind, slot, when).standing(when):
+            for ground in stance.grounds:
+                yield ground
+                for premise in ground.inference.premises if ground.inference else ():
+                    yield from premise.grounds
 
 
 def _has_learnt(reasoner: Reasoner, user: str, claim: Proposition, since: Instant) -> bool:

@@ -66,12 +66,6 @@ class _ScreenedScenario(Scenario):
             return True
         return bool(self.selection.agents(self.key, name)) and super().is_agent(name)
 
-    def subjects(self) -> dict[str, int]:
-        sizes = super().subjects()
-        if sizes:
-            self.preload(list(sizes))
-        return {name: size for name, size in sizes.items() if self.dossier(name).files}
-
     def _hides_something(self) -> bool:
         return True
 
