@@ -42,6 +42,8 @@ _QUESTIONS = 500
 @dataclass(frozen=True)
 class Comparison:
     query: str
+    is_repeated: bool
+    """If so, ours may come from its memo of small results. If not, no text is sent twice."""
     rows: int
     ours: float
     oxigraph: float
@@ -62,7 +64,8 @@ def compare_endpoints(records: int = 5000) -> list[Comparison]:
         closing(HTTPConnection(other)) as theirs,
     ):
         subjects = records // RECORDS_A_SUBJECT
-        return [_compare(name, text, subjects, ours, theirs) for name, text in _QUERIES.items()]
+        runs = [(name, False) for name in _QUERIES] + [("one subject", True)]
+        return [_compare(name, is_repeated, subjects, ours, theirs) for name, is_repeated in runs]
 
 
 def question_seconds(records: int = 5000) -> dict[str, float]:
@@ -77,10 +80,11 @@ def question_seconds(records: int = 5000) -> dict[str, float]:
 
 
 def _compare(
-    name: str, template: str, subjects: int, ours: HTTPConnection, theirs: HTTPConnection
+    name: str, is_repeated: bool, subjects: int, ours: HTTPConnection, theirs: HTTPConnection
 ) -> Comparison:
     def both(number: int) -> list[tuple[float, bytes]]:
-        text = _PREFIXES + template.replace("%d", str(number % subjects))
+        number = 0 if is_repeated else number
+        text = f"{_PREFIXES}{_QUERIES[name].replace('%d', str(number % subjects))} # {number}"
         return [_post(each, "/sparql", text, "application/sparql-query") for each in (ours, theirs)]
 
     for each in ours, theirs:
@@ -94,8 +98,8 @@ def _compare(
     rounds: list[list[float]] = []
     end = time.monotonic() + _SECONDS_EACH
     while len(rounds) < _FEWEST_ROUNDS or time.monotonic() < end:
-        rounds.append([seconds for seconds, _ in both(len(rounds))])
-    return Comparison(name, len(rows), *map(median, zip(*rounds, strict=True)))
+        rounds.append([seconds for seconds, _ in both(len(rounds) + 1)])
+    return Comparison(name, is_repeated, len(rows), *map(median, zip(*rounds, strict=True)))
 
 
 def _post(client: HTTPConnection, path: str, text: str, kind: str) -> tuple[float, bytes]:
@@ -168,7 +172,8 @@ def main() -> None:
     print("|---|---|---|---|---|")
     for each in compare_endpoints(records):
         times = f"{each.ours * 1e3:.2f} | {each.oxigraph * 1e3:.2f}"
-        print(f"| {each.query} | {each.rows:,} | {times} | {each.ratio:.2f} |")
+        name = f"{each.query}, repeated" if each.is_repeated else each.query
+        print(f"| {name} | {each.rows:,} | {times} | {each.ratio:.2f} |")
     for interface, seconds in question_seconds(records).items():
         print(f"A question over {interface}: {seconds * 1e3:.2f} ms")
 

@@ -95,7 +95,7 @@ def everything_told(site, caller):
                 yield response.text
     for query in "SELECT * { ?s ?p ?o }", "SELECT * { GRAPH ?g { ?s ?p ?o } }":
         yield server.sparql(query, key).text
-    yield server.sparql("SELECT * { GRAPH mind:anne\\/sally\\/anne { ?s ?p ?o } }", key).text
+    yield server.sparql("SELECT * { GRAPH mind:anne:sally:anne { ?s ?p ?o } }", key).text
     for event in {"who": "anne", "place": "moon"}, {"who": "sally", "place": "moon"}:
         yield site.post(caller, "items", items=[{"event": "leave", **event}]).text
     look = {"event": "look", "who": "sally", "into": "zebra"}

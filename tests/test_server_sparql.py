@@ -116,7 +116,7 @@ def test_the_service_describes_itself(server):
 
 
 def test_any_mind_time_and_saved_query_is_reached(server):
-    deep = "anne\\/sally\\/anne\\/sally\\/anne"
+    deep = "anne:sally:anne:sally:anne"
     assert values(server.sparql(WHERE.replace("sally", deep))) == ["basket"]
     anne = WHERE.replace("sally", "anne")
     assert values(server.sparql(anne)) == ["box"]
@@ -157,6 +157,11 @@ def test_bad_requests_get_their_status(server, status, method, kind, body, query
 def test_a_type_that_the_results_cannot_take_is_not_acceptable(server):
     assert server.sparql(WHERE, accept="text/turtle").status_code == 406
     assert server.sparql(GRAPH, accept="text/csv").status_code == 406
+
+
+def test_a_query_that_varies_is_run_each_time(server):
+    for call in "RAND()", "STRUUID ()", "now # a comment\n()":
+        assert len({server.sparql(f"SELECT ({call} AS ?x) {{}}").text for _ in range(3)}) == 3
 
 
 def test_nothing_is_fetched(server):
@@ -207,14 +212,22 @@ def test_a_query_ends_at_its_memory_limit_and_when_its_client_leaves(store):
 
 
 def test_it_sees_what_another_process_adds_withdraws_and_forgets(server, store):
-    query = "SELECT ?s { GRAPH mind:zed { ?s tom:locatedIn ?o } } ORDER BY ?s"
+    def held():
+        query = "SELECT DISTINCT ?s { GRAPH mind:zed { ?s tom:locatedIn ?o } } ORDER BY ?s"
+        return [values(server.sparql(query, scenario="other")) for _ in range(3)]
+
     with World(store) as world:
+        other = world.scenario("other")
         for thing in "key", "pen":
-            world.set(thing, object="safe", witnesses="zed", id=thing, scenario="other")
-        assert values(server.sparql(query, scenario="other")) == ["key", "pen"]
+            other.set(thing, object="safe", witnesses="zed", id=thing)
+        assert held() == [["key", "pen"]] * 3
         world.withdraw_consent("key")
-        assert values(server.sparql(query, scenario="other")) == ["pen"]
+        assert held() == [["pen"]] * 3
+        world.add_rule(
+            "CONSTRUCT { name:ink <urn:tom-graph:vocab#locatedIn> ?o } { name:pen ?p ?o }"
+        )
+        assert held() == [["ink", "pen"]] * 3
         world.forget("pen")
-        assert values(server.sparql(query, scenario="other")) == []
-        world.set("cup", object="safe", witnesses="zed", retention="PT1S", scenario="other")
-    eventually(lambda: values(server.sparql(query, scenario="other")) == [])
+        assert held() == [[]] * 3
+        other.set("cup", object="safe", witnesses="zed", retention="PT1S")
+    eventually(lambda: held() == [[]] * 3)

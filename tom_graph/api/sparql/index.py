@@ -43,6 +43,11 @@ class Index:
         self._packed_bytes = 0
         self._snapshots: dict[Minds, Snapshot] = {}
 
+    @property
+    def whole(self) -> Snapshot:
+        """Without any deeper minds."""
+        return self._snapshots[frozenset()]
+
     def is_current(self, now: float) -> bool:
         if now >= self._expires:
             self.changed |= {key for key, each in self.coverage.items() if now >= each.expires}
@@ -72,7 +77,7 @@ class Index:
         if deeper not in self._snapshots:
             if len(self._snapshots) > _OVERLAYS_KEPT:
                 del self._snapshots[next(filter(None, self._snapshots))]
-            self._snapshots[deeper] = Snapshot(lift(deeper), over=self._snapshots[frozenset()])
+            self._snapshots[deeper] = Snapshot(lift(deeper), over=self.whole)
         return self._snapshots[deeper]
 
     def _nquads(self, scenarios: Sequence[str], lift: Lift) -> Iterator[bytes]:

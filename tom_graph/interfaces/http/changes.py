@@ -32,7 +32,7 @@ def _start(
     last_event_id: Annotated[int | None, Header(ge=0)] = None,
 ) -> tuple[GrantedWorld, int]:
     """Whatever is wrong with the request is found here, while it can still get a status."""
-    view = requests.Scoped(scenario=scenario, instance=instance).view(world)
+    view = requests.scoped(world, scenario, instance)
     since = since if last_event_id is None else last_event_id
     return view, (view if since is None else view.as_of(since)).position
 

@@ -1,19 +1,32 @@
 """Reading a request of the SPARQL 1.1 Protocol."""
 
+from typing import NamedTuple
 from urllib.parse import parse_qs
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from tom_graph.api.access.granted import GrantedWorld
+from tom_graph.api.sparql.saved import query_text
+from tom_graph.interfaces.wire.requests import MAX_DEPTH
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 
 Parameters = dict[str, list[str]]
 
 _MOST_FORM_BYTES = 4 * MAX_QUERY_BYTES  # Percent-encoding may triple a query.
-_DEEPEST = 10
 _READ_ONLY = "Updates are refused: this endpoint only reads. POST /api/items adds items."
+
+
+class Options(NamedTuple):
+    """All that a request says beside its query. The last five are ours, not the protocol's."""
+
+    default_graphs: tuple[str, ...]
+    named_graphs: tuple[str, ...]
+    scenario: str | None
+    instance: str | None
+    as_of: str | None
+    at: str | None
+    depth: int | None
 
 
 async def parameters_of(request: Request) -> Parameters:
@@ -44,26 +57,28 @@ async def parameters_of(request: Request) -> Parameters:
     return parameters
 
 
-def single(parameters: Parameters, name: str) -> str | None:
-    values = parameters.get(name, [])
+def query_of(parameters: Parameters) -> tuple[str, Options]:
+    text, depth = _single(parameters, "query"), _single(parameters, "depth")
+    if text is None:
+        raise InputError("is missing", field="query")
+    if depth is not None and depth not in map(str, range(MAX_DEPTH + 1)):
+        raise InputError(f"must be from 0 to {MAX_DEPTH}", field="depth", value=depth)
+    return query_text(text), Options(
+        default_graphs=tuple(parameters.get("default-graph-uri", ())),
+        named_graphs=tuple(parameters.get("named-graph-uri", ())),
+        scenario=_single(parameters, "scenario"),
+        instance=_single(parameters, "instance"),
+        as_of=_single(parameters, "as_of"),
+        at=_single(parameters, "at"),
+        depth=None if depth is None else int(depth),
+    )
+
+
+def _single(parameters: Parameters, name: str) -> str | None:
+    values = parameters.get(name, [None])
     if len(values) > 1:
         raise InputError("is given more than once", field=name)
-    return values[0] if values else None
-
-
-def depth_of(parameters: Parameters) -> int | None:
-    depth = single(parameters, "depth")
-    if depth is not None and depth not in map(str, range(_DEEPEST + 1)):
-        raise InputError(f"must be from 0 to {_DEEPEST}", field="depth", value=depth)
-    return None if depth is None else int(depth)
-
-
-def view_of(world: GrantedWorld, parameters: Parameters) -> GrantedWorld:
-    scenario, instance = single(parameters, "scenario"), single(parameters, "instance")
-    if scenario is not None or instance is not None:
-        world = world.scenario(scenario or "", instance)
-    as_of = single(parameters, "as_of")
-    return world if as_of is None else world.as_of(as_of)
+    return values[0]
 
 
 async def _body(request: Request) -> bytes:

@@ -11,14 +11,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tom_graph.api.sparql.saved import query_text
+from tom_graph.api.sparql.memo import current_memo
 from tom_graph.interfaces.http.description import describe
 from tom_graph.interfaces.http.negotiation import GRAPH_TYPES, ROW_TYPES, Accepted, negotiate
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
-from tom_graph.interfaces.http.protocol import Parameters, depth_of, parameters_of, single, view_of
+from tom_graph.interfaces.http.protocol import Options, parameters_of, query_of
 from tom_graph.interfaces.http.settings import Settings
+from tom_graph.interfaces.wire.requests import scoped
 from tom_graph.reasoning.sparql.pool import Query
-from tom_graph.values.errors import InputError, TomGraphError
+from tom_graph.values.errors import TomGraphError
 
 HELD_BYTES = 1 << 22
 """Results go out in pieces of this size. Until the first, a failure still gets its status."""
@@ -50,9 +51,8 @@ class Endpoint:
             parameters = await parameters_of(request)
             accepted = negotiate(request.headers.get("accept", "").lower())
             if parameters or request.method == "POST":
-                await _Exchange(request, send, self._settings).run(
-                    parameters, accepted, self._threads
-                )
+                exchange = _Exchange(request, send, self._settings, accepted, *query_of(parameters))
+                await exchange.run(self._threads)
             else:
                 kind = accepted.graph or GRAPH_TYPES[0]
                 description = Response(describe(str(request.url), kind), 200, _VARY, kind)
@@ -66,32 +66,53 @@ class Endpoint:
 class _Exchange:
     """One query, from its parameters to the last byte of its results."""
 
-    def __init__(self, request: Request, send: Send, settings: Settings) -> None:
+    def __init__(
+        self,
+        request: Request,
+        send: Send,
+        settings: Settings,
+        accepted: Accepted,
+        text: str,
+        options: Options,
+    ) -> None:
         self._request = request
         self._send = send
         self._settings = settings
+        self._accepted = accepted
+        self._text = text
+        self._options = options
+        self._world = scoped(request.scope["world"], options.scenario, options.instance)
         self._is_wanted = True
         self._listener: asyncio.Task[None] | None = None
 
-    async def run(
-        self, parameters: Parameters, accepted: Accepted, threads: ThreadPoolExecutor
-    ) -> None:
-        loop, pieces = asyncio.get_running_loop(), self._pieces(parameters, accepted)
+    async def run(self, threads: ThreadPoolExecutor) -> None:
+        options, key = self._options, (self._options, self._accepted)
+        is_now = options.as_of is None
+        memo = current_memo(self._world, options.at, options.depth) if is_now else None
+        if memo and (kept := memo.recall(self._text, key)):
+            await self._respond(*kept)
+            return
+        loop, pieces = asyncio.get_running_loop(), self._pieces()
         timer = loop.call_later(_QUICK_SECONDS, self._listen)
         try:
             first = await loop.run_in_executor(threads, pieces.__next__)
-            if first.is_last:
-                response = Response(first.content, 200, _VARY, first.media_type)
-                await response(self._request.scope, self._request.receive, self._send)
-            else:
+            if not first.is_last:
                 await self._stream(first, pieces)
+                return
+            await self._respond(first.media_type, first.content)
+            if memo:
+                memo.keep(self._text, key, first.media_type, first.content)
         finally:
             self._is_wanted = False
             timer.cancel()
             if self._listener:
                 self._listener.cancel()
-            if not pieces.gi_running:  # type: ignore[attr-defined]
+            with suppress(ValueError):  # A thread is still in it, and the watch will end that.
                 pieces.close()
+
+    async def _respond(self, media_type: str, content: bytes) -> None:
+        response = Response(content, 200, _VARY, media_type)
+        await response(self._request.scope, self._request.receive, self._send)
 
     def _listen(self) -> None:
         async def until_the_client_leaves() -> None:
@@ -121,22 +142,21 @@ class _Exchange:
         async with asyncio.timeout(self._settings.query_seconds):
             await self._send({"type": "http.response.body", "body": content, "more_body": more})
 
-    def _pieces(self, parameters: Parameters, accepted: Accepted) -> Generator[Piece, None, None]:
-        if (text := single(parameters, "query")) is None:
-            raise InputError("is missing", field="query")
+    def _pieces(self) -> Generator[Piece, None, None]:
+        options, accepted = self._options, self._accepted
         query = Query(
-            query_text(text),
-            default_graphs=tuple(parameters.get("default-graph-uri", ())),
-            named_graphs=tuple(parameters.get("named-graph-uri", ())),
+            self._text,
+            default_graphs=options.default_graphs,
+            named_graphs=options.named_graphs,
             rows_type=accepted.rows or ROW_TYPES[0],
             graph_type=accepted.graph or GRAPH_TYPES[0],
             seconds=self._settings.query_seconds,
             memory=self._settings.query_memory,
             is_wanted=lambda: self._is_wanted,
         )
-        world, depth = view_of(self._request.scope["world"], parameters), depth_of(parameters)
-        world.require_affordable(depth)
-        with world.stream_query(query, at=single(parameters, "at"), depth=depth) as reply:
+        world = self._world if options.as_of is None else self._world.as_of(options.as_of)
+        world.require_affordable(options.depth)
+        with world.stream_query(query, at=options.at, depth=options.depth) as reply:
             kind = accepted.graph if reply.form == "graph" else accepted.rows
             if kind is None:
                 offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES

@@ -38,7 +38,7 @@ def add_content(
     scenario: str | None = None,
 ) -> object:
     """Add the content of a data file, sent as the body."""
-    return requests.Scoped(scenario=scenario).view(world).add(BytesIO(content), format=format)
+    return requests.scoped(world, scenario).add(BytesIO(content), format=format)
 
 
 @router.post("/triples", response_model=responses.Receipt)

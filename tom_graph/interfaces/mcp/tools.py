@@ -12,9 +12,9 @@ from tom_graph.interfaces.wire.requests import (
     Chain,
     Json,
     Predicate,
-    Scoped,
     Value,
     When,
+    scoped,
 )
 from tom_graph.values.errors import InputError
 
@@ -167,7 +167,7 @@ class Tools:
         return responses.Permission.model_validate(self._view(scenario).permission([tell]))
 
     def _view(self, scenario: str | None, what_if: list[Json] | None = None) -> GrantedWorld:
-        view = Scoped(scenario=scenario).view(self._world)
+        view = scoped(self._world, scenario)
         return view.what_if(what_if) if what_if else view
 
     def _mind(self, chain: Chain, scenario: str | None, what_if: list[Json] | None = None) -> Mind:

@@ -12,6 +12,7 @@ from tom_graph.foresight.planning import DEFAULT_LIMIT
 from tom_graph.values.terms import ConflictKind, ConflictStatus
 
 MAX_SUPPOSED = 1000
+MAX_DEPTH = 10
 
 Value = str | bool | int | float
 Json = dict[str, Any]
@@ -31,9 +32,15 @@ Items = Annotated[
         examples=[[{"event": "enter", "who": "sally", "place": "room"}]],
     ),
 ]
-Depth = Annotated[int | None, Field(ge=0, le=10, description="How deep to follow events.")]
+Depth = Annotated[int | None, Field(ge=0, le=MAX_DEPTH, description="How deep to follow events.")]
 Subject = Annotated[Name, Field(examples=["marble"])]
 Predicate = Annotated[Name | None, Field(description="By default the location, or the only one.")]
+
+
+def scoped(world: GrantedWorld, scenario: str | None, instance: str | None = None) -> GrantedWorld:
+    if scenario is None and instance is None:
+        return world
+    return world.scenario(scenario or "", instance)
 
 
 class Strict(BaseModel):
@@ -47,9 +54,7 @@ class Scoped(Strict):
     instance: str | None = Field(default=None, description="MPAI's `MInstanceID`.")
 
     def view(self, world: GrantedWorld) -> GrantedWorld:
-        if self.scenario is None and self.instance is None:
-            return world
-        return world.scenario(self.scenario or "", self.instance)
+        return scoped(world, self.scenario, self.instance)
 
 
 class Reading(Scoped):
