@@ -230,8 +230,9 @@ def test_the_caller_names_the_scenario():
 
 @pytest.mark.parametrize("given", [BELIEF, DESIRE, STATE, EMOTION, goal({"ActionType": "act"})])
 def test_plain_add_says_how_to_name_a_holder(given):
-    with pytest.raises(InputError, match=r"names no holder.*add_mpai\(it, holder="):
-        World().add(given)
+    for mind in None, "sally":
+        with pytest.raises(InputError, match=r"names no holder.*add_mpai\(it, holder="):
+            World().add(given, mind=mind)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tom_graph.api.graphs import GraphReader
 from tom_graph.api.handle import Handle
 from tom_graph.api.loading import CurrentStage, Raw, Source, checked, raw_items
+from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.perception.staging import Stage
 from tom_graph.reasoning.engine import Located, Receipt
 from tom_graph.values.domain import EVERY_SCENARIO
@@ -177,6 +178,8 @@ class Recording(Handle):
     ) -> Iterator[Raw]:
         if mind is None:
             return raw_items(items, format, conventions, self._stage())
+        if isinstance(items, dict) and (name := type_of(items)):
+            raise not_an_item(name)
         return self._graph_reader().triples(items, format, mind)
 
     def _graph_reader(self) -> GraphReader:

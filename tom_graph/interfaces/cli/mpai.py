@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import World, add_catalogues
-from tom_graph.formats.languages import Register
+from tom_graph import World
 from tom_graph.interfaces.cli.add import report_added
 from tom_graph.interfaces.cli.domain import mind_named
 from tom_graph.interfaces.cli.options import At, Conventions, InputFormat, Scenario, Source
 from tom_graph.interfaces.cli.sources import file_or_input, only_scenario, open_world, require_files
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, say
+from tom_graph.interfaces.cli.wording import Catalogues, Informal, Language, prepare_wording
 
 commands = typer.Typer()
 
@@ -24,18 +24,16 @@ def respond(
     intent: Annotated[str | None, typer.Option(help="A DA Input's, such as locate.")] = None,
     target: Annotated[str | None, typer.Option(help="What is asked about.")] = None,
     predicate: Annotated[str | None, typer.Option(help="Only this of the target.")] = None,
-    language: Annotated[str, typer.Option(help="The language of the response.")] = "en",
-    informal: Annotated[bool, typer.Option("--informal", help="Use that register.")] = False,
-    catalogues: Annotated[str | None, typer.Option(help="A folder with more .po files.")] = None,
+    language: Language = "en",
+    informal: Informal = False,
+    catalogues: Catalogues = None,
     scenario: Scenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a user in the light of what they believe; with --json, as an MPAI UR Input."""
-    register: Register = "informal" if informal else "formal"
-    if catalogues:
-        add_catalogues(catalogues)
+    register = prepare_wording(informal, catalogues)
     with open_world(
         [source], scenario, input_format=input_format, conventions=conventions
     ) as world:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, Proof, UnknownNameError, World, add_catalogues
-from tom_graph.formats.languages import Register
+from tom_graph import InputError, Proof, UnknownNameError, World
 from tom_graph.interfaces.cli.options import At, Conventions, Depth, InputFormat, Scenario, Source
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, print_json_array, say
+from tom_graph.interfaces.cli.wording import Catalogues, Informal, Language, prepare_wording
 
 commands = typer.Typer()
 
@@ -19,9 +19,9 @@ def why(
     question: Annotated[str, typer.Argument(help="A question, or a record's or a conflict's id.")],
     tree: Annotated[bool, typer.Option("--tree", help="Show the steps as a tree.")] = False,
     items: Annotated[bool, typer.Option("--items", help="Print the items that replay it.")] = False,
-    language: Annotated[str, typer.Option(help="The language of the sentences.")] = "en",
-    informal: Annotated[bool, typer.Option("--informal", help="Use that register.")] = False,
-    catalogues: Annotated[str | None, typer.Option(help="A folder with more .po files.")] = None,
+    language: Language = "en",
+    informal: Informal = False,
+    catalogues: Catalogues = None,
     at: At = None,
     depth: Depth = None,
     scenario: Scenario = None,
@@ -30,9 +30,7 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Explain an answer, a record or a conflict."""
-    register: Register = "informal" if informal else "formal"
-    if catalogues:
-        add_catalogues(catalogues)
+    register = prepare_wording(informal, catalogues)
     with open_world(
         [source], scenario, input_format=input_format, conventions=conventions
     ) as world:

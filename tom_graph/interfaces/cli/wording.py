@@ -1,0 +1,18 @@
+"""The options that choose the words of a command's sentences."""
+
+from typing import Annotated
+
+import typer
+
+from tom_graph import add_catalogues
+from tom_graph.formats.languages import Register
+
+Language = Annotated[str, typer.Option(help="The language of the sentences.")]
+Informal = Annotated[bool, typer.Option("--informal", help="Use that register.")]
+Catalogues = Annotated[str | None, typer.Option(help="A folder with more .po files.")]
+
+
+def prepare_wording(informal: bool, catalogues: str | None) -> Register:
+    if catalogues:
+        add_catalogues(catalogues)
+    return "informal" if informal else "formal"
