@@ -15,7 +15,8 @@ from tests.random_worlds import (
 )
 from tom_graph import World
 
-SEEDS = range(30)
+SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
+FEWER_SEEDS = SEEDS[:12] + SEEDS[24:150]
 MIXES = [
     {"records": 0},
     {"records": 0.4},
@@ -43,7 +44,7 @@ def test_questions_along_the_way_change_no_answer(seed):
     assert asked.conflicts() == fresh.conflicts()
 
 
-@pytest.mark.parametrize("seed", SEEDS[:12])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
 def test_as_of_gives_what_was_answered_then(seed):
     world, then = World(), {}
     for step, _ in enumerate(grow(world, Random(seed), 30, **mix(seed))):
@@ -52,7 +53,7 @@ def test_as_of_gives_what_was_answered_then(seed):
     assert {position: all_answers(world.as_of(position)) for position in then} == then
 
 
-@pytest.mark.parametrize("seed", SEEDS[:12])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
 def test_what_if_gives_what_adding_would(seed):
     real, base = World(), World()
     items = list(grow(real, Random(seed), 30, **mix(seed)))
@@ -61,12 +62,18 @@ def test_what_if_gives_what_adding_would(seed):
     before, supposed = all_answers(base), base
     for item in items[20:]:
         supposed = supposed.what_if(item)
+        supposed.mind("ann").about("key")
     assert all_answers(supposed) == all_answers(real)
     assert supposed.records() == real.records()
     assert all_answers(base) == before
+    untouched = base.what_if([])
+    untouched.mind("ann")
+    for item in items[20:]:
+        base.add(item)
+    assert all_answers(untouched) == before
 
 
-@pytest.mark.parametrize("seed", SEEDS[:12])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
 def test_dated_records_may_arrive_in_any_order(seed):
     rng = Random(seed)
     records = [record(rng, dated=True) | {"KnowledgeID": f"k{n}"} for n in range(60)]
@@ -90,7 +97,7 @@ def test_dated_records_may_arrive_in_any_order(seed):
     assert outcomes[0] == outcomes[1]
 
 
-@pytest.mark.parametrize("seed", SEEDS[:16])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
 def test_an_export_gives_the_same_answers_at_any_time_and_depth(seed, tmp_path):
     world, copy = random_world(Random(seed), 25, **mix(seed)), World()
     world.export(tmp_path / "world.nq", depth=1)

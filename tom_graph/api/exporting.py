@@ -95,8 +95,7 @@ class Exporting(Reporting):
         lifting = Lifting(self._iris.base, syntax.has_graphs, plain)
         nquads = exporter._nquads(view, lifting, at, depth)
         names = prefixes(self._iris, scenario)
-        if len(keys) > 1:
-            del names["world"]  # It would fit every IRI, and then each slash needs a backslash.
+        del names["world"]  # It would fit every IRI, and alone it may not be one.
         text = ""
         if path is None:
             text = rdf_text(nquads, syntax, names)

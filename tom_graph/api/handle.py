@@ -6,7 +6,6 @@ from typing import Self
 
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.times import parse_time
-from tom_graph.journal.selection import Selection
 from tom_graph.reasoning.engine import Engine
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.view import View
@@ -51,11 +50,7 @@ class Handle:
 
     def _snapshot(self, wall: float | None = None) -> View:
         """A view of its own, which later additions leave as it is."""
-        view = self._view()
-        selection = Selection(
-            self._engine.journal, view.selection.position, view.selection.hypothetical
-        )
-        return View(selection, view.policy, self._reader, view.wall or wall)
+        return self._view().snapshot(self._reader, wall)
 
     def _with_scenario(self, key: str) -> Self:
         other = copy(self)

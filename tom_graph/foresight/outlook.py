@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tom_graph.perception.stance import Basis, Stance
-from tom_graph.perception.timeline import Timeline
+from tom_graph.perception.timeline import Timeline, innermost
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
 from tom_graph.values.items import Look
@@ -80,7 +80,7 @@ class Outlook:
         """Its most exact values; if it has none, what it believes not to be so."""
         timeline = self.timeline(slot)
         beliefs = [stance for stance in timeline.standing(self.now) if stance.belief]
-        return timeline.innermost([s for s in beliefs if not s.negated], self.now) or beliefs
+        return innermost([s for s in beliefs if not s.negated], self.now) or beliefs
 
     def slots(self, subject: str) -> list[Slot]:
         return [

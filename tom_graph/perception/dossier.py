@@ -4,6 +4,7 @@ from bisect import insort
 from collections.abc import Callable
 
 from tom_graph.perception.clashes import Clashes
+from tom_graph.perception.copying import Index
 from tom_graph.perception.roster import main_scene, parting_scene, scenes_of
 from tom_graph.perception.stance import Basis, Ground, by_start
 from tom_graph.perception.track import Track
@@ -14,7 +15,7 @@ from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
 from tom_graph.values.time import FOREVER
 
 
-class SlotFile:
+class SlotFile(Index):
     __slots__ = ("clashes", "glimpsed", "group_minds", "heard", "reported_minds", "seen", "stated")
 
     def __init__(self, clashes: Clashes) -> None:
@@ -42,8 +43,8 @@ class SlotFile:
             insort(grounds, ground, key=by_start)
 
 
-class Dossier:
-    __slots__ = ("_clashes", "files", "holders", "name", "reviews")
+class Dossier(Index):
+    __slots__ = ("clashes", "files", "holders", "name", "reviews", "revision")
 
     def __init__(self, name: str, clashes: Callable[[str], Clashes]) -> None:
         self.name = name
@@ -51,7 +52,9 @@ class Dossier:
         self.holders: set[str] = set()
         """Whatever it was ever said to be in, by anybody."""
         self.reviews: list[Entry] = []
-        self._clashes = clashes
+        self.clashes = clashes
+        self.revision = 0
+        """Changes whenever anything in it does."""
 
     def add(self, entry: Entry) -> None:
         """Take an entry that has the name as its subject."""
@@ -74,6 +77,7 @@ class Dossier:
             self._show(file, entry, settles=False)
         elif type(item) is Review:
             self.reviews.append(entry)
+            self.revision += 1
 
     def share(self, record: Record) -> None:
         """Let a record that has been added hold for the members of its group."""
@@ -138,7 +142,9 @@ class Dossier:
         return self._slot_file(proposition.slot)
 
     def _slot_file(self, slot: Slot) -> SlotFile:
+        """The file to write to."""
+        self.revision += 1
         file = self.files.get(slot)
         if file is None:
-            file = self.files[slot] = SlotFile(self._clashes(slot[1]))
+            file = self.files[slot] = SlotFile(self.clashes(slot[1]))
         return file

@@ -88,6 +88,8 @@ class Minds:
             version, checked = timeline.checked
             if instant <= timeline.folded or (version == scenario.version and instant <= checked):
                 return timeline
+            if not chain and timeline.taken == self._count_facts(slot):
+                return timeline
         else:
             timeline = None
         return self._extend(timeline, chain, slot, instant, needed)
@@ -102,11 +104,7 @@ class Minds:
         """What a thing is directly in, if that is beyond dispute."""
         if not self.scenario.dossier(name).holders:
             return None
-        timeline = self.timeline(chain, (name, LOCATED_IN, ""), instant)
-        values = timeline.innermost(timeline.values(instant), instant)
-        if len(values) != 1 or timeline.find(values[0].value, True, instant):
-            return None
-        return values[0].value
+        return self.timeline(chain, (name, LOCATED_IN, ""), instant).sole_value(instant)
 
     def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]:
         """What a thing is in, from the inside out."""
@@ -119,12 +117,17 @@ class Minds:
         """By reality's containment, or by that which the mind believes."""
         if outer not in self.scenario.may_enclose(inner):
             return False
-        return outer in self.enclosing(inner, instant) or (
-            chain != REALITY and outer in self.enclosing(inner, instant, chain)
-        )
+        if chain and outer in self.enclosing(inner, instant, chain):
+            return True
+        # What is really inside what must not show in the minds that a confined reader reads.
+        return not (chain and self.scenario.confined_to) and outer in self.enclosing(inner, instant)
 
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
+
+    def _count_facts(self, slot: Slot) -> int:
+        file = self.scenario.dossier(slot[0]).files.get(slot)
+        return len(file.stated.get(REALITY, ())) if file else 0
 
     def _has_events(self, slot: Slot, file: SlotFile) -> bool:
         if file.seen or file.heard or file.glimpsed:
@@ -186,6 +189,7 @@ class Minds:
             if taken:
                 timeline.add(taken)
             timeline.folded = instant
+        timeline.taken += len(grounds)
         if notices_absence:
             self.sight.notice_absence(chain, timeline, until)
         timeline.folded = max(timeline.folded, min(until, scenario.latest))

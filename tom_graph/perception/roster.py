@@ -6,9 +6,13 @@ made from every entry, hidden and retracted ones too: that keeps each audience f
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 
+from tom_graph.perception.copying import Index
 from tom_graph.values.entries import Audience, Entry
 from tom_graph.values.items import Event, Group, Names
+
+_position = itemgetter(0)
 
 
 def before(entry: Entry) -> int:
@@ -20,14 +24,15 @@ def after(entry: Entry) -> int:
     return 2 * entry.seq + 1
 
 
-class Roster:
+class Roster(Index):
     def __init__(self) -> None:
         self.whereabouts: dict[str, str] = {}
         """Where each agent is now."""
         self.visits: dict[str, dict[str, list[int]]] = {}
         """For each place and agent: the positions of arriving and leaving, in turn."""
         self._changes: list[int] = []
-        self._groups: dict[str, tuple[list[int], list[frozenset[str]]]] = {}
+        self._groups: dict[str, list[tuple[int, frozenset[str]]]] = {}
+        """Each group's members from each position on."""
 
     def apply(self, entry: Entry) -> None:
         if staging := entry.staging:
@@ -52,9 +57,9 @@ class Roster:
         return tuple(self._groups)
 
     def members(self, group: str, position: int) -> frozenset[str]:
-        positions, members = self._groups.get(group, ((), ()))
-        index = bisect_right(positions, position)
-        return members[index - 1] if index else frozenset()
+        history = self._groups.get(group, [])
+        index = bisect_right(history, position, key=_position)
+        return history[index - 1][1] if index else frozenset()
 
     def last_there(self, agent: str, place: str, position: int) -> int:
         """The last position up to this one at which the agent was in the place, or -1."""
@@ -78,9 +83,7 @@ class Roster:
 
     def _enrol(self, group: str, members: Names, position: int) -> None:
         self._changes.append(position)
-        positions, history = self._groups.setdefault(group, ([], []))
-        positions.append(position)
-        history.append(frozenset(members))
+        self._groups.setdefault(group, []).append((position, frozenset(members)))
 
 
 class Scene:

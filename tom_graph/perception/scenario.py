@@ -1,18 +1,20 @@
 """One scenario as one reader may see it: loaded from the journal as questions need it."""
 
 import time
-from bisect import bisect_right, insort
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from bisect import bisect_right
+from collections.abc import Iterable
+from copy import copy
 
 from tom_graph.journal import filing
 from tom_graph.journal.selection import Selection
 from tom_graph.perception.access import NEVER, may_see, served_until
 from tom_graph.perception.axioms import Axioms, axioms_in
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED, Clashes, everyday_opposites
+from tom_graph.perception.copying import duplicate
 from tom_graph.perception.dossier import Dossier
+from tom_graph.perception.dossiers import Dossiers
 from tom_graph.perception.roster import Roster
-from tom_graph.perception.setting import Setting, placed_by
+from tom_graph.perception.setting import Setting
 from tom_graph.perception.society import Society
 from tom_graph.values.domain import (
     CLASS_PREDICATES,
@@ -23,7 +25,6 @@ from tom_graph.values.domain import (
 )
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import (
-    Container,
     Exclusive,
     Group,
     Move,
@@ -40,7 +41,6 @@ from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
 _MOST_DOSSIERS = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
-_in_order = attrgetter("instant", "seq")
 
 
 class Scenario:
@@ -48,6 +48,11 @@ class Scenario:
     _agents: set[str]
     _has_all_agents: bool
     _society: Society | None
+    _clashes: dict[str, Clashes]
+    dossiers: Dossiers
+    roster: Roster
+    setting: Setting
+    latest: Instant
     has_identities: bool
     """Something in it says that two names are the same."""
 
@@ -103,7 +108,7 @@ class Scenario:
         """Between questions: let go of what has passed its retention, and of excess memory."""
         if self._served_until != NEVER and time.time() >= self._served_until:
             self._load()
-        elif len(self._dossiers) > _MOST_DOSSIERS:
+        elif len(self.dossiers) > _MOST_DOSSIERS:
             self.release()
 
     def shows(self, entry: Entry) -> bool:
@@ -142,8 +147,8 @@ class Scenario:
 
     def next_boundary(self, asked_at: Instant) -> float:
         """The wall time at which answers about now may change though nothing is added."""
-        index = bisect_right(self._boundaries, asked_at[0])
-        return min([self._served_until, *self._boundaries[index : index + 1]])
+        index = bisect_right(self.dossiers.boundaries, asked_at[0])
+        return min([self._served_until, *self.dossiers.boundaries[index : index + 1]])
 
     def is_agent(self, name: str) -> bool:
         if name not in self._agents and not self._has_all_agents:
@@ -171,42 +176,25 @@ class Scenario:
         return dict(sorted(sizes.items()))
 
     def dossier(self, name: str) -> Dossier:
-        dossier = self._dossiers.get(name)
-        if dossier is None:
-            is_loaded = any(first <= name <= last for first, last in self._loaded_ranges)
-            entries = [] if is_loaded else self.selection.about(self.key, name, name)
-            dossier = self._compile(name, entries)
-        return dossier
+        return self.dossiers[name]
 
-    def preload(self, names: Sequence[str]) -> None:
-        """Load a run of `subjects` with one query."""
-        by_subject: dict[str | None, list[Entry]] = {}
-        for entry in self.selection.about(self.key, names[0], names[-1]):
-            by_subject.setdefault(filing.subject_of(entry), []).append(entry)
-        for name, entries in by_subject.items():
-            if name and name not in self._dossiers:
-                self._compile(name, entries)
-        self._loaded_ranges.append((names[0], names[-1]))
+    def may_enclose(self, name: str) -> set[str]:
+        return self.dossiers.may_enclose(name)
 
     def release(self) -> None:
         """Free the memory that dossiers hold. They are loaded again when needed."""
-        self._dossiers: dict[str, Dossier] = {}
-        self._loaded_ranges: list[tuple[str, str]] = []
-        self._enclosers: dict[str, set[str]] = {}
-        self._boundaries: list[float] = []
+        self.dossiers = Dossiers(self)
         self._change_past()
 
-    def may_enclose(self, name: str) -> set[str]:
-        """Whatever a name was ever inside, at any remove, in any mind or in reality."""
-        found = self._enclosers.get(name)
-        if found is None:
-            found, pending = set(), [name]
-            while pending:
-                fresh = self.dossier(pending.pop()).holders - found
-                found |= fresh
-                pending += fresh
-            self._enclosers[name] = found
-        return found
+    def fork(self, selection: Selection, wall: float | None) -> "Scenario":
+        """The same, for a selection that holds the same entries now and will go its own way."""
+        other = copy(self)
+        other.selection, other._wall, other._society = selection, wall, None
+        other.roster, other.setting = duplicate(self.roster), duplicate(self.setting)
+        other._clashes, other._agents = self._clashes.copy(), self._agents.copy()
+        other.release()
+        self.dossiers.lend_to(other.dossiers)
+        return other
 
     def clashes(self, predicate: str) -> Clashes:
         clashes = self._clashes.get(predicate)
@@ -250,19 +238,21 @@ class Scenario:
         if entry.instant <= self.settled and not isinstance(item, Review | Retract):
             self._change_past()
         if in_setting:
-            self._drop_holders_that_begin_to_stand(entry)
+            if outdated := self.dossiers.outdated_by(entry):
+                self.dossiers.drop(outdated)
+                self._change_past()
             self.setting.add(entry)
         if isinstance(item, _CHANGES_CLASHES) or self._lifts_default(entry):
             self._clashes.clear()
             return self.release()
-        return self._file(entry, in_setting)
+        return self.dossiers.take(entry, in_setting)
 
     def _load(self) -> None:
         self.version += 1
         self.roster = Roster()
         self.setting = Setting(self._policy)
         self._served_until = NEVER
-        self._clashes: dict[str, Clashes] = {}
+        self._clashes = {}
         self._agents = set()
         self._has_all_agents = False
         self._society = None
@@ -321,27 +311,11 @@ class Scenario:
         item = entry.item
         if filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social)):
             return False
-        for name in filing.subject_of(entry), item.to if isinstance(item, Move) else None:
-            self._dossiers.pop(name or "", None)
-        self._loaded_ranges.clear()
-        self._enclosers.clear()
+        self.dossiers.drop([filing.subject_of(entry), item.to if isinstance(item, Move) else None])
         self._change_past()
         if entry.instant == self.latest:
             self._find_latest()
         return True
-
-    def _drop_holders_that_begin_to_stand(self, entry: Entry) -> None:
-        """Earlier moves into one, which showed nothing then, are glimpses in a fresh dossier."""
-        item = entry.item
-        names = [item.name] if type(item) is Container else placed_by(entry)
-        for name in names:
-            if name in self._dossiers and not self._can_stand(name):
-                moves = self.tagged(filing.holder_tag(name))
-                if any(move.seq < entry.seq for move in moves):
-                    del self._dossiers[name]
-                    self._loaded_ranges.clear()
-                    self._enclosers.clear()
-                    self._change_past()
 
     def _lifts_default(self, entry: Entry) -> bool:
         item = entry.item
@@ -349,51 +323,6 @@ class Scenario:
             return False
         clashes = self._clashes.get(item.proposition.predicate)
         return clashes is not None and clashes.by_default
-
-    def _file(self, entry: Entry, in_setting: bool) -> None:
-        """Add an entry to the dossiers that are loaded. The rest will read the journal."""
-        self._loaded_ranges.clear()
-        if dossier := self._dossiers.get(filing.subject_of(entry) or ""):
-            holders = len(dossier.holders)
-            self._add(dossier, entry)
-            if len(dossier.holders) > holders:
-                self._enclosers.clear()
-        item = entry.item
-        if type(item) is Move and self._can_stand(item.to) and item.to in self._dossiers:
-            self._dossiers[item.to].add_glimpse(entry)
-        if in_setting:
-            for name in placed_by(entry):
-                if dossier := self._dossiers.get(name):
-                    dossier.add_placing(entry)
-                    self._enclosers.clear()
-
-    def _compile(self, name: str, entries: list[Entry]) -> Dossier:
-        dossier = self._dossiers[name] = Dossier(name, self.clashes)
-        entries.sort(key=_in_order)
-        for entry in entries:
-            if self.shows(entry):
-                self._add(dossier, entry)
-        for entry in self.setting.placings.get(name, ()):
-            dossier.add_placing(entry)
-        if self._can_stand(name):
-            for entry in self.tagged(filing.holder_tag(name)):
-                dossier.add_glimpse(entry)
-        return dossier
-
-    def _add(self, dossier: Dossier, entry: Entry) -> None:
-        dossier.add(entry)
-        item = entry.item
-        if type(item) is not Record:
-            return
-        if item.group or item.mind[-1] in self.setting.groups:
-            dossier.share(item)
-        if item.valid_from or item.valid_until:
-            for boundary in item.valid_from, item.valid_until:
-                if boundary and boundary.dated and boundary.reading > self.latest[0]:
-                    insort(self._boundaries, boundary.reading)
-
-    def _can_stand(self, holder: str) -> bool:
-        return holder in self.setting.containers or holder in self.setting.placings
 
     def _hides_something(self) -> bool:
         """Whether the journal's index of agents could name one that the reader may not know of."""

@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 import msgspec
 
 from tom_graph.journal.filing import is_dated_after_undated
+from tom_graph.perception.copying import Index
 from tom_graph.perception.roster import main_scene
 from tom_graph.perception.track import Track
 from tom_graph.values.entries import Entry
@@ -31,7 +32,7 @@ D = TypeVar("D", bound=Declaration)
 _instant = attrgetter("instant")
 
 
-class Setting:
+class Setting(Index):
     """Made only from the entries that the reader may see."""
 
     def __init__(self, policy: Policy) -> None:

@@ -107,6 +107,10 @@ class Stance:
         """The mind saw that this is not so, and has nothing to put in its place."""
         return not self.belief and self.grounds[-1].basis is not Basis.STATED
 
+    def finer_at(self, instant: Instant) -> "Stance | None":
+        finer = self.refined_by
+        return finer if finer and finer.start <= instant < finer.end else None
+
     def lead(self, instant: Instant) -> Ground:
         """The latest ground in force."""
         grounds = self.grounds

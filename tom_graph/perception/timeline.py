@@ -25,6 +25,8 @@ class Timeline:
         """Every ground up to here is in it."""
         self.checked: tuple[int, Instant] = (-1, BEGINNING)
         """At this version of the scenario, there was nothing more up to this instant."""
+        self.taken = 0
+        """How many grounds it was offered."""
         self.stances: list[Stance] = []
         self._by_key: dict[_Key, list[Stance]] = {}
         self._open: list[Stance] = []
@@ -71,11 +73,16 @@ class Timeline:
         index = bisect_right(self._marks, instant)
         return [s for s in self._values[index - 1] if self.stands(s, instant)] if index else []
 
-    def innermost(self, stances: list[Stance], instant: Instant) -> list[Stance]:
-        """Without the places that only surround another of them."""
-        if len(stances) < 2:
-            return stances
-        return [s for s in stances if not (s.refined_by and self.stands(s.refined_by, instant))]
+    def sole_value(self, instant: Instant) -> str | None:
+        """The innermost value, if it is beyond dispute. Containment rests on this, so this never
+        asks about containment."""
+        index = bisect_right(self._marks, instant)
+        values = [s for s in self._values[index - 1] if instant < s.end] if index else []
+        if len(values) > 1:
+            values = innermost(values, instant)
+        if len(values) != 1 or (self._denials and self.find(values[0].value, True, instant)):
+            return None
+        return values[0].value
 
     def standing(self, instant: Instant) -> list[Stance]:
         """Every stance at an instant, withdrawals too, oldest first."""
@@ -141,8 +148,8 @@ class Timeline:
     def stands(self, stance: Stance, instant: Instant) -> bool:
         if not stance.start <= instant < stance.end:
             return False
-        finer = stance.refined_by
-        if finer is None or self.inside is None or not finer.start <= instant < finer.end:
+        finer = stance.refined_by and stance.finer_at(instant)
+        if finer is None or self.inside is None:
             return True
         return self.inside(finer.value, stance.value, instant)
 
@@ -222,9 +229,16 @@ class Timeline:
     def _note_refinements(self, values: list[Stance], inside: Inside, instant: Instant) -> None:
         for vague in values:
             for finer in values[:_MOST_NESTED]:
-                if finer is not vague and inside(finer.value, vague.value, instant):
+                if vague not in (finer, finer.refined_by) and inside(
+                    finer.value, vague.value, instant
+                ):
                     vague.refined_by = finer
                     break
+
+
+def innermost(stances: list[Stance], instant: Instant) -> list[Stance]:
+    """Without the places that only surround another of them."""
+    return [stance for stance in stances if not stance.finer_at(instant)]
 
 
 def _end_if_older(stance: Stance, instant: Instant) -> None:

@@ -4,6 +4,7 @@ from bisect import bisect_right, insort
 from collections.abc import Iterator
 from operator import attrgetter
 
+from tom_graph.perception.copying import Index
 from tom_graph.perception.roster import Roster, Scene
 from tom_graph.values.names import Chain
 from tom_graph.values.time import Instant
@@ -12,7 +13,7 @@ _instant = attrgetter("instant")
 _position = attrgetter("position")
 
 
-class Track:
+class Track(Index):
     __slots__ = ("_by_agent", "_by_place", "_mixed")
 
     def __init__(self) -> None:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from tom_graph.perception.minds import Minds
 from tom_graph.perception.stance import Stance
+from tom_graph.perception.timeline import innermost
 from tom_graph.reasoning.judge import Conviction, Judge, verdict_on_nothing
 from tom_graph.values.errors import InputError
 from tom_graph.values.findings import Evidence
@@ -71,7 +72,7 @@ class Answerer:
         judge = self._judge
         timeline = self._minds.timeline(chain, slot, instant)
         stances = timeline.standing(instant) if only is None else only
-        affirmed = timeline.innermost([s for s in stances if s.belief and not s.negated], instant)
+        affirmed = innermost([s for s in stances if s.belief and not s.negated], instant)
         giving = set(affirmed or [stance for stance in stances if stance.belief])
         verdicts, convictions, mistaken = [], [], False
         for stance in stances:

@@ -116,6 +116,8 @@ class Disputes:
         camps = [self._camp(sides) for sides in groups.values()]
         if dispute.kind is _BETWEEN_CAMPS:
             camps.sort(key=lambda camp: (-len(camp.minds), camp.minds))
+        elif camps[0].minds == camps[1].minds:  # Which came first at one instant means nothing.
+            camps.sort(key=lambda camp: str(camp.proposition))
         dispute.status = status_of(camps, reviews, current=dispute.current)
         conflict = Conflict(
             dispute.id,

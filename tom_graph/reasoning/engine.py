@@ -151,6 +151,7 @@ class Engine:
         def append(entry: Entry, given: bytes) -> None:
             entry.given = given
             veil.fix_in(entry)
+            view.reasoner(entry.item.scenario)  # It can be copied only before the two differ.
             view.selection.suppose(entry)
             view.feed(entry)
 

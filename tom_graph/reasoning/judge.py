@@ -182,7 +182,8 @@ class Judge:
             if len(numbers) > 1:
                 if own.inside and not self._scenario.may_enclose(stance.value).isdisjoint(numbers):
                     moment = instant if standing else stance.start
-                    within = self._around(stance.value, numbers, (REALITY,), moment)
+                    real = (REALITY,) if self.sees_reality else ()
+                    within = self._around(stance.value, numbers, real, moment)
                     believed = self._around(stance.value, numbers, chains, moment)
                 if mates := own.clashes.mates.get(stance.value):
                     excludes = tuple([n for value, n in numbers.items() if value in mates])

@@ -118,7 +118,7 @@ class Reasoner:
     def derive(self, subjects: Sequence[str], now: Instant, extent: Extent) -> Derivation:
         """`subjects` is a run of `minds.subjects()`."""
         if len(subjects) > 1:
-            self.scenario.preload(subjects)
+            self.scenario.dossiers.preload(subjects)
         return derive(self.minds, self.judge, subjects, now, extent)
 
     def _where_to_look(self) -> str:

@@ -1,6 +1,7 @@
 """A world as one reader sees one selection of its journal."""
 
 from collections.abc import Iterator
+from weakref import ref
 
 from msgspec import Struct
 
@@ -53,6 +54,16 @@ class View:
         self._reasoners: dict[str, Reasoner] = {}
         self._clocks: dict[str, Clock] = {}
         self._amended = selection.journal.amended
+        self._origin: ref[View] | None = None
+
+    def snapshot(self, reader: Reader | None, wall: float | None) -> "View":
+        """A view that later additions leave as it is. It copies what this one has loaded."""
+        selection = self.selection
+        pinned = Selection(selection.journal, selection.position, selection.hypothetical)
+        other = View(pinned, self.policy, reader, self.wall or wall)
+        if reader == self.reader:
+            other._origin = ref(self)
+        return other
 
     def reasoner(self, key: str) -> Reasoner:
         if self._amended != self.selection.journal.amended:  # Something was erased meanwhile.
@@ -123,7 +134,16 @@ class View:
         self._clocks.clear()
 
     def _load(self, key: str) -> Scenario:
+        origin = self._origin() if self._origin else None
+        if origin and key in origin._reasoners and self._holds_the_same_as(origin):
+            return origin.reasoner(key).scenario.fork(self.selection, self.wall)
         return Scenario(key, self.selection, self.policy, self.reader, self.wall)
+
+    def _holds_the_same_as(self, other: "View") -> bool:
+        mine, theirs = self.selection, other.selection
+        return mine.position == theirs.position and len(mine.hypothetical) == len(
+            theirs.hypothetical
+        )
 
     def _may_read(self, key: str) -> bool:
         allowed = self.reader.scenarios if self.reader else None

@@ -83,7 +83,7 @@ def reason(
         if as_json or form:
             parts = world.map(partial(_as_json, form_named(form)), at=at, depth=depth)
             print_json_in_order(chain.from_iterable(_tallied(world, parts, tally)))
-            report(*tally_lines(tally))
+            report(*tally_lines(tally), *world.unenforced())
         else:
             derivations = world.derivations(at=at, depth=depth)
             seen = _tallied(world, ((Tally.of(each), each) for each in derivations), tally)
@@ -91,7 +91,7 @@ def reason(
             # Tables wait for the progress bar to go.
             for tables in [_Tables.of(key, parts) for key, parts in by_scenario]:
                 tables.show()
-            say(*tally_lines(tally))
+            say(*tally_lines(tally), *world.unenforced())
 
 
 def _as_json(form: Form | None, derivation: Derivation) -> tuple[Tally, list[tuple[int, bytes]]]:

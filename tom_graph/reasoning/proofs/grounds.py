@@ -2,6 +2,7 @@
 
 from tom_graph.formats.languages import Person, Text
 from tom_graph.perception.stance import Basis, Ground, Inference, Stance
+from tom_graph.perception.timeline import innermost
 from tom_graph.reasoning.proofs.phrases import Phrases, people
 from tom_graph.reasoning.proofs.steps import Step, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
@@ -229,7 +230,7 @@ class Grounds:
         steps = []
         for name in names:
             timeline = self._minds.timeline(chain, (name, LOCATED_IN, ""), instant)
-            for stance in timeline.innermost(timeline.values(instant), instant):
+            for stance in innermost(timeline.values(instant), instant):
                 steps += self.of_stance(chain, stance, instant)
         return steps
 

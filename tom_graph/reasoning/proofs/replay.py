@@ -16,6 +16,7 @@ from tom_graph.formats.mpai.given import write_given
 from tom_graph.journal import filing
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED
 from tom_graph.perception.stance import Stance
+from tom_graph.perception.timeline import innermost
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.engine import Engine
 from tom_graph.reasoning.proofs.conflicts import last_moment, side_of
@@ -102,7 +103,7 @@ class Replay:
 
         def held(slot: Slot) -> list[Stance]:
             timeline = minds.timeline(chain, slot, instant)
-            return timeline.innermost(timeline.standing(instant), instant)
+            return innermost(timeline.standing(instant), instant)
 
         stances = held(self._slot)
         if self._slot[1] != LOCATED_IN or len(stances) < 2:

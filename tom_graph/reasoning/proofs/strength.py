@@ -6,6 +6,7 @@ import msgspec
 
 from tom_graph.formats.mpai.table_form import canonical_record
 from tom_graph.perception.stance import Stance
+from tom_graph.perception.timeline import innermost
 from tom_graph.reasoning.proofs.explainer import stances_asked
 from tom_graph.reasoning.proofs.steps import Question
 from tom_graph.reasoning.reasoner import Reasoner
@@ -43,9 +44,8 @@ def uncertainty_of(reasoner: Reasoner, question: Question) -> Uncertainty | None
 
 def _giving(reasoner: Reasoner, question: Question) -> list[Stance]:
     """The beliefs that give an answer its values; if it has none, its denials."""
-    timeline = reasoner.minds.timeline(question.mind, question.slot, question.instant)
     beliefs = [stance for stance in stances_asked(reasoner, question)[0] if stance.belief]
-    return timeline.innermost([s for s in beliefs if not s.negated], question.instant) or beliefs
+    return innermost([s for s in beliefs if not s.negated], question.instant) or beliefs
 
 
 def _independent(stance: Stance, evidence: Iterable[Evidence]) -> list[float]:
