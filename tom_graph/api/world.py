@@ -14,16 +14,16 @@ from tom_graph.api.domains import Domains
 from tom_graph.api.explaining import Explaining
 from tom_graph.api.foreseeing import Foreseeing
 from tom_graph.api.governance import Governance
+from tom_graph.api.graphs import GraphSource, RuleSource
 from tom_graph.api.handle import AsOf
 from tom_graph.api.history import History
-from tom_graph.api.graphs import GraphSource, RuleSource
 from tom_graph.api.loading import Source
-from tom_graph.api.recording import Who
 from tom_graph.api.measuring import Measuring
 from tom_graph.api.neighbours import AddingNeighbours
 from tom_graph.api.publishing import Publishing
 from tom_graph.api.querying import Querying
 from tom_graph.api.questions import Questions
+from tom_graph.api.recording import Who
 from tom_graph.api.reporting import Reporting
 from tom_graph.api.responding import Responding
 from tom_graph.api.stories import Stories
