@@ -38,6 +38,8 @@ class Index:
         self.coverage: dict[str, Coverage] = {}
         self.changed: set[str] = set()
         """The scenarios that have to be derived again."""
+        self.least_depth = 0
+        """Every scenario has its minds down to here."""
         self._expires = inf
         self._packed: dict[str, list[bytes]] = {}
         self._packed_bytes = 0
@@ -69,6 +71,7 @@ class Index:
         self._snapshots = {frozenset(): snapshot}
         self.changed.clear()
         self.coverage = {key: self.coverage[key] for key in scenarios}
+        self.least_depth = min((each.depth for each in self.coverage.values()), default=0)
         self._expires = min((each.expires for each in self.coverage.values()), default=inf)
 
     def snapshot(self, deeper: Minds, lift: Callable[[Minds], Iterable[bytes]]) -> Snapshot:

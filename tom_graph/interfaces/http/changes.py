@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from tom_graph.api.access.granted import GrantedWorld
@@ -46,7 +47,7 @@ async def subscribe(
     yield ServerSentEvent(event="ready", id=str(position), data={"position": position})
     try:
         while True:
-            found = await asyncio.to_thread(view.changes, position)
+            found = await run_in_threadpool(view.changes, position)
             grant_of(request.scope, request.app.state.settings)  # It may have been revoked.
             position = found.until
             if found:

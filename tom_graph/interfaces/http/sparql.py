@@ -3,29 +3,30 @@
 import asyncio
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from typing import NamedTuple
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple, cast
 
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tom_graph.api.sparql.memo import current_memo
+from tom_graph.api.sparql.warm import warm_index
 from tom_graph.interfaces.http.description import describe
 from tom_graph.interfaces.http.negotiation import GRAPH_TYPES, ROW_TYPES, Accepted, negotiate
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
 from tom_graph.interfaces.http.protocol import Options, parameters_of, query_of
 from tom_graph.interfaces.http.settings import Settings
 from tom_graph.interfaces.wire.requests import scoped
-from tom_graph.reasoning.sparql.pool import Query
+from tom_graph.reasoning.sparql.pool import Query, Reply
 from tom_graph.values.errors import TomGraphError
 
 HELD_BYTES = 1 << 22
 """Results go out in pieces of this size. Until the first, a failure still gets its status."""
 
 _THREADS = 64
-_QUICK_SECONDS = 0.05
+_QUICK_MILLISECONDS = 2
 _VARY = {"Vary": "Accept"}
 
 
@@ -33,6 +34,9 @@ class Piece(NamedTuple):
     media_type: str
     content: bytes
     is_last: bool
+
+
+Pieces = Generator[Piece | None, None, None]
 
 
 class Endpoint:
@@ -87,24 +91,32 @@ class _Exchange:
 
     async def run(self, threads: ThreadPoolExecutor) -> None:
         options, key = self._options, (self._options, self._accepted)
-        is_now = options.as_of is None
-        memo = current_memo(self._world, options.at, options.depth) if is_now else None
-        if memo and (kept := memo.recall(self._text, key)):
+        warm = warm_index(self._world, options.at, options.depth) if options.as_of is None else None
+        if warm and (kept := warm.recall(self._text, key)):
             await self._respond(*kept)
             return
-        loop, pieces = asyncio.get_running_loop(), self._pieces()
-        timer = loop.call_later(_QUICK_SECONDS, self._listen)
+        query = self._query()
+        started = warm.start(query) if warm else None
+        pieces = self._pieces(query, started)
         try:
-            first = await loop.run_in_executor(threads, pieces.__next__)
+            first = next(pieces) if started else None
+            if first is None:
+                self._listener = asyncio.create_task(self._until_the_client_leaves())
+                # One that has its worker must not queue behind those that wait for one.
+                first = await (
+                    run_in_threadpool(next, pieces)
+                    if started
+                    else asyncio.get_running_loop().run_in_executor(threads, next, pieces)
+                )
+            assert first
             if not first.is_last:
                 await self._stream(first, pieces)
                 return
             await self._respond(first.media_type, first.content)
-            if memo:
-                memo.keep(self._text, key, first.media_type, first.content)
+            if warm:
+                warm.keep(self._text, key, first.media_type, first.content)
         finally:
             self._is_wanted = False
-            timer.cancel()
             if self._listener:
                 self._listener.cancel()
             with suppress(ValueError):  # A thread is still in it, and the watch will end that.
@@ -114,15 +126,12 @@ class _Exchange:
         response = Response(content, 200, _VARY, media_type)
         await response(self._request.scope, self._request.receive, self._send)
 
-    def _listen(self) -> None:
-        async def until_the_client_leaves() -> None:
-            while (await self._request.receive())["type"] != "http.disconnect":
-                pass
-            self._is_wanted = False
+    async def _until_the_client_leaves(self) -> None:
+        while (await self._request.receive())["type"] != "http.disconnect":
+            pass
+        self._is_wanted = False
 
-        self._listener = asyncio.create_task(until_the_client_leaves())
-
-    async def _stream(self, piece: Piece, pieces: Generator[Piece, None, None]) -> None:
+    async def _stream(self, piece: Piece, pieces: Pieces) -> None:
         """On a failure the response is left without its end, so no client takes it for whole."""
         start = Response(headers=_VARY, media_type=piece.media_type)
         del start.headers["content-length"]
@@ -133,7 +142,7 @@ class _Exchange:
             try:
                 while not piece.is_last:
                     await self._write(piece.content, more=True)
-                    piece = await asyncio.to_thread(pieces.__next__)
+                    piece = cast(Piece, await run_in_threadpool(next, pieces))
                 await self._write(piece.content, more=False)
             except TomGraphError as error:
                 await self._write(f"\n\nError: {error}\n".encode(), more=True)
@@ -142,9 +151,9 @@ class _Exchange:
         async with asyncio.timeout(self._settings.query_seconds):
             await self._send({"type": "http.response.body", "body": content, "more_body": more})
 
-    def _pieces(self) -> Generator[Piece, None, None]:
+    def _query(self) -> Query:
         options, accepted = self._options, self._accepted
-        query = Query(
+        return Query(
             self._text,
             default_graphs=options.default_graphs,
             named_graphs=options.named_graphs,
@@ -154,17 +163,36 @@ class _Exchange:
             memory=self._settings.query_memory,
             is_wanted=lambda: self._is_wanted,
         )
-        world = self._world if options.as_of is None else self._world.as_of(options.as_of)
-        world.require_affordable(options.depth)
-        with world.stream_query(query, at=options.at, depth=options.depth) as reply:
-            kind = accepted.graph if reply.form == "graph" else accepted.rows
-            if kind is None:
-                offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES
-                raise HTTPException(406, f"These results come as: {', '.join(offered)}.", _VARY)
+
+    def _pieces(self, query: Query, started: AbstractContextManager[Reply] | None) -> Pieces:
+        """A query that has started at once goes on in the event loop, since handing it to a
+        thread takes longer than a small one does. `None` says that the rest needs a thread."""
+        on_loop = started is not None
+        with started or self._start(query) as reply:
+            if on_loop and not reply.begins_within(_QUICK_MILLISECONDS):
+                on_loop = False
+                yield None
+            kind = self._media_type(reply)
             held = bytearray()
             for chunk in reply.chunks:
                 held += chunk
+                if on_loop and not reply.is_complete:
+                    on_loop = False
+                    yield None
                 if len(held) >= HELD_BYTES:
                     yield Piece(kind, bytes(held), False)
                     held.clear()
         yield Piece(kind, bytes(held), True)
+
+    def _start(self, query: Query) -> AbstractContextManager[Reply]:
+        options = self._options
+        world = self._world if options.as_of is None else self._world.as_of(options.as_of)
+        world.require_affordable(options.depth)
+        return world.stream_query(query, at=options.at, depth=options.depth)
+
+    def _media_type(self, reply: Reply) -> str:
+        kind = self._accepted.graph if reply.form == "graph" else self._accepted.rows
+        if kind is None:
+            offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES
+            raise HTTPException(406, f"These results come as: {', '.join(offered)}.", _VARY)
+        return kind

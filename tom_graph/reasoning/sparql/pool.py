@@ -4,15 +4,16 @@ import atexit
 import json
 import os
 import re
+import select
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from math import inf
-from typing import IO, Literal, NamedTuple, cast
+from typing import IO, Literal, cast
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -73,10 +74,34 @@ class Query(Struct, frozen=True):
             raise InputError("must be more than 0 seconds", field="timeout", value=self.seconds)
 
 
-class Reply(NamedTuple):
-    form: Form
-    chunks: Iterator[bytes]
-    """The serialised results. A limit that is reached on the way is raised from here."""
+class Reply:
+    """A refusal, or a limit that is reached on the way, is raised from `form` or `chunks`."""
+
+    def __init__(self, worker: "_Worker") -> None:
+        self._worker = worker
+        self._form: Form | None = None
+        self.chunks = self._chunks()
+        """The serialised results."""
+
+    @property
+    def form(self) -> Form:
+        self._form = self._form or cast(Form, self._worker.receive().decode())
+        return self._form
+
+    @property
+    def is_complete(self) -> bool:
+        return self._worker.ready
+
+    def begins_within(self, milliseconds: int) -> bool:
+        """If so, `form` and the first chunk can be read without waiting for the query."""
+        poll = select.poll()
+        poll.register(cast(IO[bytes], self._worker.process.stdout), select.POLLIN)
+        return bool(poll.poll(milliseconds))
+
+    def _chunks(self) -> Iterator[bytes]:
+        _ = self.form
+        while not self._worker.ready:
+            yield self._worker.receive()
 
 
 class _Worker:
@@ -114,15 +139,11 @@ class _Worker:
                 protocol.send(self._requests, protocol.QUADS, snapshot.quads)
             self._requests.flush()
         if is_new:
-            self._receive()  # Loading the data is not the query's time.
+            self.receive()  # Loading the data is not the query's time.
         self.began = time.monotonic()
-        return Reply(cast(Form, self._receive().decode()), self._chunks())
+        return Reply(self)
 
-    def _chunks(self) -> Iterator[bytes]:
-        while not self.ready:
-            yield self._receive()
-
-    def _receive(self) -> bytes:
+    def receive(self) -> bytes:
         try:
             kind, payload = protocol.receive(self._replies)
         except EOFError:
@@ -179,7 +200,7 @@ class Pool:
     def __init__(self, size: int = max(4, 2 * (os.cpu_count() or 1))) -> None:
         self._size = size
         self._turns = threading.Semaphore(size)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._idle: list[_Worker] = []
         self._running: dict[_Worker, Query] = {}
         self._watching = False
@@ -190,11 +211,24 @@ class Pool:
     ) -> Generator[Reply, None, None]:
         """Start a query. Leaving the block before its last chunk stops it."""
         self._turns.acquire()
-        try:
-            worker = self._take(query, snapshot)
-        except BaseException:
-            self._turns.release()
-            raise
+        with self._lent(self._take(query, snapshot), query, snapshot, prefixes) as reply:
+            _ = reply.form
+            yield reply
+
+    def run_at_once(
+        self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]
+    ) -> AbstractContextManager[Reply] | None:
+        """As `run`, if a worker that holds the snapshot is free. Enter it: that does not wait."""
+        with self._lock:
+            is_ready = any(snapshot.key in worker.holds for worker in self._idle)
+            if not (is_ready and hasattr(select, "poll") and self._turns.acquire(blocking=False)):
+                return None
+            return self._lent(self._take(query, snapshot), query, snapshot, prefixes)
+
+    @contextmanager
+    def _lent(
+        self, worker: _Worker, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]
+    ) -> Generator[Reply, None, None]:
         try:
             yield worker.ask(query, snapshot, prefixes)
         finally:
@@ -208,11 +242,16 @@ class Pool:
             worker.close()
 
     def _take(self, query: Query, snapshot: Snapshot) -> _Worker:
+        """The caller has a turn, which goes to the worker."""
         with self._lock:
             self._idle.sort(key=lambda worker: snapshot.key in worker.holds)
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
-            worker = self._idle.pop() if self._idle else _Worker()
+            try:
+                worker = self._idle.pop() if self._idle else _Worker()
+            except BaseException:
+                self._turns.release()
+                raise
             worker.began, worker.has_turn = inf, True
             self._running[worker] = query
             if not self._watching:

@@ -6,7 +6,6 @@ caller's process. This file is run as a script and imports nothing of ours, to s
 Both directions carry frames: one byte for the kind, four for the length, then the payload.
 """
 
-import faulthandler
 import io
 import json
 import re
@@ -121,6 +120,12 @@ def _opened(request: dict[str, Any], requests: IO[bytes]) -> Any:
     return store
 
 
+def _end_after(seconds: int) -> None:
+    """An alarm without a handler ends the process; 0 calls it off. Windows has none."""
+    if hasattr(signal, "alarm"):
+        signal.alarm(seconds)
+
+
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     stores: dict[int, Any] = {}
     while True:
@@ -132,13 +137,13 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             send(replies, LOADED)
             replies.flush()
         # If our parent has died, nobody else will stop a runaway query.
-        faulthandler.dump_traceback_later(request["seconds"] + _ORPHAN_GRACE_SECONDS, exit=True)
+        _end_after(int(request["seconds"]) + _ORPHAN_GRACE_SECONDS)
         try:
             _answer(stores[key], request, replies)
         except (SyntaxError, ValueError, RuntimeError) as error:
             send(replies, REFUSED, str(error).encode())
         replies.flush()
-        faulthandler.cancel_dump_traceback_later()
+        _end_after(0)
 
 
 if __name__ == "__main__":
