@@ -1,26 +1,30 @@
-"""A world a page at a time, for screens."""
+"""A scenario a page at a time, for screens."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from operator import attrgetter, itemgetter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
+from operator import itemgetter
 
 from msgspec import Struct
 
 from tom_graph.api.answers import Answer
-from tom_graph.api.bulk import T, Work
-from tom_graph.api.explaining import Explaining
-from tom_graph.api.handle import When
+from tom_graph.api.deriving import derive_batch
+from tom_graph.api.handle import Handle, When
 from tom_graph.api.mind import Mind
 from tom_graph.api.predicting import require_count
-from tom_graph.api.proof import Proof
-from tom_graph.api.reporting import extent_of
 from tom_graph.foresight.prediction import Forecast
 from tom_graph.reasoning.chronicle import Moment, marks_of, moments_at
-from tom_graph.reasoning.survey import Scope, resumed_survey
+from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.search import Page, Search, mentions, page_of, subjects_by_interest
+from tom_graph.reasoning.survey import Survey
+from tom_graph.reasoning.view import Batch
+from tom_graph.values.errors import UnknownNameError
 from tom_graph.values.findings import Conflict
-from tom_graph.values.names import REALITY, Chain, chain_of
+from tom_graph.values.names import REALITY, Chain, chain_of, clean_name
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Slot
+
+_WITH_THE_PAST = Extent(past_conflicts=True)
 
 
 class Row(Struct, frozen=True):
@@ -32,14 +36,11 @@ class Row(Struct, frozen=True):
 class Grid(Struct, frozen=True):
     """Minds against subjects."""
 
-    columns: list[Slot]
+    columns: Page[Slot]
     baselines: list[Row]
     """Reality, if the reader may see it; then the mind whose inner minds the rows are."""
     rows: list[Row]
     total_rows: int
-    more_columns: bool
-    searching: bool
-    """Time ran out before the page was full. Asking again takes the search further."""
 
 
 class Chronicle(Struct, frozen=True):
@@ -53,19 +54,12 @@ class Chronicle(Struct, frozen=True):
     total: int
 
 
-class ConflictPage(Struct, frozen=True):
-    conflicts: list[Conflict]
-    more: bool
-    proof: Proof | None
-    """That of the conflict to explain, if it is on the page."""
+class Browsing(Handle):
+    """`agents` and `subjects` keep the names that contain them, in any case.
 
+    `seconds` limits the processor time that one call spends on filling its page.
+    """
 
-class ForecastPage(Struct, frozen=True):
-    forecasts: dict[Chain, Forecast]
-    more: bool
-
-
-class Browsing(Explaining):
     def grid(
         self,
         mind: Sequence[str] = (),
@@ -77,45 +71,45 @@ class Browsing(Explaining):
         first_row: int = 0,
         rows: int = 25,
         first_column: int = 0,
-        columns: int = 6,
+        columns: int = 5,
         seconds: float | None = None,
     ) -> Grid:
         """What each agent believes, or what `mind` thinks that each does.
 
-        `agents` and `subjects` keep the names that contain them, in any case. `wrong_only` keeps
-        the columns with a false or mistaken answer, and the rows that have one in those columns;
-        `seconds` limits the search for them.
+        `wrong_only` keeps the columns with a false or mistaken answer, and the rows that have one
+        in the page's columns.
         """
         _require_counts(first_row=first_row, rows=rows, first_column=first_column, columns=columns)
-        outer, end = chain_of(mind), first_column + columns
         if wrong_only:
             self._require_sight_of_reality("who is wrong")
+        outer, wanted = chain_of(mind), range(first_column, first_column + columns)
         with self._engine:
             reasoner = Mind(self, outer)._reasoner()
-            with resumed_survey(reasoner, Scope(outer, agents, subjects, wrong_only), at) as survey:
-                is_done = survey.find(end + 1, seconds if wrong_only else None)
-            slots, instant = survey.slots[first_column:end], reasoner.instant(at)
-            names = survey.agents(slots)
+            instant = reasoner.instant(at)
+            begin = partial(Survey(reasoner, outer, instant, agents).columns, subjects, wrong_only)
+            question = Grid, outer, at, agents, subjects, wrong_only
+            page = page_of(reasoner, question, begin, wanted, seconds)
+            slots = [slot for slot, _ in page.items]
+            names = sorted({name for _, names in page.items for name in names})
 
-            def row(of: Chain) -> Row:
-                return Row(of, [Mind(self, of)._answer(reasoner, s, instant) for s in slots])
+            def row(chain: Chain) -> Row:
+                return Row(chain, [Mind(self, chain)._answer(reasoner, s, instant) for s in slots])
 
             baselines = [outer] if reasoner.scenario.confined_to else sorted({REALITY, outer})
             return Grid(
-                columns=slots,
+                columns=Page(slots, page.more, page.searching),
                 baselines=list(map(row, baselines)),
                 rows=[row((*outer, name)) for name in names[first_row : first_row + rows]],
                 total_rows=len(names),
-                more_columns=len(survey.slots) > end,
-                searching=not is_done,
             )
 
     def cell(self, mind: Sequence[str], column: Slot, *, at: When | None = None) -> Answer:
         """One answer of a grid. Unlike `about`, it reaches modal and past propositions too."""
-        holder = Mind(self, chain_of(mind))
+        holder, (subject, predicate, qualifier) = Mind(self, chain_of(mind)), column
+        slot = clean_name(subject, "subject"), clean_name(predicate, "predicate"), qualifier
         with self._engine:
             reasoner = holder._reasoner()
-            return holder._answer(reasoner, column, reasoner.instant(at))
+            return holder._answer(reasoner, slot, reasoner.instant(at))
 
     def chronicle(
         self, *, at: When | None = None, number: int | None = None, around: int = 20
@@ -138,19 +132,38 @@ class Browsing(Explaining):
         status: ConflictStatus | None = None,
         *,
         at: When | None = None,
+        agents: str = "",
+        subjects: str = "",
         first: int = 0,
         count: int = 20,
-        explain: str | None = None,
-    ) -> ConflictPage:
-        """A run of `conflicts`. The subjects after it are not derived."""
-        extent = extent_of(None, past_conflicts=True)
-        batches = self._map(Work(attrgetter("conflicts"), at, extent, is_local=True))
-        every: Iterator[Conflict] = chain.from_iterable(batches)
-        wanted = (c for c in every if kind in (None, c.kind) and status in (None, c.status))
-        page, more = _page(wanted, first, count)
-        return ConflictPage(
-            page, more, next((self.why(c, at=at) for c in page if c.id == explain), None)
-        )
+        seconds: float | None = None,
+    ) -> Page[Conflict]:
+        """Some of the scenario's `conflicts`. The subjects after them are not derived."""
+        _require_counts(first=first, count=count)
+
+        def fits(conflict: Conflict) -> bool:
+            return (
+                kind in (None, conflict.kind)
+                and status in (None, conflict.status)
+                and mentions([conflict.subject], subjects)
+                and mentions(map(" ".join, conflict.minds), agents)
+            )
+
+        def begin() -> Search[Conflict]:
+            names = (s for s in subjects_by_interest(reasoner) if mentions([s], subjects))
+            return (filter(fits, found) for found in self._conflicts_on(names, at))
+
+        with self._engine:
+            reasoner, question = self._reasoner(), (Conflict, kind, status, at, agents, subjects)
+            return page_of(reasoner, question, begin, range(first, first + count), seconds)
+
+    def conflict_on(self, subject: str, id: str, *, at: When | None = None) -> Conflict:
+        """A conflict for `why` or `review`, found without deriving any other subject."""
+        with self._engine:
+            for found in self._conflicts_on([clean_name(subject, "subject")], at):
+                if conflict := next((each for each in found if each.id == id), None):
+                    return conflict
+        raise UnknownNameError("there is no such conflict at this time", field="id", value=id)
 
     def forecast_page(
         self,
@@ -160,26 +173,31 @@ class Browsing(Explaining):
         agents: str = "",
         first: int = 0,
         count: int = 10,
-    ) -> ForecastPage:
+    ) -> Page[tuple[Chain, Forecast]]:
         """What `mind` will do, then what it thinks each agent will; of those who want anything.
 
         A confined reader gets the first alone, as it may not learn who else there is.
         """
+        _require_counts(first=first, count=count)
         outer = chain_of(mind)
         with self._engine:
             scenario = Mind(self, outer)._reasoner().scenario
             others = () if scenario.confined_to else sorted(scenario.agents() - set(outer[-1:]))
         chains = filter(None, [outer, *((*outer, name) for name in others)])
-        minds = (Mind(self, each) for each in chains if agents.casefold() in each[-1].casefold())
-        page, more = _page((each for each in minds if each.attitudes(at=at)), first, count)
-        return ForecastPage({each.chain: each.predict(at=at) for each in page}, more)
+        minds = (Mind(self, chain) for chain in chains if mentions(chain[-1:], agents))
+        found = list(islice((m for m in minds if m.attitudes(at=at)), first, first + count + 1))
+        return Page([(m.chain, m.predict(at=at)) for m in found[:count]], len(found) > count, False)
 
-
-def _page(items: Iterator[T], first: int, count: int) -> tuple[list[T], bool]:
-    """With whether more follow."""
-    _require_counts(first=first, count=count)
-    page = list(islice(items, first, first + count + 1))
-    return page[:count], len(page) > count
+    def _conflicts_on(self, subjects: Iterable[str], at: When | None) -> Search[Conflict]:
+        """First the violations, which a batch of no subjects holds."""
+        reasoner = self._reasoner()
+        now, empty = reasoner.instant(at), Batch(reasoner.scenario.key, (), 0, True, True)
+        violations = derive_batch(self._view(), empty, now, _WITH_THE_PAST).conflicts
+        yield violations
+        ids = {conflict.id for conflict in violations}
+        for subject in subjects:
+            conflicts = reasoner.derive([subject], now, _WITH_THE_PAST).conflicts
+            yield [conflict for conflict in conflicts if conflict.id not in ids]
 
 
 def _require_counts(**counts: int) -> None:

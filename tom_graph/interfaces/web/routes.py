@@ -1,11 +1,11 @@
-"""Routes that give a world a page at a time. Each is named for its method of `World`."""
+"""Routes that give a world a page at a time."""
 
-from typing import Annotated
+from typing import Annotated, Generic, TypeVar
 
 from fastapi import APIRouter
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from tom_graph.interfaces.http.callers import Caller
+from tom_graph.interfaces.http.callers import Caller, TokenHolder
 from tom_graph.interfaces.wire import requests, responses
 from tom_graph.values.terms import ConflictKind, ConflictStatus
 
@@ -15,16 +15,18 @@ _SEARCH_SECONDS = 0.25
 
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=100)]
+Part = Annotated[str, Field(description="Keep the names that contain it, in any case.")]
+T = TypeVar("T")
 
 
 class GridRequest(requests.MindAt):
-    agents: str = Field("", description="A part of the agents' names.")
-    subjects: str = Field("", description="A part of the subjects' or predicates' names.")
+    agents: Part = ""
+    subjects: Part = ""
     wrong_only: bool = False
     first_row: Offset = 0
     rows: Count = 25
     first_column: Offset = 0
-    columns: Count = 6
+    columns: Count = 5
 
 
 class CellRequest(requests.MindAt):
@@ -41,15 +43,31 @@ class ChronicleRequest(requests.Moment):
 class ConflictPageRequest(requests.Moment):
     kind: ConflictKind | None = Field(None, strict=False)
     status: ConflictStatus | None = Field(None, strict=False)
+    agents: Part = ""
+    subjects: Part = ""
     first: Offset = 0
     count: Count = 20
-    explain: str | None = Field(None, description="The id of one on the page, to get its proof.")
+
+
+class ConflictRequest(requests.Moment):
+    conflict: requests.Name
+    subject: requests.Subject
+
+
+class ReviewRequest(requests.Review):
+    subject: requests.Subject
 
 
 class ForecastPageRequest(requests.MindAt):
-    agents: str = Field("", description="A part of the agents' names.")
+    agents: Part = ""
     first: Offset = 0
     count: Annotated[int, Field(ge=0, le=20)] = 10
+
+
+class Page(responses.Model, Generic[T]):
+    items: list[T]
+    more: bool
+    searching: bool = Field(description="Time ran out. Ask again to take the search further.")
 
 
 class Row(responses.Model):
@@ -58,12 +76,10 @@ class Row(responses.Model):
 
 
 class Grid(responses.Model):
-    columns: list[list[str]] = Field(description="Each is a subject, a predicate and a qualifier.")
+    columns: Page[list[str]] = Field(description="Each is a subject, a predicate and a qualifier.")
     baselines: list[Row] = Field(description="Reality, and the mind that holds the rows.")
     rows: list[Row]
     total_rows: int
-    more_columns: bool
-    searching: bool = Field(description="Ask again to take the search for wrong answers further.")
 
 
 class ChronicleMoment(responses.Model):
@@ -82,10 +98,9 @@ class Chronicle(responses.Model):
     total: int
 
 
-class ConflictPage(responses.Model):
-    conflicts: list[responses.Conflict]
-    more: bool
-    proof: Annotated[requests.Json | None, BeforeValidator(lambda proof: proof and proof.as_json())]
+class ExplainedConflict(responses.Model):
+    conflict: responses.Conflict
+    proof: requests.Json
 
 
 @router.post("/grid", response_model=Grid)
@@ -107,18 +122,34 @@ def chronicle(asked: ChronicleRequest, world: Caller) -> object:
     return asked.view(world).chronicle(**_options(asked))
 
 
-@router.post("/conflict-page", response_model=ConflictPage)
+@router.post("/conflict-page", response_model=Page[responses.Conflict])
 def conflict_page(asked: ConflictPageRequest, world: Caller) -> object:
-    """A page of the conflicts."""
-    return asked.view(world).conflict_page(**_options(asked))
+    """A page of one scenario's conflicts."""
+    return asked.view(world).conflict_page(**_options(asked), seconds=_SEARCH_SECONDS)
+
+
+@router.post("/conflict", response_model=ExplainedConflict)
+def conflict_on(asked: ConflictRequest, world: Caller) -> object:
+    """One conflict, with its proof."""
+    view = asked.view(world)
+    conflict = view.conflict_on(asked.subject, asked.conflict, at=asked.at)
+    return {"conflict": conflict, "proof": view.why(conflict, at=asked.at).as_json()}
+
+
+@router.post("/review")
+def review_on(given: ReviewRequest, world: TokenHolder) -> responses.Stored:
+    """As /api/review. Knowing the subject spares deriving all the others."""
+    view, by = given.view(world), world.grant.name
+    conflict = view.conflict_on(given.subject, given.conflict)
+    return responses.Stored(id=view.review(conflict, given.note, status=given.status, by=by))
 
 
 @router.post("/forecast-page")
-def forecast_page(asked: ForecastPageRequest, world: Caller) -> requests.Json:
+def forecast_page(asked: ForecastPageRequest, world: Caller) -> Page[requests.Json]:
     """A page of the agents who want anything, with what each will do."""
     page = asked.view(world).forecast_page(**_options(asked))
-    forecasts = [{"mind": mind, **each.as_json()} for mind, each in page.forecasts.items()]
-    return {"forecasts": forecasts, "more": page.more}
+    forecasts = [{"mind": mind, **forecast.as_json()} for mind, forecast in page.items]
+    return Page[requests.Json](items=forecasts, more=page.more, searching=page.searching)
 
 
 def _options(asked: requests.Reading) -> requests.Json:

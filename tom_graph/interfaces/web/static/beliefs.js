@@ -3,9 +3,10 @@
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { chosenColumn, gridTable } from "./grid.js";
+import { loader } from "./loader.js";
 import { proofView } from "./proof.js";
 import { get, getAll, getCount, go } from "./state.js";
-import { badge, breadcrumbs, loader, notice, pager, searchBox, sidePanel } from "./widgets.js";
+import { badge, breadcrumbs, notice, pager, searchBoxes, searched, sidePanel } from "./widgets.js";
 import { mindName, verdicts } from "./words.js";
 import { mind, moment, world } from "./world.js";
 
@@ -14,24 +15,21 @@ const COLUMNS = 5;
 
 export function beliefsView() {
   const [heading, sheet, proof] = [h("div"), h("div"), h("div", { "aria-live": "polite" })];
-  const searches = [searchBox("agents", "Find an agent"), searchBox("subjects", "Find a subject")];
+  const searches = searchBoxes();
   const onchange = () => go({ wrong: wrong.checked, row: null, column: null });
   const wrong = h("input", { type: "checkbox", onchange });
   const tools = h(
     "div.tools",
-    searches.map((box) => box.element),
+    searches.elements,
     !world.caller.agent && h("label.switch", wrong, "Wrong only"),
   );
   const panel = sidePanel(proof);
   const refreshProof = loader(proof, loadCell, showCell);
-  const refreshGrid = loader(sheet, loadGrid, (grid) => {
-    if (grid.searching) setTimeout(() => sheet.isConnected && refreshGrid());
-    return showGrid(grid);
-  });
+  const refreshGrid = loader(sheet, loadGrid, showGrid, ({ columns }) => columns.searching);
 
   function refresh() {
     fill(heading, breadcrumbs(), h("p.lead", lead(mind())));
-    for (const box of searches) box.refresh();
+    searches.refresh();
     wrong.checked = isWrongOnly();
     panel.hidden = !get("subject");
     return Promise.all([refreshGrid(), panel.hidden || refreshProof()]);
@@ -42,7 +40,8 @@ export function beliefsView() {
 const isWrongOnly = () => Boolean(get("wrong")) && !world.caller.agent;
 
 function lead(chain) {
-  if (!chain.length) return "What each agent believes. Choose an answer for its proof, or a name to look inside that mind.";
+  if (!chain.length)
+    return "What each agent believes. Choose an answer for its proof, or a name to look inside that mind.";
   return `What ${chain.join(" thinks ")} thinks the others believe.`;
 }
 
@@ -50,8 +49,7 @@ function loadGrid() {
   return post("explorer/grid", {
     ...moment(),
     mind: mind(),
-    agents: get("agents") ?? "",
-    subjects: get("subjects") ?? "",
+    ...searched(),
     wrong_only: isWrongOnly(),
     first_row: getCount("row"),
     rows: ROWS,
@@ -61,29 +59,44 @@ function loadGrid() {
 }
 
 function showGrid(grid) {
-  const { columns, rows, searching } = grid;
+  const { rows } = grid;
+  const { items: columns, more, searching } = grid.columns;
   const agents = { what: "agents", first: getCount("row"), size: ROWS, shown: rows.length };
-  const subjects = { what: "subjects", first: getCount("column"), size: COLUMNS, shown: columns.length };
+  const subjects = {
+    what: "subjects",
+    first: getCount("column"),
+    size: COLUMNS,
+    shown: columns.length,
+  };
   return [
     h(
       "div.pagers",
       pager({ ...agents, total: grid.total_rows, turn: (row) => go({ row }) }),
-      pager({ ...subjects, more: grid.more_columns, turn: turnColumns }),
+      pager({ ...subjects, more, turn: turnColumns }),
     ),
     columns.length > 0 && gridTable(grid),
-    searching ? h("p.lead", { role: "status" }, "Still searching…") : emptiness(grid),
+    !searching && emptiness(columns, rows),
   ];
 }
 
 /** Where rows are chosen by their answers, other columns have other rows. */
-const turnColumns = (column) => go({ column, ...((isWrongOnly() || world.caller.agent) && { row: null }) });
+const turnColumns = (column) =>
+  go({ column, ...((isWrongOnly() || world.caller.agent) && { row: null }) });
 
-function emptiness({ columns, rows }) {
+function emptiness(columns, rows) {
   if (columns.length && rows.length) return null;
-  if (get("agents") || get("subjects")) return notice("Nothing matches", "Try a shorter part of the name.");
-  if (columns.length || getCount("column")) return notice("Nobody else", "No other mind has a row on this page.");
-  if (isWrongOnly()) return notice("Nobody is wrong", "No answer is false or misattributed at this moment.");
-  return notice("No beliefs yet", "They appear as soon as events or records are added, as with ", h("code", "tom-graph add"), ".");
+  if (get("agents") || get("subjects"))
+    return notice("Nothing matches", "Try a shorter part of the name.");
+  if (columns.length || getCount("column"))
+    return notice("Nobody else", "No other mind has a row on this page.");
+  if (isWrongOnly())
+    return notice("Nobody is wrong", "No answer is false or misattributed at this moment.");
+  return notice(
+    "No beliefs yet",
+    "They appear as soon as events or records are added, as with ",
+    h("code", "tom-graph add"),
+    ".",
+  );
 }
 
 function loadCell() {
@@ -99,7 +112,8 @@ function showCell(answer) {
     h(
       "p.badges",
       verdicts(answer).map(({ kind, label }) => badge(kind, label)),
-      chain.length > 0 && values.length > 0 && [figure("confidence", confidence), figure("evidence", strength)],
+      chain.length > 0 &&
+        values.length > 0 && [figure("confidence", confidence), figure("evidence", strength)],
     ),
     proofView(answer.proof),
   ];

@@ -14,11 +14,14 @@ export function h(selector, ...children) {
   return element;
 }
 
-/** Replace an element's children. The focus passes to the new element of the same `data-key`. */
+/** Replace an element's children. Focus and scrolling pass to the new ones of the same `data-key`. */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const keyed = (key) => element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const { dataset, scrollLeft, scrollTop } = element.querySelector(".sheet[data-key]") ?? {};
   element.replaceChildren(...present(children));
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (dataset) keyed(dataset.key)?.scrollTo(scrollLeft, scrollTop);
+  if (focused) keyed(focused)?.focus({ preventScroll: true });
 }
 
 const isPresent = (value) => value !== undefined && value !== null && value !== false;

@@ -11,24 +11,46 @@ export const chosenColumn = () => [get("subject"), get("predicate"), get("qualif
 
 export function gridTable({ columns, baselines, rows }) {
   const heading = (column) =>
-    h("th", { scope: "col", title: column[0] }, h("span.value", column[0]), h("small", columnNote(column)));
+    h(
+      "th",
+      { scope: "col", title: column[0] },
+      h("span.value", column[0]),
+      h("small", columnNote(column)),
+    );
   const table = h(
     "table.grid",
-    { role: "grid", "aria-label": "Who believes what", onkeydown: moveFocus, onfocusin: takeTabStop },
-    h("thead", h("tr", h("td"), columns.map(heading))),
-    h("tbody.baselines", baselines.map((row) => rowOf(row, h("span.value", mindName(row.mind))))),
-    h("tbody", rows.map((row) => rowOf(row, wayIn(row.mind)))),
+    {
+      role: "grid",
+      "aria-label": "Who believes what",
+      onkeydown: moveFocus,
+      onfocusin: takeTabStop,
+    },
+    h("thead", h("tr", h("td"), columns.items.map(heading))),
+    h(
+      "tbody.baselines",
+      baselines.map((row) => rowOf(row, h("span.value", mindName(row.mind)))),
+    ),
+    h(
+      "tbody",
+      rows.map((row) => rowOf(row, wayIn(row.mind))),
+    ),
   );
   const stop = table.querySelector("[aria-current]") ?? table.querySelector("a");
   stop.tabIndex = 0;
-  return h("div.sheet", table);
+  return h("div.sheet", { "data-key": `sheet ${rows[0]?.mind}` }, table);
 }
 
-const rowOf = ({ mind, answers }, heading) => h("tr", h("th", { scope: "row" }, heading), answers.map(cell));
+const rowOf = ({ mind, answers }, heading) =>
+  h("tr", h("th", { scope: "row" }, heading), answers.map(cell));
 
 function wayIn(mind) {
   const name = mind.at(-1);
-  const link = { href: hrefOfMind(mind), title: `Look inside ${mindName(mind)}`, tabindex: -1, "data-key": "way in " + name };
+  const link = {
+    href: hrefOfMind(mind),
+    title: `Look inside ${mindName(mind)}`,
+    tabindex: -1,
+    "data-key": `way in ${name}`,
+  };
   const outer = mind.length > 1 && h("small", `as ${mindName(mind.slice(0, -1))} sees it`);
   return h("a.way-in", link, h("span.value", name), outer);
 }

@@ -10,23 +10,49 @@ export function header(views) {
   let listed;
   const tabs = h("nav.tabs", { "aria-label": "Views" });
   const picker = h("select", { "aria-label": "Scenario", hidden: true, onchange: pick });
-  const [link, reader] = [h("span.link", { role: "status" }), h("button.reader", { onclick: askForToken }, readerLabel())];
+  const [link, reader] = [
+    h("span.link", { role: "status" }),
+    h("button.reader", { onclick: askForToken }, readerLabel()),
+  ];
 
   function pick() {
     const { name, instance } = listed[picker.selectedIndex];
-    go({ ...FROM_THE_TOP, scenario: name, instance, mind: null, at: null, agents: null, subjects: null });
+    go({
+      ...FROM_THE_TOP,
+      scenario: name,
+      instance,
+      mind: null,
+      at: null,
+      agents: null,
+      subjects: null,
+    });
   }
 
   function refresh(current) {
     const tab = ([view, { title }]) =>
-      h("a", { href: href({ ...FROM_THE_TOP, view }), "aria-current": view === current && "page", "data-key": view }, title);
+      h(
+        "a",
+        {
+          href: href({ ...FROM_THE_TOP, view }),
+          "aria-current": view === current && "page",
+          "data-key": view,
+        },
+        title,
+      );
     fill(tabs, Object.entries(views).map(tab));
     if (JSON.stringify(listed) !== JSON.stringify(world.scenarios)) {
       listed = world.scenarios;
-      fill(picker, listed.map(({ name, instance }) => h("option", [name, instance].filter(Boolean).join(" · ") || "Default scenario")));
+      fill(
+        picker,
+        listed.map(({ name, instance }) =>
+          h("option", [name, instance].filter(Boolean).join(" · ") || "Default scenario"),
+        ),
+      );
     }
     const chosen = scenario();
-    picker.selectedIndex = listed.findIndex(({ name, instance }) => name === chosen.scenario && instance === (chosen.instance ?? ""));
+    picker.selectedIndex = listed.findIndex(
+      ({ name, instance }) => name === chosen.scenario && instance === (chosen.instance ?? ""),
+    );
     picker.hidden = !listed.length;
     reader.textContent = readerLabel();
   }
@@ -37,6 +63,15 @@ export function header(views) {
     link.classList.toggle("live", isLive);
   }
 
-  const brand = h("a.brand", { href: "#" }, h("img", { src: "static/icon.svg", alt: "" }), "tom-graph");
-  return { element: h("header", brand, picker, tabs, link, reader, themeButton()), refresh, showConnection };
+  const brand = h(
+    "a.brand",
+    { href: "#" },
+    h("img", { src: "static/icon.svg", alt: "" }),
+    "tom-graph",
+  );
+  return {
+    element: h("header", brand, picker, tabs, link, reader, themeButton()),
+    refresh,
+    showConnection,
+  };
 }

@@ -10,9 +10,10 @@ import { sparqlView } from "./sparql.js";
 import { NOTHING_CHOSEN, get, go } from "./state.js";
 import { timeline } from "./time.js";
 import { notice } from "./widgets.js";
-import { catchUp, world } from "./world.js";
+import { catchUp, pinScenario, world } from "./world.js";
 
 const POLL_MS = 1000;
+const PAUSE_FACTOR = 3;
 const VIEWS = {
   beliefs: { title: "Beliefs", make: beliefsView },
   conflicts: { title: "Conflicts", make: conflictsView },
@@ -31,6 +32,7 @@ let shown = null;
 
 function refresh() {
   if (!world.caller) return null;
+  pinScenario();
   const name = Object.hasOwn(VIEWS, get("view")) ? get("view") : "beliefs";
   if (shown?.name !== name) {
     shown = { name, ...VIEWS[name].make() };
@@ -41,29 +43,35 @@ function refresh() {
   return Promise.all([time.refresh(), shown.refresh()]);
 }
 
-/** One round waits for the last, so a busy world slows the updates and never piles them up. */
+/** The pause grows with a round's length, so that an open page cannot keep a large world busy. */
 async function follow() {
+  const began = performance.now();
   try {
     if ((!document.hidden || !shown) && (await catchUp())) await refresh();
     top.showConnection(true);
   } catch (error) {
     top.showConnection(false);
     world.position = null;
-    if (error.status === 401) return lockOut(error);
+    if (error.status === 401) return shown ? location.reload() : lockOut(error);
     if (!shown) fill(main, h("section", notice("The world cannot be read", error.message)));
   }
-  setTimeout(follow, POLL_MS);
+  setTimeout(follow, Math.max(POLL_MS, PAUSE_FACTOR * (performance.now() - began)));
 }
 
 function lockOut(error) {
-  world.caller = null;
   const button = h("button.primary", { onclick: askForToken }, "Enter a token");
   fill(main, h("section", notice("A token is needed", error.message, h("br"), button)));
 }
 
 function takeShortcut(event) {
   const isTyping = event.target.matches("textarea, select, [type=search], dialog *");
-  if (isTyping || event.metaKey || (event.ctrlKey && !event.altKey) || !Object.hasOwn(SHORTCUTS, event.key)) return;
+  if (
+    isTyping ||
+    event.metaKey ||
+    (event.ctrlKey && !event.altKey) ||
+    !Object.hasOwn(SHORTCUTS, event.key)
+  )
+    return;
   event.preventDefault();
   SHORTCUTS[event.key]();
 }

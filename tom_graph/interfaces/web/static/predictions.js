@@ -2,8 +2,9 @@
 
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
+import { loader } from "./loader.js";
 import { get, getCount, go } from "./state.js";
-import { badge, breadcrumbs, hrefOfMind, loader, notice, pager, searchBox } from "./widgets.js";
+import { badge, breadcrumbs, hrefOfMind, notice, pager, searchBox } from "./widgets.js";
 import { mindName } from "./words.js";
 import { mind, moment } from "./world.js";
 
@@ -12,7 +13,10 @@ const PAGE = 10;
 export function predictionsView() {
   const [heading, list, search] = [h("div"), h("div"), searchBox("agents", "Find an agent")];
   const refreshList = loader(list, load, show);
-  const lead = h("p.lead", "What each will do next, going by what they want and believe, and whether it will work.");
+  const lead = h(
+    "p.lead",
+    "What each will do next, going by what they want and believe, and whether it will work.",
+  );
 
   function refresh() {
     fill(heading, breadcrumbs());
@@ -27,9 +31,19 @@ function load() {
   return post("explorer/forecast-page", { ...moment(), mind: mind(), ...page });
 }
 
-function show({ forecasts, more }) {
-  const pages = pager({ what: "agents", first: getCount("row"), size: PAGE, shown: forecasts.length, more, turn: (row) => go({ row }) });
-  const none = notice("Nothing to predict", "Nobody here has a desire, a goal or an intention at this moment. A story gives one with “Sally wants the marble.”");
+function show({ items: forecasts, more }) {
+  const pages = pager({
+    what: "agents",
+    first: getCount("row"),
+    size: PAGE,
+    shown: forecasts.length,
+    more,
+    turn: (row) => go({ row }),
+  });
+  const none = notice(
+    "Nothing to predict",
+    "Nobody here has a desire, a goal or an intention at this moment. A story gives one with “Sally wants the marble.”",
+  );
   return [h("div.pagers", pages), forecasts.length ? h("ul.cards", forecasts.map(card)) : none];
 }
 
@@ -48,7 +62,12 @@ function prediction({ plan, succeeds, confidence, why }) {
   const outcome = succeeds ? badge("known", "✓ succeeds") : badge("false-belief", "✗ fails");
   return h(
     "div.prediction",
-    h("div.badges", h("ol.plan", plan.map(step)), succeeds !== null && outcome, h("span.figure", `confidence ${Number(confidence.toFixed(2))}`)),
+    h(
+      "div.badges",
+      h("ol.plan", plan.map(step)),
+      succeeds !== null && outcome,
+      h("span.figure", `confidence ${Number(confidence.toFixed(2))}`),
+    ),
     h("p.lead", why),
   );
 }

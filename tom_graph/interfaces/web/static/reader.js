@@ -8,7 +8,13 @@ import { world } from "./world.js";
 
 export function askForToken() {
   const outcome = h("div");
-  const field = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off", "aria-label": "Token" });
+  const field = h("input", {
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    autocomplete: "off",
+    "aria-label": "Token",
+  });
 
   async function onsubmit(event) {
     event.preventDefault();
@@ -16,7 +22,8 @@ export function askForToken() {
     try {
       const { caller } = await read("world", { token });
       // The minds and moments in view may not be a confined reader's.
-      if (caller.agent && world.caller) history.replaceState(null, "", href({ ...FROM_THE_TOP, mind: null, at: null }));
+      if (caller.agent && world.caller)
+        history.replaceState(null, "", href({ ...FROM_THE_TOP, mind: null, at: null }));
       becomeReader(token);
     } catch (error) {
       fill(outcome, problem(error));
@@ -25,12 +32,29 @@ export function askForToken() {
 
   const buttons = [
     h("button.primary", "Use token"),
-    hasToken() && h("button", { type: "button", onclick: () => becomeReader(null) }, "Forget my token"),
+    hasToken() &&
+      h("button", { type: "button", onclick: () => becomeReader(null) }, "Forget my token"),
     h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
   ];
-  const advice = h("p.lead", h("code", "tom-graph token create"), " makes one. It is kept in this tab only.");
-  const form = h("form", { onsubmit }, h("h2", "Read with a token"), advice, field, outcome, h("div.tools", buttons));
-  const dialog = h("dialog", { "aria-label": "Read with a token", onclose: () => dialog.remove() }, form);
+  const advice = h(
+    "p.lead",
+    h("code", "tom-graph token create"),
+    " makes one. It is kept in this tab only.",
+  );
+  const form = h(
+    "form",
+    { onsubmit },
+    h("h2", "Read with a token"),
+    advice,
+    field,
+    outcome,
+    h("div.tools", buttons),
+  );
+  const dialog = h(
+    "dialog",
+    { "aria-label": "Read with a token", onclose: () => dialog.remove() },
+    form,
+  );
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -26,6 +26,12 @@ export function adjust(changes) {
 }
 
 /** Changes that close the side panel. */
-export const NOTHING_CHOSEN = { of: null, subject: null, predicate: null, qualifier: null, conflict: null };
+export const NOTHING_CHOSEN = {
+  of: null,
+  subject: null,
+  predicate: null,
+  qualifier: null,
+  conflict: null,
+};
 /** Changes that also turn back to the first page. */
 export const FROM_THE_TOP = { ...NOTHING_CHOSEN, row: null, column: null };

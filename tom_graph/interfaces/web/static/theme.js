@@ -8,7 +8,9 @@ const { dataset } = document.documentElement;
 export function themeButton() {
   dataset.theme = localStorage.getItem(KEY) ?? "";
   function onclick() {
-    const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = dataset.theme
+      ? dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     dataset.theme = isDark ? "light" : "dark";
     localStorage.setItem(KEY, dataset.theme);
   }

@@ -1,6 +1,6 @@
 // Parts that several views use.
 
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { FROM_THE_TOP, NOTHING_CHOSEN, adjust, get, go, href } from "./state.js";
 import { count } from "./words.js";
 import { mind, world } from "./world.js";
@@ -10,36 +10,6 @@ const TYPING_PAUSE_MS = 150;
 export const notice = (title, ...advice) => h("div.notice", h("strong", title), h("p", advice));
 export const problem = (error) => h("p.problem", { role: "alert" }, error.message);
 export const badge = (kind, label) => h(`span.badge.${kind}`, label);
-
-/**
- * Returns a function that loads data and shows it in an element, or shows why it could not.
- * Calls made meanwhile become one more load, so dragging a slider cannot flood the server.
- */
-export function loader(element, load, show) {
-  let running = null;
-  let isStale = false;
-  async function run() {
-    element.setAttribute("aria-busy", "true");
-    while (isStale) {
-      isStale = false;
-      try {
-        const data = await load();
-        if (!isStale) fill(element, show(data));
-      } catch (error) {
-        if (!isStale) fill(element, problem(error), wayBack(error));
-      }
-    }
-    element.removeAttribute("aria-busy");
-    running = null;
-  }
-  return () => {
-    isStale = true;
-    return (running ??= run());
-  };
-}
-
-/** A link can name an agent or a moment that is gone, or is not this reader's. */
-const wayBack = ({ status }) => status >= 400 && status < 500 && h("p", h("a", { href: "#" }, "Start again"));
 
 export function pager({ what, first, size, shown, total, more = first + shown < total, turn }) {
   if (!first && !more) return null;
@@ -77,21 +47,47 @@ export function searchBox(key, label) {
   return { element, refresh: () => timer || (element.value = get(key) ?? "") };
 }
 
+export function searchBoxes() {
+  const boxes = [searchBox("agents", "Find an agent"), searchBox("subjects", "Find a subject")];
+  return {
+    elements: boxes.map((box) => box.element),
+    refresh: () => boxes.forEach((box) => box.refresh()),
+  };
+}
+
+export const searched = () => ({ agents: get("agents") ?? "", subjects: get("subjects") ?? "" });
+
 export const hrefOfMind = (chain) => href({ ...FROM_THE_TOP, mind: chain, agents: null });
 
 export function breadcrumbs() {
   const chain = mind();
   const crumb = (name, depth) => {
     const current = depth === chain.length && "page";
-    const link = { href: hrefOfMind(chain.slice(0, depth)), "aria-current": current, "data-key": `crumb ${depth}` };
+    const link = {
+      href: hrefOfMind(chain.slice(0, depth)),
+      "aria-current": current,
+      "data-key": `crumb ${depth}`,
+    };
     return h("li", h("a", link, name));
   };
   const top = !world.caller.agent && crumb("Everyone", 0);
-  return h("nav.crumbs", { "aria-label": "Minds" }, h("ol", top, chain.map((name, at) => crumb(name, at + 1))));
+  return h(
+    "nav.crumbs",
+    { "aria-label": "Minds" },
+    h(
+      "ol",
+      top,
+      chain.map((name, at) => crumb(name, at + 1)),
+    ),
+  );
 }
 
 /** The panel beside a view, for whatever is chosen in it. */
 export function sidePanel(...children) {
-  const close = h("button.close", { "aria-label": "Close", onclick: () => go(NOTHING_CHOSEN) }, "×");
+  const close = h(
+    "button.close",
+    { "aria-label": "Close", onclick: () => go(NOTHING_CHOSEN) },
+    "×",
+  );
   return h("aside.panel", { "aria-label": "Details", hidden: true }, close, children);
 }
