@@ -33,12 +33,12 @@ def page_of(
 ) -> Page[T]:
     """The last few searches are kept, for as long as the scenario stays as it is."""
     recalled = reasoner.recall(page_of)
-    kept = recalled if isinstance(recalled, dict) else {}
+    kept: dict[object, tuple[Search[T], list[T]]] = recalled if isinstance(recalled, dict) else {}
     search, found = kept.pop(question, None) or (begin(), [])
     deadline = inf if seconds is None else time.thread_time() + seconds
     searching = False
     while len(found) <= wanted.stop and not searching and (step := next(search, None)) is not None:
-        found += step
+        found.extend(step)
         searching = len(found) <= wanted.stop and time.thread_time() >= deadline
     kept[question] = search, found
     reasoner.remember(page_of, dict(list(kept.items())[-_MOST_KEPT:]), reasoner.scenario.now())
