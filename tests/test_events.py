@@ -2,7 +2,7 @@
 
 import pytest
 
-from tom_graph import AccessError, ImpossibleEventError, World
+from tom_graph import AccessError, ImpossibleEventError, InputError, World
 
 
 @pytest.fixture
@@ -253,3 +253,17 @@ def test_a_confined_reader_learns_nothing_of_reality(world):
     ):
         with pytest.raises(AccessError):
             forbidden()
+
+
+def test_answers_compare_by_what_they_say(world):
+    sally = world.mind("sally").about("marble")
+    again = world.as_of(world.position).mind("sally").about("marble")
+    assert (sally == again, sally != again) == (True, False)
+    assert sally != world.mind("anne").about("marble")
+
+
+def test_a_hint_never_offers_a_hidden_name(world):
+    world.move("diamond", to="box", by="anne", access="restricted")
+    with pytest.raises(InputError, match="Did you mean 'diamond'"):
+        world.ask("Where is the diamont?")
+    assert world.as_reader().ask("Where is the diamont?").value is None

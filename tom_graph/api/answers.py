@@ -82,6 +82,9 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Answer) and self._content() == other._content()
 
+    def __ne__(self, other: object) -> bool:  # Struct has its own, which would go by identity.
+        return not self == other
+
     def __hash__(self) -> int:
         return hash(self._content())
 

@@ -2,17 +2,20 @@
 
 from bisect import insort
 from collections.abc import Callable
+from operator import attrgetter
 
 from tom_graph.perception.clashes import Clashes
 from tom_graph.perception.copying import Index
 from tom_graph.perception.roster import main_scene, parting_scene, scenes_of
-from tom_graph.perception.stance import Basis, Ground, by_start
+from tom_graph.perception.stance import Basis, Ground
 from tom_graph.perception.track import Track
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Container, Move, Record, Review, Set, Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
 from tom_graph.values.time import FOREVER
+
+_order = attrgetter("start", "entry.seq")
 
 
 class SlotFile(Index):
@@ -37,10 +40,10 @@ class SlotFile(Index):
         grounds = self.stated.get(chain)
         if grounds is None:
             self.stated[chain] = [ground]
-        elif grounds[-1].start <= ground.start:
+        elif _order(grounds[-1]) <= _order(ground):
             grounds.append(ground)
         else:
-            insort(grounds, ground, key=by_start)
+            insort(grounds, ground, key=_order)
 
 
 class Dossier(Index):

@@ -171,6 +171,11 @@ class Scenario:
     def subjects(self) -> dict[str, int]:
         """Every name that may have stances on it, in order, with a measure of how many."""
         sizes = self.selection.subjects(self.key)
+        for entry in self.selection.tagged(self.key, filing.GOVERNED):
+            if (subject := filing.subject_of(entry)) and not self.shows(entry):
+                sizes[subject] -= 1
+                if not sizes[subject]:  # Even its name is hidden.
+                    del sizes[subject]
         for name, entries in self.setting.placings.items():
             sizes[name] = sizes.get(name, 0) + len(entries)
         return dict(sorted(sizes.items()))
