@@ -47,6 +47,7 @@ def test_an_agent_records_asks_predicts_and_checks(tmp_path):
     async def session():
         async with connected(tmp_path / "new.tom") as mcp:
             assert (await mcp.call("record", items=SALLY_ANNE + AIMS))["added"] == 6
+            assert (await mcp.call("cast"))["agents"] == ["anne", "sally"]
             answer = await mcp.call("ask", question="Where will Sally look for the marble?")
             assert (answer["value"], answer["status"]) == ("basket", "false-belief")
             knowers = await mcp.call("who_knows", subject="marble")

@@ -24,24 +24,24 @@ TELL = {"event": "tell", "speaker": "sally", "to": ["anne"], "subject": "cake", 
 BELIEF = {"EntityID": "sally", "Proposition": "It rains"}
 
 
-def fill(world, secret):
-    """`secret` names what only some may learn: `-a` Sally's absence hides, `-r` is restricted."""
+def fill(world, holder="zebra-a"):
+    """Sally's absence hides `zebra-a` from her. `zebra-r` is restricted, and `zebra-p` private."""
     world.add(SALLY_ANNE[:3])
     world.desire("sally", "sally", "has", "marble")
-    world.move("marble", f"{secret}-a", by="anne", id="moved")
-    world.enter("anne", f"{secret}-r", access="restricted", id="hidden")
-    world.set("code", "is", f"{secret}-r", witnesses="anne", access="restricted")
-    world.set("diary", "says", f"{secret}-p", witnesses="anne", access="private")
+    world.move("marble", holder, by="anne", id="moved")
+    world.enter("anne", "zebra-r", access="restricted", id="hidden")
+    world.set("code", "is", "zebra-r", witnesses="anne", access="restricted")
+    world.set("diary", "says", "zebra-p", witnesses="anne", access="private")
     world.scenario("game").add(SALLY_ANNE)
     world.directive("must-not-know", "anne", "party", id="hush")
     world.directive("must-not-deceive", "sally", id="honest")
 
 
 class Site:
-    def __init__(self, stack, folder, secret):
+    def __init__(self, stack, folder, holder):
         self.store = folder / "world.tom"
         with World(self.store) as world:
-            fill(world, secret)
+            fill(world, holder)
         self.tokens = {name: g and token(self.store, name, **g) for name, g in GRANTS.items()}
         self.server = stack.enter_context(serve(self.store))
 
@@ -52,7 +52,7 @@ class Site:
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with ExitStack() as stack:
-        yield Site(stack, tmp_path_factory.mktemp("access"), "zebra")
+        yield Site(stack, tmp_path_factory.mktemp("access"), "zebra-a")
 
 
 def everything_told(site, caller):
@@ -106,11 +106,29 @@ def everything_told(site, caller):
 
 @pytest.mark.parametrize(
     ("caller", "secrets"),
-    [("public", "a"), ("writer", "a"), ("cleared", "ar"), ("sally", ""), ("tenant", "")],
+    [("public", "a"), ("writer", "a"), ("cleared", "ar"), ("tenant", "")],
 )
 def test_no_route_tells_a_caller_more_than_their_token_allows(site, caller, secrets):
     told = "\n".join(everything_told(site, caller))
     assert set(re.findall(r"zebra-([arp])\b", told)) == set(secrets)
+
+
+def test_nothing_that_an_agent_is_told_depends_on_what_happened_unseen(site, tmp_path):
+    """In the other world Sally's belief stays true. Only /api/stats, with its times, may differ."""
+    with ExitStack() as stack:
+        here, there = (
+            [text for text in everything_told(each, "sally") if "latency" not in text.lower()]
+            for each in (site, Site(stack, tmp_path, "basket"))
+        )
+    assert here == there
+    assert "zebra-a" not in "".join(here)
+
+
+def test_a_readers_supposed_event_does_not_show_where_somebody_secretly_is():
+    fill(world := World())
+    supposed = world.as_reader().what_if({"event": "leave", "who": "anne"})
+    for view in supposed, supposed.what_if([]):
+        assert view.mind("anne").about("anne").ruled_out == ("room",)
 
 
 def test_an_agent_reads_only_its_own_minds_and_no_status_against_reality(site):

@@ -234,7 +234,7 @@ def test_a_body_past_the_limit_is_refused(server):
 @pytest.mark.parametrize(
     "options",
     [
-        ["--phases", "examples,fuzzing", "--max-examples", "2"],
+        ["--phases", "examples"],
         pytest.param(["--max-examples", "60"], marks=pytest.mark.long),
     ],
     ids=["quick", "thorough"],

@@ -1,5 +1,6 @@
 """How a server is set up."""
 
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -36,6 +37,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         return not self.is_exposed if self.public is None else self.public
 
 
+@lru_cache(64)
 def is_loopback(host: str) -> bool:
     return host == "localhost" or (is_address(host) and ip_address(host).is_loopback)
 

@@ -53,7 +53,7 @@ def create_server(world: GrantedWorld, access_log: Path) -> MCPServer:
 
     if grant.may_write:
         offer(tools.record, writes=True)
-    for tool in tools.ask, tools.beliefs, tools.why, tools.predict, tools.may_say:
+    for tool in tools.cast, tools.ask, tools.beliefs, tools.why, tools.predict, tools.may_say:
         offer(tool)
     if grant.agent is None:
         offer(tools.who_knows)

@@ -39,6 +39,12 @@ class Beliefs(BaseModel):
     left_out: int = Field(description="How many more there are. Name a subject to see them.")
 
 
+class Cast(BaseModel):
+    scenarios: list[str] = Field(description='"" is the one that is meant where none is named.')
+    agents: list[str]
+    left_out: int = Field(description="How many more scenarios and agents there are.")
+
+
 class Knowers(BaseModel):
     truth: responses.Answer
     know: list[str]
@@ -83,6 +89,18 @@ class Tools:
         view = self._view(scenario)
         receipt = view.add_story(story or "") if items is None else view.add(items)
         return responses.Receipt.model_validate(receipt)
+
+    def cast(self, scenario: Scenario = None) -> Cast:
+        """The names of the scenarios, and of one scenario's agents. Start here in a store that
+        others have filled.
+        """
+        scenarios = [view.name for view in self._world.scenarios() if not view.instance]
+        agents = self._view(scenario).agents()
+        return Cast(
+            scenarios=scenarios[:_MOST_LISTED],
+            agents=agents[:_MOST_LISTED],
+            left_out=len(scenarios[_MOST_LISTED:]) + len(agents[_MOST_LISTED:]),
+        )
 
     def ask(self, question: str, scenario: Scenario = None, what_if: WhatIf = None) -> Explained:
         """Answer one question in simple English, with its reasons. Such as:
