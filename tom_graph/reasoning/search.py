@@ -34,7 +34,7 @@ def page_of(
     """The last few searches are kept, for as long as the scenario stays as it is."""
     recalled = reasoner.recall(page_of)
     kept: dict[object, tuple[Search[T], list[T]]] = recalled if isinstance(recalled, dict) else {}
-    search, found = kept.pop(question, None) or (begin(), [])
+    search, found = kept.pop(question) if question in kept else (begin(), [])
     deadline = inf if seconds is None else time.thread_time() + seconds
     searching = False
     while len(found) <= wanted.stop and not searching and (step := next(search, None)) is not None:
