@@ -7,6 +7,8 @@ from functools import partial
 from itertools import chain
 from operator import itemgetter
 
+from msgspec.structs import replace
+
 from tom_graph.api.bulk import T, Work, collector_paused, run
 from tom_graph.api.handle import When
 from tom_graph.api.recording import Recording
@@ -75,14 +77,16 @@ class Reporting(Recording):
         """Every conflict, resolved ones too, or those of one kind or status."""
         kind = kind and as_choice(kind, list(ConflictKind), "kind")
         status = status and as_choice(status, list(ConflictStatus), "status")
-        job, extent = partial(_conflicts_of, kind, status), extent_of(depth, past_conflicts=True)
+        job = partial(_conflicts_of, kind, status)
+        extent = replace(extent_of(depth), past_conflicts=True, only_conflicts=True)
         with collector_paused():
             return list(chain.from_iterable(self._map(Work(job, at, extent))))
 
     def false_beliefs(self, *, at: When | None = None) -> list[Conflict]:
         """The conflicts between an agent's own belief and reality whose cause is still there."""
         job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
-        return [each for found in self.map(job, at=at, depth=1) for each in found if each.current]
+        parts = self._map(Work(job, at, Extent(depth=1, only_conflicts=True)))
+        return [conflict for part in parts for conflict in part if conflict.current]
 
     def review(
         self,
@@ -94,12 +98,11 @@ class Reporting(Recording):
     ) -> str:
         """Give a conflict a status and a note. The note outlasts the conflict's cause."""
         self._require_writable()
-        with self._engine.transaction():
-            found = conflict if isinstance(conflict, Conflict) else self._conflict(conflict)
-            fields = {"review": found.id, "status": status, "note": note, "by": by}
-            snapshot = {name: getattr(found, name) for name in _KEPT_IN_A_REVIEW}
-            view = self._with_scenario(found.scenario)
-            return view._store_one({**fields, **snapshot, "claims": claims_in(found.camps)})
+        found = conflict if isinstance(conflict, Conflict) else self._conflict(conflict)
+        fields = {"review": found.id, "status": status, "note": note, "by": by}
+        snapshot = {name: getattr(found, name) for name in _KEPT_IN_A_REVIEW}
+        view = self._with_scenario(found.scenario)
+        return view._store_one({**fields, **snapshot, "claims": claims_in(found.camps)})
 
     def resolve(
         self, conflict: Conflict | str, note: str | None = None, *, by: str | None = None
@@ -137,9 +140,7 @@ def _conflicts_of(kind: str | None, status: str | None, derivation: Derivation) 
     ]
 
 
-def extent_of(
-    depth: int | None, minds: Iterable[Sequence[str]] = (), *, past_conflicts: bool = False
-) -> Extent:
+def extent_of(depth: int | None, minds: Iterable[Sequence[str]] = ()) -> Extent:
     if depth is not None and (type(depth) is not int or depth < 0):
         raise InputError("must be a whole number, 0 or more", field="depth", value=depth)
-    return Extent(depth, tuple(map(chain_of, minds)), past_conflicts)
+    return Extent(depth, tuple(map(chain_of, minds)))

@@ -48,6 +48,8 @@ class Acceptor:
         self._shared_instants: dict[str, Instant] = {}
         """For each scenario, the instant that this call's undated records share."""
         self._repeats: dict[str, int] = {}
+        self._ids_in_new: dict[str, set[str]] = {}
+        """For each scenario that this call began, all its ids. It saves asking the journal."""
 
     def accept(self, incoming: Incoming) -> Entry | str:
         """The new entry, or the id of an item that is there already."""
@@ -55,17 +57,21 @@ class Acceptor:
         id = accepted.id if accepted else item.id
         if accepted and accepted.inferred_from and self._has_all(item, accepted):
             return accepted.id
-        is_named = id is not None
+        is_named, clock = id is not None, self.clock(item.scenario)
+        ids = self._ids_in_new.get(item.scenario)
         if id is None and type(item) is Record and item.at:
             id = _generated_id(item)
-        while id is not None and (existing := self._selection.find(item.scenario, id)):
+        while (
+            id
+            and (ids is None or id in ids)
+            and (existing := self._selection.find(item.scenario, id))
+        ):
             if existing.given == incoming.given or same_content(incoming, existing):
                 return id
             if is_named:
                 raise _id_taken(item, id)
             id = _generated_id(item, json.encode(json.decode(incoming.given), order="sorted"))
             is_named = True
-        clock = self.clock(item.scenario)
         dated = _clock_kind(item, accepted, clock.dated)
         if accepted:
             instant = (DAWN if accepted.time is None else accepted.time, accepted.tick)
@@ -79,6 +85,8 @@ class Acceptor:
         if entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.latest, clock.dated = max(clock.latest, instant), dated
+        if ids is not None:
+            ids.add(id)
         return entry
 
     def clock(self, scenario: str) -> Clock:
@@ -87,6 +95,8 @@ class Acceptor:
             latest = next(self._selection.latest_first(scenario), None)
             clock = Clock(latest.instant, latest.dated) if latest else Clock()
             self._clocks[scenario] = clock
+            if latest is None:
+                self._ids_in_new[scenario] = set()
         return clock
 
     def _has_all(self, item: Item, accepted: Accepted) -> bool:

@@ -19,10 +19,21 @@ _order = attrgetter("start", "entry.seq")
 
 
 class SlotFile(Index):
-    __slots__ = ("clashes", "glimpsed", "group_minds", "heard", "reported_minds", "seen", "stated")
+    __slots__ = (
+        "claims",
+        "clashes",
+        "glimpsed",
+        "group_minds",
+        "heard",
+        "reported_minds",
+        "seen",
+        "stated",
+    )
 
     def __init__(self, clashes: Clashes) -> None:
         self.clashes = clashes
+        self.claims: set[Proposition] = set()
+        """Each that any item makes."""
         self.stated: dict[Chain, list[Ground]] = {}
         """Each mind's records, and reality's facts, in order of time."""
         self.group_minds: tuple[Chain, ...] = ()
@@ -140,9 +151,11 @@ class Dossier(Index):
             track.add(scene)
 
     def _file(self, proposition: Proposition) -> SlotFile:
+        file = self._slot_file(proposition.slot)
+        file.claims.add(proposition)
         if proposition.predicate == LOCATED_IN and not proposition.negated:
             self.holders.add(value_text(proposition.object))
-        return self._slot_file(proposition.slot)
+        return file
 
     def _slot_file(self, slot: Slot) -> SlotFile:
         """The file to write to."""

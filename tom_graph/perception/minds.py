@@ -50,21 +50,26 @@ class Minds:
         Where minds infer, also those with a conclusion at the instant: in reality and one mind,
         or else in the minds down to a depth.
         """
-        return sorted(self.scenario.dossier(subject).files)
+        return sorted(self.scenario.dossiers[subject].files)
 
     def has_events(self, slot: Slot) -> bool:
         """Whether an event may bear on the slot, so that any mind may have a stance on it."""
-        file = self.scenario.dossier(slot[0]).files.get(slot)
+        file = self.scenario.dossiers[slot[0]].files.get(slot)
         return file is not None and self._has_events(slot, file)
+
+    def may_conflict(self, slot: Slot) -> bool:
+        """Not if every item on the slot says the same."""
+        file = self.scenario.dossiers[slot[0]].files.get(slot)
+        return self.plain is not self or (file is not None and len(file.claims) > 1)
 
     def first_stated(self, chain: Chain, slot: Slot) -> Instant | None:
         """When a mind's first record on a slot took effect."""
-        file = self.scenario.dossier(slot[0]).files.get(slot)
+        file = self.scenario.dossiers[slot[0]].files.get(slot)
         return file.stated[chain][0].start if file and chain in file.stated else None
 
     def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
         """The minds that records name, and those down to a depth that events give a stance."""
-        file = self.scenario.dossier(slot[0]).files.get(slot)
+        file = self.scenario.dossiers[slot[0]].files.get(slot)
         if file is None:
             return []
         found = {chain for chain in file.stated if chain}
@@ -102,7 +107,7 @@ class Minds:
 
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
         """What a thing is directly in, if that is beyond dispute."""
-        if not self.scenario.dossier(name).holders:
+        if not self.scenario.dossiers[name].holders:
             return None
         return self.timeline(chain, (name, LOCATED_IN, ""), instant).sole_value(instant)
 
@@ -126,7 +131,7 @@ class Minds:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
 
     def _count_facts(self, slot: Slot) -> int:
-        file = self.scenario.dossier(slot[0]).files.get(slot)
+        file = self.scenario.dossiers[slot[0]].files.get(slot)
         return len(file.stated.get(REALITY, ())) if file else 0
 
     def _has_events(self, slot: Slot, file: SlotFile) -> bool:
@@ -152,9 +157,8 @@ class Minds:
         self, timeline: Timeline | None, chain: Chain, slot: Slot, until: Instant, needed: Instant
     ) -> Timeline:
         scenario = self.scenario
-        file = scenario.dossier(slot[0]).files.get(slot) or SlotFile(scenario.clashes(slot[1]))
-        is_location = slot[1:] == (LOCATED_IN, "")
-        perceives = chain != REALITY and self._has_events(slot, file)
+        file = scenario.dossiers[slot[0]].files.get(slot) or SlotFile(scenario.clashes(slot[1]))
+        perceives = chain and self._has_events(slot, file)
         after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
         grounds: list[Ground] = []
         if perceives:
@@ -167,8 +171,10 @@ class Minds:
                     break
             grounds += self.hearing.grounds(chain, file, after, until)
         if stated := file.stated.get(chain):
-            first = bisect_right(stated, after, key=by_start)
-            grounds += stated[first : bisect_right(stated, until, key=by_start)]
+            if timeline or perceives or until < stated[-1].start:
+                first = bisect_right(stated, after, key=by_start)
+                stated = stated[first : bisect_right(stated, until, key=by_start)]
+            grounds += stated
         if file.group_minds and chain:
             shared = scenario.society.shared_grounds(chain, file)
             grounds += [ground for ground in shared if after < ground.start <= until]
@@ -179,7 +185,7 @@ class Minds:
             timeline = self._timelines[chain, slot] = Timeline(file.clashes, inside, floor)
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
-        notices_absence = perceives and is_location and bool(scenario.setting.views)
+        notices_absence = perceives and scenario.setting.views and slot[1:] == (LOCATED_IN, "")
         for instant, together in groupby(grounds, key=by_start):
             if notices_absence:
                 self.sight.notice_absence(chain, timeline, just_before(instant))
@@ -192,6 +198,8 @@ class Minds:
         timeline.taken += len(grounds)
         if notices_absence:
             self.sight.notice_absence(chain, timeline, until)
-        timeline.folded = max(timeline.folded, min(until, scenario.latest))
-        scenario.settled = max(scenario.settled, timeline.folded)
+        if timeline.folded < (known := until if until < scenario.latest else scenario.latest):
+            timeline.folded = known
+        if scenario.settled < timeline.folded:
+            scenario.settled = timeline.folded
         return timeline

@@ -15,6 +15,11 @@ _MOST_NESTED = 32
 
 
 class Timeline:
+    __slots__ = (
+        "_by_key", "_denials", "_marks", "_open", "_other_keys", "_settlings", "_values",
+        "checked", "clashes", "floor", "folded", "inside", "stances", "taken",
+    )  # fmt: skip
+
     def __init__(self, clashes: Clashes, inside: Inside | None, floor: Instant = BEGINNING) -> None:
         self.clashes = clashes
         self.inside = inside
@@ -43,35 +48,34 @@ class Timeline:
         return bool(self._other_keys)
 
     def add(self, grounds: Sequence[Ground]) -> None:
-        """Take the grounds of one instant, later than all before."""
+        """Take the grounds of one instant, later than all before: some records', or an event's."""
         instant = grounds[0].start
-        earlier = []
-        if any(ground.absolute for ground in grounds):
-            for stance in self._open:
-                stance.end = min(stance.end, instant)
-            self._open = []
+        earlier = self._still_standing(grounds) if self.stances else []
+        if grounds[-1].absolute:
             self._settlings.append(instant)
-        elif self._values:
-            for stance in self._values[-1]:
-                if self.stands(stance, instant):
-                    earlier.append(stance)
-                else:
-                    stance.end = min(stance.end, instant)
-        fresh = [s for s in dict.fromkeys(map(self._hold, grounds)) if instant < s.end]
+        fresh: dict[Stance, None] = {}
+        for ground in grounds:
+            if instant < (stance := self._hold(ground)).end:
+                fresh[stance] = None
         if len(self._open) > 1:
-            self._replace(fresh, earlier, instant)
+            self._replace(list(fresh), earlier, instant)
         if self.clashes.single_valued:
-            values = [stance for stance in earlier if instant < stance.end]
-            values += [s for s in fresh if s.belief and not s.negated and s.start == instant]
+            values = [stance for stance in earlier if instant < stance.end] if earlier else earlier
+            for stance in fresh:
+                if stance.belief and not stance.negated and stance.start == instant:
+                    values.append(stance)
             self._marks.append(instant)
             self._values.append(tuple(values))
-            if self.inside and len(values) > 1:
+            if len(values) > 1 and self.inside:
                 self._note_refinements(values, self.inside, instant)
 
     def values(self, instant: Instant) -> list[Stance]:
         """The values of a single-valued predicate that stand at an instant."""
-        index = bisect_right(self._marks, instant)
-        return [s for s in self._values[index - 1] if self.stands(s, instant)] if index else []
+        index, found = bisect_right(self._marks, instant), []
+        for stance in self._values[index - 1] if index else ():
+            if instant < stance.end and (not stance.refined_by or self.stands(stance, instant)):
+                found.append(stance)
+        return found
 
     def sole_value(self, instant: Instant) -> str | None:
         """The innermost value, if it is beyond dispute. Containment rests on this, so this never
@@ -95,7 +99,7 @@ class Timeline:
     def near(self, value: str, instant: Instant) -> list[Stance]:
         """The beliefs at an instant that could clash with a value, or bear it out."""
         found = self.values(instant)
-        for key in self._related_keys(value):
+        for key in self._related_keys(value) if self._other_keys else ():
             if stance := self._at(key, instant):
                 found.append(stance)
         return found
@@ -167,6 +171,20 @@ class Timeline:
             if stance.belief and stance.start < stance.end:
                 yield stance
 
+    def _still_standing(self, grounds: Sequence[Ground]) -> list[Stance]:
+        """End what has lapsed, or what some grounds sweep away, and give the values left."""
+        instant = grounds[0].start
+        if grounds[-1].absolute:
+            ending, standing, self._open = self._open, [], []
+        else:
+            standing = self.values(instant)
+            last = self._values[-1] if self._values else ()
+            ending = [] if len(last) == len(standing) else list(set(last) - set(standing))
+        for stance in ending:
+            if instant < stance.end:
+                stance.end = instant
+        return standing
+
     def _related_keys(self, value: str) -> list[_Key]:
         """Those that `values` does not cover."""
         if self.clashes.single_valued:
@@ -194,7 +212,7 @@ class Timeline:
             stance.end = stance.start
             self.stances.append(stance)
             return stance
-        if same := self._at(key, ground.start):
+        if key in self._by_key and (same := self._at(key, ground.start)):
             same.grounds.append(ground)
             if ground.until != FOREVER:
                 same.expiring.append(ground)

@@ -37,6 +37,8 @@ class Extent(Struct, frozen=True):
     """More minds, of any depth."""
     past_conflicts: bool = False
     """Also the conflicts of what each mind held before the last event that settled it."""
+    only_conflicts: bool = False
+    """Findings and facts may be left out."""
 
 
 def derive(
@@ -52,7 +54,7 @@ def derive(
         slots = minds.slots(subject, now, depth=depth)
         for chain in extent.minds:  # A deeper mind may conclude what no other does.
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
-        for slot in slots:
+        for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
         if scenario.dossier(subject).reviews and judge.sees_reality:
             found = {conflict.id for conflict in result.conflicts[first:]}
@@ -203,7 +205,7 @@ class _SlotDerivation:
         if found and other:
             identity = chain, stance.value, stance.negated, stance.start
             opposing = Side(chain[1:], other, other.lead(instant))
-            self._disputes.note(found, identity, side, opposing, instant, both_ways=True)
+            self._disputes.note(found, identity, [side], opposing, instant, both_ways=True)
         return found is not None
 
     def _note_rivals(self, timeline: Timeline, side: Side, instant: Instant) -> bool:
@@ -221,7 +223,7 @@ class _SlotDerivation:
                 other = Side(chain, rival, rival.lead(instant))
                 # A fact is no record's stance, so its records are reached from the other side.
                 first, second = (side, other) if chain else (other, side)
-                self._disputes.note(found, identity, first, second, instant, both_ways=not chain)
+                self._disputes.note(found, identity, [first], second, instant, both_ways=not chain)
                 is_divided = True
         return is_divided
 
@@ -235,6 +237,8 @@ class _SlotDerivation:
         *,
         ended: bool,
     ) -> None:
+        if self._extent.only_conflicts:
+            return
         scenario, entry, verdict = self._scenario, ground.entry, assessment.verdict
         proposition = ground.proposition
         is_plain = stance.belief and not (
@@ -268,11 +272,8 @@ class _SlotDerivation:
             [],
         )
         if not is_asserted:
-            finding.evidence, finding.at, finding.access = (
-                conviction.evidence,
-                time,
-                entry.item.access,
-            )
+            finding.evidence, finding.at = conviction.evidence, time
+            finding.access = entry.item.access
         self._findings.append((finding, stance, ground))
 
     def _hint_at_exclusive_set(self) -> None:

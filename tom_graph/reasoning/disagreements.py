@@ -51,9 +51,12 @@ class Disagreements:
         for camp in camps:
             opposing = self._opposing(camp, affirming if camp[0].stance.negated else camps, now)
             for found, other in islice(opposing, OPPOSING_CAMPS_NAMED):
-                for side in camp:
-                    if opponent := next((o for o in other if o.chain != side.chain), None):
-                        self._disputes.note(found, identity, side, opponent, now)
+                # A mind that is in both camps needs another opponent than itself.
+                torn = [side for side in camp if side.chain == other[0].chain]
+                rest = [side for side in camp if side not in torn] if torn else camp
+                self._disputes.note(found, identity, rest, other[0], now)
+                if torn and (second := next((o for o in other if o.chain != torn[0].chain), None)):
+                    self._disputes.note(found, identity, torn, second, now)
 
     def _opposing(
         self, camp: list[Side], candidates: list[list[Side]], instant: Instant
@@ -63,8 +66,10 @@ class Disagreements:
             key = other[0].stance.value, other[0].stance.negated
             if key in named:
                 continue
-            pairs = ((a, b) for a in camp[:2] for b in other[:2] if a.chain != b.chain)
-            if (pair := next(pairs, None)) and (found := self._compare(*pair, instant)):
+            one, another = camp[0], other[0]
+            if one.chain == another.chain:
+                one, another = (camp[-1], another) if len(camp) > 1 else (one, other[-1])
+            if one.chain != another.chain and (found := self._compare(one, another, instant)):
                 named.add(key)
                 yield found, other
 
@@ -79,8 +84,10 @@ class Disagreements:
             )
         camps: dict[tuple[object, ...], list[Side]] = {}
         for side in sides:
-            outlook = [frozenset(minds.enclosing(v, now, side.chain)) & values for v in nested]
-            camps.setdefault((side.stance.value, side.stance.negated, *outlook), []).append(side)
+            key: tuple[object, ...] = _key(side)
+            for value in nested:
+                key += (frozenset(minds.enclosing(value, now, side.chain)) & values,)
+            camps.setdefault(key, []).append(side)
         return list(camps.values())
 
     def _past(self, identity: tuple[Chain, str], beliefs: list[Held]) -> None:
@@ -105,7 +112,7 @@ class Disagreements:
                     continue
                 other = next((o for o in members.values() if o.chain != side.chain), None)
                 if other and (found := self._compare(side, other, moment)):
-                    self._disputes.note(found, identity, side, other, moment, both_ways=True)
+                    self._disputes.note(found, identity, [side], other, moment, both_ways=True)
                     break
 
     def _compare(self, side: Side, other: Side, instant: Instant) -> _Found | None:

@@ -1,5 +1,6 @@
 """Collecting one slot's conflicts: their stable ids, their sides and their life cycle."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import blake2b
 
@@ -15,10 +16,8 @@ from tom_graph.values.names import Chain
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Slot
 from tom_graph.values.time import Instant
 
-_BETWEEN_CAMPS = ConflictKind.DISAGREEMENT
 
-
-class Side(Struct, gc=False):
+class Side(Struct, eq=False, gc=False):
     """A stance in a conflict, as it was at one instant."""
 
     chain: Chain
@@ -41,8 +40,8 @@ class Dispute:
         self.note = ""
 
 
-_Entry = tuple[Dispute, Side, bool]
-"""One line of a record's `Conflicts`: the opposing side, and whether the two still clash."""
+_Entry = tuple[Dispute, Side, bool, str]
+"""One line of a record's `Conflicts`: the opposing side, whether they still clash, and its id."""
 
 
 class Disputes:
@@ -52,20 +51,22 @@ class Disputes:
         self._scenario = scenario
         self._slot = slot
         self._disputes: dict[tuple[object, ...], Dispute] = {}
-        self._of_stance: dict[Stance, list[_Entry]] = {}
-        self._of_ground: dict[tuple[Chain, int], list[_Entry]] = {}
+        self._of_stance: dict[Stance, list[_Entry]] = defaultdict(list)
+        self._of_ground: dict[tuple[Chain, int], list[_Entry]] = defaultdict(list)
 
     def note(
         self,
         found: tuple[ConflictKind, ConflictType],
         identity: tuple[object, ...],
-        side: Side,
+        sides: list[Side],
         other: Side,
         instant: Instant,
         *,
         both_ways: bool = False,
     ) -> None:
-        """Note a clash on the first side's records, and on the other's latest record if asked."""
+        """Note a clash on the records of some sides, and if asked on their opponent's latest."""
+        if not sides:
+            return
         key = found[0], *identity
         dispute = self._disputes.get(key)
         if dispute is None:
@@ -75,14 +76,17 @@ class Disputes:
         if current and not dispute.current:
             dispute.current, dispute.sides = True, {}
         if current or not dispute.current:
-            dispute.sides.setdefault(side.stance, side)
-            dispute.sides.setdefault(other.stance, other)
-        self._of_stance.setdefault(side.stance, []).append((dispute, other, current))
+            for side in *sides, other:
+                dispute.sides.setdefault(side.stance, side)
+        entry = dispute, other, current, self.record_id(other.chain, other.ground)
+        for side in sides:
+            self._of_stance[side.stance].append(entry)
         if both_ways:
             item = other.ground.entry.item
             holder = item.mind if type(item) is Record else other.chain
-            entries = self._of_ground.setdefault((holder, other.ground.entry.seq), [])
-            entries.append((dispute, side, current))
+            self._of_ground[holder, other.ground.entry.seq] += [
+                (dispute, side, current, self.record_id(side.chain, side.ground)) for side in sides
+            ]
 
     def conflicts(self) -> list[Conflict]:
         """Call this once every clash is noted, and before `oppositions`."""
@@ -95,9 +99,9 @@ class Disputes:
         if self._of_ground:
             entries = entries + self._of_ground.get((chain, ground.entry.seq), [])
         found: dict[tuple[str, str | None], Opposition] = {}
-        for dispute, other, current in entries:
+        for dispute, other, current, id in entries:
             is_own_fact = not other.chain and other.ground.entry is ground.entry
-            opponent = None if is_own_fact else self.record_id(other.chain, other.ground)
+            opponent = None if is_own_fact else id
             is_open = current and self.now < ground.until
             if is_open or (dispute.id, opponent) not in found:
                 status = dispute.status if is_open else ConflictStatus.RESOLVED
@@ -109,15 +113,15 @@ class Disputes:
         return record_id(self._scenario.key, chain, ground)
 
     def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
-        groups: dict[object, list[Side]] = {}
-        for stance, side in dispute.sides.items():
-            key = (stance.value, stance.negated) if dispute.kind is _BETWEEN_CAMPS else stance
-            groups.setdefault(key, []).append(side)
-        camps = [self._camp(sides) for sides in groups.values()]
-        if dispute.kind is _BETWEEN_CAMPS:
-            camps.sort(key=lambda camp: (-len(camp.minds), camp.minds))
-        elif camps[0].minds == camps[1].minds:  # Which came first at one instant means nothing.
-            camps.sort(key=lambda camp: str(camp.proposition))
+        if dispute.kind is ConflictKind.DISAGREEMENT:
+            camps = self._camps_by_value(dispute)
+        else:
+            camps = [
+                Camp(s.ground.proposition, (s.chain,), (self.record_id(s.chain, s.ground),))
+                for s in dispute.sides.values()
+            ]
+            if camps[0].minds == camps[1].minds:  # Which came first at one instant means nothing.
+                camps.sort(key=lambda camp: str(camp.proposition))
         dispute.status = status_of(camps, reviews, current=dispute.current)
         conflict = Conflict(
             dispute.id,
@@ -135,14 +139,17 @@ class Disputes:
         dispute.note = conflict.note
         return conflict
 
-    def _camp(self, sides: list[Side]) -> Camp:
-        if len(sides) > 1:
-            sides = sorted({side.chain: side for side in sides}.values(), key=lambda s: s.chain)
-        return Camp(
-            sides[0].ground.proposition,
-            tuple([side.chain for side in sides]),
-            tuple([self.record_id(side.chain, side.ground) for side in sides]),
-        )
+    def _camps_by_value(self, dispute: Dispute) -> list[Camp]:
+        """The largest first."""
+        groups: dict[tuple[str, bool], dict[Chain, Ground]] = defaultdict(dict)
+        for stance, side in dispute.sides.items():
+            groups[stance.value, stance.negated][side.chain] = side.ground
+        camps = []
+        for grounds in groups.values():
+            minds = tuple(sorted(grounds))
+            records = tuple([self.record_id(mind, grounds[mind]) for mind in minds])
+            camps.append(Camp(grounds[minds[0]].proposition, minds, records))
+        return sorted(camps, key=lambda camp: (-len(camp.minds), camp.minds, str(camp.proposition)))
 
 
 def record_id(scenario: str, chain: Chain, ground: Ground) -> str:

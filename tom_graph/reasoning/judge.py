@@ -109,26 +109,22 @@ class Judge:
         spoiler = None
         if self.sees_reality:
             real = timeline(REALITY, slot, instant) if chain else own
-            parties += [(_FACT, fact, True) for fact in _facts_on(real, stance, instant)]
+            for fact in _facts_on(real, stance, instant):
+                parties.append((_FACT, fact, True))
             if chain and conviction.evidence:
                 oldest = min([evidence.instant for evidence in conviction.evidence])
                 spoiler = real.last_clash(stance, oldest, instant)
                 if spoiler:
                     parties.append((_FACT, spoiler, False))
-        policy = self._scenario.setting.policy
+        policy, justifications = self._scenario.setting.policy, set()
+        for evidence in conviction.evidence:
+            time = -1 if spoiler and evidence.instant < spoiler.start else 1
+            justifications.add((_side(evidence.strength, policy.min_strength), time))
         attitude = Attitude(
             conviction.assigned_uncertain,
             conviction.aware,
             _side(conviction.confidence, policy.min_confidence),
-            frozenset(
-                [
-                    (
-                        _side(evidence.strength, policy.min_strength),
-                        -1 if spoiler and evidence.instant < spoiler.start else 1,
-                    )
-                    for evidence in conviction.evidence
-                ]
-            ),
+            frozenset(justifications),
         )
         claims = self._claims(own, parties, (chain,), instant)
         return Assessment(decide(Case(own.clashes.single_valued, claims, attitude)), parties)
@@ -174,21 +170,38 @@ class Judge:
     ) -> tuple[Claim, ...]:
         numbers: dict[str, int] = {}
         for _, stance, _ in parties:
-            numbers.setdefault(stance.value, len(numbers))
-        claims = []
+            if stance.value not in numbers:
+                numbers[stance.value] = len(numbers)
+        claims, are_several = [], len(numbers) > 1
         for role, stance, standing in parties:
+            value = stance.value
             within: tuple[int, ...] = ()
-            believed, excludes = within, within
-            if len(numbers) > 1:
-                if own.inside and not self._scenario.may_enclose(stance.value).isdisjoint(numbers):
-                    moment = instant if standing else stance.start
-                    real = (REALITY,) if self.sees_reality else ()
-                    within = self._around(stance.value, numbers, real, moment)
-                    believed = self._around(stance.value, numbers, chains, moment)
-                if mates := own.clashes.mates.get(stance.value):
-                    excludes = tuple([n for value, n in numbers.items() if value in mates])
-            flags = stance.negated, stance.belief, stance.exact and not role, standing
-            claims.append(Claim(role, numbers[stance.value], *flags, within, believed, excludes))
+            believed = excludes = within
+            if (
+                are_several
+                and own.inside
+                and not self._scenario.may_enclose(value).isdisjoint(numbers)
+            ):
+                moment = instant if standing else stance.start
+                real = (REALITY,) if self.sees_reality else ()
+                within = self._around(value, numbers, real, moment)
+                believed = self._around(value, numbers, chains, moment)
+            if are_several and (mates := own.clashes.mates.get(value)):
+                excludes = tuple([number for other, number in numbers.items() if other in mates])
+            negated, belief, exact = stance.negated, stance.belief, stance.exact and not role
+            claims.append(
+                Claim(
+                    role,
+                    numbers[value],
+                    negated,
+                    belief,
+                    exact,
+                    standing,
+                    within,
+                    believed,
+                    excludes,
+                )
+            )
         return tuple(claims)
 
     def _around(
