@@ -24,7 +24,7 @@ from tom_graph.values.findings import Conflict
 from tom_graph.values.names import REALITY, Chain, chain_of, clean_name
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Slot
 
-_WITH_THE_PAST = Extent(past_conflicts=True)
+_WITH_THE_PAST = Extent(past_conflicts=True, only_conflicts=True)
 
 
 class Row(Struct, frozen=True):
