@@ -1,6 +1,7 @@
 """The HTTP API: that it does what `World` does, and keeps to its OpenAPI."""
 
 import json
+import socket
 import subprocess
 import sys
 from itertools import count
@@ -226,9 +227,13 @@ def test_no_route_takes_a_path(server, admin, call, tmp_path):
             assert response.status_code in (400, 422), route
 
 
-def test_a_body_past_the_limit_is_refused(server):
-    response = server.post("ask", question="?" * (17 << 20))
-    assert response.status_code == 413
+def test_a_body_or_a_head_past_its_limit_is_refused(server):
+    assert server.post("ask", question="?" * (17 << 20)).json()["error"] == "LimitError"
+    assert server.client.post("/api/ask", content=iter([b" " * (17 << 20)])).status_code == 413
+    address = server.client.base_url.host, server.client.base_url.port
+    with socket.create_connection(address, timeout=30) as client:
+        client.sendall(b"GET /" + b"a" * (1 << 17))
+        assert client.recv(100).startswith(b"HTTP/1.1 400")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What every request passes first: its Host, its Origin and its token."""
 
 import time
+from asyncio import CancelledError
 from base64 import b64decode
 from functools import lru_cache, partial
 from urllib.parse import urlsplit
@@ -14,7 +15,8 @@ from tom_graph.api.access.log import log_access
 from tom_graph.api.world import World
 from tom_graph.interfaces.http.metrics import Metrics
 from tom_graph.interfaces.http.problems import REFUSALS, refusal, unauthorized
-from tom_graph.interfaces.http.settings import Settings, is_address, is_loopback
+from tom_graph.interfaces.http.settings import MAX_BODY_BYTES, Settings, is_address, is_loopback
+from tom_graph.values.errors import LimitError
 
 _GUARDED = ("/api/", "/sparql", "/metrics")
 _FOR_ALL = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
@@ -57,6 +59,8 @@ class Gate:
             app = refusal(error)
         try:
             await app(scope, receive, send_marked)
+        except CancelledError:  # The server is stopping. Uvicorn would print a traceback.
+            pass
         finally:
             self._metrics.count(scope, status, time.perf_counter() - began)
 
@@ -68,6 +72,8 @@ class Gate:
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
         if origin and not self._is_trusted(origin, host):
             raise HTTPException(403, "This Origin may not call. `--allow-origin` adds one.")
+        if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+            raise LimitError(f"is longer than {MAX_BODY_BYTES} bytes", field="body")
         if is_data:
             grant = grant_of(scope, self._settings)
             action, client = f"{scope['method']} {scope['path']}", scope.get("client") or ("",)

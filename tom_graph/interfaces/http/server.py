@@ -7,14 +7,36 @@ import threading
 from contextlib import suppress
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from tom_graph.api.world import World
 from tom_graph.interfaces.http.app import create_app
-from tom_graph.interfaces.http.settings import Settings
+from tom_graph.interfaces.http.settings import MAX_HEAD_BYTES, Settings
 from tom_graph.values.errors import InputError, StoreError
 
 _GRACE_SECONDS = 2
 _FOLLOW_SECONDS = 1
+
+
+class _BoundedProtocol(HttpToolsProtocol):
+    """Uvicorn's own would keep a URL or headers of any length."""
+
+    _head_bytes: int | None = None
+
+    def on_message_begin(self) -> None:
+        self._head_bytes = 0
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+            if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
+                self.send_400_response("The URL and headers are too long. Use POST.")
 
 
 def listen(settings: Settings, port: int) -> socket.socket:
@@ -47,6 +69,7 @@ def run(world: World, settings: Settings, listener: socket.socket) -> None:
         log_level="warning",
         access_log=False,  # A URL may quote what must later be forgotten.
         server_header=False,
+        http=_BoundedProtocol,
         ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )

@@ -10,6 +10,7 @@ from tom_graph.api.access.tokens import Tokens
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 
 MAX_BODY_BYTES = 1 << 24
+MAX_HEAD_BYTES = 1 << 17
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, cast
 
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -25,7 +24,9 @@ from tom_graph.values.errors import TomGraphError
 HELD_BYTES = 1 << 22
 """Results go out in pieces of this size. Until the first, a failure still gets its status."""
 
-_THREADS = 64
+# Queries that wait for a worker must hold up neither the API nor those that have one.
+_WAITING = ThreadPoolExecutor(64, "query waiting")
+_UNDER_WAY = ThreadPoolExecutor(64, "query under way")
 _QUICK_MILLISECONDS = 2
 _VARY = {"Vary": "Accept"}
 
@@ -39,12 +40,14 @@ class Piece(NamedTuple):
 Pieces = Generator[Piece | None, None, None]
 
 
+async def _next(pieces: Pieces, threads: ThreadPoolExecutor) -> Piece:
+    return cast(Piece, await asyncio.get_running_loop().run_in_executor(threads, next, pieces))
+
+
 class Endpoint:
     def __init__(self, others: ASGIApp, settings: Settings) -> None:
         self._others = others
         self._settings = settings
-        # Of its own, so that queries that wait for a worker do not hold up the API.
-        self._threads = ThreadPoolExecutor(_THREADS, "sparql")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] != "/sparql":
@@ -56,7 +59,7 @@ class Endpoint:
             accepted = negotiate(request.headers.get("accept", "").lower())
             if parameters or request.method == "POST":
                 exchange = _Exchange(request, send, self._settings, accepted, *query_of(parameters))
-                await exchange.run(self._threads)
+                await exchange.run()
             else:
                 kind = accepted.graph or GRAPH_TYPES[0]
                 description = Response(describe(str(request.url), kind), 200, _VARY, kind)
@@ -89,7 +92,7 @@ class _Exchange:
         self._is_wanted = True
         self._listener: asyncio.Task[None] | None = None
 
-    async def run(self, threads: ThreadPoolExecutor) -> None:
+    async def run(self) -> None:
         options, key = self._options, (self._options, self._accepted)
         warm = warm_index(self._world, options.at, options.depth) if options.as_of is None else None
         if warm and (kept := warm.recall(self._text, key)):
@@ -102,13 +105,7 @@ class _Exchange:
             first = next(pieces) if started else None
             if first is None:
                 self._listener = asyncio.create_task(self._until_the_client_leaves())
-                # One that has its worker must not queue behind those that wait for one.
-                first = await (
-                    run_in_threadpool(next, pieces)
-                    if started
-                    else asyncio.get_running_loop().run_in_executor(threads, next, pieces)
-                )
-            assert first
+                first = await _next(pieces, _UNDER_WAY if started else _WAITING)
             if not first.is_last:
                 await self._stream(first, pieces)
                 return
@@ -142,7 +139,7 @@ class _Exchange:
             try:
                 while not piece.is_last:
                     await self._write(piece.content, more=True)
-                    piece = cast(Piece, await run_in_threadpool(next, pieces))
+                    piece = await _next(pieces, _UNDER_WAY)
                 await self._write(piece.content, more=False)
             except TomGraphError as error:
                 await self._write(f"\n\nError: {error}\n".encode(), more=True)
