@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
 from tests.command import run
 from tom_graph import World
-from tom_graph.interfaces.cli import app
+from tom_graph.interfaces.cli import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 RECORDS = ROOT / "examples" / "records.json"
@@ -167,6 +166,6 @@ def test_ask_loads_no_heavy_library():
     assert not loaded & {"rdflib", "pyshacl", "owlrl", "jsonschema", "networkx", "fastapi"}
 
 
-@pytest.mark.parametrize("name", typer.main.get_command(app).commands)
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_documented(name):
     assert f"\n## {name}\n" in (ROOT / "docs" / "cli.md").read_text("utf-8")

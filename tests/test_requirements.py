@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import tom_graph
-from tom_graph.interfaces.cli import app
+from tom_graph.interfaces.cli import COMMANDS
 
 TESTS = Path(__file__).parent
 LINES = (TESTS.parent / "docs" / "requirements.md").read_text("utf-8").splitlines()
@@ -24,7 +23,7 @@ def quoted(cell):
 def test_a_row_names_methods_commands_and_tests_that_exist(requirement, api, tests):
     for name in quoted(api):
         if name.startswith("tom-graph "):
-            assert name.removeprefix("tom-graph ") in get_command(app).commands
+            assert name.removeprefix("tom-graph ") in COMMANDS
         else:
             owner, member = name.split(".")
             assert hasattr(getattr(tom_graph, owner), member), name

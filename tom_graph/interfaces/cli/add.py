@@ -4,29 +4,31 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, Receipt, World
-from tom_graph.interfaces.cli.domain import Domain, Ontologies, Rules, mind_named
-from tom_graph.interfaces.cli.options import Conventions, InputFormat
-from tom_graph.interfaces.cli.sources import add_files, require_files
+from tom_graph import InputError, Receipt
+from tom_graph.interfaces.cli.options import Conventions, InputFormat, IntoScenario, NewStore
+from tom_graph.interfaces.cli.reading import Domain, Ontologies, Rules, mind_named
+from tom_graph.interfaces.cli.sources import add_files, adding_to, require_files
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, say
 
-commands = typer.Typer()
 
-
-@commands.command()
 def add(
-    store: Annotated[str, typer.Argument(help="The store. It is made if it does not exist.")],
+    store: NewStore,
     files: Annotated[
         list[str] | None, typer.Argument(help="Data files; - is standard input.")
     ] = None,
     mind: Annotated[
         str | None,
-        typer.Option(help="The files are plain triples of this mind: reality, lois or anne,sally."),
+        typer.Option(
+            metavar="MIND",
+            help="The files are plain triples of this mind: reality, lois or anne,sally.",
+        ),
     ] = None,
     ontology: Ontologies = None,
     rules: Rules = None,
-    shapes: Annotated[list[str] | None, typer.Option(help="A SHACL file, for `breaches`.")] = None,
-    scenario: Annotated[str | None, typer.Option(help="Put the items in this scenario.")] = None,
+    shapes: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A SHACL file, for `breaches`.")
+    ] = None,
+    scenario: IntoScenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
     as_json: AsJson = False,
@@ -34,10 +36,10 @@ def add(
     """Add files to a store: all of them, or nothing."""
     files, shapes, domain = files or [], shapes or [], Domain(ontology or (), rules or ())
     if not (files or shapes or any(domain)):
-        raise InputError("there is nothing to add", fix="Name a file after the store.")
+        raise InputError("there is nothing to add", fix="Name the store, then the files.")
     require_files([*files, *shapes, *domain.ontology])
     chain = None if mind is None else mind_named(mind)
-    with World(store) as world, world.batch():
+    with adding_to(store) as world:
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
         receipts += add_files(view, files, input_format, conventions, chain)

@@ -5,28 +5,21 @@ from typing import Annotated
 import typer
 
 from tom_graph import Answer
-from tom_graph.interfaces.cli.options import Conventions, InputFormat, Scenario, Source
+from tom_graph.interfaces.cli.options import Scenario, Source
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, say
 from tom_graph.values.names import mind_label
 from tom_graph.values.terms import value_text
 
-commands = typer.Typer()
 
-
-@commands.command()
 def ask(
     source: Source,
     question: Annotated[str, typer.Argument(help='Such as "Where does Sally think the key is?"')],
     scenario: Scenario = None,
-    input_format: InputFormat = None,
-    conventions: Conventions = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question in English."""
-    with open_world(
-        [source], scenario, input_format=input_format, conventions=conventions
-    ) as world:
+    with open_world([source], scenario) as world:
         answer = only_scenario(world).ask(question)
         if as_json:
             print_json(answer.as_json())

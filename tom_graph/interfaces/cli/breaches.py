@@ -4,26 +4,25 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.interfaces.cli.options import At, Depth, InputFormat, Scenario, Sources
+from tom_graph.interfaces.cli.options import At, Depth, Scenario, Sources
 from tom_graph.interfaces.cli.sources import open_world
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json_array, print_table, say
+from tom_graph.interfaces.cli.tables import print_table
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json_array, say
 from tom_graph.values.names import mind_label
 
-commands = typer.Typer()
 
-
-@commands.command()
 def breaches(
     sources: Sources,
-    shapes: Annotated[str | None, typer.Option(help="A SHACL file, besides the store's.")] = None,
+    shapes: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A SHACL file, besides the store's.")
+    ] = None,
     at: At = None,
     depth: Depth = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """Check reality and each mind against your SHACL shapes."""
-    with open_world(sources, scenario, input_format=input_format) as world:
+    with open_world(sources, scenario) as world:
         found = world.breaches(shapes, at=at, depth=depth)
     if as_json:
         print_json_array(found)

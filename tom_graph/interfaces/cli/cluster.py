@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tom_graph import InputError
+from tom_graph.interfaces.cli.reading import requested
 from tom_graph.interfaces.cli.serving import needing_extra
 from tom_graph.interfaces.cli.sources import require_files
 from tom_graph.interfaces.cli.terminal import counted, progress, report
@@ -14,15 +16,24 @@ from tom_graph.interfaces.cli.terminal import counted, progress, report
 if TYPE_CHECKING:
     from tom_graph.interfaces.cluster import Job
 
+ON_A_CLUSTER = "On a cluster"
+
 Cluster = Annotated[
     str | None,
     typer.Option(
-        metavar="ADDRESS", help="Run on this Dask scheduler; --output is then a folder of parts."
+        metavar="ADDRESS",
+        help="Run on this Dask scheduler; --output is then a folder of parts.",
+        rich_help_panel=ON_A_CLUSTER,
     ),
 ]
 PartitionBytes = Annotated[
     int | None,
-    typer.Option(min=1, help="On a cluster, how much input one task takes (default: 16 MiB)."),
+    typer.Option(
+        metavar="N",
+        min=1,
+        help="How much input one task takes (default: 16 MiB).",
+        rich_help_panel=ON_A_CLUSTER,
+    ),
 ]
 
 
@@ -34,6 +45,13 @@ def cluster_job(
         fix = "needs --output, a folder where the workers write their parts"
         raise typer.BadParameter(fix, param_hint="--cluster")
     require_files(sources)
+    input_format, conventions, domain = requested.get()
+    if any(domain):
+        fix = "Put them in a store with `tom-graph add`, and give that as the source."
+        raise InputError(
+            "takes no --ontology, --rules, --facts or --beliefs", field="--cluster", fix=fix
+        )
+    options |= {"input_format": input_format, "conventions": conventions}
     with needing_extra("cluster"):
         from tom_graph.interfaces.cluster import Job
     given = {name: value for name, value in options.items() if value is not None}

@@ -7,35 +7,45 @@ import msgspec
 import typer
 
 from tom_graph import Conflict, ConflictKind, ConflictStatus, InputError
-from tom_graph.interfaces.cli.options import At, Depth, InputFormat, Scenario, Sources
+from tom_graph.interfaces.cli.options import At, Depth, Scenario, Sources
 from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
+from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
     print_json_array,
-    print_table,
     progress,
     say,
 )
 from tom_graph.values.entries import Json
 from tom_graph.values.names import scenario_label
 
-commands = typer.Typer()
 
-
-@commands.command()
 def conflicts(
     sources: Sources,
-    kind: Annotated[ConflictKind | None, typer.Option(help="Only this kind.")] = None,
-    status: Annotated[ConflictStatus | None, typer.Option(help="Only with this status.")] = None,
-    review: Annotated[str | None, typer.Option(help="Put this conflict under review.")] = None,
-    resolve: Annotated[str | None, typer.Option(help="Mark this conflict as resolved.")] = None,
-    note: Annotated[str | None, typer.Option(help="A note for --review or --resolve.")] = None,
-    by: Annotated[str | None, typer.Option(help="Who reviews or resolves it.")] = None,
+    kind: Annotated[
+        ConflictKind | None,
+        typer.Option(metavar="KIND", help=f"Only one of: {', '.join(ConflictKind)}."),
+    ] = None,
+    status: Annotated[
+        ConflictStatus | None,
+        typer.Option(metavar="STATUS", help=f"Only one of: {', '.join(ConflictStatus)}."),
+    ] = None,
+    review: Annotated[
+        str | None, typer.Option(metavar="ID", help="Put this conflict under review.")
+    ] = None,
+    resolve: Annotated[
+        str | None, typer.Option(metavar="ID", help="Mark this conflict as resolved.")
+    ] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A note for --review or --resolve.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who reviews or resolves it.")
+    ] = None,
     at: At = None,
     depth: Depth = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """List conflicts, or review or resolve one in a store."""
@@ -51,7 +61,7 @@ def conflicts(
         raise InputError("--note and --by need --review ID or --resolve ID.")
     else:
         with (
-            open_world(sources, scenario, input_format=input_format) as world,
+            open_world(sources, scenario) as world,
             progress("Reasoning"),
         ):
             found = world.conflicts(kind, status, at=at, depth=depth)

@@ -6,40 +6,38 @@ from typing import Annotated
 import typer
 
 from tom_graph.foresight.planning import DEFAULT_LIMIT
-from tom_graph.interfaces.cli.options import At, InputFormat, Scenario, Source, Sources
+from tom_graph.interfaces.cli.options import At, Scenario, Source, Sources
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
+from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
     print_json,
     print_json_array,
-    print_table,
     progress,
     report,
     say,
 )
 from tom_graph.values.names import mind_label, scenario_label
 
-commands = typer.Typer()
-
 _OUTCOMES = {True: "succeeds", False: "fails", None: "unknown"}
 
 
-@commands.command()
 def predict(
     source: Source,
     mind: Annotated[
         list[str] | None,
         typer.Argument(help="An agent, or a chain such as: anne sally. By default, each agent."),
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="Actions to try for a goal.")] = DEFAULT_LIMIT,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Actions to try for a goal.")
+    ] = DEFAULT_LIMIT,
     at: At = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """Predict what agents will do next, and whether it will work."""
-    with open_world([source], scenario, input_format=input_format) as opened:
+    with open_world([source], scenario) as opened:
         world = only_scenario(opened)
         chains = [mind] if mind else [[agent] for agent in world.agents()]
         forecasts = [world.mind(*chain).predict(at=at, limit=limit) for chain in chains]
@@ -60,17 +58,19 @@ def predict(
         report('Nobody here wants anything. Declare a desire, as in "Sally wants the marble."')
 
 
-@commands.command()
 def misunderstandings(
     sources: Sources,
-    agent: Annotated[str | None, typer.Option(help="Only those of this agent.")] = None,
-    repairs: Annotated[int, typer.Option(min=0, help="The most repairs for each.")] = 3,
+    agent: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those of this agent.")
+    ] = None,
+    repairs: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The most repairs for each.")
+    ] = 3,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """Foresee misunderstandings, and propose repairs."""
-    with open_world(sources, scenario, input_format=input_format) as world:
+    with open_world(sources, scenario) as world:
         with progress("Reasoning"):
             found = world.misunderstandings(agent, repairs=repairs)
         if as_json:
@@ -83,16 +83,14 @@ def misunderstandings(
     say(f"{counted(len(found), 'misunderstanding')}.")
 
 
-@commands.command()
 def directives(
     sources: Sources,
     at: At = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
     """List the directives in force, with their alignment and violations."""
-    with open_world(sources, scenario, input_format=input_format) as world, progress("Reasoning"):
+    with open_world(sources, scenario) as world, progress("Reasoning"):
         found = world.directives(at=at)
     for each in found:
         report(*(f"{each.id} names {name!r}, who is no agent so far." for name in each.strangers))
@@ -108,16 +106,17 @@ def directives(
     say(f"{counted(len(found), 'directive')}.")
 
 
-@commands.command()
 def check(
     source: Source,
     utterance: Annotated[str, typer.Argument(help="Sentences of a story, or items in JSON.")],
     scenario: Scenario = None,
-    input_format: InputFormat = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check an utterance before it is made. Exits with 1 if it would break a directive."""
-    with open_world([source], scenario, input_format=input_format) as opened:
+    """Check an utterance before it is made.
+
+    The exit status is 1 if it would break a directive.
+    """
+    with open_world([source], scenario) as opened:
         world = only_scenario(opened)
         if utterance.lstrip().startswith(("{", "[")):
             verdict = world.check(io.BytesIO(utterance.encode(errors="surrogateescape")))

@@ -12,23 +12,21 @@ from tom_graph.interfaces.cli.rdf import Include, reporting_left_out
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, say
 
-commands = typer.Typer()
 
-
-@commands.command()
 def publish(
-    arguments: Annotated[
+    sources: Annotated[
         list[str],
         typer.Argument(
             metavar="SOURCE... URL", help="A store or data files, and a SPARQL update endpoint."
         ),
     ],
     query_url: Annotated[
-        str | None, typer.Option(help="The query endpoint, if URL does not tell it.")
+        str | None, typer.Option(metavar="URL", help="The query endpoint, if URL does not tell it.")
     ] = None,
     user: Annotated[
         str | None,
         typer.Option(
+            metavar="NAME",
             envvar="TOM_GRAPH_PUBLISH_USER",
             help="Log in with TOM_GRAPH_PUBLISH_PASSWORD, or else ask for the password."
             " A bearer token goes in TOM_GRAPH_PUBLISH_TOKEN.",
@@ -36,19 +34,22 @@ def publish(
     ] = None,
     include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
     base: Annotated[
-        str | None, typer.Option(help="Where the IRIs begin. Give each world its own.")
+        str | None,
+        typer.Option(metavar="IRI", help="Where the IRIs begin. Give each world its own."),
     ] = None,
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the changes.")] = False,
-    retries: Annotated[int, typer.Option(min=0, help="For each request.")] = RETRIES,
-    request_bytes: Annotated[int, typer.Option(min=1, help="The largest update.")] = REQUEST_BYTES,
+    retries: Annotated[int, typer.Option(metavar="N", min=0, help="For each request.")] = RETRIES,
+    request_bytes: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The largest update.")
+    ] = REQUEST_BYTES,
     as_json: AsJson = False,
 ) -> None:
     """Load a triple store, or bring it up to date."""
-    urls = [argument for argument in arguments if "://" in argument]
-    sources = [argument for argument in arguments if "://" not in argument]
+    urls = [argument for argument in sources if "://" in argument]
+    sources = [argument for argument in sources if argument not in urls]
     if len(urls) != 1 or not sources:
         fix = "For example: tom-graph publish game.tom http://localhost:7878/update"
         raise InputError("give a source and one URL", fix=fix)

@@ -1,5 +1,6 @@
 """`export` and `query`."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -16,11 +17,12 @@ from tom_graph.api.sparql.saved import saved_queries
 from tom_graph.formats.rdf.terms import compact
 from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.options import STANDARD_INPUT, At, Depth, Scenario, Source, Sources
+from tom_graph.interfaces.cli.reading import mind_named
 from tom_graph.interfaces.cli.sources import open_world
+from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
-    print_table,
     printable,
     progress,
     report,
@@ -29,8 +31,6 @@ from tom_graph.interfaces.cli.terminal import (
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import value_text
-
-commands = typer.Typer()
 
 _DEPTHS = "SELECT DISTINCT ?depth { ?scenario tom:eventDepth ?depth } ORDER BY ?depth"
 
@@ -41,17 +41,23 @@ class Include(StrEnum):
     ALL = "all"
 
 
-@commands.command()
 def export(
     sources: Sources,
     format: Annotated[
         str | None,
-        typer.Option(help="turtle, trig, jsonld or nquads (default: by --output, else trig)."),
+        typer.Option(
+            metavar="FORMAT",
+            help="turtle, trig, jsonld or nquads (default: by --output, else trig).",
+        ),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write this file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="PATH", help="Write this file.")
+    ] = None,
     mind: Annotated[
         list[str] | None,
-        typer.Option(help="Give plain triples of this mind alone; repeat it for a nested one."),
+        typer.Option(
+            metavar="MIND", help="Give plain triples of this mind alone: lois, or anne,sally."
+        ),
     ] = None,
     include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
     scenario: Scenario = None,
@@ -61,13 +67,16 @@ def export(
     partition_bytes: PartitionBytes = None,
 ) -> None:
     """Write RDF, with one named graph a mind."""
+    chain = mind_named(mind[0]) if mind and len(mind) == 1 else mind or None
+    if output and output.exists() and any(map(output.samefile, filter(os.path.exists, sources))):
+        raise InputError("is also the source", where=str(output), fix="Export to another file.")
     if cluster is not None:
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with (
             reporting_left_out(),
             cluster_job(cluster, sources, output, partition_bytes=partition_bytes, **extent) as job,
         ):
-            job.export(format, mind=mind or None, include=include.value)
+            job.export(format, mind=chain, include=include.value)
         return
     with (
         reporting_left_out(),
@@ -79,7 +88,7 @@ def export(
             format=format,
             at=at,
             depth=depth,
-            mind=mind or None,
+            mind=chain,
             include=include.value,
         )
 
@@ -102,21 +111,21 @@ def _list_saved(wanted: bool) -> None:
         raise typer.Exit
 
 
-@commands.command()
 def query(
     source: Source,
     sparql: Annotated[
         str, typer.Argument(help="A query, a saved one's name, or a .rq file; - is standard input.")
     ],
     format: Annotated[
-        str | None, typer.Option(help="json, xml, csv or tsv; for CONSTRUCT, an RDF format.")
+        str | None,
+        typer.Option(metavar="FORMAT", help="json, xml, csv or tsv; for CONSTRUCT, an RDF format."),
     ] = None,
     as_json: AsJson = False,
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
     timeout: Annotated[
-        float, typer.Option(help="Stop the query after this many seconds.")
+        float, typer.Option(metavar="SECONDS", help="Stop the query after this many seconds.")
     ] = DEFAULT_SECONDS,
     saved: Annotated[
         bool,

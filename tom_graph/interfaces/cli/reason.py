@@ -15,24 +15,22 @@ from tom_graph import Conflict, World
 from tom_graph.api.reporting import written
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
-from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
+from tom_graph.interfaces.cli.cluster import ON_A_CLUSTER, Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.conflicts import print_conflicts
 from tom_graph.interfaces.cli.options import (
     At,
-    Conventions,
     Depth,
     FormName,
-    InputFormat,
     Scenario,
     Sources,
     form_named,
 )
 from tom_graph.interfaces.cli.sources import open_world
+from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
     print_json_in_order,
-    print_table,
     progress,
     report,
     say,
@@ -41,12 +39,9 @@ from tom_graph.reasoning.tally import Tally
 from tom_graph.values.findings import Derivation
 from tom_graph.values.names import mind_label, scenario_label
 
-commands = typer.Typer()
-
 T = TypeVar("T")
 
 
-@commands.command()
 def reason(
     sources: Sources,
     as_json: AsJson = False,
@@ -56,34 +51,38 @@ def reason(
     at: At = None,
     depth: Depth = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
-    conventions: Conventions = None,
     cluster: Cluster = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="On a cluster, the folder to write.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="The folder to write.",
+            rich_help_panel=ON_A_CLUSTER,
+        ),
     ] = None,
     partition_bytes: PartitionBytes = None,
 ) -> None:
     """Derive every belief's status, and the conflicts."""
     if cluster is not None:
-        reading = {"input_format": input_format, "conventions": conventions}
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with cluster_job(
-            cluster, sources, output, partition_bytes=partition_bytes, **reading, **extent
+            cluster, sources, output, partition_bytes=partition_bytes, **extent
         ) as job:
             tally = job.reason(form_named(form))
-        report(*tally_lines(tally))
+        report(*_tally_lines(tally))
         return
     if output:
         raise typer.BadParameter(
             "needs --cluster; redirect the output instead", param_hint="--output"
         )
     tally = Tally()
-    with open_world(sources, scenario, input_format=input_format, conventions=conventions) as world:
+    with open_world(sources, scenario) as world:
         if as_json or form:
             parts = world.map(partial(_as_json, form_named(form)), at=at, depth=depth)
             print_json_in_order(chain.from_iterable(_tallied(world, parts, tally)))
-            report(*tally_lines(tally), *world.unenforced())
+            report(*_tally_lines(tally), *world.unenforced())
         else:
             derivations = world.derivations(at=at, depth=depth)
             seen = _tallied(world, ((Tally.of(each), each) for each in derivations), tally)
@@ -91,7 +90,7 @@ def reason(
             # Tables wait for the progress bar to go.
             for tables in [_Tables.of(key, parts) for key, parts in by_scenario]:
                 tables.show()
-            say(*tally_lines(tally), *world.unenforced())
+            say(*_tally_lines(tally), *world.unenforced())
 
 
 def _as_json(form: Form | None, derivation: Derivation) -> tuple[Tally, list[tuple[int, bytes]]]:
@@ -107,7 +106,7 @@ def _tallied(world: World, parts: Iterable[tuple[Tally, T]], total: Tally) -> It
             yield part
 
 
-def tally_lines(tally: Tally) -> Iterator[str]:
+def _tally_lines(tally: Tally) -> Iterator[str]:
     yield f"{counted(tally.records, 'record')}, {counted(tally.open_conflicts, 'open conflict')}."
     if tally.depths:
         depths = " or ".join(map(str, sorted(tally.depths)))

@@ -3,19 +3,22 @@
 import io
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
-from tom_graph.interfaces.cli.domain import requested
+from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
+from tom_graph.interfaces.cli.reading import requested
 from tom_graph.interfaces.cli.terminal import progress
+from tom_graph.journal.discarding import discard_if_empty
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
 _MOST_BYTES_IN_MEMORY = 1 << 24
+_DATA_SUFFIXES = (".json", ".jsonl", ".txt")
 # Standard input has no extension, so its first characters stand in for one.
 _OPENING = re.compile(
     rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
@@ -40,7 +43,7 @@ def open_world(
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     with World(store, create=store is None, scratch=size > _MOST_BYTES_IN_MEMORY) as world:
-        domain = requested.get()
+        input_format, conventions, domain = requested.get()
         if store is None:
             domain.add_to(world)
             add_files(world, files, input_format, conventions)
@@ -62,6 +65,28 @@ def open_store(path: str) -> World:
     return World(path, create=False)
 
 
+@contextmanager
+def adding_to(path: str) -> Iterator[World]:
+    """One batch in a store. If it fails, a store that was made for it goes again."""
+    require_store_name(path)
+    is_new = not Path(path).exists()
+    try:
+        with World(path) as world, world.batch():
+            yield world
+    except BaseException:
+        if is_new:
+            discard_if_empty(Path(path))
+        raise
+
+
+def require_store_name(path: str) -> None:
+    """A data file where the store belongs means that the store was left out, or came last."""
+    is_data = Path(path).suffix.lower() in _DATA_SUFFIXES or syntax_of(path)
+    if path == STANDARD_INPUT or (is_data and not World.is_store(path)):
+        fix = "The store comes first, under a name such as game.tom."
+        raise InputError("is not a store", where=path, fix=fix)
+
+
 def add_files(
     world: World,
     files: Sequence[str],
@@ -70,20 +95,43 @@ def add_files(
     mind: Sequence[str] | None = None,
 ) -> list[Receipt]:
     """Add all of them or none."""
-    with progress(f"Reading {', '.join(files)}"), world.batch():
-        return [
-            world.add(
-                file_or_input(file),
-                format=format_of(file, input_format),
-                conventions=conventions,
-                mind=mind,
-            )
-            for file in files
-        ]
+    receipts = []
+    with world.batch():
+        for file in files:
+            format = format_of(file, input_format)
+            with opened(file, "Reading") as stream:
+                receipts.append(
+                    world.add(stream, format=format, conventions=conventions, mind=mind)
+                )
+    return receipts
 
 
-def file_or_input(file: str) -> str | BinaryIO:
-    return sys.stdin.buffer if file == STANDARD_INPUT else file
+@contextmanager
+def opened(file: str, doing: str) -> Iterator[BinaryIO]:
+    """A data file or standard input, under a progress bar."""
+    if file == STANDARD_INPUT:
+        with progress(f"{doing} standard input"):
+            yield sys.stdin.buffer
+        return
+    if World.is_store(file):
+        fix = "Name one store at most. `tom-graph export` gives a store's data."
+        raise InputError("is a store, not a data file", where=file, fix=fix)
+    with (
+        progress(f"{doing} {file}", Path(file).stat().st_size or None) as advance,
+        _CountedFile(file, advance) as stream,
+    ):
+        yield stream
+
+
+class _CountedFile(io.BufferedReader):
+    def __init__(self, path: str, advance: Callable[[int], None]) -> None:
+        super().__init__(io.FileIO(path))
+        self._advance = advance
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        block = super().read(size)
+        self._advance(len(block))
+        return block
 
 
 def format_of(file: str, input_format: str | None) -> str | None:

@@ -5,29 +5,28 @@ from typing import Annotated
 import typer
 
 from tom_graph.api.measuring import DEFAULT_SAMPLE
-from tom_graph.interfaces.cli.options import Conventions, InputFormat, Scenario, Sources
+from tom_graph.interfaces.cli.options import Scenario, Sources
 from tom_graph.interfaces.cli.sources import open_world
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, print_table, say
+from tom_graph.interfaces.cli.tables import print_table
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, say
 from tom_graph.values.entries import Json
-
-commands = typer.Typer()
 
 _COUNTS = ("scenario", "agent", "topics", "modelled", "justified", "attitudes")
 
 
-@commands.command()
 def stats(
     sources: Sources,
     sample: Annotated[
-        int, typer.Option(min=1, help="The most subjects, and events, to read in a scenario.")
+        int,
+        typer.Option(
+            metavar="N", min=1, help="The most subjects, and events, to read in a scenario."
+        ),
     ] = DEFAULT_SAMPLE,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
-    conventions: Conventions = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure latency by stage, the coverage of each mind, and the accuracy of predictions."""
-    with open_world(sources, scenario, input_format=input_format, conventions=conventions) as world:
+    with open_world(sources, scenario) as world:
         figures = world.stats(sample=sample)
     if as_json:
         print_json(figures)

@@ -9,26 +9,28 @@ import typer
 from tom_graph import InputError, Verification
 from tom_graph.interfaces.cli.options import Depth, Scenario, Source
 from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, print_table, report, say
+from tom_graph.interfaces.cli.tables import print_table
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, report, say
 from tom_graph.reasoning.changes import Holding
 from tom_graph.values.errors import UnknownNameError
 from tom_graph.values.names import mind_label
 from tom_graph.values.terms import value_text
 
-commands = typer.Typer()
-
 Store = Annotated[str, typer.Argument(help="The store.")]
-Items = Annotated[list[str] | None, typer.Option(help="An item's id. May be repeated.")]
-Entity = Annotated[str | None, typer.Option(help="An agent, a thing or a place.")]
+Items = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="An item's id. May be repeated.")
+]
+Entity = Annotated[str | None, typer.Option(metavar="NAME", help="An agent, a thing or a place.")]
 
 _POINT = "a position in the journal, an item's id, or a wall time"
 
 
-@commands.command()
 def changes(
     source: Source,
-    since: Annotated[str, typer.Option(help=f"After this point: {_POINT}.")] = "0",
-    until: Annotated[str | None, typer.Option(help="Up to this point (default: the end).")] = None,
+    since: Annotated[str, typer.Option(metavar="POINT", help=f"After this point: {_POINT}.")] = "0",
+    until: Annotated[
+        str | None, typer.Option(metavar="POINT", help="Up to this point (default: the end).")
+    ] = None,
     depth: Depth = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
@@ -49,12 +51,13 @@ def changes(
     say(f"{counted(len(found.items), 'item')} added, up to position {found.until}.")
 
 
-@commands.command()
 def audit(
     source: Source,
     id: Annotated[str | None, typer.Argument(help="The item whose trail to show.")] = None,
     verify: Annotated[bool, typer.Option("--verify", help="Check the whole store.")] = False,
-    head: Annotated[str | None, typer.Option(help="A head hash that was kept earlier.")] = None,
+    head: Annotated[
+        str | None, typer.Option(metavar="HASH", help="A head hash that was kept earlier.")
+    ] = None,
     reindex: Annotated[bool, typer.Option("--reindex", help="Rebuild the indexes first.")] = False,
     scenario: Scenario = None,
     as_json: AsJson = False,
@@ -83,7 +86,6 @@ def audit(
     print_table(["Field", "Value"], rows)
 
 
-@commands.command()
 def backup(store: Store, target: Annotated[str, typer.Argument(help="A new file.")]) -> None:
     """Copy a store, even while it is in use."""
     with open_store(store) as world:
@@ -91,17 +93,22 @@ def backup(store: Store, target: Annotated[str, typer.Argument(help="A new file.
     say(f"Copied {store} to {target}.")
 
 
-@commands.command()
 def withdraw(
-    store: Store, item: Items = None, entity: Entity = None, scenario: Scenario = None
+    store: Store,
+    item: Items = None,
+    entity: Entity = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
 ) -> None:
     """Withdraw consent: stop serving some items, or all that name an entity."""
     with open_store(store) as world:
         ids = scenario_named(world, scenario).withdraw_consent(item or None, entity=entity)
-    say(f"Stopped serving {counted(len(ids), 'item')}.")
+    if as_json:
+        print_json(ids)
+    else:
+        say(f"Stopped serving {counted(len(ids), 'item')}.")
 
 
-@commands.command()
 def forget(
     store: Store,
     item: Items = None,

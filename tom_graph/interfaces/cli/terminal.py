@@ -18,16 +18,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
-_LONGEST_RULE = 30
 _SPOOL_BYTES = 1 << 27
-_STYLES = {
-    "known": "green",
-    "false-belief": "red",
-    "uncertain": "yellow",
-    "unknown": "dim",
-    "under-review": "yellow",
-    "resolved": "dim",
-}
 
 
 def printable(text: object) -> str:
@@ -81,40 +72,6 @@ def print_json_in_order(ranked: Iterable[tuple[int, bytes]]) -> None:
         print_json_array(element_at(offset, size) for _, offset, size in places)
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
-    """Aligned columns. A column named Status is coloured; no cell is ever cut short.
-
-    Rich's own table measures and wraps every cell, which is too slow for a large world.
-    """
-    from rich.cells import cell_len
-
-    lines = [list(columns), *([printable(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(
-        1, ["─" * width if name else "" for name, width in zip(columns, widths, strict=True)]
-    )
-    lines[1][-1] = lines[1][-1][:_LONGEST_RULE]
-    coloured = sys.stdout.isatty()
-    if title:
-        say(title)
-    for line in lines:
-        cells = [
-            (_styled(cell) if coloured and column == "Status" else cell)
-            + " " * (width - cell_len(cell))
-            for cell, column, width in zip(line, columns, widths, strict=True)
-        ]
-        print("  ".join(cells).rstrip())
-
-
-def _styled(status: str) -> str:
-    from rich import get_console
-    from rich.text import Text
-
-    with get_console().capture() as capture:
-        get_console().print(Text(status, _STYLES.get(status, "")), end="")
-    return capture.get()
-
-
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Gives a function that advances a bar. It shows on a terminal, once the work proves long."""
@@ -123,10 +80,17 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
         return
     bar = _bar()
     task = bar.add_task(printable(description), total=total)
+
+    def advance(amount: float) -> None:
+        (state,) = bar.tasks
+        if total and state.completed + amount >= total:
+            state.total = None  # Work goes on, such as on a file that was read whole.
+        bar.advance(task, amount)
+
     delay = Timer(_QUIET_SECONDS, bar.start)
     delay.start()
     try:
-        yield lambda amount: bar.advance(task, amount)
+        yield advance
     finally:
         delay.cancel()
         delay.join()
@@ -147,3 +111,9 @@ def _bar() -> "Progress":
         transient=True,
         redirect_stdout=False,
     )
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from tom_graph.interfaces.cli import tables
+
+    tables.print_table(columns, rows)

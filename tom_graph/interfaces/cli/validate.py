@@ -1,22 +1,16 @@
 """`tom-graph validate`."""
 
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tom_graph.interfaces.cli.options import STANDARD_INPUT, FormName, InputFormat, form_named
-from tom_graph.interfaces.cli.sources import format_of, require_files
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json_array, progress, say
+from tom_graph.interfaces.cli.options import FormName, InputFormat, form_named
+from tom_graph.interfaces.cli.sources import format_of, opened, require_files
+from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json_array, say
 from tom_graph.values.errors import InputError
 
-commands = typer.Typer()
 
-
-@commands.command()
 def validate(
     files: Annotated[list[str], typer.Argument(help="JSON or RDF files; - is standard input.")],
     form: Annotated[
@@ -27,8 +21,7 @@ def validate(
 ) -> None:
     """Check files strictly, and report every fault."""
     require_files(files)
-    with progress("Validating"):
-        faults = [fault for file in files for fault in _faults_in(file, form, input_format)]
+    faults = [fault for file in files for fault in _faults_in(file, form, input_format)]
     if as_json:
         print_json_array(
             {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
@@ -44,7 +37,5 @@ def validate(
 def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:
     from tom_graph.formats.validation import file_faults
 
-    with (
-        nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else Path(file).open("rb") as stream
-    ):
+    with opened(file, "Validating") as stream:
         yield from file_faults(stream, stream.name, form_named(form), format_of(file, input_format))

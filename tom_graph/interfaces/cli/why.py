@@ -5,15 +5,12 @@ from typing import Annotated
 import typer
 
 from tom_graph import InputError, Proof, UnknownNameError, World
-from tom_graph.interfaces.cli.options import At, Conventions, Depth, InputFormat, Scenario, Source
+from tom_graph.interfaces.cli.options import At, Depth, Scenario, Source
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, print_json_array, say
 from tom_graph.interfaces.cli.wording import Catalogues, Informal, Language, prepare_wording
 
-commands = typer.Typer()
 
-
-@commands.command()
 def why(
     source: Source,
     question: Annotated[str, typer.Argument(help="A question, or a record's or a conflict's id.")],
@@ -25,15 +22,11 @@ def why(
     at: At = None,
     depth: Depth = None,
     scenario: Scenario = None,
-    input_format: InputFormat = None,
-    conventions: Conventions = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain an answer, a record or a conflict."""
     register = prepare_wording(informal, catalogues)
-    with open_world(
-        [source], scenario, input_format=input_format, conventions=conventions
-    ) as world:
+    with open_world([source], scenario) as world:
         proof = _proof(world, question, at, depth)
         if items:
             print_json_array(proof.items)

@@ -7,9 +7,11 @@ import typer
 from tom_graph import add_catalogues
 from tom_graph.formats.languages import Register
 
-Language = Annotated[str, typer.Option(help="The language of the sentences.")]
+Language = Annotated[str, typer.Option(metavar="TAG", help="The language of the sentences.")]
 Informal = Annotated[bool, typer.Option("--informal", help="Use that register.")]
-Catalogues = Annotated[str | None, typer.Option(help="A folder with more .po files.")]
+Catalogues = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="A folder with more .po files.")
+]
 
 
 def prepare_wording(informal: bool, catalogues: str | None) -> Register:

@@ -1,4 +1,4 @@
-"""The options that bring a domain to any command with a SOURCE."""
+"""The options that say how to read a SOURCE, which every command with one takes."""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
@@ -9,18 +9,48 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from tom_graph import InputError, Receipt, World
+from tom_graph.interfaces.cli.options import READING, Conventions, InputFormat
 
 Ontologies = Annotated[
-    list[str] | None, typer.Option("--ontology", help="An OWL or RDFS file; may be repeated.")
+    list[str] | None,
+    typer.Option(
+        "--ontology",
+        metavar="FILE",
+        help="An OWL or RDFS file; may be repeated.",
+        rich_help_panel=READING,
+    ),
 ]
 Rules = Annotated[
-    list[str] | None, typer.Option("--rules", help="A SPARQL CONSTRUCT file, or a folder of them.")
+    list[str] | None,
+    typer.Option(
+        "--rules",
+        metavar="PATH",
+        help="A SPARQL CONSTRUCT file, or a folder of them.",
+        rich_help_panel=READING,
+    ),
 ]
-_Facts = Annotated[list[str] | None, typer.Option(help="An RDF file of plain triples, as facts.")]
+_Facts = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="An RDF file of plain triples, as facts.", rich_help_panel=READING
+    ),
+]
 _Beliefs = Annotated[
-    list[str] | None, typer.Option(help="The same as beliefs: lois=FILE, or anne,sally=FILE.")
+    list[str] | None,
+    typer.Option(
+        metavar="MIND=FILE",
+        help="The same, as a mind's beliefs: lois=a.ttl, or anne,sally=a.ttl.",
+        rich_help_panel=READING,
+    ),
 ]
-_OPTIONS = {"ontology": Ontologies, "rules": Rules, "facts": _Facts, "beliefs": _Beliefs}
+_OPTIONS = {
+    "input_format": InputFormat,
+    "conventions": Conventions,
+    "ontology": Ontologies,
+    "rules": Rules,
+    "facts": _Facts,
+    "beliefs": _Beliefs,
+}
 
 
 class Domain(NamedTuple):
@@ -51,7 +81,13 @@ class Domain(NamedTuple):
             yield file, mind_named(mind)
 
 
-requested: ContextVar[Domain] = ContextVar("domain", default=Domain())  # noqa: B039
+class Reading(NamedTuple):
+    input_format: str | None
+    conventions: str | None
+    domain: Domain
+
+
+requested: ContextVar[Reading] = ContextVar("reading")
 """That of the running command, for `open_world`."""
 
 
@@ -59,7 +95,7 @@ def mind_named(agents: str) -> list[str]:
     return [] if agents == "reality" else [agent.strip() for agent in agents.split(",")]
 
 
-def with_domain_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """A command that reads a SOURCE gains the options; any other is left as it is."""
     signature = inspect.signature(command)
     if signature.parameters.keys().isdisjoint(("source", "sources")):
@@ -67,7 +103,9 @@ def with_domain_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def extended(**arguments: Any) -> Any:
-        token = requested.set(Domain(*(arguments.pop(name) or () for name in _OPTIONS)))
+        domain = Domain(*(arguments.pop(name) or () for name in Domain._fields))
+        input_format, conventions = arguments.pop("input_format"), arguments.pop("conventions")
+        token = requested.set(Reading(input_format, conventions, domain))
         try:
             return command(**arguments)
         finally:
@@ -77,7 +115,7 @@ def with_domain_options(command: Callable[..., Any]) -> Callable[..., Any]:
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
         for name, option in _OPTIONS.items()
     ]
-    parameters = [*signature.parameters.values(), *added]
+    parameters = [*(p for p in signature.parameters.values() if p.name not in _OPTIONS), *added]
     extended.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     extended.__annotations__ = command.__annotations__ | _OPTIONS
     return extended
