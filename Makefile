@@ -1,28 +1,37 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+STORY := examples/sally-anne.txt
 
 .PHONY: demo serve test test-long lint
 
-demo: $(INSTALLED)
-	$(BIN)/tom-graph reason examples/sally-anne.txt
+demo: .venv/installed-core
+	@cat $(STORY)
+	@echo
+	$(BIN)/tom-graph reason $(STORY)
+	@echo
+	$(BIN)/tom-graph why $(STORY) "Where will Sally look for the marble?"
+	@echo
+	$(BIN)/tom-graph why $(STORY) "Where does Anne think Sally thinks the marble is?"
 
-serve: $(INSTALLED)
-	$(BIN)/tom-graph serve $(or $(SOURCE),examples/sally-anne.txt)
+serve: .venv/installed-server
+	$(BIN)/tom-graph serve $(or $(SOURCE),examples/surprise-party.txt)
 
-test: $(INSTALLED)
+test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
 
-test-long: $(INSTALLED)
+test-long: .venv/installed-dev
 	$(BIN)/pytest -q -m long
 
-lint: $(INSTALLED)
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(INSTALLED): pyproject.toml
+# Each target installs only the extra that it needs; "core" is none.
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.$(filter-out [core],[$*])'
+	@touch $@
+
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@
