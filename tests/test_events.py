@@ -267,3 +267,12 @@ def test_a_hint_never_offers_a_hidden_name(world):
     with pytest.raises(InputError, match="Did you mean 'diamond'"):
         world.ask("Where is the diamont?")
     assert world.as_reader().ask("Where is the diamont?").value is None
+
+
+def test_a_late_event_reaches_the_members_of_its_own_time():
+    world = World()
+    world.group("team", ["anne"])
+    world.set("lunch", "day", "monday", witnesses="team", at=5)
+    world.group("team", ["bob"])
+    world.set("meeting", "day", "friday", witnesses="team", at=3)
+    assert (world.agents(), world.who_knows("meeting")) == (["anne", "bob"], ["anne"])

@@ -280,3 +280,17 @@ def test_several_predicates_are_listed():
 
 def test_names_are_compared_after_nfc():
     assert world_of(believes("Zoe\u0308", "box")).mind("Zo\u00eb").about("marble").value == "box"
+
+
+def test_a_record_that_calls_itself_false_opposes_only_the_fact():
+    (record,) = world_of(believes("sally", "box", TruthValue=False)).records()
+    assert [entry["with"] for entry in record["Conflicts"]] == [
+        "urn:tom-graph:fact/marble:located_in:box"
+    ]
+
+
+def test_settings_travel_with_an_export(tmp_path):
+    world_of(believes("sally", "box", Confidence=0.6), min_confidence=0.7).export(tmp_path / "w.nq")
+    copy = World()
+    copy.add(tmp_path / "w.nq")
+    assert copy.mind("sally").about("marble").status == "uncertain"

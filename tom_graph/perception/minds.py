@@ -182,7 +182,8 @@ class Minds:
             grounds.sort(key=by_start)
         if timeline is None:
             inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None
-            timeline = self._timelines[chain, slot] = Timeline(file.clashes, inside, floor)
+            around = scenario.may_enclose if inside else None
+            timeline = self._timelines[chain, slot] = Timeline(file.clashes, inside, floor, around)
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
         notices_absence = perceives and scenario.setting.views and slot[1:] == (LOCATED_IN, "")

@@ -73,7 +73,7 @@ class Scenario:
         """Changes whenever the past does, so that timelines have to be made again."""
         self.settled = BEGINNING
         """Timelines have been made up to here; an entry at or before it changes the past."""
-        self._policy = policy
+        self.opening_policy = policy
         self._wall = wall
         self._load()
 
@@ -255,7 +255,7 @@ class Scenario:
     def _load(self) -> None:
         self.version += 1
         self.roster = Roster()
-        self.setting = Setting(self._policy)
+        self.setting = Setting(self.opening_policy)
         self._served_until = NEVER
         self._clashes = {}
         self._agents = set()

@@ -1,6 +1,7 @@
 """Checking that an event can happen, and fixing its audience."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NoReturn
 
 from tom_graph.perception.minds import Minds
@@ -184,6 +185,9 @@ class Stage:
                 _refuse(
                     "there is no such group", "witnesses" if event.witnesses else "to", name, hint
                 )
+        if groups and self._instant < self._scenario.latest:  # The roster knows only of now.
+            members = (self._setting.members(group, self._instant) or () for group in groups)
+            return Audience(None, tuple(dict.fromkeys(chain(named, *members))))
         return Audience(None, named, groups)
 
     def _standing(self, agent: str, field: str, needed: str | None) -> str:

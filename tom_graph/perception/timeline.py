@@ -1,7 +1,8 @@
 """What one mind, or reality, held about one subject and predicate over time."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from tom_graph.perception.clashes import Clashes
 from tom_graph.perception.stance import Ground, Inside, Probe, Stance, by_start, clash
@@ -16,14 +17,22 @@ _MOST_NESTED = 32
 
 class Timeline:
     __slots__ = (
-        "_by_key", "_denials", "_marks", "_open", "_other_keys", "_settlings", "_values",
-        "checked", "clashes", "floor", "folded", "inside", "stances", "taken",
+        "_around", "_by_key", "_has_denials", "_marks", "_open", "_other_keys", "_settlings",
+        "_values", "checked", "clashes", "floor", "folded", "inside", "stances", "taken",
     )  # fmt: skip
 
-    def __init__(self, clashes: Clashes, inside: Inside | None, floor: Instant = BEGINNING) -> None:
+    def __init__(
+        self,
+        clashes: Clashes,
+        inside: Inside | None,
+        floor: Instant,
+        around: Callable[[str], set[str]] | None = None,
+    ) -> None:
         self.clashes = clashes
         self.inside = inside
         """None unless the predicate is `located_in`."""
+        self._around = around
+        """Whatever a holder may be inside; None likewise."""
         self.floor = floor
         """It answers for instants from here on."""
         self.folded = BEGINNING if floor == BEGINNING else just_before(floor)
@@ -36,7 +45,7 @@ class Timeline:
         self._by_key: dict[_Key, list[Stance]] = {}
         self._open: list[Stance] = []
         self._settlings: list[Instant] = []
-        self._denials: list[_Key] = []
+        self._has_denials = False
         self._other_keys: list[_Key] = []
         # The values of a single-valued predicate that stood together, each time one was added.
         self._marks: list[Instant] = []
@@ -71,11 +80,7 @@ class Timeline:
 
     def values(self, instant: Instant) -> list[Stance]:
         """The values of a single-valued predicate that stand at an instant."""
-        index, found = bisect_right(self._marks, instant), []
-        for stance in self._values[index - 1] if index else ():
-            if instant < stance.end and (not stance.refined_by or self.stands(stance, instant)):
-                found.append(stance)
-        return found
+        return list(self._each_value(instant))
 
     def sole_value(self, instant: Instant) -> str | None:
         """The innermost value, if it is beyond dispute. Containment rests on this, so this never
@@ -84,7 +89,7 @@ class Timeline:
         values = [s for s in self._values[index - 1] if instant < s.end] if index else []
         if len(values) > 1:
             values = innermost(values, instant)
-        if len(values) != 1 or (self._denials and self.find(values[0].value, True, instant)):
+        if len(values) != 1 or (self._has_denials and self.find(values[0].value, True, instant)):
             return None
         return values[0].value
 
@@ -96,13 +101,12 @@ class Timeline:
             found.sort(key=by_start)
         return found
 
-    def near(self, value: str, instant: Instant) -> list[Stance]:
+    def near(self, value: str, instant: Instant) -> Iterable[Stance]:
         """The beliefs at an instant that could clash with a value, or bear it out."""
-        found = self.values(instant)
-        for key in self._related_keys(value) if self._other_keys else ():
-            if stance := self._at(key, instant):
-                found.append(stance)
-        return found
+        if not self._other_keys:
+            return self._each_value(instant)
+        related = (self._at(key, instant) for key in self._related_keys(value))
+        return chain(filter(None, related), self._each_value(instant))
 
     def against(self, claim: Stance | Probe, instant: Instant) -> Iterator[Stance]:
         """The beliefs at an instant that clash with a claim."""
@@ -157,6 +161,12 @@ class Timeline:
             return True
         return self.inside(finer.value, stance.value, instant)
 
+    def _each_value(self, instant: Instant) -> Iterator[Stance]:
+        index = bisect_right(self._marks, instant)
+        for stance in self._values[index - 1] if index else ():
+            if instant < stance.end and (not stance.refined_by or self.stands(stance, instant)):
+                yield stance
+
     def _begun(self, value: str, after: Instant, until: Instant) -> Iterator[Stance]:
         """The beliefs begun in a period that could clash with a value, latest first."""
         if self.clashes.single_valued:
@@ -188,7 +198,8 @@ class Timeline:
     def _related_keys(self, value: str) -> list[_Key]:
         """Those that `values` does not cover."""
         if self.clashes.single_valued:
-            return self._denials if self.inside else [(value, True, True)]
+            around = sorted(self._around(value)) if self._around and self._has_denials else []
+            return [(denied, True, True) for denied in dict.fromkeys((value, *around))]
         mates = sorted(self.clashes.mates.get(value, ()))
         return [(value, False, True), (value, True, True), *[(m, False, True) for m in mates]]
 
@@ -222,7 +233,7 @@ class Timeline:
             if stance.negated or not stance.belief or not self.clashes.single_valued:
                 self._other_keys.append(key)
             if stance.negated and stance.belief:
-                self._denials.append(key)
+                self._has_denials = True
         self._by_key.setdefault(key, []).append(stance)
         self.stances.append(stance)
         self._open.append(stance)

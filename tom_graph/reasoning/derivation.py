@@ -205,7 +205,8 @@ class _SlotDerivation:
         if found and other:
             identity = chain, stance.value, stance.negated, stance.start
             opposing = Side(chain[1:], other, other.lead(instant))
-            self._disputes.note(found, identity, [side], opposing, instant, both_ways=True)
+            is_own = opposing.ground.entry is side.ground.entry  # The record says it is false.
+            self._disputes.note(found, identity, [side], opposing, instant, both_ways=not is_own)
         return found is not None
 
     def _note_rivals(self, timeline: Timeline, side: Side, instant: Instant) -> bool:

@@ -159,9 +159,10 @@ class Judge:
         for other in about.against(stance, instant):
             if self.compare(chain, stance, chain[1:], other, instant):
                 return other
-        if about.inside and not stance.negated:  # Only the nested mind may know the containment.
+        if about.inside:  # The nested mind alone may know what is inside what.
             for other in about.near(stance.value, instant):
-                if other.negated and self.compare(chain, stance, chain[1:], other, instant):
+                is_opposed = other.negated != stance.negated
+                if is_opposed and self.compare(chain, stance, chain[1:], other, instant):
                     return other
         return None
 
@@ -226,10 +227,10 @@ def own_conviction(ground: Ground, evidence: tuple[Evidence, ...] | None = None)
 
 def _facts_on(real: Timeline, stance: Stance, instant: Instant) -> list[Stance]:
     """The facts that bear on a stance, each with a fact that contests it, if there is one."""
-    facts = real.near(stance.value, instant)
+    facts = list(islice(real.near(stance.value, instant), _FACTS_IN_A_CASE + 1))
     if len(facts) > _FACTS_IN_A_CASE:
-        sides = (Probe(stance.value, negated) for negated in (False, True))
-        facts = [f for side in sides for f in islice(real.against(side, instant), _FACTS_IN_A_CASE)]
+        facts += islice(real.against(Probe(stance.value, False), instant), _FACTS_IN_A_CASE)
+        facts += filter(None, [real.find(stance.value, False, instant)])
     if len(real.stances) < 2 or (len(facts) == 1 and not real.has_more_than_values):
         return facts
     rivals = [rival for fact in facts for rival in islice(real.against(fact, instant), 1)]

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tom_graph.perception.roster import Roster, after, before, scenes_of
 from tom_graph.perception.scenario import Scenario
+from tom_graph.reasoning.disputes import stable_id
+from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.entries import Accepted, Entry, Staging
-from tom_graph.values.items import Names, Record, Retract
+from tom_graph.values.items import Names, PolicyChange, Record, Retract
+from tom_graph.values.policy import Policy
 from tom_graph.values.time import DAWN
 
 
@@ -46,10 +49,22 @@ def transcript(
     if entries is None:
         everything = scenario.selection.without_records(scenario.key)
         entries = [] if scenario.confined_to else filter(scenario.shows, everything)
+        if scenario.key == EVERY_SCENARIO and not scenario.confined_to:
+            entries = [*_settings_given_at_opening(scenario), *entries]
     told = _Retelling(scenario)
     for order, entry in enumerate(e for e in entries if not isinstance(e.item, Retract)):
         lineage = lineage_of(scenario, entry) if isinstance(entry.item, Record) else ()
         yield entry, stamp(entry, order=order + 1, staging=told.staging(entry), lineage=lineage)
+
+
+def _settings_given_at_opening(scenario: Scenario) -> list[Entry]:
+    """They are in no journal, but the answers rest on them."""
+    given, in_force = asdict(scenario.opening_policy), asdict(scenario.setting.policy)
+    changed = {key: in_force[key] for key, value in asdict(Policy()).items() if given[key] != value}
+    if not changed:
+        return []
+    item = PolicyChange(scenario=EVERY_SCENARIO, **changed)
+    return [Entry(stable_id("policy", item), (DAWN, 0), item, 0.0)]
 
 
 class _Retelling:

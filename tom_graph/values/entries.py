@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tom_graph.values.items import Names, Record, Retract
+from tom_graph.values.items import Event, Names, Record, Retract
 from tom_graph.values.kinds import AnyItem
 from tom_graph.values.time import Instant
 
@@ -89,8 +89,10 @@ class Entry(Struct, omit_defaults=True, gc=False):
         """The agents that it names."""
         names = self.item.agents()
         audience = self.staging and self.staging.audience
-        if audience and audience.groups:
-            return tuple(name for name in names if name not in audience.groups)
+        if audience and (audience.named or audience.groups) and isinstance(self.item, Event):
+            # The audience tells the agents among the hearers and witnesses from the groups.
+            groups = {*self.item.actors(), *(self.item.witnesses or ())}.difference(audience.named)
+            return tuple(name for name in names if name not in groups) if groups else names
         return names
 
     def retracts(self) -> str | None:

@@ -60,7 +60,7 @@ class Joined(Timeline):
         mates = self.clashes.mates.get(value, ())
         added = [s for s in amendments.added if is_single or s.value == value or s.value in mates]
         added += [stance for stance in amendments.other_names if stance.value == value]
-        found = self._standing(self._own.near(value, instant), added, instant)
+        found = self._standing(list(self._own.near(value, instant)), added, instant)
         same = amendments.same.get(value, ())
         return [stance for stance in found if stance.value not in same]
 
