@@ -1,7 +1,10 @@
 """The `tom-graph` command, run as a user runs it."""
 
 import json
+import os
+import pty
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +25,11 @@ def output(*arguments, stdin=""):
     result = run(*arguments, stdin=stdin)
     assert result.returncode == 0, result.stderr
     return result.stdout
+
+
+def start(*arguments, stdout=subprocess.PIPE):
+    command = [sys.executable, "-m", "tom_graph", *arguments]
+    return subprocess.Popen(command, stdout=stdout, stderr=subprocess.PIPE)
 
 
 def error(*arguments, stdin=""):
@@ -101,6 +109,88 @@ def test_add_stores_all_files_or_nothing(tmp_path):
     assert "line 2: woh: is an unknown key. Did you mean 'who'?" in message
     assert "Added 3 items" in output("add", store, RECORDS)
     assert json.loads(output("add", store, RECORDS, "--json"))["added"] == 0
+
+
+def test_a_failed_add_makes_no_store_and_keeps_an_empty_one(tmp_path):
+    store = tmp_path / "game.tom"
+    assert "woh" in error("add", store, RECORDS, "-", stdin='{"event": "leave", "woh": "anne"}')
+    assert list(tmp_path.iterdir()) == []
+    World(store).close()
+    assert "holder" in error("add-mpai", store, ROOT / "examples" / "entity-state.json")
+    assert World.is_store(store)
+
+
+def test_a_failed_add_leaves_a_new_store_that_another_process_has_opened(tmp_path):
+    store, pipe = tmp_path / "game.tom", tmp_path / "items.json"
+    os.mkfifo(pipe)
+    with start("add", store, pipe) as process:
+        with pipe.open("w"):
+            world = World(store)
+        assert process.wait() == 1
+    with world:
+        world.add(RECORDS)
+    assert len(json.loads(output("reason", store, "--json"))) == 3
+
+
+def test_misplaced_arguments_damage_nothing(tmp_path):
+    data, empty, store = tmp_path / "data.json", tmp_path / "empty.json", tmp_path / "game.tom"
+    data.write_bytes(RECORDS.read_bytes())
+    empty.touch()
+    World(store).close()
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for words in (data, store), (empty, data), (tmp_path / "new.ttl", data):
+        assert "The store comes first" in error("add", *words)
+    assert "is also the source" in error("export", data, "--format", "trig", "--output", data)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("command", ["conflicts", "export"])
+def test_a_closed_pipe_ends_quietly(command, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with start(command, STORY) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 1
+
+
+def test_ctrl_c_ends_quietly_and_makes_no_store(tmp_path):
+    pipe = tmp_path / "items.json"
+    os.mkfifo(pipe)
+    with start("add", tmp_path / "game.tom", pipe) as process, pipe.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == b""
+    assert process.returncode == 130
+    assert list(tmp_path.iterdir()) == [pipe]
+
+
+@pytest.mark.parametrize("width", [50, 100])
+def test_a_table_fits_the_terminal_and_loses_nothing(width, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(width))
+    screen, terminal = pty.openpty()
+    with start("conflicts", STORY, stdout=terminal):
+        text = b""
+        while not text.endswith(b"conflicts.\r\n"):
+            text += os.read(screen, 1 << 16)
+    os.close(terminal)
+    os.close(screen)
+    assert max(map(len, text.decode().splitlines())) <= width
+    for conflict in json.loads(output("conflicts", STORY, "--json")):
+        assert conflict["id"] in text.decode()
+        assert conflict["note"] in " ".join(text.decode().split())
+
+
+def test_export_and_query_take_the_options_for_reading():
+    reading = "-", "--input-format", "story", "--conventions", "tomi"
+    seen = "ASK { GRAPH mind:Sally { name:marble tom:locatedIn name:box } }"
+    story = STORY.read_text("utf-8")
+    assert output("query", *reading, seen, stdin=story) == "true\n"
+    assert output("query", STORY, seen) == "false\n"
+    quads = output("export", *reading, "--format", "nquads", "--base", "urn:x:", stdin=story)
+    assert "<urn:x:name/box> <urn:x:mind-of/Sally> ." in quads
+
+
+def test_a_query_outside_the_graphs_gets_a_hint():
+    assert "GRAPH" in run("query", STORY, "SELECT * { ?thing tom:locatedIn ?where }").stderr
 
 
 def test_files_beside_a_store_are_not_stored(tmp_path):

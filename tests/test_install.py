@@ -9,6 +9,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+PIP = sys.executable, "-m", "pip", "--quiet"
+
+
+@pytest.fixture(autouse=True)
+def compile_on_first_use(monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
 def run(*words, **options):
@@ -18,8 +24,8 @@ def run(*words, **options):
 
 
 def environment(folder, *requirements):
-    run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin" / "pip", "install", "--quiet", *requirements)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    run(*PIP, "--python", folder / "bin" / "python", "install", "--no-compile", *requirements)
     return folder / "bin"
 
 
@@ -44,7 +50,7 @@ def do_the_main_job(programs, shared, folder):
 
 
 def test_the_wheel(shared, tmp_path):
-    run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
+    run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     programs = environment(tmp_path / "venv", wheel)
     do_the_main_job(programs, shared, tmp_path)

@@ -7,6 +7,7 @@ import typer
 
 from tom_graph.foresight.planning import DEFAULT_LIMIT
 from tom_graph.interfaces.cli.options import At, Scenario, Source, Sources
+from tom_graph.interfaces.cli.reading import chain_given
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
 from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
@@ -27,7 +28,7 @@ def predict(
     source: Source,
     mind: Annotated[
         list[str] | None,
-        typer.Argument(help="An agent, or a chain such as: anne sally. By default, each agent."),
+        typer.Argument(help="An agent, or a chain such as anne,sally. By default, each agent."),
     ] = None,
     limit: Annotated[
         int, typer.Option(metavar="N", min=1, help="Actions to try for a goal.")
@@ -39,7 +40,7 @@ def predict(
     """Predict what agents will do next, and whether it will work."""
     with open_world([source], scenario) as opened:
         world = only_scenario(opened)
-        chains = [mind] if mind else [[agent] for agent in world.agents()]
+        chains = [chain_given(mind)] if mind else [[agent] for agent in world.agents()]
         forecasts = [world.mind(*chain).predict(at=at, limit=limit) for chain in chains]
     predictions = [each for forecast in forecasts for each in forecast]
     unplanned = [each.why for forecast in forecasts for each in forecast.unplanned]

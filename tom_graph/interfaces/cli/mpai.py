@@ -12,7 +12,7 @@ from tom_graph.interfaces.cli.options import (
     Scenario,
     Source,
 )
-from tom_graph.interfaces.cli.reading import mind_named
+from tom_graph.interfaces.cli.reading import chain_given, mind_named
 from tom_graph.interfaces.cli.sources import (
     adding_to,
     only_scenario,
@@ -96,10 +96,10 @@ def add_mpai(
 
 def state(
     source: Source,
-    mind: Annotated[list[str], typer.Argument(help="An agent, or several for a nested mind.")],
+    mind: Annotated[list[str], typer.Argument(help="An agent, or a chain such as anne,sally.")],
     at: At = None,
     scenario: Scenario = None,
 ) -> None:
     """Print a mind as an MPAI EntityState."""
     with open_world([source], scenario) as world:
-        print_json(only_scenario(world).mind(*mind).entity_state(at=at))
+        print_json(only_scenario(world).mind(*chain_given(mind)).entity_state(at=at))

@@ -7,8 +7,9 @@ import typer
 
 from tom_graph import InputError
 from tom_graph.api.publishing import REQUEST_BYTES, RETRIES
+from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.interfaces.cli.options import At, Depth, Scenario
-from tom_graph.interfaces.cli.rdf import Include, reporting_left_out
+from tom_graph.interfaces.cli.rdf import Base, Include, reporting_left_out
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, say
 
@@ -33,10 +34,7 @@ def publish(
         ),
     ] = None,
     include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="IRI", help="Where the IRIs begin. Give each world its own."),
-    ] = None,
+    base: Base = DEFAULT_BASE,
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,

@@ -14,10 +14,11 @@ import typer
 from tom_graph.api.exporting import LeftOutWarning
 from tom_graph.api.sparql.results import Cell, Iri, Results
 from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.rdf.terms import compact
 from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.options import STANDARD_INPUT, At, Depth, Scenario, Source, Sources
-from tom_graph.interfaces.cli.reading import mind_named
+from tom_graph.interfaces.cli.reading import chain_given
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
@@ -33,6 +34,11 @@ from tom_graph.values.errors import InputError
 from tom_graph.values.terms import value_text
 
 _DEPTHS = "SELECT DISTINCT ?depth { ?scenario tom:eventDepth ?depth } ORDER BY ?depth"
+
+
+Base = Annotated[
+    str, typer.Option(metavar="IRI", help="Where the IRIs begin. Give each world its own.")
+]
 
 
 class Include(StrEnum):
@@ -60,6 +66,7 @@ def export(
         ),
     ] = None,
     include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
+    base: Base = DEFAULT_BASE,
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
@@ -67,10 +74,12 @@ def export(
     partition_bytes: PartitionBytes = None,
 ) -> None:
     """Write RDF, with one named graph a mind."""
-    chain = mind_named(mind[0]) if mind and len(mind) == 1 else mind or None
+    chain = chain_given(mind) if mind else None
     if output and output.exists() and any(map(output.samefile, filter(os.path.exists, sources))):
         raise InputError("is also the source", where=str(output), fix="Export to another file.")
     if cluster is not None:
+        if base != DEFAULT_BASE:
+            raise typer.BadParameter("does not go with --cluster", param_hint="--base")
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with (
             reporting_left_out(),
@@ -80,7 +89,7 @@ def export(
         return
     with (
         reporting_left_out(),
-        open_world(sources, scenario) as world,
+        open_world(sources, scenario, base=base) as world,
         progress("Exporting") if output else nullcontext(),
     ):
         world.export(
@@ -137,18 +146,26 @@ def query(
     """Run a SPARQL query."""
     text = _query_text(sparql, source)
     with open_world([source], scenario) as world:
-        results = world.query(text, at=at, depth=depth, timeout=timeout)
-        stated = world.query(_DEPTHS, at=at, depth=depth)
-    if as_json and not format:
-        format = "jsonld" if results.form == "graph" else "json"
-    if format or results.form == "graph":
-        _print_serialised(results.serialize(format))
-    elif results.form == "boolean":
-        say(value_text(bool(results)))
-    else:
+        with progress("Querying"):
+            results = world.query(text, at=at, depth=depth, timeout=timeout)
+        if as_json and not format:
+            format = "jsonld" if results.form == "graph" else "json"
+        if format or results.form == "graph":
+            _print_serialised(results.serialize(format))
+        elif results.form == "boolean":
+            say(value_text(bool(results)))
+        else:
+            _print_rows(results, world.query(_DEPTHS, at=at, depth=depth))
+            if not results and "{" in text and "GRAPH" not in text.upper():
+                report("Beliefs and facts are in named graphs: write GRAPH ?mind { ... }.")
+
+
+def _print_rows(results: Results, stated: Results) -> None:
+    if results:
         print_table(results.variables, ([_shown(cell, results) for cell in row] for row in results))
-        depths = " or ".join(str(row["depth"]) for row in stated) or "0"
-        report(f"{counted(len(results), 'row')}. Events were followed to depth {depths}.")
+    depths = " or ".join(str(row["depth"]) for row in stated)
+    followed = f" Events were followed to depth {depths}." if depths else ""
+    report(f"{counted(len(results), 'row')}.{followed}")
 
 
 def _query_text(argument: str, source: str) -> str:

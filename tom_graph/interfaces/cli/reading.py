@@ -95,6 +95,11 @@ def mind_named(agents: str) -> list[str]:
     return [] if agents == "reality" else [agent.strip() for agent in agents.split(",")]
 
 
+def chain_given(words: Sequence[str]) -> list[str]:
+    """A mind as one word, `anne,sally`, or as one word an agent."""
+    return mind_named(words[0]) if len(words) == 1 else list(words)
+
+
 def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """A command that reads a SOURCE gains the options; any other is left as it is."""
     signature = inspect.signature(command)

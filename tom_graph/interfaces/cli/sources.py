@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
+from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
 from tom_graph.interfaces.cli.reading import requested
@@ -31,6 +32,7 @@ def open_world(
     sources: Sequence[str],
     scenario: str | None = None,
     *,
+    base: str = DEFAULT_BASE,
     input_format: str | None = None,
     conventions: str | None = None,
 ) -> Iterator[World]:
@@ -42,7 +44,8 @@ def open_world(
     store = next((name for name in sources if World.is_store(name)), None)
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
-    with World(store, create=store is None, scratch=size > _MOST_BYTES_IN_MEMORY) as world:
+    scratch = size > _MOST_BYTES_IN_MEMORY
+    with World(store, create=store is None, scratch=scratch, base=base) as world:
         input_format, conventions, domain = requested.get()
         if store is None:
             domain.add_to(world)
