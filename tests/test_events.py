@@ -2,7 +2,7 @@
 
 import pytest
 
-from tom_graph import AccessError, ImpossibleEventError, InputError, World
+from tom_graph import AccessError, ImpossibleEventError, InputError, LimitError, World
 
 
 @pytest.fixture
@@ -276,3 +276,40 @@ def test_a_late_event_reaches_the_members_of_its_own_time():
     world.group("team", ["bob"])
     world.set("meeting", "day", "friday", witnesses="team", at=3)
     assert (world.agents(), world.who_knows("meeting")) == (["anne", "bob"], ["anne"])
+
+
+def test_a_record_comes_after_the_events_that_its_time_has_had():
+    world = World()
+    world.enter(["sally", "anne"], "room", at=0)
+    world.move("marble", to="box", by="anne", at=1)
+    world.leave("anne", at=2)
+    claim = {"Subject": "marble", "PredicateClass": "located_in", "Object": "cup"}
+    world.add({"EntityID": "sally", "Proposition": claim, "Temporal": {"ObservedAt": 1}})
+    assert where(world, "sally") == where(world, "sally", at=1) == "cup"
+
+
+def test_an_export_keeps_an_audience_whose_entry_was_retracted(tmp_path):
+    world, copy = World(), World()
+    world.enter("anne", "room")
+    world.enter("bob", "room", id="entry")
+    world.group("#team", ["carl"], id="team")
+    world.move("marble", to="box", by="anne")
+    world.tell("anne", "marble", object="box", to="#team")
+    world.add([{"retract": "entry"}, {"retract": "team"}])
+    world.export(tmp_path / "world.nq")
+    copy.add(tmp_path / "world.nq")
+    assert copy.who_knows("marble") == world.who_knows("marble") == ["anne", "bob", "carl"]
+
+
+def test_a_stored_copy_of_an_inferred_record_shares_its_id_with_none(world):
+    copy = world.records()[0]
+    del copy["Derivation"]
+    world.add(copy)
+    ids = [record["KnowledgeID"] for record in world.records()]
+    assert len(ids) == len(set(ids))
+
+
+def test_a_depth_with_too_many_minds_is_refused(world):
+    world.enter(["sally", "bob"], "room")
+    with pytest.raises(LimitError, match="too deep"):
+        world.records(depth=100)

@@ -14,7 +14,7 @@ from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.perception.staging import Stage
 from tom_graph.reasoning.engine import Located, Receipt
 from tom_graph.values.domain import EVERY_SCENARIO
-from tom_graph.values.errors import AccessError
+from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.items import Retract
 from tom_graph.values.terms import LOCATED_IN, Value
 
@@ -94,7 +94,7 @@ class Recording(Handle):
         **options: Unpack[StatementOptions],
     ) -> str:
         """Make something so, before its witnesses or whoever is where the subject is."""
-        claim = {"subject": subject, "predicate": predicate, "object": object}
+        claim = _claim(subject, predicate, object)
         return self._store_one({"event": "set", **claim, "by": by, **options})
 
     def tell(
@@ -110,7 +110,7 @@ class Recording(Handle):
         **options: Unpack[StatementOptions],
     ) -> str:
         """Claim something to some hearers, or to everybody in the speaker's place."""
-        claim = {"subject": subject, "predicate": predicate, "object": object}
+        claim = _claim(subject, predicate, object)
         speech = {"speaker": speaker, "to": to, "mind": mind, "sincere": sincere}
         return self._store_one({"event": "tell", **speech, **claim, **options})
 
@@ -198,3 +198,10 @@ class Recording(Handle):
             raise AccessError("A what-if view cannot be added to; call `what_if` on it again.")
         if self._reader or self._as_of is not None:
             raise AccessError("This view is read-only; add to the world itself.")
+
+
+def _claim(subject: str, predicate: str, value: Value | None) -> dict[str, object]:
+    if value is None and predicate != LOCATED_IN:
+        fix = f"{predicate!r} was taken as the predicate. For a place, write object={predicate!r}."
+        raise InputError("is required", field="object", fix=fix)
+    return {"subject": subject, "predicate": predicate, "object": value}

@@ -226,7 +226,7 @@ class Inspector:
                 timeline = self._reality.of(agent).timeline(stance.proposition.slot)
                 own = timeline.find(stance.value, stance.negated, self._now, stance.belief)
                 ground = (own or stance).lead(self._now)
-                ids.append(record_id(self._scenario.key, (agent,), ground))
+                ids.append(record_id(self._scenario, (agent,), ground))
                 rests_on[ground.entry.id] = None
             camps.append(Camp(stance.proposition, tuple((a,) for a in agents), tuple(ids)))
         return Breach(identity, clause, tuple(camps), (*rests_on,))

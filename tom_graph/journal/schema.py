@@ -28,6 +28,7 @@ INDEXES = {
         ("UNIQUE INDEX", "entries_by_id", "entries (scenario, id)"),
         ("INDEX", "entries_by_subject", "entries (scenario, subject) WHERE subject NOTNULL"),
         ("INDEX", "entries_by_instant", "entries (scenario, time, tick)"),
+        ("INDEX", "events_by_instant", "entries (scenario, time, tick) WHERE is_event"),
         ("INDEX", "entries_by_expiry", "entries (until) WHERE until NOTNULL"),
         ("INDEX", "boundaries_by_time", "boundaries (time)"),
     )

@@ -10,6 +10,7 @@ from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.journal import Journal, entries_where
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Event, Record
+from tom_graph.values.names import scenario_key
 from tom_graph.values.time import FOREVER, Instant
 
 _PAGE = 64
@@ -25,6 +26,10 @@ _LATEST_FIRST = entries_where(
     f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?)"
     " ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
 )
+_LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
+    WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?)
+    ORDER BY time DESC, tick DESC LIMIT 1"""
+_INSTANCES = "SELECT DISTINCT scenario FROM entries WHERE scenario > ? AND scenario < ? LIMIT 2"
 # Hops from one scenario to the next in the index, without reading the entries between.
 _SCENARIOS = """WITH RECURSIVE keys(key) AS (
         SELECT min(scenario) FROM entries
@@ -116,14 +121,18 @@ class Selection:
         supposed.sort(key=_order, reverse=True)
         return merge(stored, supposed, key=_order, reverse=True)
 
-    def has_event_after(self, scenario: str, reading: float) -> bool:
-        sql = f"SELECT 1 FROM entries e WHERE {_IN_SCENARIO} AND time > ? AND is_event LIMIT 1"
-        return bool(
-            self._rows(scenario, sql, reading)
-            or self._among_supposed(
-                scenario, lambda entry: entry.instant[0] > reading and isinstance(entry.item, Event)
-            )
+    def last_event(self, scenario: str, until: Instant = FOREVER) -> Instant | None:
+        """The instant of the last event up to another."""
+        supposed = self._among_supposed(
+            scenario, lambda entry: entry.instant <= until and isinstance(entry.item, Event)
         )
+        stored = self.journal.rows(scenario, _LAST_EVENT, (scenario, self.position, *until))
+        return max([*stored, *(entry.instant for entry in supposed)], default=None)
+
+    def instances_of(self, name: str) -> list[str]:
+        """The keys of the first two scenarios that have this name and an `MInstanceID`."""
+        prefix = scenario_key(name, "?")[:-1]
+        return [row[0] for row in self.journal.rows(None, _INSTANCES, (prefix, prefix[:-1] + " "))]
 
     def subjects(self, scenario: str) -> dict[str, int]:
         """How many entries each subject has."""

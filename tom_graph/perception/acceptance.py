@@ -33,6 +33,7 @@ class Clock(Struct):
 
     latest: Instant = (DAWN, 0)
     dated: bool | None = None
+    last_event: Instant | None = None
 
 
 class Acceptor:
@@ -85,6 +86,8 @@ class Acceptor:
         if entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.latest, clock.dated = max(clock.latest, instant), dated
+        if isinstance(item, Event):
+            clock.last_event = max(clock.last_event or instant, instant)
         if ids is not None:
             ids.add(id)
         return entry
@@ -93,7 +96,9 @@ class Acceptor:
         clock = self._clocks.get(scenario)
         if clock is None:
             latest = next(self._selection.latest_first(scenario), None)
-            clock = Clock(latest.instant, latest.dated) if latest else Clock()
+            clock = Clock()
+            if latest:
+                clock = Clock(latest.instant, latest.dated, self._selection.last_event(scenario))
             self._clocks[scenario] = clock
             if latest is None:
                 self._ids_in_new[scenario] = set()
@@ -112,7 +117,7 @@ class Acceptor:
         if isinstance(item, Retract | Review):
             return clock.latest
         if item.at:
-            return item.at.reading, 0
+            return self._dated_instant(item.scenario, item.at.reading, clock)
         shared = self._shared_instants.get(item.scenario)
         if shared == clock.latest:
             return clock.latest
@@ -121,12 +126,20 @@ class Acceptor:
         shared = self._shared_instants[item.scenario] = reading, max(tick + 1, UNDATED_TICK)
         return shared
 
+    def _dated_instant(self, scenario: str, reading: float, clock: Clock) -> Instant:
+        """After the events that its time has had so far, and together with its other records."""
+        if clock.last_event and clock.last_event[0] >= reading:
+            event = self._selection.last_event(scenario, (reading, UNDATED_TICK - 1))
+            if event and event[0] == reading:
+                return reading, event[1] + 1
+        return reading, 0
+
     def _dated_event_instant(self, event: Event, at: Time, clock: Clock) -> Instant:
         reading, tick = clock.latest
         if at.reading >= reading:
             return at.reading, tick + 1 if at.reading == reading else 1
         selection = self._selection
-        if not names_its_audience(event) and selection.has_event_after(event.scenario, at.reading):
+        if not names_its_audience(event) and clock.last_event and clock.last_event[0] > at.reading:
             raise ImpossibleEventError(
                 "is earlier than the scenario's last event",
                 field="at",

@@ -104,8 +104,8 @@ def direct_evidence(ground: Ground) -> list[Evidence]:
         Evidence(
             given.type,
             given.strength,
-            min(instant, (given.at.reading, 0))
-            if given.at and given.at.dated == ground.entry.dated
+            (given.at.reading, 0)
+            if given.at and given.at.dated == ground.entry.dated and given.at.reading < instant[0]
             else instant,
             id,
             given.source or f"{id}#{number}",

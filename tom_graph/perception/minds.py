@@ -15,6 +15,8 @@ from tom_graph.perception.scenario import Scenario
 from tom_graph.perception.sight import Sight
 from tom_graph.perception.stance import Ground, Stance, by_start
 from tom_graph.perception.timeline import Timeline
+from tom_graph.values.errors import LimitError
+from tom_graph.values.limits import MAX_CHAIN_LENGTH, MAX_MINDS_ON_A_SUBJECT
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
@@ -122,10 +124,9 @@ class Minds:
         """By reality's containment, or by that which the mind believes."""
         if outer not in self.scenario.may_enclose(inner):
             return False
-        if chain and outer in self.enclosing(inner, instant, chain):
-            return True
-        # What is really inside what must not show in the minds that a confined reader reads.
-        return not (chain and self.scenario.confined_to) and outer in self.enclosing(inner, instant)
+        return outer in self.enclosing(inner, instant) or (
+            chain != REALITY and outer in self.enclosing(inner, instant, chain)
+        )
 
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
@@ -145,6 +146,13 @@ class Minds:
         agents.update(*file.reported_minds)
         found: list[Chain] = []
         level = [REALITY]
+        if depth > MAX_CHAIN_LENGTH or (len(agents) - 1) ** depth > MAX_MINDS_ON_A_SUBJECT:
+            raise LimitError(
+                f"is too deep to list the minds of the {len(agents):,} agents near {slot[0]!r}",
+                field="depth",
+                value=depth,
+                fix="Lower it. A question can name a mind of any depth.",
+            )
         for _ in range(depth):
             level = [(*c, agent) for c in level for agent in agents if c[-1:] != (agent,)]
             holding = [c for c in level if self.timeline(c, slot, instant).stances]

@@ -251,7 +251,7 @@ class _SlotDerivation:
         else:
             time = time_of(ground.start, bool(scenario.dated))
             accepted = Accepted(
-                record_id(scenario.key, chain, ground),
+                record_id(scenario, chain, ground),
                 ground.start[1],
                 time.reading if time else None,
                 time.dated if time else None,

@@ -110,7 +110,7 @@ class Disputes:
         return list(found.values())
 
     def record_id(self, chain: Chain, ground: Ground) -> str:
-        return record_id(self._scenario.key, chain, ground)
+        return record_id(self._scenario, chain, ground)
 
     def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
         if dispute.kind is ConflictKind.DISAGREEMENT:
@@ -152,11 +152,15 @@ class Disputes:
         return sorted(camps, key=lambda camp: (-len(camp.minds), camp.minds, str(camp.proposition)))
 
 
-def record_id(scenario: str, chain: Chain, ground: Ground) -> str:
+def record_id(scenario: Scenario, chain: Chain, ground: Ground) -> str:
     """The id of the record that states a stance; for a fact, of the item that does."""
     if not chain or ground.is_asserted:
         return ground.entry.id
-    return stable_id("stance", scenario, chain, ground.proposition, ground.entry.id)
+    id = stable_id("stance", scenario.key, chain, ground.proposition, ground.entry.id)
+    # A copy of an inferred record may have been stored under its id, and is on the same subject.
+    while id in scenario.dossier(ground.proposition.subject).copied_ids:
+        id += "-again"
+    return id
 
 
 def claims_in(camps: Sequence[Camp]) -> tuple[str, ...]:

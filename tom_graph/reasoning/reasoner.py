@@ -123,5 +123,7 @@ class Reasoner:
 
     def _where_to_look(self) -> str:
         if self.scenario.is_empty:
-            return "It holds no items; `world.scenario(name)` reads another."
+            return (
+                "It holds no items. `world.scenarios()` lists those that do, by name and instance."
+            )
         return "Check the name."

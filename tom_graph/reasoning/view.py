@@ -17,7 +17,6 @@ from tom_graph.values.entries import Entry
 from tom_graph.values.errors import AccessError
 from tom_graph.values.names import scenario_label
 from tom_graph.values.policy import Policy, Reader
-from tom_graph.values.time import DAWN
 
 _MOST_SCENARIOS = 1024
 _MOST_CLOCKS = 200_000
@@ -89,7 +88,7 @@ class View:
     def batches(self, key: str) -> Iterator[Batch]:
         """At least one, though the scenario may have no subjects."""
         reasoner = self.reasoner(key)
-        has_events = self.selection.has_event_after(key, DAWN * 2)
+        has_events = self.selection.last_event(key) is not None
         crowd = len(reasoner.scenario.agents()) if has_events else 0
         minds = crowd**2 if crowd <= MOST_AGENTS_AT_DEPTH_2 else crowd
         subjects: list[str] = []

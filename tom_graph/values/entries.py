@@ -1,5 +1,6 @@
 """An item on its way into the journal, and what is fixed when it is accepted."""
 
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -87,9 +88,14 @@ class Entry(Struct, omit_defaults=True, gc=False):
 
     def agents(self) -> Names:
         """The agents that it names."""
-        names = self.item.agents()
-        audience = self.staging and self.staging.audience
-        if audience and (audience.named or audience.groups) and isinstance(self.item, Event):
+        names, staging = self.item.agents(), self.staging
+        if staging is None or not isinstance(self.item, Event):
+            return names
+        if staging.whereabouts or staging.members:  # An export's audience, less what put it there.
+            placed = (agent for agent, place in staging.whereabouts.items() if place)
+            names += (*placed, *chain.from_iterable(staging.members.values()))
+        audience = staging.audience
+        if audience and (audience.named or audience.groups):
             # The audience tells the agents among the hearers and witnesses from the groups.
             groups = {*self.item.actors(), *(self.item.witnesses or ())}.difference(audience.named)
             return tuple(name for name in names if name not in groups) if groups else names

@@ -1,10 +1,13 @@
 """Every error that tom-graph raises on purpose."""
 
 from collections.abc import Iterable
+from reprlib import Repr
 from typing import Any
 
 _SHOWN_CHARACTERS = 80
 _NO_VALUE: Any = ...
+_BOUNDED = Repr()
+_BOUNDED.maxstring = _BOUNDED.maxother = _SHOWN_CHARACTERS
 
 
 class TomGraphError(Exception):
@@ -80,7 +83,7 @@ class ClusterError(TomGraphError):
 
 def shown(value: object) -> str:
     """A value as a message quotes it: on one line, and short."""
-    text = repr(value)
+    text = repr(value) if isinstance(value, str) else _BOUNDED.repr(value)
     return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
 
 

@@ -1,9 +1,13 @@
-"""The stated limits on input. Each is far above real use."""
+"""The stated limits on input. Each is far above real use; docs/limits.md explains them."""
 
 MAX_ITEM_BYTES = 1 << 20
+MAX_ITEM_STATEMENTS = 1 << 19
 MAX_NESTING = 64
+MAX_XML_NESTING = 1000
+MAX_RDF_GROWTH = 100
 MAX_NAME_LENGTH = 4096
 MAX_CHAIN_LENGTH = 1000
+MAX_MINDS_ON_A_SUBJECT = 2_000_000
 MAX_QUERY_BYTES = 1 << 18
 MAX_RULE_ROUNDS = 200
 MAX_RULE_SECONDS = 10

@@ -50,12 +50,12 @@ def scenario_key(name: object = None, instance: object = None) -> str:
     """One text for a scenario's name together with its MPAI `MInstanceID`."""
     name = _scenario_part(name, "scenario")
     instance = _scenario_part(instance, "MInstanceID")
-    return f"{instance}{_INSTANCE_SEPARATOR}{name}" if instance else name
+    return f"{name}{_INSTANCE_SEPARATOR}{instance}" if instance else name
 
 
 def scenario_parts(key: str) -> tuple[str, str]:
     """The name and the instance in a scenario key; either may be empty."""
-    instance, _, name = key.rpartition(_INSTANCE_SEPARATOR)
+    name, _, instance = key.partition(_INSTANCE_SEPARATOR)
     return name, instance
 
 

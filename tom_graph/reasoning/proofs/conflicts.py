@@ -56,7 +56,7 @@ def side_of(reasoner: Reasoner, chain: Chain, slot: Slot, id: str, now: Instant)
     """The stance that a record states, given or inferred. It may have ended."""
 
     def is_it(ground: Ground) -> bool:
-        return ground.start <= now and record_id(reasoner.scenario.key, chain, ground) == id
+        return ground.start <= now and record_id(reasoner.scenario, chain, ground) == id
 
     for since in None, BEGINNING:
         for stance in reversed(reasoner.minds.timeline(chain, slot, now, since).stances):
