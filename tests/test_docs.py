@@ -4,8 +4,12 @@ import doctest
 import os
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,7 +18,10 @@ import tom_graph.api.world
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
+SERVER_PORT = re.compile(r"\b(?:7878|8000|8786)\b")
+NOT_FOR_A_TEST = re.compile(r"make |pip |pytest |python (benchmarks/|-m )|.*example\.org")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
@@ -28,14 +35,38 @@ def run_python(text, names, where):
     names.update(test.globs)
 
 
-def run_commands(text):
-    """Output is compared where the page shows any."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def start_server(command, port, servers):
+    """It runs until the page ends."""
+    assert str(port) in command, f"name the port: {command}"
+    server = servers.enter_context(subprocess.Popen(f"exec {command}", shell=True, process_group=0))
+    servers.callback(os.killpg, server.pid, signal.SIGKILL)
+    while True:
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert server.poll() is None, command
+        time.sleep(0.05)
+
+
+def run_commands(text, port, servers):
+    """Output is compared where the page shows any. A free port stands in for the page's."""
+    text = SERVER_PORT.sub(str(port), text)
     for part in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
         command, _, shown = part.partition("\n")
-        done = subprocess.run(
-            command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path}
-        )
+        if command.endswith(" &"):
+            start_server(command.removesuffix(" &"), port, servers)
+            continue
+        done = subprocess.run(command, shell=True, capture_output=True, text=True)
         assert done.returncode == 0, f"{command}\n{done.stderr}"
         if shown.strip():
             outputs = done.stdout, done.stdout + done.stderr
@@ -47,18 +78,35 @@ def run_commands(text):
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for kind, text in BLOCK.findall(page.read_text("utf-8")):
-        if kind == "pycon":
-            run_python(text, names, page.name)
-        else:
-            run_commands(text)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    names, port = {}, free_port()
+    with ExitStack() as servers:
+        for kind, text in FENCE.findall(page.read_text("utf-8")):
+            if kind == "pycon":
+                run_python(text, names, page.name)
+            elif kind == "console":
+                run_commands(text, port, servers)
+
+
+@every_page
+def test_no_example_hides_in_a_block_that_is_not_run(page):
+    for kind, text in FENCE.findall(page.read_text("utf-8")):
+        assert kind not in ("python", "py", "bash", "shell"), text
+        if kind == "sh":
+            lines = text.replace("\\\n", "").splitlines()
+            assert [line for line in lines if not NOT_FOR_A_TEST.match(line)] == []
+        elif kind not in ("pycon", "console"):
+            assert not text.startswith((">>> ", "$ "))
 
 
 @every_page
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for file, anchor in LINK.findall(FENCE.sub("", page.read_text("utf-8"))):
+        target = page.parent / (file or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append((file, anchor))
+    assert broken == []
 
 
 def test_the_readme_lists_every_page():
