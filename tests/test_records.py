@@ -294,9 +294,3 @@ def test_settings_travel_with_an_export(tmp_path):
     copy = World()
     copy.add(tmp_path / "w.nq")
     assert copy.mind("sally").about("marble").status == "uncertain"
-
-
-def test_a_name_alone_finds_its_only_instance():
-    world = world_of(believes("sally", "box", MInstanceID="m1", TemporalContext={"scenario": "s"}))
-    assert world.scenario("s").mind("sally").about("marble").value == "box"
-    assert world.scenario("s", "").records() == []

@@ -123,18 +123,8 @@ class World(
             return self._view().selection.position
 
     def scenario(self, name: str = "", instance: str | None = None) -> Self:
-        """A view of one scenario.
-
-        `instance` is MPAI's `MInstanceID`. It can be left out if the name alone is unambiguous.
-        """
-        key = scenario_key(name, instance)
-        if key and instance is None and self._reader is None:
-            with self._engine:
-                selection = self._view().selection
-                found = selection.instances_of(key)
-                if len(found) == 1 and not any(selection.latest_first(key)):
-                    key = found[0]
-        return self._with_scenario(key)
+        """A view of one scenario. `instance` is MPAI's `MInstanceID`."""
+        return self._with_scenario(scenario_key(name, instance))
 
     def scenarios(self) -> list[Self]:
         """A view of each scenario that holds anything."""

@@ -10,7 +10,6 @@ from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.journal import Journal, entries_where
 from tom_graph.values.entries import Entry
 from tom_graph.values.items import Event, Record
-from tom_graph.values.names import scenario_key
 from tom_graph.values.time import FOREVER, Instant
 
 _PAGE = 64
@@ -29,7 +28,6 @@ _LATEST_FIRST = entries_where(
 _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?)
     ORDER BY time DESC, tick DESC LIMIT 1"""
-_INSTANCES = "SELECT DISTINCT scenario FROM entries WHERE scenario > ? AND scenario < ? LIMIT 2"
 # Hops from one scenario to the next in the index, without reading the entries between.
 _SCENARIOS = """WITH RECURSIVE keys(key) AS (
         SELECT min(scenario) FROM entries
@@ -128,11 +126,6 @@ class Selection:
         )
         stored = self.journal.rows(scenario, _LAST_EVENT, (scenario, self.position, *until))
         return max([*stored, *(entry.instant for entry in supposed)], default=None)
-
-    def instances_of(self, name: str) -> list[str]:
-        """The keys of the first two scenarios that have this name and an `MInstanceID`."""
-        prefix = scenario_key(name, "?")[:-1]
-        return [row[0] for row in self.journal.rows(None, _INSTANCES, (prefix, prefix[:-1] + " "))]
 
     def subjects(self, scenario: str) -> dict[str, int]:
         """How many entries each subject has."""

@@ -119,18 +119,15 @@ class Answerer:
         value = value_text(proposition.object)
         if proposition.negated:
             return timeline.denying(value, False, instant)
-        # To believe that it is in the kitchen, the mind itself has to place the box there.
-        return [
-            stance
-            for stance in timeline.near(value, instant)
-            if not stance.negated
-            and (
-                stance.value == value
-                or (
-                    timeline.inside and value in self._minds.enclosing(stance.value, instant, chain)
-                )
-            )
-        ]
+
+        def is_inside(holder: str) -> bool:
+            """To believe that it is in the kitchen, the mind itself has to place the box there."""
+            if timeline.inside is None or value not in self._minds.scenario.may_enclose(holder):
+                return False
+            return value in self._minds.enclosing(holder, instant, chain)
+
+        near = timeline.near(value, instant)
+        return [s for s in near if not s.negated and (s.value == value or is_inside(s.value))]
 
 
 def _overall(conviction: Conviction) -> float:

@@ -124,6 +124,7 @@ class Reasoner:
     def _where_to_look(self) -> str:
         if self.scenario.is_empty:
             return (
-                "It holds no items. `world.scenarios()` lists those that do, by name and instance."
+                "It holds no items. `world.scenarios()` lists those that do; a record with an"
+                " MInstanceID is in `world.scenario(name, instance)`."
             )
         return "Check the name."
