@@ -38,6 +38,8 @@ class Index:
         self.coverage: dict[str, Coverage] = {}
         self.changed: set[str] = set()
         """The scenarios that have to be derived again."""
+        self.checked = -inf
+        """It holds all that was stored before this reading of the monotonic clock."""
         self.least_depth = 0
         """Every scenario has its minds down to here."""
         self._expires = inf
@@ -73,6 +75,9 @@ class Index:
         self.coverage = {key: self.coverage[key] for key in scenarios}
         self.least_depth = min((each.depth for each in self.coverage.values()), default=0)
         self._expires = min((each.expires for each in self.coverage.values()), default=inf)
+
+    def made(self, deeper: Minds) -> Snapshot | None:
+        return self._snapshots.get(deeper)
 
     def snapshot(self, deeper: Minds, lift: Callable[[Minds], Iterable[bytes]]) -> Snapshot:
         """Deeper minds are there only for the queries that name them, so no answer depends on

@@ -1,4 +1,4 @@
-"""Querying an index that is up to date, for a caller that must not wait: an event loop."""
+"""A server's short cuts through an index that is up to date."""
 
 import re
 import time
@@ -23,6 +23,8 @@ _results: WeakKeyDictionary[Snapshot, dict[Hashable, tuple[str, bytes]]] = WeakK
 
 
 class WarmIndex:
+    """For a caller that must not wait: an event loop."""
+
     def __init__(self, world: Querying, index: Index) -> None:
         self._world = world
         self._snapshot = index.whole
@@ -57,14 +59,38 @@ def warm_index(world: Querying, at: When | None, depth: int | None) -> WarmIndex
         return None
     try:
         engine.catch_up()
-        view = world._view()
-        index = _indexes.get(view, {}).get((world._scenario, at, depth))
-        if (
-            index
-            and (index.epoch, index.position) == (engine.epoch, view.selection.position)
-            and index.is_current(time.time())
-        ):
+        index = _valid_index(world, at, depth)
+        if index and index.position == world._view().selection.position:
             return WarmIndex(world, index)
         return None
     finally:
         engine.lock.release()
+
+
+def stream_query_asked_at(
+    asked: float, world: Querying, query: Query, at: When | None, depth: int | None
+) -> AbstractContextManager[Reply]:
+    """As `stream_query`, but any index that caught up since the monotonic time `asked` will do.
+
+    Beside a busy writer, each query in the queue would otherwise derive it again in its turn.
+    """
+    names = world._prefixes()
+    named = minds_named(query, world._iris, names)
+    with world._engine.lock:
+        index = _valid_index(world, at, depth)
+        if index and index.checked >= asked:
+            deeper = frozenset(mind for mind in named if world._is_deeper(index, *mind))
+            if snapshot := index.made(deeper):
+                return shared_pool().run(query, snapshot, names)
+        began = time.monotonic()
+        started = world.stream_query(query, at=at, depth=depth)
+        if index := _valid_index(world, at, depth):
+            index.checked = began
+        return started
+
+
+def _valid_index(world: Querying, at: When | None, depth: int | None) -> Index | None:
+    """It may lack the latest items, but holds nothing that has been withdrawn or has expired."""
+    index = _indexes.get(world._view(), {}).get((world._scenario, at, depth))
+    is_valid = index and index.epoch == world._engine.epoch and index.is_current(time.time())
+    return index if is_valid else None

@@ -1,6 +1,7 @@
 """The SPARQL endpoint. It stands ahead of FastAPI, which would double a small query's time."""
 
 import asyncio
+import time
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
@@ -11,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tom_graph.api.sparql.warm import warm_index
+from tom_graph.api.sparql.warm import stream_query_asked_at, warm_index
 from tom_graph.interfaces.http.description import describe
 from tom_graph.interfaces.http.negotiation import GRAPH_TYPES, ROW_TYPES, Accepted, negotiate
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
@@ -89,6 +90,7 @@ class _Exchange:
         self._text = text
         self._options = options
         self._world = scoped(request.scope["world"], options.scenario, options.instance)
+        self._asked = time.monotonic()
         self._is_wanted = True
         self._listener: asyncio.Task[None] | None = None
 
@@ -185,7 +187,7 @@ class _Exchange:
         options = self._options
         world = self._world if options.as_of is None else self._world.as_of(options.as_of)
         world.require_affordable(options.depth)
-        return world.stream_query(query, at=options.at, depth=options.depth)
+        return stream_query_asked_at(self._asked, world, query, options.at, options.depth)
 
     def _media_type(self, reply: Reply) -> str:
         kind = self._accepted.graph if reply.form == "graph" else self._accepted.rows
