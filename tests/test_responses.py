@@ -233,22 +233,39 @@ class TestWithholding:
         assert not world.ur_input("carl", WHERE)["AdaptationDirectives"]["TriggerSceneChange"]
 
     @pytest.mark.parametrize("access", ["private", "restricted"])
-    def test_a_hidden_item_shapes_nothing(self, access):
+    def test_a_hidden_move_is_not_told_and_nor_is_what_it_made_false(self, access):
         world = sally_anne(access=access)
         for speaker in None, "anne":
-            assert content(world.ur_input("sally", WHERE, speaker=speaker)) == content(
+            assert is_silent(world, "sally", WHERE, speaker=speaker)
+            assert is_silent(world, "carl", "Is the marble in the basket?", speaker=speaker)
+            assert content(world.as_reader().ur_input("sally", WHERE, speaker=speaker)) == content(
                 before_the_move().ur_input("sally", WHERE, speaker=speaker)
             )
+        assert "basket" in said(world, "carl", WHERE, speaker="sally")
         assert ("box" in said(world, "anne", WHERE)) == (access == "private")
         assert "box" not in said(world.as_reader(restricted=True), "anne", WHERE)
 
-    def test_what_is_out_of_date_is_not_said_to_who_saw_better_or_against_a_directive(self):
+    def test_a_reader_says_nothing_out_of_date_to_who_saw_better_or_against_a_directive(self):
         world = sally_anne(access="private")
         world.enter("sally", "room"), world.look("sally", "box")
-        assert is_silent(world, "sally", WHERE)
-        assert "basket" in said(world, "carl", WHERE)
+        assert is_silent(world.as_reader(), "sally", WHERE)
+        assert "basket" in said(world.as_reader(), "carl", WHERE)
         world.directive("must-not-deceive")
-        assert is_silent(world, "carl", WHERE)
+        assert is_silent(world.as_reader(), "carl", WHERE)
+
+    @pytest.mark.parametrize("secrecy", [{"access": "restricted"}, {"witnesses": ["anne"]}])
+    def test_a_hidden_value_does_not_silence_those_that_stand_beside_it(self, secrecy):
+        world = before_the_move()
+        world.set("anne", "has", "pen")
+        world.set("anne", "has", "gift", **secrecy)
+        text = said(world, "carl", target="anne", predicate="has")
+        assert text == "I can tell you that Anne has the pen."
+
+    def test_facts_loaded_from_a_graph_are_no_secret(self):
+        world = World()
+        world.agent("carl")
+        world.add("<urn:tom-graph:name/meeting> <urn:tom-graph:predicate/day> 'friday' .", mind=())
+        assert "friday" in said(world, "carl", DAY)
 
     def test_what_reached_a_named_audience_is_not_repeated_to_an_outsider(self):
         world = meeting()
@@ -354,7 +371,7 @@ class TestProof:
             u: world.ur_input(u, target="marble")["Trace"]["BKFragmentID"]
             for u in ("sally", "anne")
         }
-        assert "box" not in str(world.why(fragments["sally"]))
+        assert "box" not in str(world.as_reader().why(fragments["sally"]))
         assert "box" in str(world.why(fragments["anne"]))
         assert "box" not in str(world.as_reader().why(fragments["anne"]))
 

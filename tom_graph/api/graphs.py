@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from tom_graph.api.loading import Raw, is_rdflib_graph, open_data_file
+from tom_graph.api.loading import Raw, open_data_file
+from tom_graph.formats.files import text_in
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf import plain
 from tom_graph.formats.rdf.parsing import parse_quads
+from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
 from tom_graph.reasoning.view import View
 from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import InputError
@@ -65,11 +67,7 @@ class GraphReader:
             name = name or f"rule-{plain.digest(text)}"
         else:
             with open_data_file(_path(source)) as stream:
-                try:
-                    text = stream.read().decode("utf-8-sig")
-                except UnicodeDecodeError:
-                    fix = "Save it as UTF-8."
-                    raise InputError("is not UTF-8", where=str(source), fix=fix) from None
+                text = text_in(stream.read(), str(source))
             name = name or Path(source).name
         text = plain.rebased(text, self._iris)
         yield from self._declarations("rule", name, [text], plain.digest(text))
@@ -141,10 +139,11 @@ def _belief(claim: Proposition, chain: Chain) -> dict[str, object]:
 
 
 def _fact(claim: Proposition, moment: dict[str, object]) -> dict[str, object]:
-    """An event that nobody saw. A graph has no order, so all of its facts share one instant."""
+    """An event that nobody saw, though it is no secret. All of a graph's share one instant."""
     id = f"fact-{plain.digest(repr(claim), repr(moment))}"
     fields = {"subject": claim.subject, "predicate": claim.predicate, "object": claim.object}
-    return {"event": "set", "id": id, **fields, "witnesses": [], "accepted": {"id": id, **moment}}
+    audience = {"witnesses": [], "access": "public"}
+    return {"event": "set", "id": id, **fields, **audience, "accepted": {"id": id, **moment}}
 
 
 def _triples(source: Any, format: str | None, unnamed: str) -> tuple[str, list[plain.Triple]]:

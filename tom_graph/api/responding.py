@@ -138,7 +138,7 @@ class Responding(Foreseeing, Explaining):
         subject = Vocabulary(self).find(request.target or "")
         if subject is None:
             return []
-        slots = self._reasoner().minds.slots(subject)
+        slots = self._reasoner().minds.slots(subject, chain=frame)
         predicates = [request.predicate] if request.predicate else [p for _, p, q in slots if not q]
         return [Mind(self, frame).about(subject, predicate) for predicate in predicates]
 

@@ -18,7 +18,7 @@ from tom_graph.reasoning.view import View
 from tom_graph.values.items import Event, Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.responses import Request
-from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Slot, Status, value_text
 from tom_graph.values.time import Instant
 
 
@@ -41,13 +41,16 @@ class Reading(Struct, frozen=True, kw_only=True):
     def slot(self) -> Slot:
         return self.reply.subject, self.reply.predicate, self.reply.qualifier
 
-    def says_the_same(self, other: "Reading") -> bool:
+    def is_borne_out_by(self, other: "Reading") -> bool:
+        """The other may hold more values, if they do not clash."""
         mine, theirs = self.reply, other.reply
-        return (
-            (self.slot, self.verdict, mine.value) == (other.slot, other.verdict, theirs.value)
-            and set(mine.values) == set(theirs.values)
-            and (bool(mine.values) or set(mine.ruled_out) <= set(theirs.ruled_out))
-        )
+        if (self.slot, self.verdict) != (other.slot, other.verdict):
+            return False
+        if not mine.values:
+            return not theirs.values and set(mine.ruled_out) <= set(theirs.ruled_out)
+        if set(mine.values) < set(theirs.values):
+            return theirs.status is not Status.UNCERTAIN
+        return (mine.value, set(mine.values)) == (theirs.value, set(theirs.values))
 
 
 Read = Callable[[View], list[Reading]]
@@ -79,13 +82,14 @@ class Discretion:
         open_view = screened(asker, key, self.screen)
         self.open = open_view.reasoner(key)
         """All that the user may be told of."""
-        if any(each.kind == "must-not-deceive" for each in self.directives):
+        # Any other reader's answers may turn on hidden items only where a directive demands it.
+        if asker.reader is None or any(each.kind == "must-not-deceive" for each in self.directives):
             truths.append(read(owner))
         self.readings = [
             reading
             for reading in read(open_view)
             if (reading.reply.values or reading.reply.ruled_out)
-            and all(any(map(reading.says_the_same, truth)) for truth in truths)
+            and all(any(map(reading.is_borne_out_by, truth)) for truth in truths)
             and not self._is_withheld(reading)
         ]
 
