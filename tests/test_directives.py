@@ -1,6 +1,8 @@
 """Directives: their scores, their violations, and checking an utterance."""
 
 import json
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -203,3 +205,14 @@ def test_the_commands():
     aloud = {"event": "tell", "speaker": "anne", "to": "sally", "subject": "cake"}
     refused = run("check", SURPRISE, json.dumps(aloud | {"object": "cupboard"}))
     assert (refused.returncode, "surprise" in refused.stdout) == (1, True)
+
+
+def test_a_query_sees_a_directive_end_by_the_wall_clock(monkeypatch):
+    world, now = World(), time.time()
+    start, end = (datetime.fromtimestamp(now + shift, UTC) for shift in (-60, 3600))
+    world.set("party", "day", "friday", witnesses=["sally"], at=start)
+    world.directive("must-not-know", "sally", "party", until=end)
+    is_violated = "ASK { ?conflict tom:conflictKind ?kind }"
+    assert world.query(is_violated)
+    monkeypatch.setattr(time, "time", lambda: now + 7200)
+    assert not world.query(is_violated)

@@ -360,3 +360,38 @@ def test_a_query_follows_an_ontology_added_to_the_world():
     assert not world.query(query)
     world.add_ontology(ZOO)
     assert world.query(query)
+
+
+EDITED = f"""{PREFIXES}
+ex:eats a owl:ObjectProperty ; rdfs:subPropertyOf owl:topObjectProperty .
+ex:P17 a owl:FunctionalProperty ; rdfs:label "keeper"@en , "custode"@it .
+ex:Eater owl:equivalentClass [ owl:onProperty ex:eats ; owl:someValuesFrom ex:Fish ] .
+ex:Q1 a owl:NamedIndividual ; ex:eats ex:Nemo ; rdfs:label "Willy" , "Guglielmo"@it .
+ex:Nemo a ex:Fish , [ a owl:Restriction ; owl:onProperty ex:P17 ; owl:hasValue ex:Q1 ] .
+"""
+
+
+def test_an_ontology_as_an_editor_saves_it():
+    world = World()
+    world.add_ontology(EDITED)
+    assert world.mind().about(f"{EX}Nemo", f"{EX}P17").value == f"{EX}Q1"
+    assert not [each for each in world.mind().beliefs() if "topObjectProperty" in each.predicate]
+
+
+def test_sentences_take_an_ontologys_labels_or_local_names():
+    world = World()
+    world.add_ontology(EDITED)
+    assert world.mind().about(f"{EX}Q1", TYPE).why.sentences()[-2:] == [
+        "By Eater equivalentClass (eats some Fish), it follows that Willy is Eater.",
+        "So Willy is Eater.",
+    ]
+    why = world.mind().about(f"{EX}Nemo", f"{EX}P17").why
+    assert why.sentences()[-1] == "So the keeper of Nemo is Willy."
+    assert "custode di Nemo è Guglielmo" in why.text("it-CH")
+    world.label(f"{EX}Q1", "the orca")
+    assert str(world.mind().about(f"{EX}Q1", TYPE).why).endswith("So the orca is Eater.")
+
+
+def test_rdf_type_may_be_written_short(world):
+    world.add([belief("anne", "rex", "rdf:type", kind) for kind in ("poodle", "pet")])
+    assert world.mind("anne").believes("rex", "rdf:type", "animal").answer.status == "believed"

@@ -9,7 +9,7 @@ from rdflib import PROV, RDFS, Literal
 from tests.command import run
 from tests.random_worlds import AGENTS, SLOTS, all_answers, chains, claim, random_world
 from tests.test_ontologies import ZOO
-from tom_graph import InputError, UnknownNameError, World
+from tom_graph import InputError, StoreError, UnknownNameError, World
 
 SALLY = (
     "Sally saw the marble put in the basket. Sally had left when Anne moved the marble to the box."
@@ -323,3 +323,29 @@ def test_the_command_explains_a_question_and_an_id(world, tmp_path):
     assert "Sally non c'era più" in proof["text"]
     refused = run("why", source, "k9")
     assert (refused.returncode, "no record or conflict" in refused.stderr) == (1, True)
+
+
+def test_an_answer_from_an_undone_batch_has_no_proof_though_the_journal_has_grown_back():
+    world = World()
+    with world.batch():
+        world.set("meeting", "day", "monday")
+        kept = world.mind().about("meeting")
+    with pytest.raises(KeyError), world.batch():
+        world.set("meeting", "day", "friday")
+        undone = world.mind().about("meeting")
+        raise KeyError
+    world.set("meeting", "day", "sunday")
+    with pytest.raises(StoreError, match="undone"):
+        str(undone.why)
+    assert "monday" in kept.why
+
+
+def test_a_trail_reaches_an_origin_that_it_shares_with_another():
+    world = World()
+    seen = world.set("meeting", "day", "friday", witnesses=["olga"])
+    told = world.tell("olga", "meeting", "day", "friday", to=["anne", "bob"])
+    world.tell("anne", "meeting", "day", "friday", to="carl")
+    last = world.tell("bob", "meeting", "day", "friday", to="carl")
+    why = world.mind("carl").about("meeting").why
+    assert [step.item for step in why.trail] == [seen, told, last]
+    assert str(why).count("Olga saw") == 1

@@ -1,6 +1,7 @@
 import json
 import runpy
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -162,3 +163,65 @@ def test_the_commands_take_a_domain(tmp_path):
     assert [r["TruthValue"] for r in records] == ["true"] * 6
     assert run("add", store, "--shapes", tutor / "syllabus.ttl").returncode == 0
     assert [b["mind"] for b in json.loads(run("breaches", store, "--json").stdout)] == [["pia"]] * 2
+
+
+ROOM_RULES = {
+    "free": "?x a name:room FILTER NOT EXISTS { ?x a name:booked }",
+    "taken": "?x a name:booked",
+    "shut": "?x a name:old FILTER NOT EXISTS { ?x a name:fit }",
+}
+
+
+@pytest.mark.parametrize("names", [("free", "taken"), ("free", "shut"), ("free", "taken", "shut")])
+def test_a_conclusion_is_known_unless_a_rival_has_held_since_its_evidence(names):
+    outcomes = set()
+    for seed in range(6):
+        rng, world = Random(seed), World()
+        for name in names:
+            where = ROOM_RULES[name]
+            world.add_rule(f"CONSTRUCT {{ ?x pred:state name:{name} }} WHERE {{ {where} }}", name)
+        world.set("den", "is", "room", witnesses=["al"])
+        was_spoilt = False
+        for _ in range(8):
+            kind = rng.choice(["booked", "old", "fit"])
+            world.set("den", "is", kind, negated=rng.random() < 0.6, witnesses=[])
+            real = world.mind().about("den", "state").values
+            was_spoilt |= bool(set(real) - {"free"})
+            if real == ("free",):
+                status = world.mind("al").about("den", "state").status
+                assert status == ("believed" if was_spoilt else "known")
+                outcomes.add(was_spoilt)
+    assert outcomes == {True, False}
+
+
+def test_changes_include_what_only_a_nested_mind_concludes():
+    world = World()
+    world.add_rule("CONSTRUCT { ?x pred:mood name:low } WHERE { ?x a name:ill }")
+    position = world.position
+    world.add(belief("bob", "rex", "is", "ill", Perspective={"AttributorID": "anne"}))
+    world.tell("cy", "tom", "is", "ill", mind="dee", to="cy")
+    changed = {
+        (c.mind, c.subject) for c in world.changes(position).stances if c.predicate == "mood"
+    }
+    assert {(("anne", "bob"), "rex"), (("cy", "dee"), "tom")} <= changed
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        '?x pred:day "friday"',
+        '?x pred:day ?d FILTER (?d = "friday")',
+        '?x pred:day ?d FILTER (?d NOT IN ("monday"@en, "sunday"))',
+        'VALUES ?d { "friday" } ?x pred:day ?d',
+        '?x pred:day ?d FILTER NOT EXISTS { ?x pred:day "monday" }',
+    ],
+)
+def test_a_rule_may_match_text_in_quotes(where):
+    world = World()
+    world.add_rule(f"CONSTRUCT {{ ?x a name:late }} WHERE {{ {where} }}")
+    party = world.set("party", "day", "friday")
+    world.set("exam", "day", "monday")
+    assert party in world.mind().believes("party", "is", "late").why.evidence
+    assert not world.mind().believes("exam", "is", "late")
+    with pytest.raises(RuleError, match="both as text in quotes and as a name"):
+        world.add_rule('CONSTRUCT { ?x a name:odd } WHERE { ?x pred:a "b" ; pred:c name:b }')

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tom_graph.api.constraints import add_directives
+from tom_graph.foresight.attitudes import next_expiry
 from tom_graph.foresight.enrichment import add_predictions
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.proofs.bulk import add_explanations
@@ -14,19 +15,24 @@ from tom_graph.values.time import Instant
 Enricher = Callable[[Reasoner, Batch, Instant, Derivation], None]
 """Adds to a batch's derivation. It costs nothing where the scenario does not use its feature."""
 
-_ENRICHERS: list[Enricher] = [
-    add_explanations,
-    add_predictions,
-    add_directives,
-]
+_ENRICHERS: tuple[Enricher, ...] = add_explanations, add_predictions, add_directives
+FOR_CONFLICTS: tuple[Enricher, ...] = (add_directives,)
+"""Enough for a caller that reads no records."""
 
 
-def derive_batch(view: View, batch: Batch, now: Instant, extent: Extent) -> Derivation:
+def derive_batch(
+    view: View,
+    batch: Batch,
+    now: Instant,
+    extent: Extent,
+    enrichers: tuple[Enricher, ...] = _ENRICHERS,
+) -> Derivation:
     reasoner = view.reasoner(batch.scenario)
     derivation = reasoner.derive(batch.subjects, now, extent)
-    for enrich in _ENRICHERS:
+    for enrich in enrichers:
         enrich(reasoner, batch, now, derivation)
-    derivation.expires = reasoner.scenario.next_boundary(now)
+    scenario = reasoner.scenario
+    derivation.expires = min(scenario.next_boundary(now), next_expiry(scenario, now))
     if not (batch.is_first and batch.is_last):
-        reasoner.scenario.release()
+        scenario.release()
     return derivation

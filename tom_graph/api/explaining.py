@@ -105,4 +105,4 @@ class Explaining(Reporting):
 
     def _asking(self, at: When | None) -> Asking:
         reasoner = self._reasoner()
-        return Asking(self, reasoner.instant(at), reasoner.scenario.selection.position)
+        return Asking.of(self, reasoner, reasoner.instant(at))

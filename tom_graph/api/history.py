@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import json
 
 from tom_graph.api.auditing import Auditing
-from tom_graph.api.deriving import derive_batch
+from tom_graph.api.deriving import FOR_CONFLICTS, derive_batch
 from tom_graph.api.handle import AsOf
 from tom_graph.api.reporting import extent_of
 from tom_graph.api.subscriptions import Subscription
@@ -110,7 +110,7 @@ def _state(view: View, key: str, subjects: set[str] | None, now: Instant, extent
         runs: list[tuple[str, ...]] = [(subject,) for subject in sorted(subjects)]
         batches = [Batch(key, run, 1, True, True) for run in runs or [()]]
     for batch in batches:
-        derivation = derive_batch(view, batch, now, extent)
+        derivation = derive_batch(view, batch, now, extent, FOR_CONFLICTS)
         state.take(view.reasoner(key), batch.subjects, now, derivation)
     return state
 

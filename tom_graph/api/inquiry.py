@@ -52,11 +52,14 @@ class Inquiry:
         """The scenario's spelling; none where the question leaves the predicate open."""
         if self._reasoner.scenario.confined_to:
             return None if asked == IS else asked
-        predicates = [slot[1] for slot in self._reasoner.minds.slots(subject)]
+        predicates = self._predicates(subject)
         if asked in predicates:
             return asked
         fallback = None if asked == IS else asked
         return next((other for other in predicates if same_name(asked, other)), fallback)
+
+    def _predicates(self, subject: str) -> list[str]:
+        return [slot[1] for slot in self._reasoner.minds.slots(subject, chain=self._mind.chain)]
 
     def _when_asked(self, subject: str, predicate: str | None) -> Answer:
         mind, when = self._mind, self._word("when")
@@ -133,7 +136,7 @@ class Inquiry:
 
     def _heard_of_topic(self) -> tuple[Answer, bool]:
         topic = self._vocabulary.thing(self._word("topic"))
-        predicates = [DISCUSSED, *(slot[1] for slot in self._reasoner.minds.slots(topic))]
+        predicates = [DISCUSSED, *self._predicates(topic)]
         answers = [self._mind.about(topic, predicate) for predicate in predicates]
         answer = next((answer for answer in answers if answer.values), answers[0])
         return answer, bool(answer.values)

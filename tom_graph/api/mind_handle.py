@@ -37,5 +37,5 @@ class MindHandle:
     def _answer(
         self, reasoner: Reasoner, slot: Slot, instant: Instant, only: list[Stance] | None = None
     ) -> Answer:
-        asking = Asking(self._world, instant, reasoner.scenario.selection.position)
+        asking = Asking.of(self._world, reasoner, instant)
         return Answer.of(reasoner.answerer.reply(self.chain, slot, instant, only), asking)

@@ -6,9 +6,10 @@ from html import escape
 
 from tom_graph.formats.languages import Phrasebook, Register, Text
 from tom_graph.reasoning.proofs.bulk import explanation
+from tom_graph.reasoning.proofs.glossary import Glossary
 from tom_graph.reasoning.proofs.steps import Step, StepKind
 from tom_graph.values.entries import Json
-from tom_graph.values.labels import SOURCE_LANGUAGE, Label
+from tom_graph.values.labels import SOURCE_LANGUAGE
 
 
 class Proof:
@@ -18,14 +19,14 @@ class Proof:
         self,
         conclusion: Step,
         evidence: tuple[str, ...],
-        labels: list[Label],
+        glossary: Glossary,
         items: Callable[[], list[Json]],
     ) -> None:
         self.conclusion = conclusion
         """The root of the tree."""
         self.evidence = evidence
         """The ids of the records, events and declarations that it cites, in journal order."""
-        self._labels = labels
+        self._glossary = glossary
         self._items = items
 
     def __str__(self) -> str:
@@ -64,7 +65,7 @@ class Proof:
     def trail(self) -> list[Step]:
         """The way of the last claim that the mind took up: its origin, then each telling."""
         told = [step for step in self.conclusion.because if step.kind is StepKind.TOLD]
-        return [*told[-1].because, told[-1]] if told else []
+        return [*told[-1].shared, *told[-1].because, told[-1]] if told else []
 
     @cached_property
     def items(self) -> list[Json]:
@@ -106,7 +107,7 @@ class Proof:
         return [explanation(self.text(language, register), list(self.evidence), bool(self.missed))]
 
     def _book(self, language: str, register: Register) -> Phrasebook:
-        return Phrasebook(language, register, self._labels)
+        return self._glossary.book(language, register)
 
 
 def _line(step: Step, book: Phrasebook) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from tom_graph.api.proof import Proof
 from tom_graph.reasoning.proofs.explainer import Explainer, with_surroundings
-from tom_graph.reasoning.proofs.phrases import labels_of
+from tom_graph.reasoning.proofs.glossary import Glossary
 from tom_graph.reasoning.proofs.replay import Replay
 from tom_graph.reasoning.proofs.steps import Question, Step
 from tom_graph.reasoning.reasoner import Reasoner
@@ -29,6 +29,14 @@ class Asking(Struct, frozen=True):
     position: int
     claim: Proposition | None = None
     """The question was whether the mind believes this."""
+    stored: float | None = None
+    """If it was asked in a batch, when its last entry was stored: another may take that place."""
+
+    @classmethod
+    def of(cls, world: "Handle", reasoner: Reasoner, instant: Instant) -> "Asking":
+        position, journal = reasoner.scenario.selection.position, world._engine.journal
+        stored = journal.stored_at(position) if journal.in_transaction else None
+        return cls(world, instant, position, None, stored)
 
     @contextmanager
     def reasoner(self) -> Iterator[Reasoner]:
@@ -36,11 +44,15 @@ class Asking(Struct, frozen=True):
         world = self.world
         with world._engine:
             position = world._view().selection.position
-            if position < self.position:
+            if position < self.position or self._was_replaced():
                 raise StoreError("This answer comes from a batch that was undone. Ask again.")
             if position > self.position:
                 world = world._with_as_of(self.position)
             yield world._reasoner()
+
+    def _was_replaced(self) -> bool:
+        journal = self.world._engine.journal
+        return self.stored is not None and self.stored != journal.stored_at(self.position)
 
     def answer_proof(self, question: Question, values: tuple[str, ...] = ()) -> Proof:
         """`values` are those that the answer gave."""
@@ -63,4 +75,4 @@ class Asking(Struct, frozen=True):
                 return Replay(then, questions).items(cited) if questions else []
 
         # Labels are the latest: one declared since the question is still wanted.
-        return Proof(root, evidence, labels_of(self.world._reasoner().scenario), items)
+        return Proof(root, evidence, Glossary(self.world._reasoner().scenario), items)

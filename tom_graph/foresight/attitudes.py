@@ -1,6 +1,7 @@
 """Which desires, goals and intentions a mind holds, and which directives are in force."""
 
 from collections.abc import Iterable
+from math import inf
 
 from msgspec.structs import replace
 
@@ -56,6 +57,14 @@ def directives_in_force(scenario: Scenario, now: Instant) -> list[tuple[Entry, D
         for entry, directive in scenario.setting.declared(Directive)
         if entry.instant <= now and not _has_expired(directive, now)
     ]
+
+
+def next_expiry(scenario: Scenario, now: Instant) -> float:
+    """The wall time at which a directive or an attitude next ends by itself."""
+    aims = (*_entries(scenario), *scenario.setting.declared(Directive)) if scenario.dated else ()
+    return min(
+        (a.until.reading for _, a in aims if a.until and not _has_expired(a, now)), default=inf
+    )
 
 
 def members(scenario: Scenario, names: Names, now: Instant) -> list[str]:

@@ -5,31 +5,32 @@ from collections.abc import Sequence
 from tom_graph.foresight.errands import ASK, GO, LOOK, PUT, SEARCH, TAKE, TELL
 from tom_graph.foresight.outlook import TRUSTS
 from tom_graph.foresight.plans import Step
-from tom_graph.formats.languages import Person, Phrasebook, Register, Term, Text
+from tom_graph.formats.languages import Person, Register, Term, Text
 from tom_graph.perception.scenario import Scenario
-from tom_graph.reasoning.proofs.phrases import Phrases, labels_of, sentence
+from tom_graph.reasoning.proofs.glossary import Glossary
+from tom_graph.reasoning.proofs.phrases import Phrases, sentence
 from tom_graph.values.aims import KNOWS, Attitude
-from tom_graph.values.labels import SOURCE_LANGUAGE, Label
+from tom_graph.values.labels import SOURCE_LANGUAGE
 from tom_graph.values.terms import Proposition, value_text
 
 
 class Words(str):
     """Some sentences in English, which `text` gives in any other language."""
 
-    __slots__ = ("_labels", "_sentences")
+    __slots__ = ("_glossary", "_sentences")
 
-    _labels: list[Label]
+    _glossary: Glossary
     _sentences: list[Text]
 
     @classmethod
     def of(cls, scenario: Scenario, clauses: Sequence[Text]) -> "Words":
-        labels, sentences = labels_of(scenario), [sentence(clause) for clause in clauses]
-        words = cls(Phrasebook(labels=labels).say(*sentences))
-        words._labels, words._sentences = labels, sentences
+        glossary, sentences = Glossary(scenario), [sentence(clause) for clause in clauses]
+        words = cls(glossary.book().say(*sentences))
+        words._glossary, words._sentences = glossary, sentences
         return words
 
     def text(self, language: str = SOURCE_LANGUAGE, register: Register = "formal") -> str:
-        return Phrasebook(language, register, self._labels).say(*self._sentences)
+        return self._glossary.book(language, register).say(*self._sentences)
 
 
 class PlanPhrases(Phrases):

@@ -86,8 +86,9 @@ class State:
     ) -> None:
         minds, confined = reasoner.minds, reasoner.scenario.confined_to
         self._conflicts |= {conflict.id: conflict for conflict in derivation.conflicts}
-        for slot in (slot for subject in subjects for slot in minds.slots(subject)):
-            for chain in REALITY, *minds.chains(slot, derivation.depth, now):
+        depth = derivation.depth
+        for slot in (slot for name in subjects for slot in minds.slots(name, now, depth=depth)):
+            for chain in REALITY, *minds.chains(slot, depth, now):
                 if confined is None or chain[:1] == (confined,):
                     reply = reasoner.answerer.reply(chain, slot, now)
                     if reply.values or reply.ruled_out:

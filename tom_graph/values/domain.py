@@ -17,7 +17,7 @@ from tom_graph.values.terms import IS, Value
 EVERY_SCENARIO = "*"
 """The scenario key of declarations that hold in all scenarios, later ones too."""
 
-CLASS_PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", IS)
+CLASS_PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", IS, "rdf:type")
 """To axioms, rules and shapes these are one predicate."""
 
 IDENTITY_PREDICATES = ("http://www.w3.org/2002/07/owl#sameAs", "same_as", "sameAs", "owl:sameAs")

@@ -64,7 +64,7 @@ class Conclusions:
             premises,
             instant,
             self._declarations(steps),
-            tuple([step.text for step in steps]),
+            _texts(steps),
             (Evidence("inference", weakest.strength, oldest, entry.id, weakest.origin),),
         )
         _, negated = predicate_in(triple[1])
@@ -108,6 +108,12 @@ class Conclusions:
         declared = self._scenario.setting.declared
         sources = dict.fromkeys(step.source for step in steps if step.source)
         return tuple([e for kind, name in sources for e, d in declared(kind) if d.name == name])
+
+
+def _texts(steps: list[Step]) -> tuple[str, ...]:
+    """An unnamed class is left out where an axiom spells it out anyway."""
+    texts = [step.text for step in steps]
+    return tuple([t for t in texts if t[0] != "(" or sum(t in other for other in texts) == 1])
 
 
 def recency_of(stance: Stance, instant: Instant) -> Instant:

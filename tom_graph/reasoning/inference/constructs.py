@@ -1,7 +1,7 @@
 """Users' rules: SPARQL CONSTRUCT queries, run on one mind in a worker that can be killed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from io import BytesIO
@@ -69,6 +69,9 @@ class Construct:
         self._patterns: list[_Pattern] = []
         self.names: set[Identifier] = set()
         """The IRIs that it mentions."""
+        self._quoted: dict[Identifier, Identifier] = {}
+        """The values that it matches as text in quotes, which it is then shown in that form."""
+        self._unquoted: set[Identifier] = set()
         with self._blamed():
             _evaluate(text, Snapshot(()))
             opening = _UP_TO_TEMPLATE.match(text)
@@ -90,7 +93,7 @@ class Construct:
             return
         found = []
         with self._blamed():
-            for solution in self._solutions(_lifted(closure, believer)):
+            for solution in self._solutions(_lifted(closure, believer, self._quoted)):
                 way = Way(self._step, tuple(dict.fromkeys(self._premises(closure, solution))))
                 for terms in self._template if way.premises else ():
                     triple = tuple([_bound(term, solution) for term in terms])
@@ -108,6 +111,9 @@ class Construct:
         if algebra.datasetClause:
             raise InputError("FROM is refused: a rule reads one mind, and fetches nothing")
         self._walk(algebra.p, absent=False, inner=False)
+        for name in sorted(self._unquoted.intersection(self._quoted)):
+            problem = f"matches {value_in(name)!r} both as text in quotes and as a name"
+            raise InputError(problem, fix="Write it one way.")
         template = [_normal(terms) for terms in algebra.template or ()]
         if not template:
             raise InputError("concludes nothing", fix="Put a triple after CONSTRUCT.")
@@ -126,6 +132,7 @@ class Construct:
                 raise InputError("GRAPH is refused: a rule reads one mind alone")
             self.computes |= kind in _COMPUTING
             self.is_defeasible |= kind in _DEFEASIBLE
+            self._note_values(_matched_values(kind, node))
             if kind == "BGP":
                 self._patterns += [_Pattern(_normal(t), absent, inner) for t in node.triples]
             elif kind in ("EXISTS", "NOTEXISTS"):
@@ -139,6 +146,13 @@ class Construct:
                 self._walk(child, absent, inner)
         elif type(node) is URIRef:
             self.names.add(node)
+
+    def _note_values(self, values: Iterable[Any]) -> None:
+        for value in values:
+            if isinstance(value, Literal) and isinstance(text := value_in(value), str):
+                self._quoted[value_term(text)] = value
+            elif type(value) is URIRef:
+                self._unquoted.add(value)
 
     def _solutions(self, triples: bytes) -> list[dict[Identifier, Identifier]]:
         solutions: dict[str, dict[Identifier, Identifier]] = {}
@@ -195,9 +209,25 @@ def _evaluate(text: str, snapshot: Snapshot) -> bytes:
     return bytes(results)
 
 
-def _lifted(closure: Closure, believer: Identifier | None) -> bytes:
+def _matched_values(kind: str, node: CompValue) -> list[Any]:
+    """Those of patterns, of VALUES, and of a test of a variable for equality."""
+    if kind == "BGP":
+        return [value for _, _, value in node.triples]
+    if kind == "values":
+        return [value for row in node.res for value in row.values()]
+    if kind == "RelationalExpression" and node.op in ("=", "!=", "IN", "NOT IN"):
+        sides = [node.expr, *(node.other if isinstance(node.other, list) else [node.other])]
+        return sides if any(isinstance(side, Variable) for side in sides) else []
+    return []
+
+
+def _lifted(
+    closure: Closure, believer: Identifier | None, quoted: dict[Identifier, Identifier]
+) -> bytes:
     triples = [triple for triple in closure.triples if is_sayable(triple)]
     triples += [(s, OWN_IS, o) for s, _, o in closure.matching((None, TYPE, None))]
+    if quoted:
+        triples = [(s, p, quoted.get(o, o)) for s, p, o in triples]
     if believer:
         triples.append((THIS_MIND, BELIEVER, believer))
     return "".join(map(_line, triples)).encode()

@@ -1,6 +1,5 @@
 """OWL 2 RL inside one mind. owlrl applies each axiom, but only where a belief calls for it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,14 +11,17 @@ from rdflib.term import Identifier
 from tom_graph.perception.axioms import Axioms, reachable
 from tom_graph.reasoning.inference.closure import Closure, Step, Tracing, Way
 from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, node_of, text_of
+from tom_graph.reasoning.proofs.glossary import local_name
 from tom_graph.values.domain import Ontology
 
-IDENTITY = Step("the two names are the same")
+IDENTITY = Step("sameAs")
 
 _ABOUT_TERMS = frozenset(
     (RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty)
 )
-_LOCAL_NAME = re.compile(r"[^/#]+\Z")
+_JUNCTIONS = {"intersectionOf": " and ", "unionOf": " or "}
+_RESTRICTIONS = {"someValuesFrom": "some", "allValuesFrom": "only", "hasValue": "value"}
+_DEEPEST_SHOWN = 3
 
 
 class Entailment(NamedTuple):
@@ -50,7 +52,7 @@ class Entailments:
             reads, writes, joins = self._effect(subject, predicate, value)
             if reads:
                 triple = subject, predicate, value
-                step = Step(" ".join(map(_word, triple)), (Ontology, names[axioms.sources[axiom]]))
+                step = Step(self._axiom_text(triple), (Ontology, names[axioms.sources[axiom]]))
                 for key in reads:
                     self._woken_by.setdefault(key, []).append(len(self.every))
                 self.every.append(Entailment(triple, step, reads, writes, joins))
@@ -85,6 +87,24 @@ class Entailments:
     def restricted(self, restriction: Identifier) -> list[Identifier]:
         """The property that a restriction is on."""
         return list(map(node_of, self._axioms.objects(_parsed(restriction), str(OWL.onProperty))))
+
+    def _axiom_text(self, axiom: Triple) -> str:
+        subject, predicate, value = axiom
+        if isinstance(subject, BNode) and _word(predicate) in _JUNCTIONS | _RESTRICTIONS:
+            return self._class_text(subject)
+        listed = " ".join(map(self._class_text, self.members(value)))
+        return f"{self._class_text(subject)} {_word(predicate)} {listed or self._class_text(value)}"
+
+    def _class_text(self, node: Identifier, depth: int = _DEEPEST_SHOWN) -> str:
+        """An unnamed one in Manchester syntax, as ontology editors show it."""
+        for kind in (*_JUNCTIONS, *_RESTRICTIONS) if isinstance(node, BNode) and depth else ():
+            for part in map(node_of, self._axioms.objects(_parsed(node), str(OWL[kind]))):
+                if kind in _JUNCTIONS:
+                    members = (self._class_text(each, depth - 1) for each in self.members(part))
+                    return f"({_JUNCTIONS[kind].join(members)})"
+                on = " ".join(map(_word, self.restricted(node)))
+                return f"({on} {_RESTRICTIONS[kind]} {self._class_text(part, depth - 1)})"
+        return _word(node)
 
     def _woken(self, keys: Iterable[Key]) -> list[int]:
         exact = set(keys)
@@ -177,7 +197,4 @@ def _parsed(node: Identifier) -> str:
 
 
 def _word(node: Identifier) -> str:
-    if isinstance(node, BNode):
-        return "(unnamed)"
-    found = _LOCAL_NAME.search(text := text_of(node))
-    return found[0] if found else text
+    return "(unnamed)" if isinstance(node, BNode) else local_name(text_of(node))

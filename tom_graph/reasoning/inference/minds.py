@@ -1,5 +1,6 @@
 """Minds whose timelines hold their conclusions too."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tom_graph.perception.hearing import Hearing
@@ -7,9 +8,9 @@ from tom_graph.perception.minds import Minds
 from tom_graph.perception.scenario import Scenario
 from tom_graph.perception.stance import Basis, Stance
 from tom_graph.perception.timeline import Timeline
+from tom_graph.reasoning.inference.deduction import Deduction
 from tom_graph.reasoning.inference.joined import Joined
-from tom_graph.reasoning.inference.outlook import Outlook
-from tom_graph.reasoning.inference.program import Program, program_of
+from tom_graph.reasoning.inference.program import Program, Sources, program_of
 from tom_graph.reasoning.inference.topics import Topic, Topics
 from tom_graph.reasoning.inference.triples import spellings_of
 from tom_graph.reasoning.judge import Conviction, Judge
@@ -21,7 +22,7 @@ from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
-_MOST_OUTLOOKS = 5000
+_MOST_DEDUCTIONS = 5000
 
 _Key = tuple[Chain, Topic, Instant]
 _Holders = dict[str, dict[Slot, list[Chain]]]
@@ -74,7 +75,7 @@ class InferringMinds(Minds):
             slots.update(self._holders(topic, depth, instant).get(subject, ()))
         else:
             for mind in chain, REALITY:
-                slots.update(self._outlook(mind, topic, instant).slots.get(subject, ()))
+                slots.update(self._deduction(mind, topic, instant).slots.get(subject, ()))
             # Each word for one predicate gives the same answer, so one of them is enough.
             slots = set({(spellings_of(s[1]), s[2]): s for s in sorted(slots)}.values())
         return sorted(slots)
@@ -91,7 +92,7 @@ class InferringMinds(Minds):
     ) -> Timeline:
         if (topic := self._topic(slot)) is None:
             return self._plain.timeline(chain, slot, instant, since)
-        amendments = self._outlook(chain, topic, instant).amendments(slot)
+        amendments = self._deduction(chain, topic, instant).amendments(slot)
         own = self._plain.timeline(chain, slot, instant, since)
         return Joined(own, amendments, partial(self._past_clash, chain, slot))
 
@@ -118,10 +119,10 @@ class InferringMinds(Minds):
             self._forget()
 
     def _forget(self) -> None:
-        self._outlooks: dict[_Key, Outlook] = {}
+        self._deductions: dict[_Key, Deduction] = {}
         self._listings: dict[tuple[Topic, int, Instant], _Holders] = {}
         self._changes: dict[_Key, dict[Instant, str | None]] = {}
-        self._endings: dict[_Key, set[Instant]] = {}
+        self._turnings: dict[tuple[Chain, Topic, Instant, Sources], set[Instant]] = {}
 
     def _topic(self, slot: Slot) -> Topic | None:
         """None if nothing can be concluded on the slot."""
@@ -131,11 +132,11 @@ class InferringMinds(Minds):
             topic if not slot[2] and (topic.has_aliases or self._program.writes(slot[1])) else None
         )
 
-    def _outlook(self, chain: Chain, topic: Topic, instant: Instant) -> Outlook:
-        outlook = self._outlooks.get((chain, topic, instant))
-        if outlook is None:
+    def _deduction(self, chain: Chain, topic: Topic, instant: Instant) -> Deduction:
+        deduction = self._deductions.get((chain, topic, instant))
+        if deduction is None:
             try:
-                outlook = Outlook(
+                deduction = Deduction(
                     self._plain,
                     self._program,
                     chain,
@@ -145,10 +146,10 @@ class InferringMinds(Minds):
                 )
             except RuleError as error:
                 raise self._with_way_out(error) from None
-            if len(self._outlooks) > _MOST_OUTLOOKS:
+            if len(self._deductions) > _MOST_DEDUCTIONS:
                 self._forget()
-            self._outlooks[chain, topic, instant] = outlook
-        return outlook
+            self._deductions[chain, topic, instant] = deduction
+        return deduction
 
     def _holders(self, topic: Topic, depth: int, instant: Instant) -> _Holders:
         holders = self._listings.get((topic, depth, instant))
@@ -156,7 +157,7 @@ class InferringMinds(Minds):
             holders, slots = {}, self._topics.slots(topic)
             chains = {chain for slot in slots for chain in self._plain.chains(slot, depth, instant)}
             for chain in REALITY, *sorted(chains):
-                for subject, concluded in self._outlook(chain, topic, instant).slots.items():
+                for subject, concluded in self._deduction(chain, topic, instant).slots.items():
                     for slot in concluded:
                         holders.setdefault(subject, {}).setdefault(slot, []).append(chain)
             self._listings[topic, depth, instant] = holders
@@ -174,31 +175,51 @@ class InferringMinds(Minds):
             self._changes[chain, topic, until] = changes
         return changes
 
-    def _last_moments(self, chain: Chain, topic: Topic, until: Instant) -> set[Instant]:
-        """Those of the mind's own stances that have ended."""
-        if (key := (chain, topic, until)) not in self._endings:
-            slots = self._topics.slots(topic)
-            timelines = (self._plain.timeline(chain, slot, until, BEGINNING) for slot in slots)
-            ends = {stance.end for timeline in timelines for stance in timeline.stances}
-            self._endings[key] = {just_before(end) for end in ends if end <= until}
-        return self._endings[key]
-
     def _past_clash(
         self, chain: Chain, slot: Slot, claim: Stance, after: Instant, until: Instant
     ) -> Stance | None:
         """The last conclusion begun in a period that clashed with a claim."""
-        topic = self._topic(slot)
-        assert topic
-        outlook = self._outlook(chain, topic, until)
-        if outlook.has_overruled(slot) or any(r.is_defeasible for r in self._program.rules):
-            moments = set(self.changes(chain, slot, until))
-        else:  # What has gone since then went with a premise, so only those moments are read.
-            moments = {until, *self._last_moments(chain, topic, until)}
-        for moment in sorted((m for m in moments if after < m <= until), reverse=True):
+        for moment in self._moments_to_read(chain, claim, after, until):
             for stance in self.timeline(chain, slot, moment).against(claim, moment):
                 if stance.start > after:
                     return stance
         return None
+
+    def _moments_to_read(
+        self, chain: Chain, claim: Stance, after: Instant, until: Instant
+    ) -> Iterator[Instant]:
+        """Latest first. Each costs a closure, so those that cannot show a rival are left out."""
+        slot = claim.proposition.slot
+        topic = self._topic(slot)
+        assert topic
+        for moment in _latest_first(
+            {until, *self._turns(chain, topic, claim, until)}, after, until
+        ):
+            if self._deduction(chain, topic, moment).has_overruled(slot):
+                # A rival can then go though its premises stay, at any change at all.
+                yield from _latest_first(self.changes(chain, slot, until), after, until)
+                return
+            yield moment
+
+    def _turns(self, chain: Chain, topic: Topic, claim: Stance, until: Instant) -> set[Instant]:
+        """The last moments before each change that could take a rival conclusion away."""
+        sources = self._program.sources_of_rivals(claim.proposition)
+        subject, predicate, _ = claim.proposition.slot
+        if topic.has_aliases:
+            sources = self._program.all_sources
+        if (key := (chain, topic, until, sources)) not in self._turnings:
+            slots = [slot for slot in self._topics.slots(topic) if sources.reads(slot[1])]
+            self._turnings[key] = self._last_moments(chain, slots, until, sources.is_defeasible)
+        synonyms = [(subject, word, "") for word in spellings_of(predicate) if word != predicate]
+        return self._turnings[key] | self._last_moments(chain, synonyms, until, False)
+
+    def _last_moments(
+        self, chain: Chain, slots: list[Slot], until: Instant, before_starts: bool
+    ) -> set[Instant]:
+        timelines = (self._plain.timeline(chain, slot, until, BEGINNING) for slot in slots)
+        stances = [stance for timeline in timelines for stance in timeline.stances]
+        changes = {s.end for s in stances} | {s.start for s in stances if before_starts}
+        return {just_before(change) for change in changes if change <= until}
 
     def _with_way_out(self, error: RuleError) -> RuleError:
         """Later beliefs can set off a rule that was accepted, and every question then meets it."""
@@ -232,3 +253,7 @@ class _InferringJudge(Judge):
             any(one.assigned_uncertain for one in held),
             min(one.estimation_confidence for one in held),
         )
+
+
+def _latest_first(moments: Iterable[Instant], after: Instant, until: Instant) -> list[Instant]:
+    return sorted((moment for moment in moments if after < moment <= until), reverse=True)

@@ -1,7 +1,8 @@
 """A scenario's axioms and rules: what they can touch, their order, and their fixed point."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
+from typing import NamedTuple
 
 from rdflib.term import Identifier
 
@@ -9,14 +10,32 @@ from tom_graph.perception.axioms import axioms_in, reachable
 from tom_graph.reasoning.inference.closure import Closure
 from tom_graph.reasoning.inference.constructs import BELIEVER, Construct, construct
 from tom_graph.reasoning.inference.entailment import Entailment, Entailments
-from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, predicate_term
+from tom_graph.reasoning.inference.triples import (
+    SAME_AS,
+    TYPE,
+    Key,
+    Triple,
+    predicate_term,
+    triple_of,
+)
 from tom_graph.values.errors import RuleError
 from tom_graph.values.limits import MAX_RULE_ROUNDS
+from tom_graph.values.terms import Proposition
 
 Texts = tuple[tuple[str, str], ...]
 """The name and the text of each of some declarations."""
 
 _MOST_TRIPLES_KEPT = 500_000
+
+
+class Sources(NamedTuple):
+    """What some conclusions can come from, at any remove."""
+
+    predicates: frozenset[Identifier | None]
+    is_defeasible: bool
+
+    def reads(self, predicate: str) -> bool:
+        return _covers(self.predicates, predicate)
 
 
 class Program:
@@ -26,8 +45,10 @@ class Program:
         self.rules = [construct(*rule) for rule in sorted(set(rules))]
         self._strata = self._in_dependency_order() if self.rules else []
         parts: list[Entailment | Construct] = [*self._entailments.every, *self.rules]
+        self._parts = parts
         self._reads = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.reads)}
         self._writes = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.writes)}
+        self.all_sources = Sources(frozenset([None]), any(r.is_defeasible for r in self.rules))
         self.joins = self._joining_predicates()
         self.joins_anything = bool(self.rules) or any(
             predicate in self.joins and value
@@ -37,6 +58,7 @@ class Program:
         self.equates_names = any(p in (None, SAME_AS) for part in parts for p, _ in part.writes)
         self._closures: dict[tuple[frozenset[Triple], Identifier | None], Closure] = {}
         self._triples_kept = 0
+        self._rivals: dict[tuple[str, Key], Sources] = {}
 
     @property
     def may_not_settle(self) -> bool:
@@ -47,6 +69,21 @@ class Program:
 
     def writes(self, predicate: str) -> bool:
         return _covers(self._writes, predicate)
+
+    def sources_of_rivals(self, claim: Proposition) -> Sources:
+        """Of every conclusion on a claim's predicate, but the claim itself."""
+        own = triple_of(claim)[1:]
+        if (key := (claim.predicate, own)) not in self._rivals:
+            parts = [
+                part
+                for part in self._parts
+                if _covers({write[0] for write in part.writes if write != own}, claim.predicate)
+            ]
+            predicates = reachable(_read_by(parts), lambda each: _read_by(self._writers(each)))
+            parts += [part for each in predicates for part in self._writers(each)]
+            is_defeasible = any(type(part) is Construct and part.is_defeasible for part in parts)
+            self._rivals[key] = Sources(frozenset(predicates), is_defeasible)
+        return self._rivals[key]
 
     def close(self, beliefs: Iterable[Triple], believer: Identifier | None) -> Closure:
         key = frozenset(beliefs), believer if BELIEVER in self._reads else None
@@ -116,6 +153,10 @@ class Program:
             for group in ordered
         ]
 
+    def _writers(self, predicate: Identifier | None) -> list[Entailment | Construct]:
+        read = predicate, None
+        return [part for part in self._parts if any(_feeds(write, read) for write in part.writes)]
+
     def _joining_predicates(self) -> set[Identifier | None]:
         """With those from which one of them follows, as from a sub-property."""
         every = self._entailments.every
@@ -134,7 +175,11 @@ def program_of(ontologies: Texts, rules: Texts) -> Program:
     return Program(ontologies, rules)
 
 
-def _covers(terms: set[Identifier | None], predicate: str) -> bool:
+def _read_by(parts: list[Entailment | Construct]) -> set[Identifier | None]:
+    return {predicate for part in parts for predicate, _ in part.reads}
+
+
+def _covers(terms: Set[Identifier | None], predicate: str) -> bool:
     return not terms.isdisjoint((None, predicate_term(predicate), predicate_term(predicate, True)))
 
 

@@ -23,11 +23,16 @@ NOT = f"{DEFAULT_BASE}not/"
 """`?x not:is name:wolf` is the belief that x is not a wolf."""
 
 _VOCABULARIES = (OWL, terms.RDF, terms.RDFS, terms.XSD)
+_TRIVIAL = frozenset(URIRef(f"{OWL}top{kind}Property") for kind in ("Object", "Data"))
 
 
 def triple_of(proposition: Proposition) -> Triple:
     predicate = predicate_term(proposition.predicate, proposition.negated)
-    return value_term(proposition.subject), predicate, value_term(proposition.object)
+    value = proposition.object
+    # An ontology may put an individual in a class that has no name, such as a restriction.
+    is_unnamed = predicate == TYPE and isinstance(value, str) and terms.is_blank(value)
+    term = node_of(str(value)) if is_unnamed else value_term(value)
+    return value_term(proposition.subject), predicate, term
 
 
 @lru_cache(maxsize=1 << 16, typed=True)
@@ -85,7 +90,7 @@ def is_sayable(triple: Triple) -> bool:
     if not (isinstance(subject, URIRef) and isinstance(predicate, URIRef)):
         return False
     is_built_in = predicate == TYPE and str(value).startswith(_VOCABULARIES)
-    return not (isinstance(value, BNode) or is_built_in)
+    return not (isinstance(value, BNode) or is_built_in or predicate in _TRIVIAL)
 
 
 def _has_synonyms(predicate: str) -> bool:

@@ -15,7 +15,7 @@ from tom_graph.reasoning.view import Batch
 from tom_graph.values.entries import Json
 from tom_graph.values.findings import Derivation, Finding
 from tom_graph.values.items import Record
-from tom_graph.values.names import REALITY
+from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Proposition, Status, value_text
 from tom_graph.values.time import BEGINNING, Instant
 
@@ -42,6 +42,8 @@ class _Annotator:
         self._misses = Misses(reasoner, self._grounds)
         self._facts: dict[tuple[int, Proposition], str] = {}
         """The sentence for each fact. Many minds are wrong about the same one."""
+        self._absences: dict[tuple[str, int, Proposition], str | None] = {}
+        """How an agent missed a fact, which serves all the minds that begin with that agent."""
 
     def annotate(self, finding: Finding) -> None:
         found = self._locate(finding)
@@ -53,8 +55,8 @@ class _Annotator:
             said.append(self._book.sentence(self._grounds.step(chain, own).text))
             evidence.append(own.entry.id)
         if finding.status is Status.FALSE_BELIEF and (fact := self._fact(finding, stance, own)):
-            missed = self._misses.of_ground(chain, fact) if fact.start > own.start else None
-            said.append(self._book.sentence(missed.text) if missed else self._stated(fact))
+            missed = self._missed(chain, fact) if fact.start > own.start else None
+            said.append(missed or self._stated(fact))
             if fact.entry.id not in evidence:
                 evidence.append(fact.entry.id)
         if said:
@@ -87,6 +89,16 @@ class _Annotator:
         real = self._reasoner.minds.timeline(REALITY, finding.proposition.slot, instant)
         fact = next(real.against(stance, instant), None)
         return fact.lead(instant) if fact else None
+
+    def _missed(self, chain: Chain, fact: Ground) -> str | None:
+        key = chain[0], fact.entry.seq, fact.proposition
+        if key not in self._absences:
+            self._absences[key] = self._miss_sentence(chain[:1], fact)
+        return self._absences[key] or (self._miss_sentence(chain, fact) if chain[1:] else None)
+
+    def _miss_sentence(self, chain: Chain, fact: Ground) -> str | None:
+        step = self._misses.of_ground(chain, fact)
+        return self._book.sentence(step.text) if step else None
 
     def _stated(self, fact: Ground) -> str:
         key = fact.entry.seq, fact.proposition

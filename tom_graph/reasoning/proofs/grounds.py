@@ -1,5 +1,7 @@
 """How a mind came by a stance. Testimony is followed from mouth to mouth."""
 
+from msgspec.structs import replace
+
 from tom_graph.formats.languages import Person, Text
 from tom_graph.perception.stance import Basis, Ground, Inference, Stance
 from tom_graph.perception.timeline import innermost
@@ -51,6 +53,9 @@ class Grounds:
         """Nothing, if the proof has it already."""
         if not self._take(chain, ground):
             return []
+        if ground.basis is Basis.TOLD and self._reasoner.judge.sees_reality:
+            shared, fresh = self._trail(chain, ground)
+            return [replace(self.step(chain, ground, fresh[::-1]), shared=shared[::-1])]
         return [self.step(chain, ground, tuple(self._behind(chain, ground)))]
 
     def step(self, chain: Chain, ground: Ground, because: tuple[Step, ...] = ()) -> Step:
@@ -97,8 +102,6 @@ class Grounds:
                 -1:
             ]:
                 self.use(entry)
-        if ground.basis is Basis.TOLD and self._reasoner.judge.sees_reality:
-            return self._trail(chain, ground)[::-1]
         if ground.basis is Basis.SEEN:  # It rests on where the thing really was.
             real = self._minds.timeline(REALITY, ground.proposition.slot, ground.start)
             for fact in real.values(ground.start):
@@ -110,25 +113,31 @@ class Grounds:
             return self.of_ground(chain, former.lead(before)) if former else []
         return []
 
-    def _trail(self, chain: Chain, ground: Ground) -> list[Step]:
-        """Backwards, in a loop: a rumour can pass through more mouths than a stack has frames."""
-        steps: list[Step] = []
+    def _trail(self, chain: Chain, ground: Ground) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
+        """The steps that the proof has already, and the new ones.
+
+        Backwards, in a loop: a rumour can pass through more mouths than a stack has frames.
+        """
+        shared: list[Step] = []
+        steps = fresh = list[Step]()
         while ground.basis is Basis.TOLD and isinstance(tell := ground.entry.item, Tell):
             entry, before = ground.entry, just_before(ground.start)
             self.use_trust(chain[0], tell.speaker, ground.start)
             chain, agreeing, opposing = self._minds.hearing.own_stances(entry, tell)
             if opposing or not tell.sincere:
-                return [*steps, self._lie(chain, entry, tell, opposing[:1])]
+                steps.append(self._lie(chain, entry, tell, opposing[:1]))
+                break
             if not agreeing:
                 who, claim = Person(tell.speaker), self.phrases.held(tell.mind, tell.proposition)
                 text = Text("{who} had no evidence that {claim}", who=who, claim=claim)
-                return [*steps, Step(StepKind.REMARK, text, chain, entry.id)]
+                steps.append(Step(StepKind.REMARK, text, chain, entry.id))
+                break
             source = agreeing[0]
             ground = next(iter(self._strongest(chain, source, before)), source.lead(before))
             if not self._take(chain, ground):
-                break
+                steps = shared
             steps.append(self.step(chain, ground))
-        return steps
+        return tuple(shared), tuple(fresh)
 
     def _lie(self, chain: Chain, entry: Entry, tell: Tell, opposing: list[Stance]) -> Step:
         own = [stance.lead(just_before(entry.instant)) for stance in opposing]

@@ -5,31 +5,31 @@ from collections.abc import Sequence
 
 from tom_graph.formats.languages import Person, Phrasebook, Register, Term, Text, Thing
 from tom_graph.perception.scenario import Scenario
+from tom_graph.reasoning.proofs.glossary import Glossary
+from tom_graph.values.domain import CLASS_PREDICATES, IDENTITY_PREDICATES
 from tom_graph.values.items import Enter, Event, Leave, Look, Move, Names, Set, Tell
-from tom_graph.values.labels import SOURCE_LANGUAGE, Label
+from tom_graph.values.labels import SOURCE_LANGUAGE
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, value_text
 
-# A predicate that reads as a verb (likes, works_at), or is an IRI. Any other reads as a noun.
-_VERB = re.compile(r"[^isu]s$|[_ ](as|at|by|for|in|of|on|to|with)$|:")
+# A predicate that reads as a verb (likes, works_at, has part). Any other reads as a noun.
+_VERB = re.compile(r"[^isu]s$|^(has|is)[_ ]|[_ ](as|at|by|for|in|of|on|to|with)$|:")
+_BEING = (*CLASS_PREDICATES, *IDENTITY_PREDICATES)
 _MOST_NAMED = 4
 _DEEPEST_SPELT_OUT = 6
-
-
-def labels_of(scenario: Scenario) -> list[Label]:
-    return [label for _, label in scenario.setting.declared(Label)]
 
 
 def phrasebook(
     scenario: Scenario, language: str = SOURCE_LANGUAGE, register: Register = "formal"
 ) -> Phrasebook:
-    return Phrasebook(language, register, labels_of(scenario))
+    return Glossary(scenario).book(language, register)
 
 
 class Phrases:
     """Knows which of a scenario's names are people's, unless `agents` says so."""
 
     def __init__(self, scenario: Scenario, agents: Names | None = None) -> None:
+        self._scenario = scenario
         self._is_agent = scenario.is_agent if agents is None else agents.__contains__
         self._names: dict[str, Person | Thing] = {}
 
@@ -51,13 +51,13 @@ class Phrases:
         what = self.name(subject)
         if predicate == LOCATED_IN:
             return Text("where {what} is", what=what)
-        if predicate == IS:
+        if predicate in _BEING:
             return Text("what {what} is", what=what)
         if predicate == "has":
             return Text("what {what} has", what=what)
         if predicate in ("can", "performs"):
             return Text("what {what} does", what=what)
-        if _VERB.search(predicate):
+        if self._is_verb(predicate):
             return Text("what {what} {verb}", what=what, verb=Term(predicate))
         return attribute(what, predicate)
 
@@ -104,6 +104,10 @@ class Phrases:
         assert isinstance(event, Set)
         return Text("it came about that {claim}", claim=self.clause(event.proposition))
 
+    def _is_verb(self, predicate: str) -> bool:
+        words = Glossary(self._scenario).words(predicate) if ":" in predicate else predicate
+        return _VERB.search(words) is not None
+
     def _unqualified(self, proposition: Proposition) -> Text:
         predicate, negated = proposition.predicate, proposition.negated
         if predicate == IS and proposition.object is True:
@@ -125,7 +129,7 @@ class Phrases:
             if negated:
                 return Text("{what} does not have {value}", what=what, value=self.name(text))
             return Text("{what} has {value}", what=what, value=self.name(text))
-        value = Term(text)
+        value = self.name(text) if predicate in IDENTITY_PREDICATES else Term(text)
         if predicate == "can":
             if negated:
                 return Text("{what} cannot {value}", what=what, value=value)
@@ -134,10 +138,10 @@ class Phrases:
             if negated:
                 return Text("{what} does not perform {value}", what=what, value=value)
             return Text("{what} performs {value}", what=what, value=value)
-        if predicate != IS and _VERB.search(predicate):
+        if predicate not in _BEING and self._is_verb(predicate):
             clause = Text("{what} {verb} {value}", what=what, verb=Term(predicate), value=value)
             return Text("it is not so that {claim}", claim=clause) if negated else clause
-        topic = what if predicate == IS else attribute(what, predicate)
+        topic = what if predicate in _BEING else attribute(what, predicate)
         if negated:
             return Text("{what} is not {value}", what=topic, value=value)
         return Text("{what} is {value}", what=topic, value=value)

@@ -53,6 +53,8 @@ class Step(Struct, frozen=True):
     rule: str | None = None
     row: int | None = None
     """The row of the status table that fitted."""
+    shared: tuple["Step", ...] = ()
+    """For testimony: the mouths before those of `because`, which stand elsewhere in the proof."""
 
     def walk(self) -> Iterator["Step"]:
         """Reasons before what they lead to."""

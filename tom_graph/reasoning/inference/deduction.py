@@ -29,7 +29,7 @@ from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, Instant
 
 
-class Outlook:
+class Deduction:
     def __init__(
         self,
         plain: Minds,
