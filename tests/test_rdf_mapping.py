@@ -14,10 +14,11 @@ from rdflib.namespace import RDF, RDFS, SKOS
 from tests.random_records import HOSTILE, changed_once, valid_record
 from tom_graph.formats.iris import TOM, Iris, chain_in
 from tom_graph.formats.mpai.schemas import gate
-from tom_graph.formats.rdf.checking import rdf_faults, shacl_faults
+from tom_graph.formats.rdf.checking import rdf_faults, through_rdf
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.reading import read_rdf
+from tom_graph.formats.rdf.shacl import shape_violations
 from tom_graph.formats.rdf.shapes import shapes_text
 from tom_graph.formats.rdf.syntaxes import SYNTAXES, TURTLE
 from tom_graph.formats.rdf.terms import prefixes
@@ -88,7 +89,8 @@ def test_every_field_survives_rdflib_too(records):
 
 
 def same_verdicts(records):
-    faulty = {fault.where for fault in shacl_faults((str(n), r) for n, r in enumerate(records))}
+    lowered = [(str(number), through_rdf(record)) for number, record in enumerate(records)]
+    faulty = {fault.where for fault in shape_violations(lowered, absences=True)}
     for number, record in enumerate(records):
         assert (str(number) not in faulty) == gate("table")(record), record
     return len(faulty)
@@ -188,6 +190,16 @@ def test_bad_rdf_gets_one_clear_error(turtle, message):
     for _ in range(2):  # What the shapes have passed is remembered; what they refused is not.
         with pytest.raises(InputError, match=message):
             read(turtle)
+
+
+@pytest.mark.parametrize(
+    "fault", ['tom:confidence "0.5"', 'tom:status "uncertain"', "tom:confidence 2"]
+)
+def test_a_sound_record_does_not_vouch_for_faulty_ones(fault):
+    sound = written([MINIMAL | {"Confidence": 0.5}], TURTLE).replace("tom:confidence 0.5", "{}")
+    texts = [sound.replace("{}", "tom:confidence 0.5"), *[sound.replace("{}", fault)] * 2]
+    faults = [list(rdf_faults(io.BytesIO(text.encode()), "k.ttl")) for text in texts]
+    assert [len(each) for each in faults] == [0, 1, 1]
 
 
 def test_validation_reports_every_fault_and_an_empty_graph():

@@ -1,5 +1,6 @@
 """A world as RDF: text, a file or an rdflib dataset."""
 
+import io
 import os
 import shutil
 import time
@@ -19,21 +20,24 @@ from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.rdf.dataset import (
     Lifted,
     Lifting,
+    export_lifting,
     heading,
     lift_derivation,
     lift_entries,
+    only_scenario,
     with_listing,
 )
+from tom_graph.formats.rdf.parsing import parse_quads
+from tom_graph.formats.rdf.rdflib_graphs import dataset_of
 from tom_graph.formats.rdf.syntaxes import NQUADS, TRIG, Syntax, syntax_named, syntax_of
 from tom_graph.formats.rdf.terms import prefixes
-from tom_graph.formats.rdf.writing import rdf_text, write_rdf
 from tom_graph.journal.database import is_store
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.reasoning.view import View
 from tom_graph.values.domain import EVERY_SCENARIO, TIMELESS
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, chain_of
+from tom_graph.values.names import DEFAULT_SCENARIO, chain_of
 from tom_graph.values.policy import Reader
 
 if TYPE_CHECKING:
@@ -78,44 +82,35 @@ class Exporting(Reporting):
         if format is None and isinstance(path, str) and path.replace("-", "").isalpha():
             path, format = None, path  # export("turtle")
         syntax = _syntax(path, format)
-        reader = _READERS[as_choice(include, _READERS, "include")]
+        reader = reader_of(include)
+        chain = None if mind is None else chain_of([mind] if isinstance(mind, str) else mind)
         with self._engine:
             exporter = self if self._reader else self._with_reader(reader)
             view = exporter._snapshot(time.time())
             keys = exporter._keys(view)
-            scenario = keys[0] if len(keys) == 1 else DEFAULT_SCENARIO
-            plain = None
-            if mind is not None:
-                chain = chain_of([mind] if isinstance(mind, str) else mind)
-                view.reasoner(scenario).check_mind(chain)
-                plain = frozenset({(scenario, chain)})
-            elif not syntax.has_graphs:
-                plain = frozenset({(scenario, REALITY)} if len(keys) == 1 else ())
+            if chain is not None:
+                view.reasoner(only_scenario(keys)).check_mind(chain)
             left_out = self._count_hidden_from(reader) if reader and not self._reader else 0
-        lifting = Lifting(self._iris.base, syntax.has_graphs, plain)
-        nquads = exporter._nquads(view, lifting, at, depth)
-        names = prefixes(self._iris, scenario)
-        del names["world"]  # It would fit every IRI, and alone it may not be one.
+        lifting = export_lifting(self._iris, syntax, keys, chain)
+        pieces = exporter._document(view, lifting, at, depth)
         text = ""
         if path is None:
-            text = rdf_text(nquads, syntax, names)
+            text = b"".join(pieces).decode()
         else:
             with _opened(path) as output:
-                write_rdf(nquads, syntax, names, output)
+                for piece in pieces:
+                    output.write(piece)
         if left_out:
             warnings.warn(LeftOutWarning(left_out), stacklevel=2)
         return text
 
     def to_rdflib(self, *, at: When | None = None, depth: int | None = None) -> "rdflib.Dataset":
         """All that the caller may see, with one named graph a mind."""
-        import rdflib
-
-        dataset = rdflib.Dataset()
-        for prefix, namespace in prefixes(self._iris, self._scenario or DEFAULT_SCENARIO).items():
-            dataset.bind(prefix, namespace)
-        text = self.export(format=NQUADS.name, at=at, depth=depth, include="all")
-        dataset.parse(data=text, format="nquads")
-        return dataset
+        nquads = io.BytesIO()
+        self.export(nquads, format=NQUADS.name, at=at, depth=depth, include="all")
+        nquads.seek(0)
+        names = prefixes(self._iris, self._scenario or DEFAULT_SCENARIO)
+        return dataset_of(parse_quads(nquads, "export", NQUADS.name), names)
 
     def _count_hidden_from(self, reader: Reader) -> int:
         view, count = self._snapshot(), 0
@@ -124,14 +119,19 @@ class Exporting(Reporting):
             view.release(key)
         return count
 
-    def _nquads(
+    def _document(
+        self, view: View, lifting: Lifting, at: When | None, depth: int | None
+    ) -> Iterator[bytes]:
+        return lifting.document(self._parts(view, lifting, at, depth))
+
+    def _parts(
         self, view: View, lifting: Lifting, at: When | None, depth: int | None
     ) -> Iterator[bytes]:
         yield self._opening(view, lifting)
         minds = [chain for _, chain in lifting.plain or ()]
         lifted = self._lifted(view, lifting, at, extent_of(depth, minds))
         for key, parts in groupby(lifted, attrgetter("scenario")):
-            yield from self._scenario_nquads(view, key, parts, lifting, at)
+            yield from self._scenario_parts(view, key, parts, lifting, at)
 
     def _opening(self, view: View, lifting: Lifting) -> bytes:
         """The heading, and the declarations that hold in every scenario."""
@@ -144,7 +144,7 @@ class Exporting(Reporting):
     ) -> Iterator[Lifted]:
         return self._map(Work(partial(lift_derivation, lifting=lifting), at, extent), view)
 
-    def _scenario_nquads(
+    def _scenario_parts(
         self,
         view: View,
         key: str,
@@ -163,6 +163,11 @@ class Exporting(Reporting):
             view.release(key)
         yield from with_listing(lifted, lifting)
         yield from lift_entries(entries, lifting)
+
+
+def reader_of(include: Include) -> Reader | None:
+    """The reader who sees what an export includes; `None` is the owner."""
+    return _READERS[as_choice(include, _READERS, "include")]
 
 
 def _syntax(path: Target | None, format: str | None) -> Syntax:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from unicodedata import normalize
 
 from tom_graph.api.loading import Raw, open_data_file
 from tom_graph.formats.files import text_in
@@ -69,7 +70,7 @@ class GraphReader:
             with open_data_file(_path(source)) as stream:
                 text = text_in(stream.read(), str(source))
             name = name or Path(source).name
-        text = plain.rebased(text, self._iris)
+        text = plain.rebased(normalize("NFC", text), self._iris)
         yield from self._declarations("rule", name, [text], plain.digest(text))
 
     def rules(self, sources: RuleSource | Sequence[RuleSource]) -> Iterator[Raw]:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
 
 from msgspec.structs import replace
 
+from tom_graph.formats.files import file_kind, text_in
 from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.mpai.ur_input import told_items
-from tom_graph.formats.rdf.syntaxes import syntax_of
+from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
 from tom_graph.journal.database import is_store
 from tom_graph.perception.axioms import Axioms
 from tom_graph.perception.staging import Stage
@@ -32,8 +33,6 @@ Raw = tuple[str, object, bytes | None]
 """Where an item stood, the item, and its JSON text if that is at hand."""
 
 _FOR_EVERY_SCENARIO = (*TIMELESS, Retract)
-_JSON_FORMATS = ("json", "jsonl")
-_STORY_FORMATS = ("txt", "story")
 
 
 class CurrentStage:
@@ -139,11 +138,6 @@ def story_items(
     return ((where, raw, None) for where, raw in read_story(text, name, conventions, known))
 
 
-def is_rdflib_graph(source: object) -> bool:
-    """Without importing rdflib, which is slow to load."""
-    return hasattr(source, "triples") and hasattr(source, "namespace_manager")
-
-
 def open_data_file(path: Path) -> BinaryIO:
     try:
         if is_store(path):
@@ -161,15 +155,11 @@ def open_data_file(path: Path) -> BinaryIO:
 def _from_stream(
     stream: BinaryIO, name: str, format: str | None, conventions: str | None, known: CurrentStage
 ) -> Iterator[Raw]:
-    kind = (format or Path(name).suffix[1:]).lower()
-    if kind in _STORY_FORMATS:
-        try:
-            text = stream.read().decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError("is not UTF-8", where=name, fix="Save it as UTF-8.") from error
-        return story_items(text, name, conventions, known)
-    if kind not in _JSON_FORMATS and (format or syntax_of(name)):
-        return _from_rdf(stream, name, format)
+    match file_kind(name, format):
+        case "story":
+            return story_items(text_in(stream.read(), name), name, conventions, known)
+        case "rdf":
+            return _from_rdf(stream, name, format)
     return read_json(stream, name)
 
 

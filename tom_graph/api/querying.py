@@ -98,7 +98,7 @@ class Querying(Exporting):
         index.catch_up(
             self._opening(view, lifting),
             self._keys(view),
-            lambda key: self._scenario_nquads(view, key, lifted(key), lifting, at),
+            lambda key: self._scenario_parts(view, key, lifted(key), lifting, at),
         )
 
     def _is_deeper(self, index: Index, key: str, chain: Chain) -> bool:

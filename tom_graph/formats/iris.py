@@ -46,7 +46,7 @@ class Iris:
     """The IRIs under one base."""
 
     def __init__(self, base: str = DEFAULT_BASE) -> None:
-        if base != DEFAULT_BASE and not (base.endswith(("/", ":", "#")) and _is_iri(base + "x/")):
+        if base != DEFAULT_BASE and not (base.endswith(("/", ":", "#")) and is_iri(base + "x/")):
             raise InputError(
                 "must be an absolute IRI that ends in '/', '#' or ':'",
                 field="base",
@@ -120,14 +120,14 @@ class Iris:
 def chain_in(iri: str) -> Chain | None:
     """The chain that a mind's IRI names, under any base; `None` for any other text."""
     found = _MIND.search(iri)
-    if not found or not _is_iri(iri):
+    if not found or not is_iri(iri):
         return None
     return tuple(map(unquote, found[1].split(":"))) if found[1] else REALITY
 
 
 def is_absolute(text: str) -> bool:
     """Whether text is a well-formed absolute IRI, and evidently meant as one."""
-    return _MEANT_AS_IRI.match(text) is not None and _is_iri(text)
+    return _MEANT_AS_IRI.match(text) is not None and is_iri(text)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -152,7 +152,7 @@ def _scope(scenario: str) -> str:
 
 
 @lru_cache(maxsize=1 << 12)
-def _is_iri(text: str) -> bool:
+def is_iri(text: str) -> bool:
     from pyoxigraph import NamedNode
 
     try:

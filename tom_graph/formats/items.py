@@ -56,7 +56,7 @@ def read_item(raw: object, given: bytes | None = None) -> Incoming:
     item = _read_fields(lead, fields)
     if accepted is None:
         return Incoming(item, given)
-    return Incoming(item, json_bytes(item_json(item)), read_accepted(accepted, "accepted"))
+    return Incoming(item, json_bytes(item_json(item)), read_accepted(accepted, item))
 
 
 def lead_of(raw: Json) -> str | None:

@@ -43,7 +43,7 @@ def read_json(stream: BinaryIO, name: str) -> Iterator[tuple[str, Json, bytes | 
         cursor.position += 1
 
 
-def _object_of(pairs: list[tuple[str, Any]]) -> Json:
+def distinct_members(pairs: list[tuple[str, Any]]) -> Json:
     members = dict(pairs)
     if len(members) < len(pairs):
         ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
@@ -58,7 +58,7 @@ def _finite(text: str) -> float:
 
 
 _STRICT = json.JSONDecoder(
-    object_pairs_hook=_object_of, parse_float=_finite, parse_constant=_finite
+    object_pairs_hook=distinct_members, parse_float=_finite, parse_constant=_finite
 )
 
 

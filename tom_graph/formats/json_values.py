@@ -29,8 +29,8 @@ def too_large() -> LimitError:
     return LimitError(f"is larger than the limit of {MAX_ITEM_BYTES:,} bytes for one item")
 
 
-def too_deep() -> LimitError:
-    return LimitError(f"nests deeper than the limit of {MAX_NESTING} levels")
+def too_deep(limit: int = MAX_NESTING) -> LimitError:
+    return LimitError(f"nests deeper than the limit of {limit} levels")
 
 
 def field_in(parent: str, key: object) -> str:

@@ -13,12 +13,13 @@ Span = tuple[Time | None, Time | None]
 OPEN_END = ".."
 
 _HOW_TO_WRITE = "Write ISO 8601, such as 2026-03-01T09:00:00Z, or a plain number."
+_OUT_OF_RANGE = "its time is out of range"
 _LARGEST_READING = 9e18
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_MOMENT = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 _FIRST_MOMENT = datetime(1, 1, 1, tzinfo=UTC).timestamp()
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d++\.?\d*+|\.\d++)([eE][+-]?\d++)?")
 _AMOUNT = r"(\d+(?:[.,]\d+)?)"
 _DURATION = re.compile(
     rf"P(?=.)(?:(\d{{1,9}})Y)?(?:(\d{{1,9}})M)?(?:{_AMOUNT}W)?(?:{_AMOUNT}D)?"
@@ -90,7 +91,7 @@ def _span(value: object) -> Span:
         middle = len(parts) // 2
         return _interval("/".join(parts[:middle]), "/".join(parts[middle:]))
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return _time(value, False), None
+        return time_at(value, False), None
     if isinstance(value, dict):
         return _simple_time(value) if "SimpleTimeData" in value else _span(str(value["Data"]))
     if isinstance(value, date):
@@ -118,7 +119,8 @@ def _simple_time(value: dict[str, Any]) -> Span:
     flags = int(segment["FlagsByte"])
     per_second = 1000 ** (flags >> 1 & 3)
     start, end = (
-        _time(float(segment[key]) / per_second, bool(flags & 1)) for key in ("StartTime", "EndTime")
+        time_at(float(segment[key]) / per_second, bool(flags & 1))
+        for key in ("StartTime", "EndTime")
     )
     return start, None if end == start else end
 
@@ -126,21 +128,22 @@ def _simple_time(value: dict[str, Any]) -> Span:
 def _instant(text: str) -> Time:
     text = text.strip()
     if _NUMBER.fullmatch(text):
-        return _time(float(text), False)
+        return time_at(float(text), False)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         moment = datetime.fromisoformat(_as_iso(" ".join(text.upper().split())))
-    return _time((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), True)
+    return time_at((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), True)
 
 
-def _time(reading: float, dated: bool) -> Time:
+def time_at(reading: float, dated: bool) -> Time:
+    """Raises `ValueError` for a reading that its clock cannot show."""
     if not dated:
         if not abs(reading) < _LARGEST_READING:
-            raise ValueError
+            raise ValueError(_OUT_OF_RANGE)
         return Time(float(reading), False)
     if not _FIRST_MOMENT <= reading <= _LAST_MOMENT + 1:
-        raise ValueError
+        raise ValueError(_OUT_OF_RANGE)
     return Time(min(round(reading, 6), _LAST_MOMENT), True)
 
 
@@ -174,7 +177,7 @@ def _month_and_day(part: dict[str, str]) -> tuple[int, int]:
 def _moved(time: Time, duration: re.Match[str], sign: int) -> Time:
     if not time.dated:
         raise InputError("adds a duration to a plain number", fix="Give both ends as numbers.")
-    return _time(_shifted(time.reading, duration, sign), True)
+    return time_at(_shifted(time.reading, duration, sign), True)
 
 
 def _shifted(reading: float, duration: re.Match[str], sign: int) -> float:

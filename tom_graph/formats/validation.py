@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from tom_graph.formats.files import file_kind
 from tom_graph.formats.items import lead_of
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.mpai import Form, canonical_record
 from tom_graph.formats.mpai.headers import UR_INPUT, type_of
 from tom_graph.formats.mpai.validation import json_faults
 from tom_graph.formats.rdf.checking import rdf_faults, shacl_faults
-from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 
@@ -21,9 +21,10 @@ def file_faults(
 ) -> Iterator[InputError]:
     """The faults in file order. A syntax error is the last, since nothing past it can be read."""
     try:
-        if format == "story" or (not format and name.lower().endswith(".txt")):
+        kind = file_kind(name, format)
+        if kind == "story":
             raise InputError("is neither JSON nor RDF", fix="`tom-graph reason` checks a story.")
-        if format not in ("json", "jsonl") and (format or syntax_of(name)):
+        if kind == "rdf":
             yield from rdf_faults(stream, name, format)
         else:
             yield from _json_file_faults(stream, name, form)

@@ -1,12 +1,18 @@
 """The annotation that keeps derived output from ever becoming evidence."""
 
+from typing import Any
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from tom_graph.formats.mpai.table_form import without
-from tom_graph.values.entries import Accepted, Json
+from tom_graph.formats.struct_reader import read_struct
+from tom_graph.formats.times import time_at
+from tom_graph.values.entries import Accepted, Json, Staging
 from tom_graph.values.errors import InputError
+from tom_graph.values.items import Item, Record
+from tom_graph.values.names import clean_name
 
 DERIVATION = "Derivation"
 ORIGIN = "urn:tom-graph:engine"
@@ -14,18 +20,38 @@ ORIGIN = "urn:tom-graph:engine"
 
 ALWAYS_DERIVED = ("EpistemicStatus", "TruthValue")
 
+_LAST_TICK = 1 << 53
+_OTHER_TIMES = ("valid_from", "valid_until", "until")
+
 
 def accepted_json(accepted: Accepted) -> Json:
     written: Json = msgspec.json.decode(msgspec.json.encode(accepted))  # Tuples become lists.
     return written
 
 
-def read_accepted(raw: object, field: str) -> Accepted:
+def read_accepted(raw: Any, item: Item) -> Accepted:
+    """The stamp that came with an item. The journal takes it on trust, so it is checked here."""
     try:
-        return msgspec.convert(raw, Accepted, strict=False)
-    except msgspec.ValidationError as error:
+        accepted = msgspec.convert(raw, Accepted, strict=False)
+        _check_instant(accepted, item)
+        return replace(
+            accepted,
+            id=clean_name(accepted.id, "id"),
+            staging=accepted.staging and read_struct(Staging, raw["staging"]),
+        )
+    except (ValueError, msgspec.ValidationError) as error:
+        field = f"{DERIVATION}.Accepted" if isinstance(item, Record) else "accepted"
         fix = "tom-graph writes this key. Remove it, or export the item again."
-        raise InputError(str(error), field=field, fix=fix) from None
+        raise InputError(str(error).rstrip("."), field=field, fix=fix) from None
+
+
+def _check_instant(accepted: Accepted, item: Item) -> None:
+    if abs(accepted.tick) > _LAST_TICK:
+        raise ValueError("its tick is out of range")
+    if accepted.time is not None:
+        times = item.at, *(getattr(item, name, None) for name in _OTHER_TIMES)
+        clocks = {accepted.dated, *(time.dated for time in times if time)}
+        time_at(accepted.time, dated=clocks != {False})
 
 
 def checksum(conflict: Json) -> str:

@@ -15,7 +15,7 @@ from tom_graph.values.entries import Incoming, Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Justification, Record
 from tom_graph.values.limits import MAX_NESTING
-from tom_graph.values.names import Chain, chain_of, clean_name, scenario_key
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain, chain_of, clean_name, scenario_key
 from tom_graph.values.terms import IS, Access, Proposition, Status, value_text
 from tom_graph.values.time import Time
 
@@ -38,7 +38,7 @@ def read_record(raw: Json, given: bytes) -> Incoming:
     record = _record(asserted)
     if (derivation.get("Form") if derivation else form_of(raw)) == "schema":
         asserted = to_schema_form(asserted, record.scenario, Iris())
-    accepted = derivation and read_accepted(derivation["Accepted"], f"{DERIVATION}.Accepted")
+    accepted = derivation and read_accepted(derivation["Accepted"], record)
     return Incoming(record, json_bytes(asserted), accepted)
 
 
@@ -61,9 +61,10 @@ def _record(table: Json) -> Record:
     versioning = get("Versioning", _ABSENT)
     governance = get("Governance", _ABSENT)
     at, valid_from, valid_until = _times(table)
+    name, instance = get("TemporalContext", _ABSENT).get("scenario"), get("MInstanceID")
     return Record(
         id=clean_name(table["KnowledgeID"], "KnowledgeID") if "KnowledgeID" in table else None,
-        scenario=scenario_key(get("TemporalContext", _ABSENT).get("scenario"), get("MInstanceID")),
+        scenario=scenario_key(name, instance) if name or instance else DEFAULT_SCENARIO,
         at=at,
         access=Access(governance["access"]) if "access" in governance else None,
         retention=governance.get("retention"),
@@ -144,16 +145,16 @@ def _justification(raw: Json, at: Time | None) -> Justification:
 
 def _times(table: Json) -> tuple[Time | None, Time | None, Time | None]:
     """The record's time, and the start and the end of its validity."""
-    if not ("Temporal" in table or "Versioning" in table or "Trace" in table):
-        return None, None, None
+    temporal = table.get("Temporal", _ABSENT)
     observed, _ = _span(table, "Temporal", "ObservedAt")
+    if not ("Versioning" in table or "Trace" in table or "ValidityInterval" in temporal):
+        return observed, None, None
     start, end = _span(table, "Temporal", "ValidityInterval")
     version_start, version_end = _span(table, "Versioning", "validityInterval")
     clocks = {time.dated for time in (observed, start, end, version_start, version_end) if time}
     if len(clocks) > 1:
         fix = "Use one clock for ObservedAt and the validity intervals."
-        value = table["Temporal"]
-        raise InputError("mixes dates and plain numbers", field="Temporal", value=value, fix=fix)
+        raise InputError("mixes dates and plain numbers", field="Temporal", value=temporal, fix=fix)
     traced, _ = _span(table, "Trace", "Timestamp")
     if traced and clocks - {traced.dated}:
         traced = None

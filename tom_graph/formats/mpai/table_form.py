@@ -1,9 +1,9 @@
 """The canonical table form of a record, from either form or a mix of them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from tom_graph.formats.json_values import PREDICATE_CLASSES, plain_json, spelt_like
-from tom_graph.formats.mpai.respelling import respell_record
+from tom_graph.formats.mpai.respelling import NESTED, respell_record
 from tom_graph.formats.mpai.schema_form import from_schema_form
 from tom_graph.formats.mpai.schemas import (
     HEADER,
@@ -61,19 +61,34 @@ def without(members: Json, *keys: str) -> Json:
 def _is_tidy(raw: Json) -> bool:
     """It passes the schema, and has none of the spellings that pass but need a closer look."""
     try:
-        if "Predictions" in raw or not gate("table")(raw):
+        if not gate("table")(raw):
             return False
     except ValueError:  # It holds a Python value that JSON lacks, such as a datetime.
         return False
-    proposition = raw["Proposition"]
-    if isinstance(proposition, str):
+    for prediction in raw.get("Predictions", ()):
+        if not _is_tidy_claim(prediction.get("proposition", "")):
+            return False
+    return _is_tidy_claim(raw["Proposition"])
+
+
+def _is_tidy_claim(claim: Json | str) -> bool:
+    if isinstance(claim, str):
         return True
-    word = proposition["PredicateClass"]
-    return proposition.keys() <= _plain_keys() and (
-        word in PREDICATE_CLASSES or not spelt_like(word, PREDICATE_CLASSES)
+    if not _is_tidy_predicate(claim["PredicateClass"]):
+        return False
+    if "Predicate" in claim and not _is_tidy_predicate(claim["Predicate"]):
+        return False
+    known = _claim_keys()
+    return claim.keys() <= known or not any(
+        key == NESTED or spelt_like(key, known) for key in claim.keys() - known
     )
 
 
+@lru_cache(maxsize=1024)
+def _is_tidy_predicate(word: str) -> bool:
+    return spelt_like(word, PREDICATE_CLASSES) in (None, word)
+
+
 @cache
-def _plain_keys() -> frozenset[str]:
-    return frozenset(schema_of("table")["$defs"]["Proposition"]["properties"]) - {"Predicate"}
+def _claim_keys() -> frozenset[str]:
+    return frozenset(schema_of("table")["$defs"]["Proposition"]["properties"])

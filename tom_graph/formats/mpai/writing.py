@@ -41,7 +41,7 @@ def write_record(finding: Finding, form: Form | None, iris: Iris) -> Json:
         _name_scenario(record, finding.scenario)
 
     asserted = {key: record[key] for key in ALWAYS_DERIVED if key in record}
-    record["EpistemicStatus"] = finding.status.value
+    record["EpistemicStatus"] = str(finding.status)
     record["TruthValue"] = _TRUTH_VALUES[finding.truth]
     for key, value in _other_derived_fields(finding, record).items():
         if key not in record:
@@ -137,8 +137,8 @@ def _conflicts(finding: Finding, record: Json, iris: Iris) -> list[Json]:
             entries.append(
                 {
                     "with": opponent,
-                    "type": opposition.type.value,
-                    "status": opposition.status.value,
+                    "type": str(opposition.type),
+                    "status": str(opposition.status),
                     "note": opposition.note,
                 }
             )

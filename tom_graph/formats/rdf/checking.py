@@ -32,7 +32,7 @@ def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Itera
 
 def shacl_faults(records: Iterable[tuple[str, Json]]) -> Iterator[InputError]:
     """What the shapes find in table-form records and UR Inputs, valid or not, once lifted."""
-    return violations((where, _lifted(record)) for where, record in records)
+    return violations((where, through_rdf(record)) for where, record in records)
 
 
 def _records(document: Document, others: list[InputError]) -> Iterator[tuple[str, Lowered]]:
@@ -51,7 +51,8 @@ def _records(document: Document, others: list[InputError]) -> Iterator[tuple[str
                 others.append(error.at(where))
 
 
-def _lifted(record: Json) -> Lowered:
+def through_rdf(record: Json) -> Lowered:
+    """A record or a UR Input as it would be read from an export."""
     iris = Iris()
     iri = iris.item("", "record")
     lifter = Lifter(iris, "")

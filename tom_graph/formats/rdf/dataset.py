@@ -12,13 +12,24 @@ from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.naming import concept
 from tom_graph.formats.rdf.provenance import proof_statements
-from tom_graph.formats.rdf.terms import PROV, RDF, RDFS, TYPE, date_time_literal, literal, utc_text
+from tom_graph.formats.rdf.syntaxes import NQUADS, Syntax
+from tom_graph.formats.rdf.terms import (
+    PROV,
+    RDF,
+    RDFS,
+    TYPE,
+    date_time_literal,
+    literal,
+    prefixes,
+    utc_text,
+)
+from tom_graph.formats.rdf.writing import Prefixes, document_of, part_in
 from tom_graph.values.aims import Attitude
 from tom_graph.values.entries import Accepted, Entry, Json
 from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.values.items import Record, kind_of
 from tom_graph.values.labels import Label
-from tom_graph.values.names import REALITY, Chain, mind_label, scenario_label
+from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, mind_label, scenario_label
 from tom_graph.values.terms import Proposition, Value
 from tom_graph.values.time import Time
 
@@ -29,16 +40,39 @@ class Lifting(Struct, frozen=True):
     """How to lift. It can be sent to another process."""
 
     base: str = DEFAULT_BASE
-    graphs: bool = True
-    """Without graphs, everything is a triple."""
+    syntax: Syntax = NQUADS
+    prefixes: Prefixes = {}
     plain: frozenset[tuple[str, Chain]] | None = None
     """The scenarios and minds whose plain triples are written; `None` for all."""
+
+    def document(self, parts: Iterable[bytes]) -> Iterator[bytes]:
+        """What was lifted in this way, as one whole document."""
+        return document_of(self.syntax, self.prefixes, parts)
+
+
+def export_lifting(iris: Iris, syntax: Syntax, keys: list[str], mind: Chain | None) -> Lifting:
+    """For an export of these scenarios. Without graphs, one mind alone may have plain triples."""
+    scenario = only_scenario(keys)
+    plain = None
+    if mind is not None:
+        plain = frozenset({(scenario, mind)})
+    elif not syntax.has_graphs:
+        plain = frozenset({(scenario, REALITY)} if len(keys) == 1 else ())
+    names = prefixes(iris, scenario)
+    del names["world"]  # It would fit every IRI, and alone it may not be one.
+    names.pop(iris.base.partition(":")[0], None)  # JSON-LD would take the scheme for the prefix.
+    return Lifting(iris.base, syntax, names, plain)
+
+
+def only_scenario(keys: list[str]) -> str:
+    """The scenario that an export's prefixes and its `mind` refer to."""
+    return keys[0] if len(keys) == 1 else DEFAULT_SCENARIO
 
 
 class Lifted(Struct, frozen=True):
     """One derivation's quads, and what the default graph has yet to list."""
 
-    nquads: bytes
+    text: bytes
     scenario: str
     depth: int
     minds: list[Chain]
@@ -83,7 +117,7 @@ def with_listing(lifted: Iterable[Lifted], lifting: Lifting) -> Iterator[bytes]:
             if mind not in listed[each.scenario]:
                 listed[each.scenario].add(mind)
                 writer.list_mind(mind)
-        yield writer.take() + each.nquads
+        yield writer.take() + each.text
 
 
 def heading(lifting: Lifting) -> bytes:
@@ -99,6 +133,9 @@ class _Writer(Lifter):
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
         self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
+
+    def take(self) -> bytes:
+        return part_in(self._lifting.syntax, self._lifting.prefixes, super().take())
 
     def reality(self, facts: list[Fact]) -> None:
         graph = self._enter_mind(REALITY)
@@ -196,7 +233,7 @@ class _Writer(Lifter):
 
     def _enter_mind(self, chain: Chain) -> str:
         graph = self._mind(chain)
-        self.enter(graph if self._lifting.graphs else None)
+        self.enter(graph if self._lifting.syntax.has_graphs else None)
         return graph
 
     def _plain(self, chain: Chain, propositions: list[Proposition]) -> None:

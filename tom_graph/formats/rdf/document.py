@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
+from tom_graph.formats.rdf.guards import grows_too_much
 from tom_graph.formats.rdf.layouts import (
-    KNOWLEDGE,
     Layout,
     item_layouts,
     record_layout,
@@ -14,11 +14,13 @@ from tom_graph.formats.rdf.layouts import (
 from tom_graph.formats.rdf.lowering import Lowered, values_of
 from tom_graph.formats.rdf.terms import RDFS, TYPE, Literal, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
+from tom_graph.values.limits import MAX_RDF_GROWTH
 
 _DERIVED = {
     TOM + name
     for name in ("Dataset", "Scenario", "Reality", "Mind", "Fact", "Conflict", "Camp", "Proof")
 }
+_MIND_CLASS, _MIND, _BASE = f"{TOM}Mind", f"{TOM}mind", f"{TOM}base"
 _SUMMARY = [TOM + name for name in ("subject", "predicate", "object", "mind")]
 
 
@@ -33,25 +35,27 @@ class Document:
             each.type: each
             for each in (record_layout(), ur_input_layout(), *item_layouts().values())
         }
-        classes = set()
+        lists_minds = fills_minds = False
         base = None
         for quad in quads:
             subject, predicate, term, _ = quad
             self.nodes[subject].append(quad)
             if predicate == TYPE:
-                classes.add(term)
+                lists_minds |= term == _MIND_CLASS
                 if term in layouts:
                     self._items[subject] = layouts[str(term)]
                 elif term in _DERIVED:
                     self._derived.add(subject)
-            elif predicate == f"{TOM}base" and isinstance(term, Literal):
+            elif predicate == _MIND:
+                fills_minds = True
+            elif predicate == _BASE and isinstance(term, Literal):
                 if base not in (None, term.text):
                     raise InputError("holds exports with different bases", fix="Add each alone.")
                 base = term.text
         if not self.nodes:
             raise InputError("holds no triples", fix="Check that it was written in full.")
         self.is_export = base is not None
-        if self.is_export and f"{TOM}Mind" in classes and KNOWLEDGE not in classes:
+        if self.is_export and lists_minds and not fills_minds:
             fix = "The named graphs were lost. In rdflib, parse it into a Dataset, not a Graph."
             raise InputError("lists minds, but holds none of their records", fix=fix)
         self.iris = Iris(base or DEFAULT_BASE)
@@ -59,6 +63,7 @@ class Document:
 
     def items(self) -> Iterator[tuple[str, Lowered | InputError]]:
         """Each item with where it stands, or what stopped it from being read."""
+        room = MAX_RDF_GROWTH * sum(map(len, self.nodes.values()))
         for number, (node, layout) in enumerate(self._items.items(), 1):
             where = f"{self.name}: {f'item {number}' if is_blank(node) else self._shown(node)}"
             try:
@@ -66,6 +71,8 @@ class Document:
             except InputError as error:
                 yield where, error.at(where)
                 continue
+            if (room := room - item.statements) < 0:
+                raise grows_too_much("nodes that many items share").at(self.name)
             self._used.update([part for part, _, _ in item.parts], item.spellings)
             yield where, item
 

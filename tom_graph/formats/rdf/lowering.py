@@ -35,7 +35,7 @@ from tom_graph.formats.rdf.terms import (
 )
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
-from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.limits import MAX_ITEM_STATEMENTS
 
 ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment")
 """Properties that are no field, and that any node may have."""
@@ -50,7 +50,6 @@ ON_A_RECORD = (
 """What an export adds to a record for the sake of queries."""
 
 ON_ANOTHER_ITEM = (f"{TOM}inScenario", f"{TOM}mind", f"{TOM}time")
-_MOST_STATEMENTS = MAX_ITEM_BYTES // 2  # Shared nodes could multiply a small file without end.
 _MEMBER = f"{RDF}_"
 
 Nodes = Mapping[str, list[Quad]]
@@ -93,7 +92,7 @@ class Lowered:
     def __init__(self, nodes: Nodes, iris: Iris, node: str, layout: Layout) -> None:
         self._nodes = nodes
         self._iris = iris
-        self._statements = 0
+        self.statements = 0
         self.node = node
         self.layout = layout
         self.parts: list[tuple[str, Layout, Values]] = []
@@ -111,9 +110,9 @@ class Lowered:
     def _object(
         self, node: str, layout: Layout, values: Values, extras: tuple[str, ...] = ()
     ) -> Json:
-        self._statements += len(self._nodes.get(node, ())) + 1
-        if self._statements > _MOST_STATEMENTS:
-            raise LimitError(f"has more than {_MOST_STATEMENTS} statements")
+        self.statements += len(self._nodes.get(node, ())) + 1
+        if self.statements > MAX_ITEM_STATEMENTS:
+            raise LimitError(f"has more than {MAX_ITEM_STATEMENTS:,} statements")
         self.parts.append((node, layout, values))
         spelt = self._spelt(values[SPELLING]) if SPELLING in values else {}
         fields: Json = {}

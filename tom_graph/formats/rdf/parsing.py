@@ -7,26 +7,26 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from tom_graph.formats.rdf.guards import check_text, quoted_triples
+from tom_graph.formats.files import text_in
+from tom_graph.formats.iris import is_iri
+from tom_graph.formats.rdf.guards import check_text, grows_too_much, quoted_triples, room_for
+from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph, quads_in
 from tom_graph.formats.rdf.syntaxes import JSONLD, Syntax, syntax_named, syntax_of
-from tom_graph.formats.rdf.terms import RDF, STRING, Literal, Quad, Term
-from tom_graph.values.errors import InputError
+from tom_graph.formats.rdf.terms import Literal, Quad, Term
+from tom_graph.values.errors import InputError, LimitError
 
 if TYPE_CHECKING:
     import rdflib
 
 RdfSource: TypeAlias = "Path | BinaryIO | rdflib.Graph"
 
-
-def is_rdflib_graph(source: object) -> bool:
-    """Whether this is an rdflib `Graph` or `Dataset`, told without importing rdflib."""
-    return "rdflib" in sys.modules and isinstance(source, sys.modules["rdflib"].Graph)
+_TERMS_REMEMBERED = 1 << 14
 
 
 def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iterator[Quad]:
     """The quads of a source. Without `format`, the suffix of its path or of `name` decides."""
     if is_rdflib_graph(source):
-        return _from_rdflib(source)
+        return quads_in(source)
     path = source if isinstance(source, Path) else None
     syntax = syntax_named(format) if format else syntax_of(path or name)
     if syntax is None:
@@ -38,16 +38,11 @@ def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iter
 def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
     try:
         if isinstance(source, Path):
-            text, base = source.read_bytes().decode("utf-8-sig"), source.absolute().as_uri()
+            text, base = text_in(source.read_bytes(), name), source.absolute().as_uri()
         else:
-            text, base = source.read().decode("utf-8-sig"), None
+            text, base = text_in(source.read(), name), None
         check_text(text, syntax)
-        quad = None
-        for quad in _from_text(text, syntax, base):
-            yield quad
-        if quad is None and syntax == JSONLD and '"' in text and '"@graph"' not in text:
-            fix = "JSON-LD needs an @context. If it is plain JSON, end its name in .json."
-            raise InputError("holds no triples", fix=fix)
+        yield from _from_text(text, syntax, base)
     except InputError as error:
         raise error.at(name) from None
     except SyntaxError as error:
@@ -55,9 +50,11 @@ def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
         if syntax == JSONLD and "LoadDocumentCallback" in error.msg:
             problem, fix = "names a remote @context, and nothing is fetched", "Put it inline."
             raise InputError(problem, where=where, fix=fix) from None
-        raise InputError(f"is not valid {syntax.name}: {error.msg}", where=where) from None
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8", where=name, fix="Save it as UTF-8.") from None
+        hint = "Write the IRI in full, or declare a base." if "No scheme" in error.msg else None
+        problem = f"is not valid {syntax.name}: {error.msg}"
+        raise InputError(problem, where=where, fix=hint) from None
+    except MemoryError as error:  # Oxigraph's refusal of a token of more than 16 MiB.
+        raise LimitError(f"holds too long a term: {error}", where=name) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", where=name) from None
 
@@ -65,40 +62,44 @@ def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
 def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
     import pyoxigraph as ox
 
-    def node(term: Any) -> str:
+    # A strict JSON-LD parser drops what has no valid IRI in silence, so that is checked here.
+    is_lenient = syntax == JSONLD
+    known: dict[Any, Any] = {}
+    room, get = room_for(text), known.get
+
+    def converted(term: Any) -> Any:
+        nonlocal room
         if type(term) is ox.Triple:
             raise quoted_triples()
-        return sys.intern(term.value) if type(term) is ox.NamedNode else str(term)
+        if type(term) is ox.Literal:
+            found: Term = Literal(term.value, sys.intern(term.datatype.value), term.language)
+        elif type(term) is ox.BlankNode:
+            found = str(term)
+        else:
+            found = _checked_iri(term.value) if is_lenient else term.value
+        room -= len(found.datatype if isinstance(found, Literal) else found)
+        if len(known) > _TERMS_REMEMBERED:
+            known.clear()
+        known[term] = found
+        return found
 
-    rdf_format = ox.RdfFormat.from_media_type(syntax.media_type)
-    for quad in ox.parse(text, rdf_format, base_iri=base):
-        term, graph = quad.object, quad.graph_name
-        yield Quad(
-            node(quad.subject),
-            node(quad.predicate),
-            Literal(term.value, node(term.datatype), term.language)
-            if isinstance(term, ox.Literal)
-            else node(term),
-            None if type(graph) is ox.DefaultGraph else node(graph),
+    format = ox.RdfFormat.from_media_type(syntax.media_type)
+    for quad in ox.parse(text, format, base_iri=base, lenient=is_lenient):
+        subject, predicate, term, graph = quad.subject, quad.predicate, quad.object, quad.graph_name
+        read = Quad(
+            get(subject) or converted(subject),
+            get(predicate) or converted(predicate),
+            get(term) or converted(term),
+            None if type(graph) is ox.DefaultGraph else get(graph) or converted(graph),
         )
+        room -= len(read[0]) + len(read[1]) + len(read[2])
+        if room < 0:
+            raise grows_too_much("prefixes")
+        yield read
 
 
-def _from_rdflib(graph: Any) -> Iterator[Quad]:
-    import rdflib
-    from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
-
-    def node(term: Any) -> str:
-        return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
-
-    def term(found: Any) -> Term:
-        if not isinstance(found, rdflib.Literal):
-            return node(found)
-        datatype = f"{RDF}langString" if found.language else str(found.datatype or STRING)
-        return Literal(str(found), datatype, found.language)
-
-    # A store's own listing: `Dataset.graphs` would add to the caller's dataset.
-    for each in list(graph.store.contexts()) if graph.context_aware else [graph]:
-        name = each.identifier
-        is_named = isinstance(name, rdflib.URIRef) and name != DATASET_DEFAULT_GRAPH_ID
-        for subject, predicate, value in each:
-            yield Quad(node(subject), node(predicate), term(value), str(name) if is_named else None)
+def _checked_iri(text: str) -> str:
+    if not is_iri(text):
+        fix = "Define it in @context, or write it in full. Name a plain JSON file .json."
+        raise InputError("has a key or an @id that is no IRI", value=text, fix=fix)
+    return text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from unicodedata import normalize
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
 from tom_graph.formats.rdf.terms import (
@@ -124,5 +125,5 @@ def _is_axiom(triple: Triple) -> bool:
 def _written(term: Term) -> str:
     if isinstance(term, Literal):
         kind = f"@{term.language}" if term.language else f"^^<{term.datatype}>"
-        return literal(term.text) + kind
-    return term if is_blank(term) else f"<{term}>"
+        return literal(normalize("NFC", term.text)) + kind
+    return term if is_blank(term) else f"<{normalize('NFC', term)}>"

@@ -5,7 +5,6 @@ from math import inf
 from typing import Any
 
 from tom_graph.formats.iris import TOM, chain_in
-from tom_graph.formats.mpai.schemas import gate
 from tom_graph.formats.rdf.document import Document
 from tom_graph.formats.rdf.layouts import record_layout, ur_input_layout
 from tom_graph.formats.rdf.lowering import (
@@ -15,10 +14,11 @@ from tom_graph.formats.rdf.lowering import (
     position_in,
     scalar,
 )
-from tom_graph.formats.rdf.parsing import RdfSource, is_rdflib_graph, parse_quads
-from tom_graph.formats.rdf.shacl import violations
+from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
+from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
+from tom_graph.formats.rdf.shacl import shape_violations, violations
 from tom_graph.formats.rdf.strings import id_in, lowered
-from tom_graph.formats.rdf.terms import TYPE, Literal, Term, compact, is_blank
+from tom_graph.formats.rdf.terms import TYPE, Literal, compact, is_blank
 from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import Chain, mind_label, scenario_parts
@@ -31,9 +31,6 @@ _SHORTHAND = {
     f"{TOM}negated": "Negated",
 }
 
-_conforming: set[tuple[str, str, bool, str]] = set()
-"""Ways of using a property that the shapes have passed. The vocabulary bounds their number."""
-
 
 def read_rdf(source: RdfSource, name: str, format: str | None = None) -> Iterator[tuple[str, Json]]:
     """Each item with where it stands, in the order of acceptance; inferred records last."""
@@ -42,50 +39,35 @@ def read_rdf(source: RdfSource, name: str, format: str | None = None) -> Iterato
     except InputError as error:
         raise error.at(name) from None
     items: list[tuple[tuple[Any, ...], str, Json]] = []
-    doubtful: list[tuple[str, Lowered]] = []
-    passing = set(_conforming)
     unordered = is_rdflib_graph(source)
-    for where, item in document.items():
-        if isinstance(item, InputError):
-            raise item
-        if item.layout is record_layout():
-            # pySHACL takes milliseconds a record, and the schema checks the same values. So it
-            # sees what the schema refuses, and what JSON cannot show: each new use of a term.
-            uses = _uses(item)
-            if item.faults or not uses <= passing or not gate("table")(item.json):
-                doubtful.append((where, item))
-                passing |= uses
-        elif item.faults:
-            raise item.faults[0].at(where)
-        try:
-            items.append((_place(item, unordered), where, _completed(item, document)))
-        except InputError as error:
-            raise next(violations([(where, item)], absences=False), error.at(where)) from None
-    for fault in violations(doubtful, absences=False):
+
+    def records() -> Iterator[tuple[str, Lowered]]:
+        """For the shapes. Every item is taken into `items` on the way."""
+        for where, item in document.items():
+            if isinstance(item, InputError):
+                raise item
+            try:
+                if item.faults:
+                    raise item.faults[0]
+                items.append((_place(item, unordered), where, _completed(item, document)))
+            except InputError as error:
+                raise _first_fault(where, item, error) from None
+            if item.layout is record_layout():
+                yield where, item
+
+    for fault in violations(records(), absences=False):
         raise fault
-    for where, item in doubtful:
-        if item.faults:
-            raise item.faults[0].at(where)
-    _conforming.update(passing)
     if leftover := document.leftover():
         raise leftover
     items.sort(key=lambda each: each[0])
     return ((where, json) for _, where, json in items)
 
 
-def _uses(item: Lowered) -> set[tuple[str, str, bool, str]]:
-    return {
-        (layout.name, property, len(terms) > 1, _kind(term))
-        for _, layout, values in item.parts
-        for property, terms in values.items()
-        for term in terms
-    }
-
-
-def _kind(term: Term) -> str:
-    if isinstance(term, Literal):
-        return term.datatype
-    return term if term.startswith(TOM) else "blank" if is_blank(term) else "iri"
+def _first_fault(where: str, item: Lowered, error: InputError) -> InputError:
+    """The shapes say best what is wrong with a record."""
+    is_record = item.layout is record_layout()
+    found = shape_violations([(where, item)], absences=False) if is_record else []
+    return found[0] if found else error.at(where)
 
 
 def _accepted(item: Json) -> Json | None:

@@ -3,19 +3,40 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
-from tom_graph.formats.rdf.layouts import SPELT_FIELD, Layout
+from tom_graph.formats.iris import TOM
+from tom_graph.formats.json_values import json_bytes, too_large
+from tom_graph.formats.mpai.schemas import gate
+from tom_graph.formats.rdf.layouts import SPELT_FIELD, Layout, record_layout
 from tom_graph.formats.rdf.lowering import Lowered, unknown_property
+from tom_graph.formats.rdf.rdflib_graphs import rdflib_term
 from tom_graph.formats.rdf.shapes import CONDITION, SH
-from tom_graph.formats.rdf.terms import STRING, TYPE, Literal, Term, compact, is_blank
+from tom_graph.formats.rdf.terms import (
+    DATE_TIME,
+    TYPE,
+    XSD,
+    Literal,
+    Term,
+    compact,
+    is_blank,
+    plain_value,
+    utc_text,
+)
 from tom_graph.values.errors import InputError
+from tom_graph.values.limits import MAX_ITEM_BYTES
 from tom_graph.values.resources import SHAPES
 
 _RECORDS_AT_ONCE = 100
 _PART = "urn:tom-graph:part:"
+
+_Use = tuple[str, str, bool, object]
+"""A class, a property of it, whether that has several values, and the kind of one of them."""
+
+_conforming: set[_Use] = set()
+"""Those that the shapes have passed. The vocabulary bounds their number."""
 
 
 def violations(
@@ -23,19 +44,57 @@ def violations(
 ) -> Iterator[InputError]:
     """Every violation, in the order of the records, each of which comes with where it stands.
 
+    pySHACL takes milliseconds a record, and the JSON Schema checks the same values. So it sees
+    what the schema refuses, and what JSON cannot show: each new use of a property.
     Without `absences`, leave out what is only missing: the record reader has defaults for it.
     """
-    rest = iter(records)
-    while batch := list(islice(rest, _RECORDS_AT_ONCE)):
-        parts = [(where, part) for where, record in batch for part in record.parts]
-        found = []
-        for result in _results(batch):
-            is_absence = result["sourceConstraintComponent"] == f"{SH}MinCountConstraintComponent"
-            if absences or not (is_absence or result["sourceShape"].startswith(CONDITION)):
-                number = int(result["focusNode"].removeprefix(_PART))
-                where, (_, layout, _) = parts[number]
-                found.append((number, _error(result, layout).at(where)))
-        yield from (error for _, error in sorted(found, key=lambda pair: (pair[0], str(pair[1]))))
+    doubtful = (pair for pair in records if _is_doubtful(pair[1]))
+    size = 1  # The first record often vouches for all the others.
+    while batch := list(islice(doubtful, size)):
+        yield from shape_violations(batch, absences=absences)
+        size = _RECORDS_AT_ONCE
+
+
+def shape_violations(batch: list[tuple[str, Lowered]], *, absences: bool) -> list[InputError]:
+    """What pySHACL itself finds in each of these records."""
+    for where, record in batch:
+        if len(json_bytes(record.json)) > MAX_ITEM_BYTES:
+            raise too_large().at(where)
+    parts = [(where, record, part) for where, record in batch for part in record.parts]
+    found, faulty = [], set()
+    for result in _results(batch):
+        is_absence = result["sourceConstraintComponent"] == f"{SH}MinCountConstraintComponent"
+        if absences or not (is_absence or result["sourceShape"].startswith(CONDITION)):
+            number = int(result["focusNode"].removeprefix(_PART))
+            where, record, (_, layout, _) = parts[number]
+            found.append((number, _error(result, layout).at(where)))
+            faulty.add(record)
+    _conforming.update(*(_uses(record) for _, record in batch if record not in faulty))
+    return [error for _, error in sorted(found, key=lambda pair: (pair[0], str(pair[1])))]
+
+
+def _is_doubtful(record: Lowered) -> bool:
+    if record.faults or record.layout is not record_layout():
+        return True
+    return not (gate("table")(record.json) and _uses(record) <= _conforming)
+
+
+def _uses(record: Lowered) -> set[_Use]:
+    return {
+        (layout.name, property, len(terms) > 1, _kind(term))
+        for _, layout, values in record.parts
+        for property, terms in values.items()
+        for term in terms
+    }
+
+
+@lru_cache(1 << 10)
+def _kind(term: Term) -> object:
+    if not isinstance(term, Literal):
+        return term if term.startswith(TOM) else "blank" if is_blank(term) else "iri"
+    if term.datatype in (DATE_TIME, f"{XSD}date"):
+        return term.datatype, "T" in term.text, utc_text(term.text) is None
+    return term.datatype, type(plain_value(term.text, term.datatype))  # An ill-typed one is text.
 
 
 def _results(batch: list[tuple[str, Lowered]]) -> list[dict[str, str]]:
@@ -55,12 +114,6 @@ def _graph(batch: list[tuple[str, Lowered]]) -> Any:
     import rdflib
     from rdflib import URIRef
 
-    def converted(term: Term) -> Any:
-        if not isinstance(term, Literal):
-            return rdflib.BNode(_PART + term) if is_blank(term) else URIRef(term)
-        datatype = None if term.language or term.datatype == STRING else term.datatype
-        return rdflib.Literal(term.text, term.language, datatype)
-
     graph = rdflib.Graph()
     number = 0
     for _, record in batch:
@@ -73,10 +126,10 @@ def _graph(batch: list[tuple[str, Lowered]]) -> Any:
                 field = layout.by_property.get(property)
                 for term in terms if property != TYPE else ():
                     part = renamed.get(term) if field and field.layouts else None
-                    graph.add((iri, URIRef(property), part or converted(term)))
+                    graph.add((iri, URIRef(property), part or rdflib_term(term)))
         for spelling, properties in record.spellings.items():
             for term in properties if isinstance(spelling, str) else ():
-                graph.add((converted(spelling), URIRef(SPELT_FIELD), converted(term)))
+                graph.add((rdflib_term(spelling), URIRef(SPELT_FIELD), rdflib_term(term)))
     return graph
 
 

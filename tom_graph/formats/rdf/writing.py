@@ -1,89 +1,133 @@
-"""N-Quads text, rewritten in another syntax as it streams past."""
+"""N-Quads text in another syntax, a part at a time, so that many processes can share the work."""
 
-import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
-from typing import IO, Any
+from operator import itemgetter
 
-from tom_graph.formats.rdf.syntaxes import JSONLD, NQUADS, NTRIPLES, Syntax
-from tom_graph.formats.rdf.terms import STRING, TYPE, XSD, compact, plain_value
+import msgspec
+
+from tom_graph.formats.rdf.syntaxes import JSONLD, NQUADS, NTRIPLES, RDFXML, Syntax
+from tom_graph.formats.rdf.terms import TYPE, XSD, compact, plain_value
+from tom_graph.values.errors import InputError
+
+Prefixes = dict[str, str]
 
 _EXACT_IN_JSON = 2**53
+_PREFIX_LINES = re.compile(rb"(?:@prefix .*\n)*")
+_XML_END = b"\n</rdf:RDF>"
+# Oxigraph writes these as they are, and a property that ends in no XML name as `oxprefix:`.
+_NOT_XML = re.compile(rb'[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|<oxprefix: [^"]*"([^"]*)')
+_NODE = r"<[^>]*>|_:\S+"
+_QUAD = re.compile(
+    rf'^({_NODE}) <([^>]*)> ({_NODE}|".*"[^" ]*) (?:({_NODE}) )?\.$', re.MULTILINE | re.ASCII
+)
 
 
-def write_rdf(
-    nquads: Iterable[bytes], syntax: Syntax, prefixes: dict[str, str], output: IO[bytes]
-) -> None:
-    """Each piece holds whole lines. For a syntax without graphs they must name none."""
+def part_in(syntax: Syntax, prefixes: Prefixes, nquads: bytes) -> bytes:
+    """Whole lines as a part of a document. For a syntax without graphs they must name none."""
+    if syntax in (NQUADS, NTRIPLES) or not nquads:
+        return nquads
+    if syntax == JSONLD:
+        return b"".join(_JsonLd(prefixes).part(nquads.decode()))
+    text = _serialized(syntax, prefixes, nquads)
+    if syntax != RDFXML:
+        return _PREFIX_LINES.sub(b"", text, count=1)
+    if found := _NOT_XML.search(text):
+        value, fix = (found[1] or found[0]).decode(), "Use Turtle, or any other format."
+        raise InputError("RDF/XML cannot hold this property or character", value=value, fix=fix)
+    return text[len(_opening(syntax, prefixes)) : -len(_XML_END)].replace(b"\r", b"&#13;")
+
+
+def document_of(syntax: Syntax, prefixes: Prefixes, parts: Iterable[bytes]) -> Iterator[bytes]:
+    """The parts, between the opening and the end that their syntax needs."""
+    yield _opening(syntax, prefixes)
+    rest = filter(None, parts)
+    yield next(rest, b"").removeprefix(b",")
+    yield from rest
+    yield {JSONLD: b"\n]}\n", RDFXML: _XML_END}.get(syntax, b"")
+
+
+def rdf_text(nquads: Iterable[bytes], syntax: Syntax, prefixes: Prefixes) -> str:
+    parts = (part_in(syntax, prefixes, piece) for piece in nquads)
+    return b"".join(document_of(syntax, prefixes, parts)).decode()
+
+
+def _opening(syntax: Syntax, prefixes: Prefixes) -> bytes:
+    if syntax in (NQUADS, NTRIPLES):
+        return b""
+    if syntax == RDFXML:
+        return _serialized(syntax, prefixes, b"").removesuffix(_XML_END)
+    if syntax == JSONLD:
+        context = json.dumps(prefixes, indent=2, ensure_ascii=False)
+        return f'{{"@context": {context},\n"@graph": ['.encode()
+    return "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in prefixes.items()).encode()
+
+
+def _serialized(syntax: Syntax, prefixes: Prefixes, nquads: bytes) -> bytes:
     from pyoxigraph import RdfFormat, parse, serialize
 
-    if syntax in (NQUADS, NTRIPLES):
-        for piece in nquads:
-            output.write(piece)
-        return
-    quads = (quad for piece in nquads for quad in parse(piece, RdfFormat.N_QUADS, lenient=True))
-    if syntax == JSONLD:
-        for text in _JsonLd(prefixes).document(quads):
-            output.write(text.encode())
-    else:
-        serialize(quads, output, RdfFormat.from_media_type(syntax.media_type), prefixes=prefixes)
-
-
-def rdf_text(nquads: Iterable[bytes], syntax: Syntax, prefixes: dict[str, str]) -> str:
-    output = io.BytesIO()
-    write_rdf(nquads, syntax, prefixes, output)
-    return output.getvalue().decode()
+    quads = parse(nquads, RdfFormat.N_QUADS, lenient=True)
+    format = RdfFormat.from_media_type(syntax.media_type)
+    return serialize(quads, format=format, prefixes=prefixes) or b""
 
 
 class _JsonLd:
     """Compacted JSON-LD, one node to a line. Oxigraph's own leaves every IRI in full."""
 
-    def __init__(self, prefixes: dict[str, str]) -> None:
+    def __init__(self, prefixes: Prefixes) -> None:
         self._prefixes = prefixes
-        self._short = lru_cache(1 << 12)(lambda iri: compact(iri, prefixes))
-        self._encode = json.JSONEncoder(ensure_ascii=False).encode
+        self._short = lru_cache(None)(self._short_iri)
+        self._value = lru_cache(None)(self._object)
 
-    def document(self, quads: Iterator[Any]) -> Iterator[str]:
-        context = json.dumps(self._prefixes, indent=2, ensure_ascii=False)
-        yield f'{{"@context": {context},\n"@graph": ['
-        comma = ""
-        for graph, in_graph in groupby(quads, lambda quad: quad.graph_name):
-            nodes = ",\n  ".join(
-                self._encode(self._node(subject, statements))
-                for subject, statements in groupby(in_graph, lambda quad: quad.subject)
-            )
-            if hasattr(graph, "value") and graph.value:
-                name = self._encode(self._id(graph))
-                yield f'{comma}\n{{"@id": {name}, "@graph": [\n  {nodes}]}}'
+    def part(self, nquads: str) -> Iterator[bytes]:
+        """Each node and each graph follows a comma."""
+        quads = _QUAD.findall(nquads)
+        if len(quads) != nquads.count("\n"):
+            raise InputError("JSON-LD cannot hold a quoted triple", fix="Use Turtle.")
+        for graph, in_graph in groupby(quads, itemgetter(3)):
+            nodes = b",\n  ".join(self._node(*each) for each in groupby(in_graph, itemgetter(0)))
+            if graph:
+                name = msgspec.json.encode(self._id(graph))
+                yield b',\n{"@id":%b,"@graph":[\n  %b]}' % (name, nodes)
             else:
-                yield f"{comma}\n  {nodes}"
-            comma = ","
-        yield "\n]}\n"
+                yield b",\n  " + nodes
 
-    def _node(self, subject: Any, statements: Iterator[Any]) -> dict[str, object]:
+    def _node(self, subject: str, quads: Iterable[tuple[str, str, str, str]]) -> bytes:
         values: dict[str, list[object]] = {"@id": [self._id(subject)]}
-        for quad in statements:
-            predicate, term = quad.predicate.value, quad.object
-            is_literal = hasattr(term, "datatype")
-            if predicate == TYPE and not is_literal:
+        for _, predicate, term, _ in quads:
+            if predicate == TYPE and term[0] != '"':
                 values.setdefault("@type", []).append(self._id(term))
             else:
-                value = self._value(term) if is_literal else {"@id": self._id(term)}
-                values.setdefault(self._short(predicate), []).append(value)
-        return {key: found[0] if len(found) == 1 else found for key, found in values.items()}
+                values.setdefault(self._short(predicate), []).append(self._value(term))
+        return msgspec.json.encode({k: v[0] if len(v) == 1 else v for k, v in values.items()})
 
-    def _id(self, node: Any) -> str:
-        text = str(node)
-        return self._short(text[1:-1]) if text.startswith("<") else text
+    def _id(self, node: str) -> str:
+        return self._short(node[1:-1]) if node[0] == "<" else node
 
-    def _value(self, term: Any) -> object:
-        text, datatype = term.value, term.datatype.value
-        if datatype == STRING:
+    def _short_iri(self, iri: str) -> str:
+        """JSON-LD takes `a://b` for an IRI, and `a:b` for a prefixed name if it has that prefix."""
+        short = compact(iri, self._prefixes)
+        if short != iri and not short.partition(":")[2].startswith("//"):
+            return short
+        scheme, _, rest = iri.partition(":")
+        if scheme in self._prefixes and not rest.startswith("//"):
+            problem = f"JSON-LD would take this IRI's scheme for the prefix {scheme}:"
+            raise InputError(problem, value=iri, fix="Use TriG or Turtle.")
+        return iri
+
+    def _object(self, term: str) -> object:
+        if term[0] != '"':
+            return {"@id": self._id(term)}
+        end = term.rindex('"') + 1
+        text, suffix = json.loads(term[:end]), term[end:]  # Both writers escape as JSON does.
+        if not suffix:
             return text
-        if term.language:
-            return {"@value": text, "@language": term.language}
+        if suffix[0] == "@":
+            return {"@value": text, "@language": suffix[1:]}
+        datatype = suffix[3:-1]
         if datatype in (f"{XSD}boolean", f"{XSD}integer"):
             value = plain_value(text, datatype)
             if isinstance(value, int) and abs(value) < _EXACT_IN_JSON:

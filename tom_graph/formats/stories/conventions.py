@@ -25,7 +25,7 @@ class Conventions:
     trust_by_exit: bool = False
     """A hearer trusts only a speaker who saw the last room later than they did."""
     waiting_room: str | None = None
-    """A room that does not count as the last one."""
+    """A room that does not count as the last one, in any case and with or without underscores."""
     policy: Json = field(default_factory=dict)
 
 
@@ -37,7 +37,7 @@ CONVENTIONS = {
         containers_follow_scene=True,
         everyone_hears=True,
         trust_by_exit=True,
-        waiting_room="waiting_room",
+        waiting_room="waiting room",
         policy={"testimony": "pairwise"},
     ),
     "exploretom": Conventions(

@@ -28,7 +28,7 @@ class Stage:
         while self._lent:
             yield from self.container(*self._lent.popitem())
         self._note_exits(who)
-        if place != self._conventions.waiting_room:
+        if place.replace("_", " ").casefold() != self._conventions.waiting_room:
             self._exit_order = dict.fromkeys(who, 0)
         self.scene = place
         yield {"event": "enter", "who": who, "place": place}

@@ -9,13 +9,13 @@ from typing import cast
 
 from msgspec import Struct
 
-from tom_graph.api.loading import _STORY_FORMATS, CurrentStage, checked, raw_items
+from tom_graph.api.loading import CurrentStage, checked, raw_items
+from tom_graph.formats.files import file_kind
 from tom_graph.formats.json_files import read_json
 from tom_graph.reasoning.engine import Located
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
 
-_JSON = ("json", "jsonl", "ndjson")
 # JSON allows this only between two top-level objects, however they are laid out.
 _BETWEEN_ITEMS = re.compile(rb"\}[ \t\r]*\n\s*(?=\{)")
 _LINE = re.compile(r"(?<=, line )\d+(?=(?:, item \d+)?\Z)|(?<=^not valid JSON at line )\d+")
@@ -38,7 +38,7 @@ class Block(Struct, frozen=True):
     @property
     def is_story(self) -> bool:
         """Its sentences can be read only against the scenario as it stands."""
-        return _kind(self.path, self.format) in _STORY_FORMATS
+        return file_kind(self.name, self.format) == "story"
 
     def items(self) -> Iterator[Located]:
         if self.end - self.start == self.path.stat().st_size:
@@ -67,15 +67,11 @@ def blocks_of(files: Sequence[Path], format: str | None, size: int) -> list[Bloc
     blocks = []
     for number, path in enumerate(files):
         start, length = 0, path.stat().st_size
-        is_cut = length > size and _kind(path, format) in _JSON
+        is_cut = length > size and file_kind(str(path), format) == "json"
         for end in (*(_cuts(path, size) if is_cut else ()), length):
             blocks.append(Block(number, str(path), format, start, end))
             start = end
     return blocks
-
-
-def _kind(path: Path, format: str | None) -> str:
-    return (format or path.suffix[1:]).lower()
 
 
 def _cuts(path: Path, size: int) -> Iterator[int]:

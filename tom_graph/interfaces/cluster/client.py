@@ -14,14 +14,12 @@ from distributed import Client, KilledWorker
 from msgspec import Struct
 
 from tom_graph import LeftOutWarning, World
-from tom_graph.api.exporting import _READERS, Include
+from tom_graph.api.exporting import Include, reader_of
 from tom_graph.api.handle import When
 from tom_graph.formats.iris import Iris
-from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.mpai import Form
-from tom_graph.formats.rdf.dataset import Lifting
+from tom_graph.formats.rdf.dataset import export_lifting, only_scenario
 from tom_graph.formats.rdf.syntaxes import TRIG, syntax_named, syntax_of
-from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.interfaces.cluster import tasks
 from tom_graph.interfaces.cluster.blocks import Block, blocks_of
 from tom_graph.interfaces.cluster.shard import Run, fill, seal
@@ -29,7 +27,7 @@ from tom_graph.interfaces.cluster.shuffle import shard_of, spill
 from tom_graph.interfaces.cluster.workspace import workspace_for
 from tom_graph.reasoning.tally import Tally
 from tom_graph.values.errors import ClusterError, InputError, TomGraphError, UnknownNameError
-from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, chain_of, clean_name
+from tom_graph.values.names import chain_of, clean_name
 from tom_graph.values.policy import Reader
 
 A = TypeVar("A")
@@ -74,21 +72,14 @@ class Job(Struct, frozen=True):
     ) -> None:
         """Write RDF documents that together hold what `World.export` gives."""
         syntax = syntax_named(format) if format else syntax_of(Path(self.output)) or TRIG
-        with _started(self, _READERS[as_choice(include, _READERS, "include")]) as driver:
-            run, keys = driver.run, driver.scenarios
-            scenario = keys[0] if len(keys) == 1 else DEFAULT_SCENARIO
-            plain = None
-            if mind is not None:
-                chain = chain_of([mind] if isinstance(mind, str) else mind)
+        with _started(self, reader_of(include)) as driver:
+            run, scenario = driver.run, only_scenario(driver.scenarios)
+            chain = None if mind is None else chain_of([mind] if isinstance(mind, str) else mind)
+            if chain is not None:
                 check = partial(tasks.check_mind, run, scenario, chain)
                 driver.each(check, [shard_of(scenario, run.shards)])
-                plain = frozenset({(scenario, chain)})
-            elif not syntax.has_graphs:
-                plain = frozenset({(scenario, REALITY)} if len(keys) == 1 else ())
-            names = prefixes(Iris(), scenario)
-            del names["world"]
-            lifting = Lifting(graphs=syntax.has_graphs, plain=plain)
-            driver.each(partial(tasks.export_part, run, lifting, syntax, names), driver.parts)
+            lifting = export_lifting(Iris(), syntax, driver.scenarios, chain)
+            driver.each(partial(tasks.export_part, run, lifting), driver.parts)
         if driver.left_out:
             warnings.warn(LeftOutWarning(driver.left_out), stacklevel=2)
 

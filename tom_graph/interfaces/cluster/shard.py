@@ -170,8 +170,8 @@ class Shard(World):
             stream.write(json.Encoder().encode_lines(records))
         return tally
 
-    def nquads(self, lifting: Lifting) -> Iterator[bytes]:
-        return self._nquads(self._seen, lifting, self._run.at, self._run.depth)
+    def document(self, lifting: Lifting) -> Iterator[bytes]:
+        return self._document(self._seen, lifting, self._run.at, self._run.depth)
 
     def _keys(self, view: View) -> list[str]:
         run = self._run
@@ -195,14 +195,14 @@ class Shard(World):
                 results = _run_task(self._seen, [piece], own)
             yield from results
 
-    def _scenario_nquads(
+    def _scenario_parts(
         self, view: View, key: str, lifted: Iterable[Lifted], lifting: Lifting, at: When | None
     ) -> Iterator[bytes]:
         """A scenario's events and declarations go in the part where it begins."""
         first = self._part.pieces[0]
         if isinstance(first, Batch) and first.scenario == key and not first.is_first:
             return with_listing(lifted, lifting)
-        return super()._scenario_nquads(view, key, lifted, lifting, at)
+        return super()._scenario_parts(view, key, lifted, lifting, at)
 
 
 def _scenario_of(piece: Batch | str) -> str:

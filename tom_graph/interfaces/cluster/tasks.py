@@ -2,8 +2,6 @@
 
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import Lifting
-from tom_graph.formats.rdf.syntaxes import Syntax
-from tom_graph.formats.rdf.writing import write_rdf
 from tom_graph.interfaces.cluster.shard import Run, Shard, Survey
 from tom_graph.reasoning.tally import Tally
 from tom_graph.values.names import Chain
@@ -32,10 +30,8 @@ def reason_part(run: Run, form: Form | None, part: Part) -> Tally:
     return tally
 
 
-def export_part(
-    run: Run, lifting: Lifting, syntax: Syntax, prefixes: dict[str, str], part: Part
-) -> None:
-    path = run.workspace.part(*part, syntax.suffixes[0])
+def export_part(run: Run, lifting: Lifting, part: Part) -> None:
+    path = run.workspace.part(*part, lifting.syntax.suffixes[0])
     with Shard(run, part[0]) as shard, run.workspace.writing(path) as stream:
         shard.take_part(part[1])
-        write_rdf(shard.nquads(lifting), syntax, prefixes, stream)
+        stream.writelines(shard.document(lifting))
