@@ -13,20 +13,17 @@ import pytest
 from tests.random_records import HOSTILE, TIMES, WRONG
 from tests.random_worlds import AGENTS, CONTAINERS, PLACES, SLOTS, THINGS, random_world
 from tom_graph import TomGraphError, UnknownNameError, World
+from tom_graph.formats.rdf.reading import read_rdf
 from tom_graph.formats.stories.forms import SENTENCES
 from tom_graph.formats.stories.questions import QUESTIONS
 from tom_graph.formats.validation import file_faults
+from tom_graph.values.entries import Accepted, Staging
 
 ROOT = Path(__file__).parent.parent
 EVERY_FIELD = json.loads((ROOT / "tests" / "cases" / "every-field.json").read_bytes())
 NAMES = [*AGENTS, *PLACES, *CONTAINERS, *THINGS, "#pair"]
 NUMBERS = [0, 1, -1, 2**30, 2**63, -(2**63), 10**400, 1e18, 1e300, -1e300, 1e308, "inf", "nan"]
 STRAYS = [*WRONG, *HOSTILE, *TIMES, *NUMBERS, "\ud800", "P99999999999999D", "*"]
-STAMP_KEYS = {
-    "": ["id", "tick", "time", "dated", "order", "staging", "lineage", "inferred_from"],
-    "staging": ["audience", "origin", "departures", "arrivals", "holder_place", "new_container"],
-}
-STAMP_KEYS["staging"] += ["whereabouts", "members"]
 OTHER_ITEMS = [
     {"declare": "desire", "who": "ann", "subject": "ann", "predicate": "has", "object": "key"},
     {"declare": "goal", "who": ["bob", "ann"], "object": "key", "until": 9},
@@ -80,8 +77,6 @@ def exported(seed, format):
 
 
 def stamped_items(seed):
-    from tom_graph.formats.rdf.reading import read_rdf
-
     text = exported(seed % 8, "nquads")
     return [item for _, item in read_rdf(io.BytesIO(text.encode()), "export.nq")]
 
@@ -90,7 +85,6 @@ def damaged_item(rng):
     world = random_world(rng, 3)
     for _ in range(8):
         item = copy.deepcopy(rng.choice([EVERY_FIELD, *OTHER_ITEMS, *world.records(form="schema")]))
-        item = json.loads(json.dumps(item).replace("stance-", "copy-"))
         damage(rng, item)
         list(file_faults(io.BytesIO(json.dumps(item).encode()), "item.json"))
         with suppress(TomGraphError):
@@ -114,13 +108,13 @@ def forged_stamp(rng):
                 stamp[rng.choice(["tick", "time"])] = rng.choice(NUMBERS)
                 stamp["dated"] = rng.choice([True, False, stamp.get("dated", False)])
             case 2:
-                stamp[rng.choice(STAMP_KEYS[""])] = rng.choice(forgeries)
+                stamp[rng.choice(Accepted.__struct_fields__)] = rng.choice(forgeries)
             case 3:
                 key = rng.choice(["tick", "staging"])
                 stamp[key] = copy.deepcopy(other.get(key, {}))
             case 4:
                 staging = stamp.setdefault("staging", {})
-                staging[rng.choice(STAMP_KEYS["staging"])] = rng.choice(forgeries)
+                staging[rng.choice(Staging.__struct_fields__)] = rng.choice(forgeries)
     world = World()
     for item in items:
         with suppress(TomGraphError):

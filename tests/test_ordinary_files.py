@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 
 import pytest
@@ -19,6 +20,7 @@ XML_CANNOT_HOLD = "line\nbreak\r\t\u2028\x00"
 SAVED = {
     "byte-order mark": lambda text: "\ufeff" + text,
     "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
     "blank lines": lambda text: text.replace("\n", "\n\n"),
     "trailing spaces": lambda text: text.replace("\n", " \t\n"),
     "no last line end": str.rstrip,
@@ -90,6 +92,36 @@ def test_json_ld_drops_nothing_in_silence(members, message):
     record = '"@type": "tom:Knowledge", "tom:entity": "bob", "tom:proposition": "It rains"'
     with pytest.raises(InputError, match=message):
         read(f'{{"@context": {{"tom": "{TOM}"}}, {record}, {members}}}', "jsonld")
+
+
+def test_an_mpai_goal_with_its_words_in_another_case_and_a_number_in_quotes():
+    def aims(action, level, priority):
+        constraints = {"PriorityLevel": level}
+        fetch = {"ActionType": action, "Targets": ["key"], "Constraints": constraints}
+        objectives = [
+            fetch | {"ObjectiveID": "a"},
+            fetch | {"ObjectiveID": "b", "Priority": priority},
+        ]
+        world = World()
+        world.add_mpai({"GoalID": "g", "Objectives": objectives}, "sally")
+        lines = world.export(format="nquads", include="all").splitlines()
+        return [line.split()[2] for line in lines if re.search("#(priority|predicate)>", line)]
+
+    assert aims("Fetch", "HIGH", "3") == aims("fetch", "high", 3) != aims("fetch", "low", 3)
+
+
+@pytest.mark.parametrize("tick", [2**53 + 1, str(2**53 + 1)])
+def test_a_tick_that_would_merge_with_its_neighbour_is_refused(tick):
+    with pytest.raises(InputError, match="coarser unit"):
+        World().enter("sally", "room", at=tick)
+
+
+@pytest.mark.parametrize(
+    ("options", "offered"), [({"format": "foo"}, "json, story"), ({"conventions": "foo"}, "tomi")]
+)
+def test_an_unknown_option_lists_the_known_ones(options, offered):
+    with pytest.raises(InputError, match=offered):
+        World().add(io.BytesIO(b"[]"), **options)
 
 
 def test_rdf_xml_that_is_cut_short_is_refused():

@@ -1,13 +1,10 @@
 """Stories, through `add_story` and `ask`."""
 
-import contextlib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tom_graph import TomGraphError, World
+from tom_graph import World
 from tom_graph.formats.stories.forms import SENTENCES
 from tom_graph.formats.stories.patterns import match
 from tom_graph.formats.stories.questions import QUESTIONS, read_question
@@ -262,6 +259,22 @@ def test_a_hi_tom_container_that_recurs_shows_nothing_from_its_former_room():
     assert [where(world, *mind, thing="fig") for mind in ([], ["Mia"])] == ["box", "tin"]
 
 
+@pytest.mark.parametrize("room", ["waiting_room", "waiting room", "Waiting Room"])
+def test_hi_toms_waiting_room_is_not_the_last_room_however_it_is_spelt(room):
+    world = told(
+        "Sally and Bob entered the den. The marble is in the box. Sally exited the den. Bob exited "
+        f"the den. Sally and Bob entered the {room}. "
+        "Bob publicly claimed that the marble is in the bag.",
+        "hi-tom",
+    )
+    assert where(world, "Sally") == "bag"
+
+
+def test_a_move_without_somebody_noticing():
+    world = told(OPENING + "Anne moved the marble to the box without Sally noticing.")
+    assert [where(world, agent) for agent in ("Sally", "Anne")] == ["basket", "box"]
+
+
 def test_a_confined_reader_gets_no_hint_of_what_they_never_saw():
     sally = told(CLASSIC + "Anne put the diamond in the box.").as_reader("Sally")
     assert sally.ask("Where does sally think the marble is?").value == "basket"
@@ -295,28 +308,3 @@ def test_every_form_reads_its_example_and_is_in_the_manual():
     for form in QUESTIONS:
         assert read_question(form.example).act == form.act, form.example
     assert not [form.example for form in SENTENCES + QUESTIONS if form.example not in manual]
-
-
-EXAMPLES = [form.example for form in SENTENCES + QUESTIONS]
-VOCABULARY = sorted({word for text in EXAMPLES for word in text.split()})
-
-
-@st.composite
-def garbled(draw):
-    words = draw(st.sampled_from(EXAMPLES)).split()
-    strays = st.sampled_from([*VOCABULARY, "it", "she", "they", "and", ",", "\n"]) | st.text()
-    for _ in range(draw(st.integers(0, 2))):
-        at = draw(st.integers(0, len(words)))
-        words[at : at + draw(st.integers(0, 1))] = [draw(strays)]
-    return " ".join(words)
-
-
-@settings(max_examples=200)
-@given(st.lists(garbled(), max_size=3), st.sampled_from([None, "tomi", "hi-tom", "exploretom"]))
-def test_garbled_text_raises_only_our_own_errors(texts, conventions):
-    with told(OPENING) as world:
-        for text in texts:
-            with contextlib.suppress(TomGraphError):
-                world.add_story(text, conventions=conventions)
-            with contextlib.suppress(TomGraphError):
-                world.ask(text)

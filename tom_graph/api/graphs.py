@@ -29,6 +29,7 @@ RuleSource: TypeAlias = str | os.PathLike[str]
 """A path, or the text itself."""
 GraphSource: TypeAlias = "RuleSource | BinaryIO | rdflib.Graph"
 
+_LINE_END = re.compile(r"\r\n?")
 _NO_PATH = re.compile(r"[\n<{]")
 
 
@@ -70,7 +71,7 @@ class GraphReader:
             with open_data_file(_path(source)) as stream:
                 text = text_in(stream.read(), str(source))
             name = name or Path(source).name
-        text = plain.rebased(normalize("NFC", text), self._iris)
+        text = plain.rebased(normalize("NFC", _LINE_END.sub("\n", text)), self._iris)
         yield from self._declarations("rule", name, [text], plain.digest(text))
 
     def rules(self, sources: RuleSource | Sequence[RuleSource]) -> Iterator[Raw]:

@@ -109,6 +109,10 @@ def _check_document(document: Document) -> None:
 def raw_items(
     source: Source, format: str | None, conventions: str | None, known: CurrentStage
 ) -> Iterator[Raw]:
+    if conventions is not None:
+        from tom_graph.formats.stories.conventions import conventions_named
+
+        conventions_named(conventions)
     if isinstance(source, Mapping):
         yield "", source, None
     elif isinstance(source, str | os.PathLike):

@@ -91,7 +91,7 @@ def _span(value: object) -> Span:
         middle = len(parts) // 2
         return _interval("/".join(parts[:middle]), "/".join(parts[middle:]))
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return time_at(value, False), None
+        return _tick(value), None
     if isinstance(value, dict):
         return _simple_time(value) if "SimpleTimeData" in value else _span(str(value["Data"]))
     if isinstance(value, date):
@@ -128,12 +128,20 @@ def _simple_time(value: dict[str, Any]) -> Span:
 def _instant(text: str) -> Time:
     text = text.strip()
     if _NUMBER.fullmatch(text):
-        return time_at(float(text), False)
+        return _tick(int(text) if text.isdecimal() else float(text))
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         moment = datetime.fromisoformat(_as_iso(" ".join(text.upper().split())))
     return time_at((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp(), True)
+
+
+def _tick(number: float) -> Time:
+    time = time_at(number, False)
+    if time.reading != number:
+        fix = "Count in a coarser unit, such as microseconds."
+        raise InputError("has too many digits to be told from its neighbours", fix=fix)
+    return time
 
 
 def time_at(reading: float, dated: bool) -> Time:

@@ -57,6 +57,16 @@ def gate(form: SchemaName, definition: str | None = None) -> Callable[[Any], boo
 
 
 @cache
+def values_gate() -> Callable[[Any], bool]:
+    """Whether the fields that a table-form record has are sound, whichever it lacks."""
+
+    def relaxed(schema: Json) -> Json:
+        return {key: value for key, value in schema.items() if key not in ("required", "allOf")}
+
+    return _compiled(json.loads((SHAPES / _TABLE_FILE).read_bytes(), object_hook=relaxed))
+
+
+@cache
 def format_gate(name: str) -> Callable[[Any], bool]:
     return _compiled({"format": name})
 

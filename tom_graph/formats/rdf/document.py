@@ -92,7 +92,8 @@ class Document:
             f"holds {count} in no record or event, such as {example}",
             where=self.name,
             fix="Load plain triples with mind=() as facts, or with mind=(agent,) as beliefs,"
-            " and axioms with add_ontology. A record needs the type tom:Knowledge.",
+            " and axioms with add_ontology; on the command line, with --facts, --beliefs and"
+            " --ontology, or `add --mind`. A record needs the type tom:Knowledge.",
         )
 
     def _plain_triples(self, nodes: list[str]) -> set[tuple[object, ...]]:

@@ -18,7 +18,6 @@ from tom_graph.values.entries import Accepted, Json
 from tom_graph.values.items import Declaration, Event, Item, Record, kind_of
 from tom_graph.values.kinds import AnyItem
 
-KNOWLEDGE = f"{TOM}Knowledge"
 POSITION = f"{TOM}position"
 EXTENSION = f"{TOM}extension"
 SPELLING = f"{TOM}spelling"

@@ -1,7 +1,7 @@
 """pySHACL's verdict on records, as errors that name the record and the field."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import islice
@@ -9,7 +9,7 @@ from typing import Any
 
 from tom_graph.formats.iris import TOM
 from tom_graph.formats.json_values import json_bytes, too_large
-from tom_graph.formats.mpai.schemas import gate
+from tom_graph.formats.mpai.schemas import gate, values_gate
 from tom_graph.formats.rdf.layouts import SPELT_FIELD, Layout, record_layout
 from tom_graph.formats.rdf.lowering import Lowered, unknown_property
 from tom_graph.formats.rdf.rdflib_graphs import rdflib_term
@@ -48,7 +48,8 @@ def violations(
     what the schema refuses, and what JSON cannot show: each new use of a property.
     Without `absences`, leave out what is only missing: the record reader has defaults for it.
     """
-    doubtful = (pair for pair in records if _is_doubtful(pair[1]))
+    passes = gate("table") if absences else values_gate()
+    doubtful = (pair for pair in records if _is_doubtful(pair[1], passes))
     size = 1  # The first record often vouches for all the others.
     while batch := list(islice(doubtful, size)):
         yield from shape_violations(batch, absences=absences)
@@ -73,10 +74,10 @@ def shape_violations(batch: list[tuple[str, Lowered]], *, absences: bool) -> lis
     return [error for _, error in sorted(found, key=lambda pair: (pair[0], str(pair[1])))]
 
 
-def _is_doubtful(record: Lowered) -> bool:
+def _is_doubtful(record: Lowered, passes: Callable[[Any], bool]) -> bool:
     if record.faults or record.layout is not record_layout():
         return True
-    return not (gate("table")(record.json) and _uses(record) <= _conforming)
+    return not (passes(record.json) and _uses(record) <= _conforming)
 
 
 def _uses(record: Lowered) -> set[_Use]:

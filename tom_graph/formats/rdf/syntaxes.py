@@ -31,10 +31,13 @@ def syntax_of(file_name: str | PurePath) -> Syntax | None:
     return _BY_SUFFIX.get(PurePath(file_name).suffix[1:].lower())
 
 
-def syntax_named(name: str) -> Syntax:
-    """A syntax by its name (`json-ld` is `jsonld`) or its suffix."""
+def syntax_named(name: str, also: tuple[str, ...] = ()) -> Syntax:
+    """A syntax by its name (`json-ld` is `jsonld`) or its suffix. An error offers `also` too."""
     word = str(name).lower().replace("-", "").lstrip(".")
     if syntax := _BY_NAME.get(word) or _BY_SUFFIX.get(word):
         return syntax
-    fix = did_you_mean(word, _BY_NAME) or f"Use one of {', '.join(_BY_NAME)}."
-    raise InputError("is no RDF format", field="format", value=name, fix=fix)
+    names = [*also, *_BY_NAME]
+    fix = did_you_mean(word, names) or f"Use one of {', '.join(names)}."
+    raise InputError(
+        "is no known format" if also else "is no RDF format", field="format", value=name, fix=fix
+    )

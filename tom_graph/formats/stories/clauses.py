@@ -14,7 +14,8 @@ from tom_graph.values.limits import MAX_COMPOUND_WORDS
 
 QUALIFYING = frozenset(form.act for form in QUALIFIERS)
 
-_JOINERS = frozenset({",", ";", "and", "but", "then", "also", "while"})
+_BETWEEN_CLAUSES = frozenset({",", ";", "and", "but", "then", "also"})
+_JOINERS = _BETWEEN_CLAUSES | {"while", "without"}
 _OPENER = re.compile(
     r"(and|but|then|now|next|later|first|finally|also|meanwhile|afterwards?|after that"
     r"|after a while|a (little|while) later|at first|initially|at the (beginning|start)) (, )?"
@@ -115,7 +116,7 @@ def _parse(words: Words, loose: bool) -> _Parse | None:
         else:
             return None
         clauses.append(clause)
-        while end < len(words) and words[end] in _JOINERS and words[end] != "while":
+        while end < len(words) and words[end] in _BETWEEN_CLAUSES:
             end += 1
         words = words[end:]
     return tuple(clauses)

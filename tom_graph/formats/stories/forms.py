@@ -68,7 +68,8 @@ QUALIFIERS = (
     Form(
         "distracted",
         "Meanwhile, Sally was distracted.",
-        f"({_MEANWHILE}|while) <who> ({_DISTRACTED}|{IS} not (looking|listening))",
+        f"(({_MEANWHILE}|while) <who> ({_DISTRACTED}|{IS} not (looking|listening))"
+        f"|without <who> (noticing|seeing|hearing) [{_THIS}])",
     ),
     Form("witnesses", "Only Anne and Bob saw this.", f"(only <who>|nobody|no one) {_SAW} {_THIS}"),
 )

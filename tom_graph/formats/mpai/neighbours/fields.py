@@ -1,11 +1,14 @@
 """The fields that we read of each type. All others are kept, and never looked at."""
 
+from functools import cache
 from hashlib import blake2b
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec import inspect as types
 
+from tom_graph.formats.json_values import spelt_like
 from tom_graph.formats.mpai.table_form import without
 from tom_graph.formats.times import parse_time
 from tom_graph.values.entries import Json
@@ -118,11 +121,27 @@ class BindingGoal(_Fields):
 
 def fields_of(raw: object, kind: type[T]) -> T:
     try:
-        return msgspec.convert(raw, kind, strict=False)
+        return msgspec.convert(_respelt(raw, _described(kind)), kind, strict=False)
     except msgspec.ValidationError as error:
         problem, _, path = str(error).partition(" - at `$")
         fix = f"Write it as MPAI's {kind.__name__} has it."
         raise InputError(problem, field=path.strip(".`") or None, fix=fix) from None
+
+
+_described = cache(types.type_info)
+
+
+def _respelt(value: Any, type_: types.Type) -> Any:
+    """With each word of an enumeration in its own letter case."""
+    match type_, value:
+        case types.LiteralType(values=words), str():
+            return spelt_like(value, [str(word) for word in words]) or value
+        case types.ListType(item_type=inner), list():
+            return [_respelt(element, inner) for element in value]
+        case types.StructType(fields=fields), dict():
+            inside = {each.encode_name: each.type for each in fields}
+            return value | {key: _respelt(value[key], inside[key]) for key in inside.keys() & value}
+    return value
 
 
 def time_in(value: object, field: str) -> str | float | None:
