@@ -33,9 +33,11 @@ from tom_graph.formats.rdf.syntaxes import NQUADS, TRIG, Syntax, syntax_named, s
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.journal.database import is_store
 from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.reasoning.view import View
 from tom_graph.values.domain import EVERY_SCENARIO, TIMELESS
+from tom_graph.values.entries import Accepted, Entry
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import DEFAULT_SCENARIO, chain_of
 from tom_graph.values.policy import Reader
@@ -153,16 +155,20 @@ class Exporting(Reporting):
         at: When | None,
     ) -> Iterator[bytes]:
         with self._engine:
-            reasoner = view.reasoner(key)
-            now = reasoner.instant(at)
-            entries = [
-                (entry, accepted)
-                for entry, accepted in transcript(reasoner.scenario)
-                if at is None or entry.instant <= now or isinstance(entry.item, TIMELESS)
-            ]
+            entries = entries_to_export(view.reasoner(key), at)
             view.release(key)
         yield from with_listing(lifted, lifting)
         yield from lift_entries(entries, lifting)
+
+
+def entries_to_export(reasoner: Reasoner, at: When | None) -> list[tuple[Entry, Accepted]]:
+    """All but the records, which come with what is derived of them."""
+    now = reasoner.instant(at)
+    return [
+        (entry, accepted)
+        for entry, accepted in transcript(reasoner.scenario)
+        if at is None or entry.instant <= now or isinstance(entry.item, TIMELESS)
+    ]
 
 
 def reader_of(include: Include) -> Reader | None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
-from math import inf
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
@@ -11,11 +10,12 @@ from msgspec.structs import replace
 from tom_graph.api.exporting import Exporting
 from tom_graph.api.handle import When
 from tom_graph.api.reporting import extent_of
-from tom_graph.api.sparql.index import Coverage, Index, Minds
+from tom_graph.api.sparql.index import Index, Minds
 from tom_graph.api.sparql.mentions import minds_named
 from tom_graph.api.sparql.results import Results
 from tom_graph.api.sparql.saved import query_text
-from tom_graph.formats.rdf.dataset import Lifted, Lifting, lift_derivation, with_listing
+from tom_graph.api.sparql.supply import Supply
+from tom_graph.formats.rdf.dataset import Lifting, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
 from tom_graph.reasoning.view import View
@@ -78,32 +78,15 @@ class Querying(Exporting):
                 index = Index(engine.epoch)
         index.position = position
         if not index.is_current(time.time()):
-            self._catch_up(index, at, depth)
+            index.catch_up(Supply(self, at, extent_of(depth)))
         if len(kept) >= _INDEXES_KEPT:
             del kept[next(iter(kept))]
         kept[options] = index
         return index
 
-    def _catch_up(self, index: Index, at: When | None, depth: int | None) -> None:
-        view, lifting = self._snapshot(time.time()), Lifting(self._iris.base)
-        extent = extent_of(depth)
-
-        def lifted(key: str) -> Iterator[Lifted]:
-            expires = inf
-            for each in self._with_scenario(key)._lifted(view, lifting, at, extent):
-                expires = min(expires, each.expires)
-                index.coverage[key] = Coverage(each.depth, expires)
-                yield each
-
-        index.catch_up(
-            self._opening(view, lifting),
-            self._keys(view),
-            lambda key: self._scenario_parts(view, key, lifted(key), lifting, at),
-        )
-
     def _is_deeper(self, index: Index, key: str, chain: Chain) -> bool:
         """Whether this is a mind that the index lacks, and that the reader may read."""
-        if key in index.coverage and len(chain) > index.coverage[key].depth:
+        if key in index.sheets and len(chain) > index.sheets[key].depth:
             with suppress(AccessError, UnknownNameError):
                 self._view().reasoner(key).check_mind(chain)
                 return True

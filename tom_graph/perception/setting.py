@@ -80,6 +80,10 @@ class Setting(Index):
         """The declarations of one kind, in journal order."""
         return [(entry, cast(D, entry.item)) for entry in self._declarations.get(kind, ())]
 
+    def declares(self, base: type[Declaration]) -> bool:
+        """Whether it holds a declaration of a kind, or of any that derives from it."""
+        return any(issubclass(kind, base) for kind in self._declarations)
+
     def is_see_through(self, name: str, instant: Instant) -> bool:
         history = self.containers.get(name)
         if not history:
