@@ -349,3 +349,16 @@ def test_a_trail_reaches_an_origin_that_it_shares_with_another():
     why = world.mind("carl").about("meeting").why
     assert [step.item for step in why.trail] == [seen, told, last]
     assert str(why).count("Olga saw") == 1
+
+
+def test_what_a_liar_did_is_told_once_and_before_the_lie():
+    world = World()
+    world.enter("thief", "gate")
+    world.move("key", "thief", by="thief")
+    world.tell("thief", "key", object="well", to="guard")
+    assert world.mind("guard").about("key").why.sentences() == [
+        "Thief took the key.",
+        "Thief then told a lie.",
+        "Thief told Guard that the key is in the well.",
+        "So Guard believes that the key is in the well, which is false.",
+    ]

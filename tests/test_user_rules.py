@@ -175,11 +175,13 @@ ROOM_RULES = {
 @pytest.mark.parametrize("names", [("free", "taken"), ("free", "shut"), ("free", "taken", "shut")])
 def test_a_conclusion_is_known_unless_a_rival_has_held_since_its_evidence(names):
     outcomes = set()
-    for seed in range(6):
+    for seed in range(12):
         rng, world = Random(seed), World()
         for name in names:
             where = ROOM_RULES[name]
             world.add_rule(f"CONSTRUCT {{ ?x pred:state name:{name} }} WHERE {{ {where} }}", name)
+        for kind in ("fit", "old") if seed % 2 else ():
+            world.set("den", "is", kind, witnesses=[])
         world.set("den", "is", "room", witnesses=["al"])
         was_spoilt = False
         for _ in range(8):
@@ -225,3 +227,15 @@ def test_a_rule_may_match_text_in_quotes(where):
     assert not world.mind().believes("exam", "is", "late")
     with pytest.raises(RuleError, match="both as text in quotes and as a name"):
         world.add_rule('CONSTRUCT { ?x a name:odd } WHERE { ?x pred:a "b" ; pred:c name:b }')
+
+
+def test_a_rival_that_began_by_an_absence_makes_a_belief_lucky():
+    world = World()
+    world.add_rule(f"CONSTRUCT {{ ?x pred:state name:shut }} WHERE {{ {ROOM_RULES['shut']} }}")
+    world.set("den", "is", "fit"), world.set("den", "is", "old")
+    saw = {"Awareness": True, "Justifications": [{"type": "perception", "strength": 1}]}
+    world.add(belief("al", "den", "state", "free", **saw))
+    world.set("den", "is", "fit", negated=True), world.set("den", "is", "fit")
+    world.set("den", "state", "free")
+    answer = world.mind("al").about("den", "state")
+    assert answer.status == "believed" and "luck" in answer.why

@@ -1,6 +1,7 @@
 """Minds whose timelines hold their conclusions too."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import partial
 
 from tom_graph.perception.hearing import Hearing
@@ -183,6 +184,10 @@ class InferringMinds(Minds):
             for stance in self.timeline(chain, slot, moment).against(claim, moment):
                 if stance.start > after:
                     return stance
+                if not self.timeline(chain, slot, after).find(stance.value, stance.negated, after):
+                    later = copy(stance)  # Its premises are older, but something stood in its way.
+                    later.start = moment
+                    return later
         return None
 
     def _moments_to_read(
@@ -192,12 +197,12 @@ class InferringMinds(Minds):
         slot = claim.proposition.slot
         topic = self._topic(slot)
         assert topic
-        for moment in _latest_first(
-            {until, *self._turns(chain, topic, claim, until)}, after, until
-        ):
+        turns = self._turns(chain, topic, claim, until)
+        for moment in _latest_first(turns, after, until):
             if self._deduction(chain, topic, moment).has_overruled(slot):
                 # A rival can then go though its premises stay, at any change at all.
-                yield from _latest_first(self.changes(chain, slot, until), after, until)
+                every = self._last_moments(chain, [slot, *self._topics.slots(topic)], until, True)
+                yield from _latest_first(every, after, until)
                 return
             yield moment
 
@@ -218,7 +223,9 @@ class InferringMinds(Minds):
     ) -> set[Instant]:
         timelines = (self._plain.timeline(chain, slot, until, BEGINNING) for slot in slots)
         stances = [stance for timeline in timelines for stance in timeline.stances]
-        changes = {s.end for s in stances} | {s.start for s in stances if before_starts}
+        changes = {stance.end for stance in stances}
+        if before_starts:  # A premise that is stated again makes its conclusions newer.
+            changes.update(ground.start for stance in stances for ground in stance.grounds)
         return {just_before(change) for change in changes if change <= until}
 
     def _with_way_out(self, error: RuleError) -> RuleError:
@@ -256,4 +263,4 @@ class _InferringJudge(Judge):
 
 
 def _latest_first(moments: Iterable[Instant], after: Instant, until: Instant) -> list[Instant]:
-    return sorted((moment for moment in moments if after < moment <= until), reverse=True)
+    return sorted((each for each in {until, *moments} if after < each <= until), reverse=True)

@@ -142,6 +142,9 @@ class Grounds:
     def _lie(self, chain: Chain, entry: Entry, tell: Tell, opposing: list[Stance]) -> Step:
         own = [stance.lead(just_before(entry.instant)) for stance in opposing]
         because = tuple(self.step(chain, ground) for ground in own if self._take(chain, ground))
+        for ground in own:
+            if ground.basis is Basis.WITNESSED:  # What the liar saw need not be told twice.
+                self._take(REALITY, ground)
         text = Text("{who} then told a lie", who=Person(tell.speaker))
         return Step(StepKind.LIE, text, chain, entry.id, because, speaker=tell.speaker)
 
@@ -221,6 +224,8 @@ class Grounds:
                 return Text("{who} left {place}", who=who, place=holder)
             return Text("{who} saw {what} leave {place}", who=who, what=what, place=holder)
         if ground.basis is Basis.WITNESSED:
+            if isinstance(event, Move) and event.by == event.to == who.name == holder.name:
+                return phrases.event(event)
             if isinstance(holder, Person):
                 return Text("{who} saw {what} pass to {whom}", who=who, what=what, whom=holder)
             return Text("{who} saw {what} put in {holder}", who=who, what=what, holder=holder)
