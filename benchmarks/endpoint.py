@@ -1,9 +1,5 @@
-"""Times our SPARQL endpoint against the Oxigraph server, and questions over HTTP and MCP.
+"""Times our SPARQL endpoint against the Oxigraph server, and questions over HTTP and MCP."""
 
-python -m benchmarks.endpoint [--records N]
-"""
-
-import argparse
 import asyncio
 import json
 import socket
@@ -19,6 +15,7 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
+from benchmarks.measuring import Row, Run, duration, growth
 from benchmarks.workloads import RECORDS_A_SUBJECT, one_scenario
 from tests.serving import serve
 from tom_graph import World
@@ -49,12 +46,8 @@ class Comparison:
     oxigraph: float
     """The median in seconds, like `ours`."""
 
-    @property
-    def ratio(self) -> float:
-        return self.ours / self.oxigraph
 
-
-def compare_endpoints(records: int = 5000) -> list[Comparison]:
+def compare_endpoints(records: int) -> list[Comparison]:
     """The two servers take turns, each on one connection that is kept open."""
     with (
         _store(records) as store,
@@ -68,7 +61,7 @@ def compare_endpoints(records: int = 5000) -> list[Comparison]:
         return [_compare(name, is_repeated, subjects, ours, theirs) for name, is_repeated in runs]
 
 
-def question_seconds(records: int = 5000) -> dict[str, float]:
+def question_seconds(records: int) -> dict[str, float]:
     """The median time of asking what one agent holds on one subject."""
     subjects = records // RECORDS_A_SUBJECT
     asked = [{"mind": ["agent1"], "subject": f"thing{n % subjects}"} for n in range(_QUESTIONS)]
@@ -164,19 +157,10 @@ def _oxigraph(store: Path) -> Iterator[str]:
             process.terminate()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=5000)
-    records = parser.parse_args().records
-    print(f"| Query | Rows | Ours, ms | Oxigraph, ms | Ratio (target {TARGET}) |")
-    print("|---|---|---|---|---|")
+def served(run: Run) -> Iterator[Row]:
+    records = run.size(2000)
     for each in compare_endpoints(records):
-        times = f"{each.ours * 1e3:.2f} | {each.oxigraph * 1e3:.2f}"
-        name = f"{each.query}, repeated" if each.is_repeated else each.query
-        print(f"| {name} | {each.rows:,} | {times} | {each.ratio:.2f} |")
+        what = f"SPARQL, {each.query} ({each.rows:,} rows){', repeated' * each.is_repeated}"
+        yield growth(f"{what}, against the Oxigraph server", each.oxigraph, each.ours, TARGET)
     for interface, seconds in question_seconds(records).items():
-        print(f"A question over {interface}: {seconds * 1e3:.2f} ms")
-
-
-if __name__ == "__main__":
-    main()
+        yield Row(f"A question over {interface}", duration(seconds))

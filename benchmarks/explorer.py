@@ -1,23 +1,19 @@
-"""How long the explorer takes to show a view, in a real browser: `python -m benchmarks.explorer`.
+"""How long the explorer takes to show a view, in a real browser.
 
 Each view is timed once, on a fresh server, from the change of the URL until nothing is loading,
 or for 20 s.
 """
 
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from statistics import median
 
 from benchmarks import workloads
+from benchmarks.measuring import Row, Run, duration
 from tests.browsing import chromium
 from tests.serving import serve
 from tom_graph import World
 
-WORLDS = {
-    "1,000 agents in a room": lambda: workloads.one_room(1000, 0),
-    "1,000 agents, 10,000 events": lambda: workloads.rooms(10_000, 0, agents=1000),
-    "10,000 subjects, 100,000 records": lambda: workloads.one_scenario(100_000, 0),
-}
 VIEWS = {
     "first page": "",
     "next agents": "row=25",
@@ -40,22 +36,27 @@ _SETTLED = """async () => {
 }"""
 
 
-def main() -> None:
-    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        for number, (name, items) in enumerate(WORLDS.items()):
-            store = Path(folder, f"{number}.tom")
-            with World(store) as world:
-                world.add(list(items()))
-            print(name)
+def explorer(run: Run) -> Iterator[Row]:
+    worlds = {
+        "1,000 agents in a room": workloads.one_room(1000, run.seed),
+        "1,000 agents in four rooms": workloads.rooms(run.size(10_000), run.seed, agents=1000),
+        f"{run.size(100_000):,} records": workloads.one_scenario(run.size(100_000), run.seed),
+    }
+    with chromium() as browser:
+        for number, (name, items) in enumerate(worlds.items()):
+            with World(store := run.folder / f"{number}.tom") as world:
+                world.add(items)
+            times = {}
             with serve(store) as server, browser.new_page() as page:
                 for view, state in VIEWS.items():
                     began = time.perf_counter()
                     page.goto(f"{server.url}/#{state}")
                     page.evaluate(_SETTLED)
-                    seconds = time.perf_counter() - began
+                    times[view] = time.perf_counter() - began
                     assert not page.get_by_role("alert").count(), page.inner_text("main")
-                    print(f"  {view:24}{seconds:6.2f} s", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            first, slowest = times.pop("first page"), max(times, key=times.__getitem__)
+            measured = (
+                f"first page {duration(first)}; other views {duration(median(times.values()))},"
+                f" at worst {duration(times[slowest])} ({slowest})"
+            )
+            yield Row(f"The explorer, {name}", measured)

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import interfaces, targets
+from benchmarks import endpoint, explorer, interfaces, targets
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -24,6 +24,8 @@ SECTIONS = {
     "formats": interfaces.formats,
     "reasons": interfaces.reasons,
     "inference": interfaces.inference,
+    "served": endpoint.served,
+    "explorer": explorer.explorer,
 }
 
 

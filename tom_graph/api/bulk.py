@@ -30,7 +30,7 @@ _SIZE_FOR_A_WORKER = 6000
 _MOST_BYTES_COPIED = 1 << 30
 _SCENARIOS_LOOKED_INTO = 64
 
-_Task = list[Batch | str]
+Task = list[Batch | str]
 """Batches, and the keys of small scenarios that are taken whole."""
 
 
@@ -59,7 +59,7 @@ def run(
 ) -> Iterator[T]:
     """`view` is a snapshot. The engine's lock is held a task at a time, so others get a turn."""
     with engine:
-        tasks, size = _plan(view, keys)
+        tasks, size = plan_tasks(view, keys)
         count = 1 if work.is_local else _worker_count(engine, size, workers)
         source = _source(engine, view) if count > 1 else None
     if source:
@@ -67,7 +67,7 @@ def run(
         return
     for task in tasks:
         with engine:
-            results = _run_task(view, task, work)
+            results = run_task(view, task, work)
         yield from results
 
 
@@ -83,9 +83,9 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _plan(view: View, keys: list[str]) -> tuple[list[_Task], int]:
+def plan_tasks(view: View, keys: list[str]) -> tuple[list[Task], int]:
     entries = view.selection.sizes() if len(keys) > _SCENARIOS_LOOKED_INTO else {}
-    tasks: list[_Task] = []
+    tasks: list[Task] = []
     total, filled = 0, _TASK_SIZE
     for key in keys:
         parts: list[tuple[Batch | str, int]]
@@ -129,7 +129,7 @@ def _source(engine: Engine, view: View) -> _Source:
     )
 
 
-def _run_task(view: View, task: _Task, work: Work[T]) -> list[T]:
+def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
     results = []
     for part in task:
         for batch in list(view.batches(part)) if isinstance(part, str) else [part]:
@@ -140,7 +140,7 @@ def _run_task(view: View, task: _Task, work: Work[T]) -> list[T]:
     return results
 
 
-def _run_in_workers(source: _Source, tasks: list[_Task], work: Work[T], count: int) -> Iterator[T]:
+def _run_in_workers(source: _Source, tasks: list[Task], work: Work[T], count: int) -> Iterator[T]:
     # Unlike multiprocessing, loky neither forks our threads nor runs the user's script again.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -171,6 +171,6 @@ def _open_in_worker(source: _Source) -> None:
     gc.freeze()
 
 
-def _run_in_worker(task: _Task, work: Work[Any]) -> list[Any]:
+def _run_in_worker(task: Task, work: Work[Any]) -> list[Any]:
     with collector_paused():
-        return _run_task(_worker_view, task, work)
+        return run_task(_worker_view, task, work)

@@ -8,7 +8,7 @@ from functools import partial
 from msgspec import Struct
 
 from tom_graph.api.auditing import Auditing
-from tom_graph.api.querying import _indexes
+from tom_graph.api.querying import indexes_of_views
 from tom_graph.journal import filing
 from tom_graph.journal.journal import Journal
 from tom_graph.perception.access import NEVER, consent_is_withdrawn, served_until
@@ -167,8 +167,8 @@ class Governance(Auditing):
 
 def _drop_query_indexes(journal: Journal) -> None:
     """They and the idle query workers hold copies, on disk if they are large."""
-    for view in [view for view in _indexes if view.selection.journal is journal]:
-        _indexes.pop(view, None)
+    for view in [view for view in indexes_of_views if view.selection.journal is journal]:
+        indexes_of_views.pop(view, None)
     gc.collect()  # A dropped reasoner may hold one in a cycle.
     shared_pool().close()
 

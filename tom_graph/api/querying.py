@@ -27,7 +27,7 @@ from tom_graph.values.names import DEFAULT_SCENARIO, Chain
 _INDEXES_KEPT = 8
 
 # A view is one reader's, so an index holds only what that reader may see.
-_indexes: WeakKeyDictionary[View, dict[object, Index]] = WeakKeyDictionary()
+indexes_of_views: WeakKeyDictionary[View, dict[object, Index]] = WeakKeyDictionary()
 
 
 class Querying(Exporting):
@@ -65,7 +65,7 @@ class Querying(Exporting):
     def _index(self, at: When | None, depth: int | None) -> Index:
         """The index for these options, caught up with the journal."""
         engine, view = self._engine, self._view()
-        kept, options = _indexes.setdefault(view, {}), (self._scenario, at, depth)
+        kept, options = indexes_of_views.setdefault(view, {}), (self._scenario, at, depth)
         index, position = kept.pop(options, None), view.selection.position
         if index is None or index.epoch != engine.epoch:
             index = Index(engine.epoch)

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from weakref import WeakKeyDictionary
 
 from tom_graph.api.handle import When
-from tom_graph.api.querying import Querying, _indexes
+from tom_graph.api.querying import Querying, indexes_of_views
 from tom_graph.api.sparql.index import Index
 from tom_graph.api.sparql.mentions import minds_named
 from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
@@ -91,6 +91,6 @@ def stream_query_asked_at(
 
 def _valid_index(world: Querying, at: When | None, depth: int | None) -> Index | None:
     """It may lack the latest items, but holds nothing that has been withdrawn or has expired."""
-    index = _indexes.get(world._view(), {}).get((world._scenario, at, depth))
+    index = indexes_of_views.get(world._view(), {}).get((world._scenario, at, depth))
     is_valid = index and index.epoch == world._engine.epoch and index.is_current(time.time())
     return index if is_valid else None

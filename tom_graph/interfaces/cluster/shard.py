@@ -16,7 +16,7 @@ from distributed import get_worker
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from tom_graph.api.bulk import T, Work, _plan, _run_task, collector_paused
+from tom_graph.api.bulk import T, Work, collector_paused, plan_tasks, run_task
 from tom_graph.api.handle import When
 from tom_graph.api.reporting import written
 from tom_graph.api.world import World
@@ -140,7 +140,7 @@ class Shard(World):
     def divide(self, tasks_in_a_part: int) -> Survey:
         run, view = self._run, self._seen
         keys = self._keys(view)
-        tasks, _ = _plan(view, keys)
+        tasks, _ = plan_tasks(view, keys)
         starts = range(0, len(tasks), tasks_in_a_part)
         depths: dict[str, int] = {}
         for number, start in enumerate(starts):
@@ -192,7 +192,7 @@ class Shard(World):
             depth = self._part.depths.get(_scenario_of(piece), work.extent.depth)
             own = replace(work, extent=replace(work.extent, depth=depth))
             with collector_paused():
-                results = _run_task(self._seen, [piece], own)
+                results = run_task(self._seen, [piece], own)
             yield from results
 
     def _scenario_parts(
