@@ -53,7 +53,8 @@ def questions(run: Run) -> Iterator[Row]:
     records = list(workloads.one_scenario(2000, run.seed))
     agent, thing = records[-1]["EntityID"], records[-1]["Proposition"]["Subject"]
     iris = Iris()
-    lookup = f"SELECT ?o {{ GRAPH <{iris.mind('', (agent,))}> {{ <{iris.name(thing)}> <{TOM}locatedIn> ?o }} }}"
+    mind, name = iris.mind("", (agent,)), iris.name(thing)
+    lookup = f"SELECT ?o {{ GRAPH <{mind}> {{ <{name}> <{TOM}locatedIn> ?o }} }}"
     with World(run.folder / "questions.tom") as world:
         world.add(records)
         store = Store()
