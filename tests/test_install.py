@@ -77,4 +77,5 @@ def test_the_suite_on_the_declared_lower_bounds(tmp_path):
     needs = [*project["dependencies"], *(need for extra in extras for need in extra)]
     oldest = [need.replace(">=", "==") for need in needs]
     programs = environment(tmp_path / "venv", *oldest, "--editable", f"{ROOT}[dev]")
-    run(programs / "pytest", "-q", "-n", "auto", "--deselect", "tests/test_install.py", cwd=ROOT)
+    suite = [programs / "pytest", "-q", "-n", "auto", "--deselect", "tests/test_install.py"]
+    subprocess.run(suite, cwd=ROOT, check=True)

@@ -48,7 +48,7 @@ _HEADINGS = {
     "Serve": {
         "serve": "serving:serve",
         "mcp": "serving:mcp",
-        "token": "serving:token_commands",
+        "token": "serving:token",
     },
 }
 COMMANDS = {

@@ -120,7 +120,7 @@ def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
         for name, option in _OPTIONS.items()
     ]
-    parameters = [*(p for p in signature.parameters.values() if p.name not in _OPTIONS), *added]
+    parameters = [*signature.parameters.values(), *added]
     extended.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     extended.__annotations__ = command.__annotations__ | _OPTIONS
     return extended

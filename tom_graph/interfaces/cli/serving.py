@@ -1,62 +1,71 @@
 """`serve`, `mcp` and `token`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tom_graph import InputError, TomGraphError, World
+from tom_graph import InputError, World
 from tom_graph.api.access.granted import GrantedWorld
 from tom_graph.api.access.grants import Grant
 from tom_graph.api.access.tokens import Tokens
-from tom_graph.interfaces.cli.options import STANDARD_INPUT, Conventions, InputFormat, Source
-from tom_graph.interfaces.cli.sources import open_world, require_files
-from tom_graph.interfaces.cli.terminal import AsJson, print_json, print_table, report, say
+from tom_graph.interfaces.cli.extras import needing_extra
+from tom_graph.interfaces.cli.options import (
+    STANDARD_INPUT,
+    NewStore,
+    Source,
+)
+from tom_graph.interfaces.cli.sources import open_world, require_files, require_store_name
+from tom_graph.interfaces.cli.tables import print_table
+from tom_graph.interfaces.cli.terminal import AsJson, print_json, report, say
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
-commands = typer.Typer()
-token_commands = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
-commands.add_typer(token_commands, name="token")
+token = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
 
 Served = Annotated[str, typer.Argument(help="The store or data file that is served.")]
 TokenName = Annotated[str, typer.Argument(help="Who holds it. The access log shows this name.")]
 TokenFile = Annotated[
-    Path | None, typer.Option("--tokens", help="The file of tokens (default: SOURCE.tokens).")
+    Path | None,
+    typer.Option("--tokens", metavar="FILE", help="The file of tokens (default: SOURCE.tokens)."),
 ]
 AccessLog = Annotated[
-    Path | None, typer.Option(help="Where to note cleared readers (default: SOURCE.access.jsonl).")
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Where to note cleared readers (default: SOURCE.access.jsonl)."
+    ),
 ]
 Restricted = Annotated[bool, typer.Option("--restricted", help="Show restricted items too.")]
 
 
-@commands.command()
 def serve(
     source: Source,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
-    host: Annotated[str, typer.Option(help="Any but loopback needs tokens.")] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
+    ] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="NAME", help="Any but loopback needs tokens.")
+    ] = "127.0.0.1",
     query_timeout: Annotated[
-        float, typer.Option(help="Stop a SPARQL query after this many seconds.")
+        float, typer.Option(metavar="SECONDS", help="Stop a SPARQL query after this many seconds.")
     ] = DEFAULT_SECONDS,
     query_memory: Annotated[
-        int, typer.Option(min=1, help="Stop a SPARQL query at this many MiB.")
+        int, typer.Option(metavar="MIB", min=1, help="Stop a SPARQL query at this many MiB.")
     ] = DEFAULT_MEMORY >> 20,
     public: Annotated[
         bool | None,
         typer.Option(help="Serve public items without a token (default: on loopback alone)."),
     ] = None,
     allow_host: Annotated[
-        list[str] | None, typer.Option(help="Another name of this server, such as a proxy's.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Another name of this server, such as a proxy's."),
     ] = None,
     allow_origin: Annotated[
-        list[str] | None, typer.Option(help="A site whose pages may call it: https://example.org.")
+        list[str] | None,
+        typer.Option(metavar="URL", help="A site whose pages may call it: https://example.org."),
     ] = None,
     tokens: TokenFile = None,
     access_log: AccessLog = None,
-    input_format: InputFormat = None,
-    conventions: Conventions = None,
 ) -> None:
     """Serve SPARQL at /sparql, the HTTP API at /api and the explorer at /."""
     with needing_extra("server"):
@@ -77,7 +86,7 @@ def serve(
     )
     with (
         listen(settings, port) as listener,
-        open_world([source], input_format=input_format, conventions=conventions) as world,
+        open_world([source]) as world,
     ):
         url = url_of(listener)
         report(f"Serving {source} at {url}/ (SPARQL at {url}/sparql). Ctrl-C stops it.")
@@ -89,14 +98,16 @@ def serve(
         run(world, settings, listener)
 
 
-@commands.command()
 def mcp(
-    store: Annotated[str, typer.Argument(help="The store. It is made if it does not exist.")],
+    store: NewStore,
     agent: Annotated[
-        str | None, typer.Option("--as", help="Confine it to this agent's minds and acts.")
+        str | None,
+        typer.Option("--as", metavar="NAME", help="Confine it to this agent's minds and acts."),
     ] = None,
     restricted: Restricted = False,
-    scenario: Annotated[str | None, typer.Option(help="Confine it to this scenario.")] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Confine it to this scenario.")
+    ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no `record`.")] = False,
     access_log: AccessLog = None,
 ) -> None:
@@ -110,24 +121,28 @@ def mcp(
         agent=_agent(agent),
         scenarios=_scenarios(None if scenario is None else [scenario], None),
     )
+    require_store_name(store)
     with World(store, create=not read_only) as world:
         log = access_log or _beside(store, "access.jsonl")
         create_server(GrantedWorld(world, grant), log).run()
 
 
-@token_commands.command()
+@token.command()
 def create(
     source: Served,
     name: TokenName,
     write: Annotated[bool, typer.Option("--write", help="Let it add items.")] = False,
     restricted: Restricted = False,
     agent: Annotated[
-        str | None, typer.Option(help="Confine it to this agent's minds and acts.")
+        str | None, typer.Option(metavar="NAME", help="Confine it to this agent's minds and acts.")
     ] = None,
     scenario: Annotated[
-        list[str] | None, typer.Option(help="Confine it to this scenario; repeat it for more.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Confine it to this scenario; repeat it for more."),
     ] = None,
-    instance: Annotated[str | None, typer.Option(help="The scenarios' MInstanceID.")] = None,
+    instance: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The scenarios' MInstanceID.")
+    ] = None,
     admin: Annotated[bool, typer.Option("--admin", help="Let it see and do everything.")] = False,
     tokens: TokenFile = None,
 ) -> None:
@@ -143,7 +158,7 @@ def create(
     say(_tokens(source, tokens).create(grant))
 
 
-@token_commands.command("list")
+@token.command("list")
 def list_tokens(source: Served, tokens: TokenFile = None, as_json: AsJson = False) -> None:
     """List the tokens' names, and what each allows."""
     grants = _tokens(source, tokens).grants()
@@ -162,7 +177,7 @@ def list_tokens(source: Served, tokens: TokenFile = None, as_json: AsJson = Fals
     return print_table(["Name", "May", "Restricted", "Agent", "Scenarios"], rows)
 
 
-@token_commands.command()
+@token.command()
 def revoke(source: Served, name: TokenName, tokens: TokenFile = None) -> None:
     """End a token. A running server refuses it from then on."""
     _tokens(source, tokens).revoke(clean_name(name, "NAME"))
@@ -187,14 +202,3 @@ def _tokens(source: str, file: Path | None) -> Tokens:
 
 def _beside(source: str, suffix: str) -> Path:
     return Path(f"{'stdin' if source == STANDARD_INPUT else source}.{suffix}").absolute()
-
-
-@contextmanager
-def needing_extra(name: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise TomGraphError(
-            f"This command needs the `{name}` extra, and {error.name} is missing. In the"
-            f' checkout, run: pip install ".[{name}]"'
-        ) from None

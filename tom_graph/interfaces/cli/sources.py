@@ -33,8 +33,6 @@ def open_world(
     scenario: str | None = None,
     *,
     base: str = DEFAULT_BASE,
-    input_format: str | None = None,
-    conventions: str | None = None,
 ) -> Iterator[World]:
     """The world of a store, of data files, or of a store as if the files were added to it.
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Timer
 from typing import TYPE_CHECKING, Annotated
@@ -111,9 +111,3 @@ def _bar() -> "Progress":
         transient=True,
         redirect_stdout=False,
     )
-
-
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    from tom_graph.interfaces.cli import tables
-
-    tables.print_table(columns, rows)
