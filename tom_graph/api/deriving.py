@@ -33,6 +33,7 @@ def derive_batch(
         enrich(reasoner, batch, now, derivation)
     scenario = reasoner.scenario
     derivation.expires = min(scenario.next_boundary(now), next_expiry(scenario, now))
-    if not (batch.is_first and batch.is_last):
+    # Where minds infer, the next batch may need the same topic, and would close it all again.
+    if not (scenario.infers or (batch.is_first and batch.is_last)):
         scenario.release()
     return derivation

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tom_graph.foresight.attitudes import directives_in_force, members
 from tom_graph.foresight.disclosure import requiring
 from tom_graph.foresight.responses.screening import Screen, is_confidence, screened
+from tom_graph.journal import filing
 from tom_graph.perception.stance import Ground
 from tom_graph.reasoning.answers import Reply
 from tom_graph.reasoning.reasoner import Reasoner
@@ -73,7 +74,8 @@ class Discretion:
             if each.kind == "must-not-know" and user in members(whole.scenario, each.who, self._now)
         ]
 
-        visible = screened(asker, key, Screen(user, False))
+        is_ungoverned = asker is owner and not any(owner.selection.tagged(key, filing.GOVERNED))
+        visible = owner if is_ungoverned else screened(asker, key, Screen(user, False))
         self.visible = visible.reasoner(key)
         """All that the user may be told of, and the confidences of others."""
         truths = [read(visible)]
@@ -83,7 +85,8 @@ class Discretion:
         self.open = open_view.reasoner(key)
         """All that the user may be told of."""
         # Any other reader's answers may turn on hidden items only where a directive demands it.
-        if asker.reader is None or any(each.kind == "must-not-deceive" for each in self.directives):
+        is_bound = any(each.kind == "must-not-deceive" for each in self.directives)
+        if visible is not owner and (asker is owner or is_bound):
             truths.append(read(owner))
         self.readings = [
             reading
