@@ -12,7 +12,7 @@ import pytest
 
 from tests.random_records import HOSTILE, TIMES, WRONG
 from tests.random_worlds import AGENTS, CONTAINERS, PLACES, SLOTS, THINGS, random_world
-from tom_graph import TomGraphError, UnknownNameError, World
+from tom_graph import InputError, TomGraphError, UnknownNameError, World
 from tom_graph.formats.rdf.reading import read_rdf
 from tom_graph.formats.stories.forms import SENTENCES
 from tom_graph.formats.stories.questions import QUESTIONS
@@ -81,6 +81,10 @@ def stamped_items(seed):
     return [item for _, item in read_rdf(io.BytesIO(text.encode()), "export.nq")]
 
 
+def stamp_of(item):
+    return item.get("accepted") or item["Derivation"]["Accepted"]
+
+
 def damaged_item(rng):
     world = random_world(rng, 3)
     for _ in range(8):
@@ -94,10 +98,9 @@ def damaged_item(rng):
 
 def forged_stamp(rng):
     items = stamped_items(rng.randrange(100))
+    sound = [copy.deepcopy(stamp_of(item)) for item in items]
     for item in rng.sample(items, 6):
-        stamp = item.get("accepted") or item["Derivation"]["Accepted"]
-        other = rng.choice(items)
-        other = other.get("accepted") or other["Derivation"]["Accepted"]
+        stamp, other = stamp_of(item), rng.choice(sound)
         name, also = rng.sample(NAMES, 2)
         forgeries = [name, [name], {name: also}, {name: [also]}, {name: None}, {"place": name}]
         forgeries += [{"named": [name]}, {"groups": [name]}, {}, True, other["id"], [other["id"]]]
@@ -170,6 +173,22 @@ def garbled_words(rng):
         with suppress(TomGraphError):
             str(world.ask(" ".join(words)).why)
     assert_answers(world)
+
+
+@pytest.mark.parametrize(
+    "forgery",
+    [
+        {"tick": 2**63},
+        {"time": "nan"},
+        {"time": 1e18, "dated": True},
+        {"id": " "},
+        {"staging": {"departures": {"ann": "hall"}}},
+    ],
+)
+def test_a_stamp_that_would_spoil_the_store_is_refused(forgery):
+    item = {"declare": "agent", "name": "ann", "accepted": {"id": "a", "tick": 1} | forgery}
+    with pytest.raises(InputError, match=r"^accepted: "):
+        World().add(item)
 
 
 TRIALS = [damaged_item, forged_stamp, damaged_quads, damaged_bytes, garbled_words]

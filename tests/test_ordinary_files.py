@@ -84,6 +84,7 @@ def test_an_ontology_a_rule_and_plain_triples(saved, tmp_path):
     [
         ('"tom:confidence": 0.2, "tom:confidence": 0.9', "duplicate key"),
         ('"tom:confidence": NaN', "not valid jsonld"),
+        ('"tom:entityLabel": {"@value": "Bob", "@language": "en_US"}', "no language tag"),
         ('"confidence": 0.2', "no IRI.*'confidence'.*@context"),
         ('"tom:subject": {"@id": "urn:red box"}', "no IRI.*'urn:red box'"),
     ],

@@ -11,7 +11,7 @@ from tom_graph.formats.struct_reader import read_struct
 from tom_graph.formats.times import time_at
 from tom_graph.values.entries import Accepted, Json, Staging
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Item, Record
+from tom_graph.values.items import Event, Item, Record
 from tom_graph.values.names import clean_name
 
 DERIVATION = "Derivation"
@@ -33,7 +33,7 @@ def read_accepted(raw: Any, item: Item) -> Accepted:
     """The stamp that came with an item. The journal takes it on trust, so it is checked here."""
     try:
         accepted = msgspec.convert(raw, Accepted, strict=False)
-        _check_instant(accepted, item)
+        _check_fit(accepted, item)
         return replace(
             accepted,
             id=clean_name(accepted.id, "id"),
@@ -45,9 +45,13 @@ def read_accepted(raw: Any, item: Item) -> Accepted:
         raise InputError(str(error).rstrip("."), field=field, fix=fix) from None
 
 
-def _check_instant(accepted: Accepted, item: Item) -> None:
+def _check_fit(accepted: Accepted, item: Item) -> None:
     if abs(accepted.tick) > _LAST_TICK:
         raise ValueError("its tick is out of range")
+    if (staging := accepted.staging) and not isinstance(item, Event):
+        roster_changes = Staging(whereabouts=staging.whereabouts, members=staging.members)
+        if staging != roster_changes:
+            raise ValueError("only an event has an audience, or moves anything")
     if accepted.time is not None:
         times = item.at, *(getattr(item, name, None) for name in _OTHER_TIMES)
         clocks = {accepted.dated, *(time.dated for time in times if time)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from tom_graph.formats.iris import is_iri
 from tom_graph.formats.rdf.guards import check_text, grows_too_much, quoted_triples, room_for
 from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph, quads_in
 from tom_graph.formats.rdf.syntaxes import JSONLD, Syntax, syntax_named, syntax_of
-from tom_graph.formats.rdf.terms import Literal, Quad, Term
+from tom_graph.formats.rdf.terms import Literal, Quad, Term, is_blank
 from tom_graph.values.errors import InputError, LimitError
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 RdfSource: TypeAlias = "Path | BinaryIO | rdflib.Graph"
 
+_LANGUAGE = re.compile(r"[A-Za-z]+(-[A-Za-z0-9]+)*")
 _TERMS_REMEMBERED = 1 << 14
 
 
@@ -76,7 +78,9 @@ def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
         elif type(term) is ox.BlankNode:
             found = str(term)
         else:
-            found = _checked_iri(term.value) if is_lenient else term.value
+            found = term.value
+        if is_lenient:
+            _check_term(found)
         room -= len(found.datatype if isinstance(found, Literal) else found)
         if len(known) > _TERMS_REMEMBERED:
             known.clear()
@@ -98,8 +102,11 @@ def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
         yield read
 
 
-def _checked_iri(text: str) -> str:
-    if not is_iri(text):
+def _check_term(term: Term) -> None:
+    if isinstance(term, Literal):
+        if term.language and not _LANGUAGE.fullmatch(term.language):
+            raise InputError("is no language tag", field="@language", value=term.language)
+        term = term.datatype
+    if not (is_blank(term) or is_iri(term)):
         fix = "Define it in @context, or write it in full. Name a plain JSON file .json."
-        raise InputError("has a key or an @id that is no IRI", value=text, fix=fix)
-    return text
+        raise InputError("has a key or an @id that is no IRI", value=term, fix=fix)

@@ -1,5 +1,6 @@
 """The fields that we read of each type. All others are kept, and never looked at."""
 
+from collections.abc import Callable
 from functools import cache
 from hashlib import blake2b
 from typing import Annotated, Any, Literal, TypeVar
@@ -128,7 +129,7 @@ def fields_of(raw: object, kind: type[T]) -> T:
         raise InputError(problem, field=path.strip(".`") or None, fix=fix) from None
 
 
-_described = cache(types.type_info)
+_described: Callable[[type], types.Type] = cache(types.type_info)
 
 
 def _respelt(value: Any, type_: types.Type) -> Any:
