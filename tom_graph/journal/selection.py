@@ -28,6 +28,8 @@ _LATEST_FIRST = entries_where(
 _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?)
     ORDER BY time DESC, tick DESC LIMIT 1"""
+_SUBJECTS_OF_EVENTS = f"""SELECT DISTINCT subject FROM entries e INDEXED BY events_by_instant
+    WHERE {_IN_SCENARIO} AND is_event"""
 # Hops from one scenario to the next in the index, without reading the entries between.
 _SCENARIOS = """WITH RECURSIVE keys(key) AS (
         SELECT min(scenario) FROM entries
@@ -126,6 +128,12 @@ class Selection:
         )
         stored = self.journal.rows(scenario, _LAST_EVENT, (scenario, self.position, *until))
         return max([*stored, *(entry.instant for entry in supposed)], default=None)
+
+    def subjects_of_events(self, scenario: str) -> set[str | None]:
+        """None stands for those that have none, such as `enter`."""
+        supposed = self._among_supposed(scenario, lambda entry: isinstance(entry.item, Event))
+        stored = self._rows(scenario, _SUBJECTS_OF_EVENTS)
+        return {row[0] for row in stored} | set(map(filing.subject_of, supposed))
 
     def subjects(self, scenario: str) -> dict[str, int]:
         """How many entries each subject has."""

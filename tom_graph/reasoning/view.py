@@ -88,8 +88,8 @@ class View:
     def batches(self, key: str) -> Iterator[Batch]:
         """At least one, though the scenario may have no subjects."""
         reasoner = self.reasoner(key)
-        has_events = self.selection.last_event(key) is not None
-        crowd = len(reasoner.scenario.agents()) if has_events else 0
+        eventful = self.selection.subjects_of_events(key)
+        crowd = len(reasoner.scenario.agents()) if eventful else 0
         minds = crowd**2 if crowd <= MOST_AGENTS_AT_DEPTH_2 else crowd
         subjects: list[str] = []
         size, is_first = 0, True
@@ -98,7 +98,8 @@ class View:
                 yield Batch(key, tuple(subjects), size, is_first, False)
                 subjects, size, is_first = [], 0, False
             subjects.append(subject)
-            size += entries + minds
+            # Anything may be in plain sight of those who enter or look.
+            size += entries + (minds if subject in eventful or None in eventful else 0)
         yield Batch(key, tuple(subjects), size, is_first, True)
 
     def count_hidden_from(self, reader: Reader, key: str) -> int:
