@@ -304,8 +304,9 @@ def test_an_export_keeps_an_audience_whose_entry_was_retracted(tmp_path):
 def test_a_stored_copy_of_an_inferred_record_shares_its_id_with_none(world):
     copy = world.records()[0]
     del copy["Derivation"]
+    taken = world.agent("bob", id=world.records()[1]["KnowledgeID"])
     world.add(copy)
-    ids = [record["KnowledgeID"] for record in world.records()]
+    ids = [taken, *(record["KnowledgeID"] for record in world.records())]
     assert len(ids) == len(set(ids))
 
 

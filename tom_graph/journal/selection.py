@@ -19,6 +19,7 @@ _TAGGED = entries_where(
     source="tags t JOIN entries e ON e.seq = t.seq",
 )
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
+_BY_ID_RANGE = entries_where(f"{_IN_SCENARIO} AND e.id > ? AND e.id < ?")
 _EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
 _EVENTS = entries_where(f"{_IN_SCENARIO} AND e.is_event")
 _LATEST_FIRST = entries_where(
@@ -82,6 +83,12 @@ class Selection:
         if entry is not None and entry.seq <= self.position:
             return entry
         return self._supposed.get(scenario, {}).get(id)
+
+    def with_id_prefix(self, scenario: str, word: str) -> list[Entry]:
+        """The entries whose id is this word, a hyphen and more."""
+        return self._entries(scenario, _BY_ID_RANGE, f"{word}-", f"{word}.") + self._among_supposed(
+            scenario, lambda entry: entry.id.startswith(f"{word}-")
+        )
 
     def about(self, scenario: str, first: str, last: str) -> list[Entry]:
         """The entries whose subject lies in a range of names, ends included."""

@@ -58,7 +58,7 @@ class SlotFile(Index):
 
 
 class Dossier(Index):
-    __slots__ = ("clashes", "copied_ids", "files", "holders", "name", "reviews", "revision")
+    __slots__ = ("clashes", "files", "holders", "name", "reviews", "revision")
 
     def __init__(self, name: str, clashes: Callable[[str], Clashes]) -> None:
         self.name = name
@@ -66,8 +66,6 @@ class Dossier(Index):
         self.holders: set[str] = set()
         """Whatever it was ever said to be in, by anybody."""
         self.reviews: list[Entry] = []
-        self.copied_ids: set[str] = set()
-        """Those of its records that look like the ids of inferred ones."""
         self.clashes = clashes
         self.revision = 0
         """Changes whenever anything in it does."""
@@ -125,8 +123,6 @@ class Dossier(Index):
             file.glimpsed.add(scene)
 
     def _add_record(self, entry: Entry, record: Record) -> None:
-        if entry.id.startswith("stance-"):
-            self.copied_ids.add(entry.id)
         proposition, start = record.proposition, entry.instant
         if record.valid_from:
             start = max(start, (record.valid_from.reading, 0))

@@ -39,6 +39,9 @@ from tom_graph.values.policy import Policy, Reader
 from tom_graph.values.terms import IS, value_text
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
+STANCE = "stance"
+"""The word that begins the ids of inferred records."""
+
 _MOST_DOSSIERS = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 
@@ -75,6 +78,7 @@ class Scenario:
         """Timelines have been made up to here; an entry at or before it changes the past."""
         self.opening_policy = policy
         self._wall = wall
+        self._stance_ids = -1, set[str]()
         self._load()
 
     @property
@@ -167,6 +171,13 @@ class Scenario:
                 self._agents = self.selection.agents(self.key)
             self._has_all_agents = True
         return self._agents
+
+    def stance_ids(self) -> set[str]:
+        """The ids of its items that look like those of inferred records."""
+        if self._stance_ids[0] != self.version:
+            entries = filter(self.shows, self.selection.with_id_prefix(self.key, STANCE))
+            self._stance_ids = self.version, {entry.id for entry in entries}
+        return self._stance_ids[1]
 
     def subjects(self) -> dict[str, int]:
         """Every name that may have stances on it, in order, with a measure of how many."""

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from msgspec import Struct, json
 
 from tom_graph.perception.clashes import Clashes
-from tom_graph.perception.scenario import Scenario
+from tom_graph.perception.scenario import STANCE, Scenario
 from tom_graph.perception.stance import Ground, Stance
 from tom_graph.reasoning.wording import describe_conflict
 from tom_graph.values.findings import Camp, Conflict, Opposition
@@ -156,9 +156,8 @@ def record_id(scenario: Scenario, chain: Chain, ground: Ground) -> str:
     """The id of the record that states a stance; for a fact, of the item that does."""
     if not chain or ground.is_asserted:
         return ground.entry.id
-    id = stable_id("stance", scenario.key, chain, ground.proposition, ground.entry.id)
-    # A copy of an inferred record may have been stored under its id, and is on the same subject.
-    while id in scenario.dossier(ground.proposition.subject).copied_ids:
+    id = stable_id(STANCE, scenario.key, chain, ground.proposition, ground.entry.id)
+    while id in scenario.stance_ids():  # A copy of an inferred record was stored under its id.
         id += "-again"
     return id
 
