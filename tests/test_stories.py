@@ -182,7 +182,6 @@ def test_what_a_story_leads_to(story, question, answer):
         "Anne moved the marble to the box yesterday.",
         "Anne moved the marble to the box or the bin.",
         "Anne moved the marble to the box because Sally left.",
-        "Sally thinks the marble is in the box.",
         "The marble is probably in the box.",
         "The marble is under the bed.",
         "The meeting is on Friday.",
@@ -191,6 +190,16 @@ def test_what_a_story_leads_to(story, question, answer):
         "Anne told Sally that the key is in the bin. She left.",
         "Anne took the marble out of the box.",
         "The bin is a container. Sally did not notice.",
+        "Sally thinks the marble is in the box and the key is in the bin.",
+        "Anne thinks Sally is in the garden and has the marble.",
+        "Anne thinks she is in the garden.",
+        "Anne thinks Sally thinks the marble is in her bag.",
+        "Anne thinks Sally is happy. She left.",
+        "Sally does not think the marble is in the box.",
+        "Sally thinks the meeting is on Friday.",
+        "Sally left and said that the meeting is on Friday.",
+        "Sally thinks Anne left the room.",
+        "Sally thinks the marble is in the box. Anne did not notice.",
         "Where is the marble?",
     ],
 )
@@ -281,6 +290,32 @@ def test_a_confined_reader_gets_no_hint_of_what_they_never_saw():
     assert sally.ask("Where does Sally think the diamnod is?").status == "unknown"
     with pytest.raises(InputError, match="no such event"):
         sally.ask("Where did Sally think the marble was before Anne moved the marble to the box?")
+
+
+@pytest.mark.parametrize(
+    ("thought", "expected"),
+    [
+        ("Sally thinks the marble is in the drawer.", ["drawer", "box", "basket"]),
+        ("Sally and Anne believe that it is in the drawer.", ["drawer", "drawer", "basket"]),
+        ("Anne thinks that Sally thinks the marble is in the drawer.", ["basket", "box", "drawer"]),
+        ("Sally thinks the marble is not in the basket.", [None, "box", "basket"]),
+        ("Sally thinks it is in the drawer. She came back and looked in the box.", ["box"] * 3),
+    ],
+)
+def test_a_thought_changes_one_mind_and_not_reality(thought, expected):
+    world = told(CLASSIC + thought)
+    assert [where(world, *mind) for mind in (["Sally"], ["Anne"], ["Anne", "Sally"])] == expected
+    assert where(world) == "box"
+
+
+def test_thoughts_need_no_scene():
+    world = told(
+        "Carl thinks Anne thinks Bob thinks the meeting's day is Monday. "
+        "Bob thinks Anne likes tea. Bob thinks Anne likes jam. Bob thinks the door is open."
+    )
+    assert world.mind("Carl", "Anne", "Bob").about("meeting").value == "Monday"
+    assert set(world.mind("Bob").about("Anne", "likes").values) == {"tea", "jam"}
+    assert world.ask("Does Bob think the door is open?").value == "yes"
 
 
 def test_an_empty_story_is_refused():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tom_graph.formats.stories.patterns import Slots
+from tom_graph.values.entries import Json
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Value
 
 DISCUSSED = "discussed"
@@ -44,3 +45,17 @@ def value_of(text: str) -> Value:
     if found := _NUMBER.fullmatch(text):
         return float(text) if found[2] else int(text)
     return text
+
+
+def record_of(claim: Proposition, mind: list[str]) -> Json:
+    """The Knowledge record that puts a claim into one mind."""
+    proposition: Json = {
+        "Subject": claim.subject,
+        "PredicateClass": claim.predicate,
+        "Object": claim.object,
+    }
+    if claim.negated:
+        proposition["Negated"] = True
+    *attributors, entity = mind
+    record: Json = {"EntityID": entity, "Proposition": proposition}
+    return record | {"Perspective": {"AttributorID": attributors}} if attributors else record

@@ -125,6 +125,8 @@ def _parse(words: Words, loose: bool) -> _Parse | None:
 def _clause(
     words: Words, previous: tuple[str, Slots] | None, loose: bool
 ) -> tuple[str, Slots] | None:
+    if previous and previous[0] == "think":
+        return None  # Whatever follows may or may not be part of the thought.
     found = match(SENTENCES, words, loose)
     if not found and (opener := _OPENER.match(" ".join(words[:5]).lower() + " ")):
         found = match(SENTENCES, words[opener[0].count(" ") :], loose)
@@ -135,7 +137,8 @@ def _clause(
         in_doubt = previous and previous[0] == "tell" and found[0] not in QUALIFYING
         return None if in_doubt or not _is_plain(found[1]) else found
     if previous and "who" in previous[1] and (found := match(SENTENCES, ("they", *words), loose)):
-        return (found[0], found[1] | {"who": previous[1]["who"]}) if "who" in found[1] else None
+        fits = "who" in found[1] and _is_plain(found[1])
+        return (found[0], found[1] | {"who": previous[1]["who"]}) if fits else None
     return None
 
 

@@ -40,7 +40,8 @@ _INTO = "[back] (to|into|in|inside|<on>)"
 _FROM = "(from [inside]|out of|off) <source>"
 _PRIVATELY = "[privately|secretly|quietly|in private]"
 _ALOUD = "[publicly|out loud|aloud|loudly]"
-_NEWS = f"([that] [<mind> {THINKS} [that]] {CLAIM}|about <topic>)"
+_CONTENT = f"[<mind> {THINKS} [that]] {CLAIM}"
+_NEWS = f"([that] {_CONTENT}|about <topic>)"
 _THIS = "(this [action]|it|that|what happened)"
 _MEANWHILE = "(while this [action] (was|is) happening|meanwhile|at the time) [,]"
 _MISSED = f"{DOES} not (notice|see|hear|realize|realise) [{_THIS}]"
@@ -231,6 +232,11 @@ _FACTS = (
     Form("state", "The marble is in the basket.", CLAIM),
     Form("state", "There is a box in the room.", f"there {IS} <what> {WITHIN} <holder>"),
     Form("state", "The box contains a key.", "<holder> (contains|contained|contain) <what>"),
+    Form(
+        "think",
+        "Sally thinks the marble is in the drawer.",
+        f"<who> [also|still] {THINKS} [that] {_CONTENT}",
+    ),
 )
 
 SENTENCES = (*_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tom_graph.formats.stories.aims import attitudes_in
 from tom_graph.formats.stories.cast import HANDLING, Cast, Known
-from tom_graph.formats.stories.claims import propositions_of, value_of
+from tom_graph.formats.stories.claims import propositions_of, record_of, value_of
 from tom_graph.formats.stories.clauses import Clause, clauses_of
 from tom_graph.formats.stories.conventions import Conventions, conventions_named
 from tom_graph.formats.stories.references import resolved
@@ -251,6 +251,13 @@ class Narrator:
             if "feels" in clause.slots:
                 yield from self._declare_many(claim.predicate)
             yield _statement("tell", claim) | fields
+
+    def _on_think(self, clause: Clause) -> Items:
+        for claim in propositions_of(clause.slots, self._cast.has):
+            if "feels" in clause.slots:
+                yield from self._declare_many(claim.predicate)
+            for agent in clause.names("who"):
+                yield record_of(claim, [agent, *clause.names("mind")])
 
     def _on_trust(self, clause: Clause) -> Items:
         level = _TRUSTED if clause.act == "trust" else _DISTRUSTED

@@ -9,6 +9,7 @@ from tom_graph.formats.stories.patterns import Mentions
 from tom_graph.values.errors import InputError
 
 _THING_SLOTS = ("what", "source", "holder")
+_REPORTS = ("tell", "think")
 
 
 def resolved(clauses: Iterable[Clause]) -> list[Clause]:
@@ -53,6 +54,10 @@ def _qualify(story: list[Clause], qualifier: Clause) -> None:
         clause.qualifiers.append(qualifier)
 
 
+def _proper(mentions: Mentions) -> Mentions:
+    return tuple(one for one in mentions if not (one.article or one.name.islower()))
+
+
 class _Referents:
     def __init__(self) -> None:
         self._agents: Mentions = ()
@@ -71,19 +76,28 @@ class _Referents:
             )
         people = slots.get("who", ())
         if clause.act == "state":
-            people = tuple(one for one in slots["what"] if not (one.article or one.name.islower()))
+            people = _proper(slots["what"])
         if people:
-            self._agents = () if "whom" in slots else people
+            of_others = clause.act == "think" and ("mind" in slots or _proper(slots["what"]))
+            self._agents = () if "whom" in slots or of_others else people
         if things := slots.get("what") or slots.get("holder"):
             self._things = self._things if things == people else things
             self._holder = slots.get("holder") or things
 
     def _named(self, clause: Clause, slot: str, mention: Mention) -> Mentions:
         if mention.name in AGENT_PRONOUNS:
-            found = self._people(mention.name) if clause.act != "tell" or slot == "who" else ()
+            found = (
+                self._people(mention.name) if clause.act not in _REPORTS or slot == "who" else ()
+            )
         elif mention.name in THING_PRONOUNS:
             found = self._things if slot == "what" else self._holder if slot in _THING_SLOTS else ()
             found = found if mention.name == "them" or len(found) == 1 else ()
+        elif mention.article in POSSESSIVES and clause.act == "think" and "mind" in clause.slots:
+            raise InputError(
+                f"it is not clear whose {mention.name} this is",
+                fix="Write the name.",
+                where=clause.where,
+            )
         elif slot in _THING_SLOTS:
             return (mention._replace(name=self._possession(clause, mention)),)
         else:
