@@ -200,6 +200,12 @@ def test_what_a_story_leads_to(story, question, answer):
         "Sally left and said that the meeting is on Friday.",
         "Sally thinks Anne left the room.",
         "Sally thinks the marble is in the box. Anne did not notice.",
+        "Everyone left the garden.",
+        "Everyone entered the room.",
+        "Bob entered the hall. Everyone left.",
+        "Everyone but Sally left the room.",
+        "Everyone else left the room.",
+        "Everyone left the room. She entered the hall.",
         "Where is the marble?",
     ],
 )
@@ -225,6 +231,7 @@ def test_an_unreadable_sentence_names_its_file_line_and_nearest_form(tmp_path):
         ("Where is the marble in Sally's opinion?", InputError, "nearest form"),
         ("Why is the sky blue?", InputError, "nearest form"),
         ("Where was the marble before Anne left the room?", InputError, "no such event"),
+        ("Where was the marble before everyone left the room?", InputError, "cannot read"),
         ("", InputError, "cannot read"),
     ],
 )
@@ -316,6 +323,28 @@ def test_thoughts_need_no_scene():
     assert world.mind("Carl", "Anne", "Bob").about("meeting").value == "Monday"
     assert set(world.mind("Bob").about("Anne", "likes").values) == {"tea", "jam"}
     assert world.ask("Does Bob think the door is open?").value == "yes"
+
+
+@pytest.mark.parametrize(
+    ("story", "places"),
+    [
+        ("Bob entered the hall. Everyone left the room.", [None, None, "hall"]),
+        ("Everybody left. Bob entered the room.", [None, None, "room"]),
+        ("Bob entered the hall. Everyone went to the garden.", ["garden"] * 3),
+        ("Everyone entered the garden. Bob entered the hall.", ["garden", "garden", "hall"]),
+        ("The team consists of Anne and Bob. Sally told the team that the door is open. "
+         "Everyone entered the room.", ["room"] * 3),
+    ],
+)  # fmt: skip
+def test_who_everyone_is(story, places):
+    world = told(OPENING + story)
+    assert [where(world, thing=agent) for agent in ("Sally", "Anne", "Bob")] == places
+    assert world.agents() == ["Anne", "Bob", "Sally"]
+
+
+def test_everyone_is_refused_where_the_story_may_not_name_them_all():
+    with pytest.raises(InputError, match="more people"):
+        told(OPENING).add_story("Bob entered the room. Everyone left the room.")
 
 
 def test_an_empty_story_is_refused():

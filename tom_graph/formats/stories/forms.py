@@ -76,21 +76,21 @@ QUALIFIERS = (
 )
 """Clauses that say who perceived an event. Each act is a field of that event."""
 
+_LEAVES = (
+    f"({_LEFT} [[from] <place>]|{_WENT} (out [of <place>]|outside|away))"
+    " [for a walk|to play] [again]"
+)
+_ENTERS = (
+    "((entered|enters|enter|re-entered|re-enters|reentered|reenters) [into]"
+    f"|{_WENT} [back] (to|into|in|inside)|(returned|returns|return) to"
+    "|(arrived|arrives|arrive) (at|in)) <place> [again|too|together]"
+)
 _MOVEMENTS = (
-    Form(
-        "leave",
-        "Sally left the room.",
-        f"{_ACTOR} ({_LEFT} [[from] <place>]|{_WENT} (out [of <place>]|outside|away))"
-        " [for a walk|to play] [again]",
-    ),
+    Form("leave", "Sally left the room.", f"{_ACTOR} {_LEAVES}"),
+    Form("leave", "Everyone left the room.", f"<all> [then] {_LEAVES}"),
     Form("leave", "Sally went for a walk.", f"{_ACTOR} {_WENT} for a walk"),
-    Form(
-        "enter",
-        "Sally entered the room.",
-        f"{_ACTOR} ((entered|enters|enter|re-entered|re-enters|reentered|reenters) [into]"
-        f"|{_WENT} [back] (to|into|in|inside)|(returned|returns|return) to"
-        "|(arrived|arrives|arrive) (at|in)) <place> [again|too|together]",
-    ),
+    Form("enter", "Sally entered the room.", f"{_ACTOR} {_ENTERS}"),
+    Form("enter", "Everyone entered the garden.", f"<all> [then] {_ENTERS}"),
     Form(
         "enter",
         "Sally came back.",

@@ -76,6 +76,9 @@ class Narrator:
             audience.setdefault(qualifier.act, []).extend(qualifier.names("who"))
         if clause.act in (*HANDLING, "have", "leave"):
             self._stage.scene = self._known.place_of(clause.name("who")) or self._stage.scene
+        if "all" in clause.slots and self._cast.continues_a_scenario:
+            problem = "the scenario may have more people than this story names"
+            raise InputError(problem, value=clause.name("all"), fix="Name them.")
         happened = False
         for item in getattr(self, f"_on_{clause.act}")(clause):
             happened |= "event" in item
@@ -87,14 +90,17 @@ class Narrator:
             )
 
     def _on_enter(self, clause: Clause) -> Items:
-        who = clause.names("who")
+        who = clause.names("who") or self._stage.everyone_outside(
+            clause.name("place"), clause.sentence
+        )
         place = clause.name("place") or self._stage.last_left.get(who[0]) or self._stage.scene
         if not place:
             raise InputError(f"it is not clear where {who[0]} goes", fix="Name the place.")
         yield from self._stage.enter(who, place)
 
     def _on_leave(self, clause: Clause) -> Items:
-        yield self._stage.leave(clause.names("who"), clause.name("place"))
+        place = clause.name("place")
+        yield self._stage.leave(clause.names("who") or self._stage.everyone_in(place), place)
 
     def _on_away(self, clause: Clause) -> Items:
         for agent in clause.names("who"):

@@ -119,6 +119,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<topic>": _topic,
     "<number>": _number,
     "<rest>": _rest,
+    "<all>": _word("everyone everybody"),
     "<not>": _word("not"),
     "<on>": _word("on onto"),
     "<secretly>": _word("secretly"),

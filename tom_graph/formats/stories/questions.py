@@ -106,6 +106,7 @@ def _event(slots: Slots) -> tuple[str, Slots] | None:
         if words:
             raise unreadable("question", QUESTIONS, (when, *words))
         return None
-    if found := match(SENTENCES, words) or match(SENTENCES, words, loose=True):
+    found = match(SENTENCES, words) or match(SENTENCES, words, loose=True)
+    if found and "all" not in found[1]:  # Only a story's reader knows who that was.
         return found
     raise unreadable(f"event after {when!r}", SENTENCES, words)

@@ -80,6 +80,8 @@ class _Referents:
         if people:
             of_others = clause.act == "think" and ("mind" in slots or _proper(slots["what"]))
             self._agents = () if "whom" in slots or of_others else people
+        elif "all" in slots:
+            self._agents = ()
         if things := slots.get("what") or slots.get("holder"):
             self._things = self._things if things == people else things
             self._holder = slots.get("holder") or things

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tom_graph.formats.stories.cast import Cast, Known
 from tom_graph.formats.stories.conventions import Conventions
 from tom_graph.values.entries import Json
+from tom_graph.values.errors import InputError
 
 Items = Iterator[Json]
 
@@ -52,6 +53,17 @@ class Stage:
         """Those of the cast who are at the scene."""
         agents = self._cast.agents if self.scene else ()
         return [agent for agent in agents if self._known.place_of(agent) == self.scene]
+
+    def everyone_in(self, place: str) -> list[str]:
+        """Without a place, those who are in one, provided that it is the same."""
+        placed = {agent: at for agent in self._cast.agents if (at := self._known.place_of(agent))}
+        who = [agent for agent, at in placed.items() if place in (at, "")]
+        return _everyone(who if len({placed[agent] for agent in who}) == 1 else [])
+
+    def everyone_outside(self, place: str, sentence: int) -> list[str]:
+        """Of those who have been named before a sentence."""
+        named = self._cast.named_before(sentence)
+        return _everyone([agent for agent in named if self._known.place_of(agent) != place])
 
     def place(self, name: str) -> Items:
         if not self._known.is_place(name):
@@ -101,3 +113,9 @@ class Stage:
     def _stated_place(self, name: str) -> str | None:
         holder = self._cast.stated_holder.get(name)
         return holder if holder and self._cast.is_place(holder) else None
+
+
+def _everyone(who: list[str]) -> list[str]:
+    if not who:
+        raise InputError("it is not clear who everyone is", fix="Name them.")
+    return who
