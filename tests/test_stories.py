@@ -206,6 +206,18 @@ def test_what_a_story_leads_to(story, question, answer):
         "Everyone but Sally left the room.",
         "Everyone else left the room.",
         "Everyone left the room. She entered the hall.",
+        'Anne said, "Sally, the marble is in the box."',
+        'Anne said to Sally, "The marble is in the box?"',
+        'Anne said to Sally, "The marble is in my bag."',
+        'Anne said to Sally, "The marble is in her bag."',
+        'Anne said to Sally, "I am in the garden."',
+        'Anne said, "She is in the garden."',
+        'Anne said, "The key is in the box. The pen is in the bin."',
+        'Anne said, "Put the marble in the box."',
+        'Anne said, "..."',
+        'Anne said, "',
+        '"The marble is in the box."',
+        "Anne put the marble behind the bed.",
         "Where is the marble?",
     ],
 )
@@ -347,6 +359,42 @@ def test_everyone_is_refused_where_the_story_may_not_name_them_all():
         told(OPENING).add_story("Bob entered the room. Everyone left the room.")
 
 
+@pytest.mark.parametrize(
+    "speech",
+    [
+        'Anne said to Sally, "The marble is in the drawer."',
+        "Anne told Sally: \u201cIt is in the drawer!\u201d",
+        'Anne whispered to Sally "the marble is in the drawer".',
+        'Anne went to the hall and told Sally, "The marble is in the drawer."',
+        'Sally came back. Anne said, "The marble is in the drawer."',
+        '"The marble is in the drawer," said Anne to Sally.',
+        '"The marble is in the drawer," Anne told Sally.',
+    ],
+)
+def test_quoted_speech_is_told(speech):
+    world = told(f"{CLASSIC}{speech} Bob entered the garden.")
+    assert [where(world, *mind) for mind in ([], ["Sally"], ["Bob"])] == ["box", "drawer", None]
+
+
+def test_a_quoted_name_with_a_full_stop_is_no_speech():
+    world = told('Anne told "Martin King Jr." that the "Dr. Who" is in the box.')
+    assert where(world, "Martin King Jr.", thing="Dr. Who") == "box"
+
+
+@pytest.mark.parametrize(
+    ("phrase", "holder"),
+    [
+        ("in Mary's bag", "Mary's bag"),
+        ("on the bed", "bed"),
+        ('in the "space under the bed"', "space under the bed"),
+    ],
+)
+def test_holders(phrase, holder):
+    for sentence in ("Anne put the marble", "The marble is"):
+        world = told(f"{CLASSIC}{sentence} {phrase}.")
+        assert [where(world, agent) for agent in ("Anne", "Sally")] == [holder, "basket"]
+
+
 def test_an_empty_story_is_refused():
     with pytest.raises(InputError, match="no sentences"):
         told("# A title\n")
@@ -368,7 +416,9 @@ def test_long_nonsense_is_refused(filler):
 def test_every_form_reads_its_example_and_is_in_the_manual():
     manual = (ROOT / "docs/stories.md").read_text(encoding="utf-8")
     for form in SENTENCES:
-        assert match(SENTENCES, words_of(form.example)[:-1])[0] == form.act, form.example
+        assert match(SENTENCES, words_of(form.example.removesuffix(".")))[0] == form.act, (
+            form.example
+        )
     for form in QUESTIONS:
         assert read_question(form.example).act == form.act, form.example
     assert not [form.example for form in SENTENCES + QUESTIONS if form.example not in manual]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from tom_graph.formats.stories.forms import QUALIFIERS, SENTENCES
-from tom_graph.formats.stories.names import is_grammar_word
+from tom_graph.formats.stories.forms import QUALIFIERS, QUOTED, SENTENCES
+from tom_graph.formats.stories.names import POSSESSIVES, is_grammar_word
 from tom_graph.formats.stories.patterns import Slots, match, unreadable
-from tom_graph.formats.stories.words import Piece, Words, pieces_of, text_of
+from tom_graph.formats.stories.words import Piece, Words, pieces_of, text_of, words_of
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_COMPOUND_WORDS
 
@@ -127,19 +127,33 @@ def _clause(
 ) -> tuple[str, Slots] | None:
     if previous and previous[0] == "think":
         return None  # Whatever follows may or may not be part of the thought.
-    found = match(SENTENCES, words, loose)
+    found = _match(words, loose)
     if not found and (opener := _OPENER.match(" ".join(words[:5]).lower() + " ")):
-        found = match(SENTENCES, words[opener[0].count(" ") :], loose)
+        found = _match(words[opener[0].count(" ") :], loose)
     if not found and words[0].lower() == "while":
         found = match(QUALIFIERS, words[1:], loose)
     if found:
         # After "said that ... and", a clause may or may not be part of what was said.
         in_doubt = previous and previous[0] == "tell" and found[0] not in QUALIFYING
         return None if in_doubt or not _is_plain(found[1]) else found
-    if previous and "who" in previous[1] and (found := match(SENTENCES, ("they", *words), loose)):
+    if previous and "who" in previous[1] and (found := _match(("they", *words), loose)):
         fits = "who" in found[1] and _is_plain(found[1])
         return (found[0], found[1] | {"who": previous[1]["who"]}) if fits else None
     return None
+
+
+def _match(words: Words, loose: bool) -> tuple[str, Slots] | None:
+    """The form that fits, with any quoted speech read as if it were reported."""
+    found = match(SENTENCES, words, loose)
+    if not found or "quote" not in found[1]:
+        return found
+    act, slots = found
+    speech = words_of(slots.pop("quote")[0].name.rstrip(" .,!"))
+    # A comma may set off the hearer's name, and "her" is not the speaker's own.
+    if any(word == "," or word.lower() in POSSESSIVES for word in speech):
+        return None
+    said = match(QUOTED, speech, loose)
+    return (act, slots | said[1]) if said else None
 
 
 def _is_plain(slots: Slots) -> bool:

@@ -141,20 +141,26 @@ _MOVEMENTS = (
     Form("change", "Anne closed the door.", f"{_ACTOR} <changed> <holder>"),
 )
 
+_TELLS_ALL = (
+    f"{_WHO} {_ALOUD} [<lied>] (({_SAID}|{_TALKED}) {_ALOUD}|{_TOLD} (out loud|publicly)"
+    f"|({_TOLD}|{_SAID} to) (everyone|everybody))"
+)
+_TELLS_SOME = (
+    f"{_WHO} {_PRIVATELY} [<lied>] ({_TOLD} {_PRIVATELY} [to]"
+    f"|({_SAID}|{_TALKED}) {_PRIVATELY} (to|with)) <whom> {_PRIVATELY}"
+)
+_TELLS = f"({_TELLS_ALL}|{_TELLS_SOME})"
 _SPEECH = (
+    Form("tell", "Anne said that the marble is in the box.", f"{_TELLS_ALL} {_NEWS}"),
+    Form("tell", "Anne told Sally that the marble is in the box.", f"{_TELLS_SOME} {_NEWS}"),
     Form(
         "tell",
-        "Anne said that the marble is in the box.",
-        f"{_WHO} {_ALOUD} [<lied>] (({_SAID}|{_TALKED}) {_ALOUD}|{_TOLD} (out loud|publicly)"
-        f"|({_TOLD}|{_SAID} to) (everyone|everybody)) {_NEWS}",
-    ),
-    Form(
-        "tell",
-        "Anne told Sally that the marble is in the box.",
-        f"{_WHO} {_PRIVATELY} [<lied>] ({_TOLD} {_PRIVATELY} [to]"
-        f"|({_SAID}|{_TALKED}) {_PRIVATELY} (to|with)) <whom> {_PRIVATELY} {_NEWS}",
+        'Anne said to Sally, "The marble is in the drawer."',
+        f"({_TELLS} [,|:] <quote>|<quote> [,] ({_TELLS}|{_SAID} <who> [to <whom>]))",
     ),
 )
+QUOTED = (Form("tell", "The marble is in the drawer.", _CONTENT),)
+"""What can stand in a `<quote>`."""
 
 _DECLARATIONS = (
     Form(

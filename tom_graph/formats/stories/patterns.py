@@ -96,6 +96,11 @@ def _rest(words: Words, start: int, _: _NameReader) -> _Fillings:
         yield len(words), tuple(map(Mention, words[start:]))
 
 
+def _quote(words: Words, start: int, _: _NameReader) -> _Fillings:
+    if start < len(words) and words[start].startswith('"'):
+        yield start + 1, (Mention(words[start][1:-1]),)
+
+
 def _word(choices: str) -> _SlotReader:
     allowed = choices.split()
 
@@ -118,6 +123,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<word>": _one_word,
     "<topic>": _topic,
     "<number>": _number,
+    "<quote>": _quote,
     "<rest>": _rest,
     "<all>": _word("everyone everybody"),
     "<not>": _word("not"),

@@ -107,6 +107,6 @@ def _event(slots: Slots) -> tuple[str, Slots] | None:
             raise unreadable("question", QUESTIONS, (when, *words))
         return None
     found = match(SENTENCES, words) or match(SENTENCES, words, loose=True)
-    if found and "all" not in found[1]:  # Only a story's reader knows who that was.
+    if found and not found[1].keys() & {"all", "quote"}:  # Only a story's reader fills these in.
         return found
     raise unreadable(f"event after {when!r}", SENTENCES, words)

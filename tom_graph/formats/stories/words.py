@@ -76,7 +76,17 @@ def _up_to_a_stop(line: str, position: int) -> tuple[Words, str, int]:
         if found[0] in (".", "!", "?"):
             return tuple(words), found[0], found.end()
         words += _spelt_out(found[0])
+        if _ends_in_speech(found):
+            return tuple(words), ".", found.end()
     return tuple(words), "", len(line)
+
+
+def _ends_in_speech(word: re.Match[str]) -> bool:
+    """A quoted sentence has its full stop inside. A name, such as "Bob Jr.", is shorter or runs on."""
+    if not word[0].endswith(('."', '!"')) or word[0].count(" ") < 2:
+        return False
+    following = _WORD.search(word.string, word.end())
+    return not following or not (following[0][0].islower() or following[0] in ",;")
 
 
 def _spelt_out(word: str) -> Words:
