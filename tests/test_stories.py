@@ -218,6 +218,7 @@ def test_what_a_story_leads_to(story, question, answer):
         'Anne said, "',
         '"The marble is in the box."',
         "Anne put the marble behind the bed.",
+        "Everyone thinks the marble is in the box.",
         "Where is the marble?",
     ],
 )
@@ -244,6 +245,7 @@ def test_an_unreadable_sentence_names_its_file_line_and_nearest_form(tmp_path):
         ("Why is the sky blue?", InputError, "nearest form"),
         ("Where was the marble before Anne left the room?", InputError, "no such event"),
         ("Where was the marble before everyone left the room?", InputError, "cannot read"),
+        ("Who knows where the marble is?", InputError, "who_knows"),
         ("", InputError, "cannot read"),
     ],
 )
@@ -341,6 +343,7 @@ def test_thoughts_need_no_scene():
     ("story", "places"),
     [
         ("Bob entered the hall. Everyone left the room.", [None, None, "hall"]),
+        ("Bob entered the hall, then everyone entered the garden.", ["garden"] * 3),
         ("Everybody left. Bob entered the room.", [None, None, "room"]),
         ("Bob entered the hall. Everyone went to the garden.", ["garden"] * 3),
         ("Everyone entered the garden. Bob entered the hall.", ["garden", "garden", "hall"]),
@@ -393,6 +396,24 @@ def test_holders(phrase, holder):
     for sentence in ("Anne put the marble", "The marble is"):
         world = told(f"{CLASSIC}{sentence} {phrase}.")
         assert [where(world, agent) for agent in ("Anne", "Sally")] == [holder, "basket"]
+
+
+PARTY = (
+    "Anne and Bob entered the room. The party's host is Anne. Bob left. The party's day is Friday. "
+    "Carl thinks the party's day is Monday. "
+)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What day is the party on?", "Friday"),
+        ("What day does Carl think the party is?", "Monday"),
+        ("On which day does Bob think the party is?", None),
+    ],
+)
+def test_questions_of_time(question, answer):
+    assert told(PARTY).ask(question).value == answer
 
 
 def test_an_empty_story_is_refused():

@@ -51,21 +51,8 @@ class Cast:
         for clause in story:
             self._survey(clause, conventions)
         self._survey_locations([clause for clause in story if clause.states_a_location])
-        self._story = story
+        self.groups = {clause.name("value") for clause in story if clause.act == "group"}
         self.continues_a_scenario = any(map(self._is_known, (*self.agents, *self._places)))
-
-    def named_before(self, sentence: int) -> list[str]:
-        """The agents, not groups, of the sentences before this one."""
-        earlier = [clause for clause in self._story if clause.sentence < sentence]
-        named = {
-            name
-            for clause in earlier
-            for part in (clause, *clause.qualifiers)
-            for slot in part.slots
-            for name in part.names(slot)
-        }
-        named -= {clause.name("value") for clause in self._story if clause.act == "group"}
-        return [agent for agent in self.agents if agent in named]
 
     def is_agent(self, name: str) -> bool:
         return name in self.agents or self._known.is_agent(name)

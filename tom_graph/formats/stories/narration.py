@@ -83,6 +83,8 @@ class Narrator:
         for item in getattr(self, f"_on_{clause.act}")(clause):
             happened |= "event" in item
             yield item | audience if "event" in item else item
+        for part in (clause, *clause.qualifiers):
+            self._stage.named.update(*map(part.names, part.slots))
         if audience and not happened:
             raise InputError(
                 "nothing happens here for anybody to see or miss",
@@ -90,9 +92,7 @@ class Narrator:
             )
 
     def _on_enter(self, clause: Clause) -> Items:
-        who = clause.names("who") or self._stage.everyone_outside(
-            clause.name("place"), clause.sentence
-        )
+        who = clause.names("who") or self._stage.everyone_outside(clause.name("place"))
         place = clause.name("place") or self._stage.last_left.get(who[0]) or self._stage.scene
         if not place:
             raise InputError(f"it is not clear where {who[0]} goes", fix="Name the place.")

@@ -138,6 +138,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<changed>": _word("opened opens open closed closes close shut shuts locked locks lock"),
     "<clear>": _word("see-through transparent clear glass"),
     "<level>": _word("room place container"),
+    "<unit>": _word("day date time month year"),
     "<when>": _word("before after beginning start first originally initially"),
 }
 

@@ -8,6 +8,7 @@ from tom_graph.formats.stories.words import words_of
 from tom_graph.values.errors import InputError
 
 _WHERE = "(where|[in|at] (which|what) <level>)"
+_WHAT_DAY = "[on|at] (what|which) <unit>"
 _REALLY = "[really|actually|now|currently|still]"
 _THINK = f"{_REALLY} {THINKS} [that]"
 _TIME = f"({_REALLY} [now]|in reality|at the end|[at|(at|in) the] <when> [of the story|<rest>])"
@@ -52,6 +53,11 @@ QUESTIONS = (
     ),
     Form("what", "What is the meeting's day?", f"what {IS} <what> {_TIME}"),
     Form(
+        "what",
+        "What day does Bob think the meeting is?",
+        f"{_WHAT_DAY} ({_MIGHT} <mind> {_THINK} <what> {IS}|{IS} <what>) [on|at] {_TIME}",
+    ),
+    Form(
         "knows_where",
         "Does Sally know where the marble is?",
         f"{DOES} <mind> {_KNOW} where <what> {IS} [now] {_YES_OR_NO}",
@@ -95,8 +101,23 @@ def read_question(text: str) -> Question:
     words = words[:end]
     for loose in (False, True):
         if found := match(QUESTIONS, words, loose):
-            return Question(*found, _event(found[1]), loose)
+            act, slots = found
+            return Question(act, _with_unit(slots), _event(slots), loose)
+    if words and words[0].lower() == "who":
+        raise InputError(
+            "cannot read this question, as an answer is about one mind",
+            value=text,
+            fix='Ask of each, as in "Does Sally know where the marble is?", or use `who_knows`.',
+        )
     raise unreadable("question", QUESTIONS, words)
+
+
+def _with_unit(slots: Slots) -> Slots:
+    """To ask what day the meeting is, is to ask for the meeting's day."""
+    if "unit" not in slots:
+        return slots
+    unit = slots["unit"][0].name
+    return slots | {"what": tuple(m._replace(name=f"{m.name}'s {unit}") for m in slots["what"])}
 
 
 def _event(slots: Slots) -> tuple[str, Slots] | None:

@@ -24,6 +24,7 @@ class Stage:
         self.scene: str | None = None
         """Where the action is."""
         self.last_left: dict[str, str] = {}
+        self.named: set[str] = set()
 
     def enter(self, who: list[str], place: str) -> Items:
         while self._lent:
@@ -60,9 +61,9 @@ class Stage:
         who = [agent for agent, at in placed.items() if place in (at, "")]
         return _everyone(who if len({placed[agent] for agent in who}) == 1 else [])
 
-    def everyone_outside(self, place: str, sentence: int) -> list[str]:
-        """Of those who have been named before a sentence."""
-        named = self._cast.named_before(sentence)
+    def everyone_outside(self, place: str) -> list[str]:
+        """Of those who have been named so far."""
+        named = [a for a in self._cast.agents if a in self.named and a not in self._cast.groups]
         return _everyone([agent for agent in named if self._known.place_of(agent) != place])
 
     def place(self, name: str) -> Items:

@@ -82,7 +82,7 @@ def _up_to_a_stop(line: str, position: int) -> tuple[Words, str, int]:
 
 
 def _ends_in_speech(word: re.Match[str]) -> bool:
-    """A quoted sentence has its full stop inside. A name, such as "Bob Jr.", is shorter or runs on."""
+    """A quoted sentence has its full stop inside. A name is shorter, or the text runs on."""
     if not word[0].endswith(('."', '!"')) or word[0].count(" ") < 2:
         return False
     following = _WORD.search(word.string, word.end())
