@@ -9,7 +9,7 @@ from tom_graph.formats.stories.forms import SENTENCES
 from tom_graph.formats.stories.patterns import match
 from tom_graph.formats.stories.questions import QUESTIONS, read_question
 from tom_graph.formats.stories.words import words_of
-from tom_graph.values.errors import InputError, LimitError, UnknownNameError
+from tom_graph.values.errors import InputError, LimitError, TomGraphError, UnknownNameError
 
 ROOT = Path(__file__).parents[1]
 OPENING = "Sally and Anne entered the room. Sally put the marble in the basket. "
@@ -246,6 +246,7 @@ def test_an_unreadable_sentence_names_its_file_line_and_nearest_form(tmp_path):
         ("Where was the marble before Anne left the room?", InputError, "no such event"),
         ("Where was the marble before everyone left the room?", InputError, "cannot read"),
         ("Who knows where the marble is?", InputError, "who_knows"),
+        ("When is the marble?", InputError, "located_in"),
         ("", InputError, "cannot read"),
     ],
 )
@@ -407,6 +408,10 @@ PARTY = (
 @pytest.mark.parametrize(
     ("question", "answer"),
     [
+        ("When is the party?", "Friday"),
+        ("When does Carl think the party is?", "Monday"),
+        ("When does Bob think the party is?", None),
+        ("When is the wedding?", None),
         ("What day is the party on?", "Friday"),
         ("What day does Carl think the party is?", "Monday"),
         ("On which day does Bob think the party is?", None),
@@ -414,6 +419,21 @@ PARTY = (
 )
 def test_questions_of_time(question, answer):
     assert told(PARTY).ask(question).value == answer
+
+
+def test_when_does_not_choose_between_a_day_and_a_time():
+    with pytest.raises(InputError, match="day, time"):
+        told(PARTY + "The party's time is noon.").ask("When is the party?")
+
+
+def test_when_tells_a_confined_reader_of_no_predicate_that_they_lack():
+    bob = told(PARTY).as_reader("Bob")
+    with pytest.raises(InputError, match="these: host"):
+        bob.ask("When does Bob think the party is?")
+    for question in ("When is the party?", "When does Anne think the party is?"):
+        with pytest.raises(TomGraphError) as refusal:
+            bob.ask(question)
+        assert not {"day", "host"} & set(words_of(str(refusal.value)))
 
 
 def test_an_empty_story_is_refused():

@@ -44,6 +44,9 @@ class Inquiry:
         return self._when_asked(self._vocabulary.thing(self._word("what")), LOCATED_IN)
 
     def _ask_what(self) -> Answer:
+        if "time" in self._slots:
+            subject = self._vocabulary.thing(self._word("what"))
+            return self._when_asked(subject, self._vocabulary.time_of(subject, self._mind))
         subject, predicate = attribute_of(self._word("what"), self._vocabulary.has)
         subject = self._vocabulary.thing(subject)
         return self._when_asked(subject, self._predicate(subject, predicate))

@@ -9,6 +9,7 @@ from tom_graph.api.mind import Mind
 from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
 
 _ARTICLE = re.compile(r"^(the|an?) ")
+_TIME = re.compile(r"(start(ing)? )?(day|weekday|date|time|hour|week|month|year)|start|when")
 _NEARLY = 0.8
 
 
@@ -47,6 +48,21 @@ class Vocabulary:
                 fix=did_you_mean(name, names),
             )
         return name
+
+    def time_of(self, subject: str, mind: Mind) -> str:
+        """The predicate that "when" asks for."""
+        if self._scenario.confined_to:
+            had = {answer.predicate for answer in mind.beliefs() if answer.subject == subject}
+        else:
+            had = {slot[1] for slot in mind._reasoner().minds.slots(subject, chain=mind.chain)}
+        times = {name for name in had if _TIME.fullmatch(_folded(name))}
+        if len(times) == 1 or not had:
+            return next(iter(times), "time")
+        raise InputError(
+            f"it is not clear which predicate of {subject!r} is its time",
+            field="question",
+            fix=f"Ask for one of these: {', '.join(sorted(times or had))}.",
+        )
 
     def _names(self) -> set[str]:
         scenario = self._scenario

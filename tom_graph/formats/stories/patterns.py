@@ -139,6 +139,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<clear>": _word("see-through transparent clear glass"),
     "<level>": _word("room place container"),
     "<unit>": _word("day date time month year"),
+    "<time>": _word("when"),
     "<when>": _word("before after beginning start first originally initially"),
 }
 

@@ -8,7 +8,7 @@ from tom_graph.formats.stories.words import words_of
 from tom_graph.values.errors import InputError
 
 _WHERE = "(where|[in|at] (which|what) <level>)"
-_WHAT_DAY = "[on|at] (what|which) <unit>"
+_WHAT_DAY = "(<time>|[on|at] (what|which) <unit>)"
 _REALLY = "[really|actually|now|currently|still]"
 _THINK = f"{_REALLY} {THINKS} [that]"
 _TIME = f"({_REALLY} [now]|in reality|at the end|[at|(at|in) the] <when> [of the story|<rest>])"
