@@ -270,6 +270,8 @@ def test_unknown_names(stale):
     with pytest.raises(UnknownNameError, match="Did you mean 'sally'"):
         stale.mind("Sallie")
     assert stale.mind("sally").about("unicorn").status == "unknown"
+    with pytest.raises(InputError, match="must be a name"):
+        stale.mind("sally").about(["marble"])
 
 
 def test_several_predicates_are_listed():

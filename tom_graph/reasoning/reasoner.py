@@ -57,7 +57,10 @@ class Reasoner:
         """An answer given since the scenario last changed."""
         if self._version != self.scenario.version:
             self._version, self._remembered = self.scenario.version, {}
-        found = self._remembered.get(question)
+        try:
+            found = self._remembered.get(question)
+        except TypeError:  # It holds a list or the like, which is refused further on.
+            return None
         return found[0] if found and time.time() < found[1] else None
 
     def remember(self, question: object, answer: object, instant: Instant) -> None:

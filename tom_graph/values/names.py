@@ -1,7 +1,6 @@
 """Names, minds and scenario keys."""
 
 from collections.abc import Iterable
-from itertools import groupby
 from unicodedata import normalize
 
 from tom_graph.values.errors import InputError, LimitError
@@ -35,10 +34,14 @@ def clean_name(name: object, field: str) -> str:
 
 def chain_of(agents: Iterable[object], field: str = "mind") -> Chain:
     """The mind that a sequence of agents names. Neighbouring repeats collapse."""
-    chain = tuple([name for name, _ in groupby([clean_name(agent, field) for agent in agents])])
+    chain: list[str] = []
+    for agent in agents:
+        name = clean_name(agent, field)
+        if not chain or name != chain[-1]:
+            chain.append(name)
     if len(chain) > MAX_CHAIN_LENGTH:
         raise LimitError(f"nests more than {MAX_CHAIN_LENGTH} agents", field=field)
-    return chain
+    return tuple(chain)
 
 
 def mind_label(chain: Chain) -> str:
