@@ -19,6 +19,7 @@ from benchmarks.measuring import Row, Run, duration, growth
 from benchmarks.workloads import RECORDS_A_SUBJECT, one_scenario
 from tests.serving import serve
 from tom_graph import World
+from tom_graph.interfaces.cli.terminal import counted
 
 TARGET = 1.5
 
@@ -160,7 +161,8 @@ def _oxigraph(store: Path) -> Iterator[str]:
 def served(run: Run) -> Iterator[Row]:
     records = run.size(2000)
     for each in compare_endpoints(records):
-        what = f"SPARQL, {each.query} ({each.rows:,} rows){', repeated' * each.is_repeated}"
+        rows = counted(each.rows, "row")
+        what = f"SPARQL, {each.query} ({rows}){', repeated' * each.is_repeated}"
         yield growth(f"{what}, against the Oxigraph server", each.oxigraph, each.ours, TARGET)
     for interface, seconds in question_seconds(records).items():
         yield Row(f"A question over {interface}", duration(seconds))
