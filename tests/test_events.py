@@ -314,3 +314,26 @@ def test_a_depth_with_too_many_minds_is_refused(world):
     world.enter(["sally", "bob"], "room")
     with pytest.raises(LimitError, match="too deep"):
         world.records(depth=100)
+
+
+def test_becoming_a_container_does_not_change_what_was_seen_before():
+    world = World()
+    world.enter(["sally", "anne"], "room")
+    for thing in "key", "bag":
+        world.move(thing, to="room", by="anne")
+    world.leave("sally")
+    world.place("yard")
+    world.move("key", to="yard", by="anne")
+    world.enter("sally", "room")
+    world.move("hat", to="bag", by="sally")
+    assert world.as_of(world.position).mind("sally").about("key").ruled_out == ("room",)
+
+
+def test_learning_that_a_name_is_a_person_gives_what_a_fresh_world_would():
+    world = World()
+    world.container("chest", "room")
+    world.tell("anne", "bob", object="room", to="sally")
+    world.enter("sally", "room")
+    assert where(world, "sally", thing="bob") == "room"
+    world.agent("bob")
+    assert where(world, "sally", thing="bob") is None

@@ -249,7 +249,11 @@ class Scenario:
         if type(item) is Group or (type(item) is Record and item.social):
             self._join_society(entry)
         self.has_identities = self.has_identities or speaks_of_identity(item)
-        self._agents.update(entry.agents())
+        if not self._agents.issuperset(agents := entry.agents()):
+            # A person's absence is seen where a thing's is not, so it matters who is one.
+            if any(name in self.dossiers for name in set(agents) - self._agents):
+                self._change_past()
+            self._agents.update(agents)
         self._note_time(entry)
         if entry.instant <= self.settled and not isinstance(item, Review | Retract):
             self._change_past()

@@ -85,11 +85,14 @@ class Setting(Index):
         return any(issubclass(kind, base) for kind in self._declarations)
 
     def is_see_through(self, name: str, instant: Instant) -> bool:
+        entry = _in_force(self.containers.get(name, []), instant)
+        return entry is not None and isinstance(entry.item, Container) and not entry.item.opaque
+
+    def is_closed_container(self, name: str, instant: Instant) -> bool:
+        """A thing that becomes a container later hides nothing yet."""
         history = self.containers.get(name)
-        if not history:
-            return False
-        item = (_in_force(history, instant) or history[0]).item
-        return isinstance(item, Container) and not item.opaque
+        is_container = history is not None and history[0].instant <= instant
+        return is_container and not self.is_see_through(name, instant)
 
     def was_ever_see_through(self, name: str) -> bool:
         items = (entry.item for entry in self.containers.get(name, ()))

@@ -83,7 +83,7 @@ class Sight:
             return False
         return self._scenario.is_agent(thing) or not any(
             holder in self._scenario.may_enclose(container)
-            and not setting.is_see_through(container, instant)
+            and setting.is_closed_container(container, instant)
             and self.shows(holder, container, instant)
             for container in setting.containers
         )

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 
 from tom_graph.perception.clashes import Clashes
 from tom_graph.perception.stance import Ground, Inside, Probe, Stance, by_start, clash
@@ -98,7 +99,8 @@ class Timeline:
         found = self.values(instant)
         if self._other_keys:
             found += filter(None, (self._at(key, instant) for key in self._other_keys))
-            found.sort(key=by_start)
+        if len(found) > 1:  # Which came first at one instant means nothing, and RDF forgets it.
+            found.sort(key=attrgetter("start", "value", "negated", "belief"))
         return found
 
     def near(self, value: str, instant: Instant) -> Iterable[Stance]:
