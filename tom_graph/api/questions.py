@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from tom_graph.api.answers import Answer, SharedBelief
 from tom_graph.api.handle import Handle, When
 from tom_graph.api.mind import Mind, proposition_of
-from tom_graph.reasoning.common_belief import shortest_failing_chain
+from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError, UnknownNameError
@@ -87,7 +87,7 @@ class Questions(Handle):
         with self._engine:
             reasoner, members, instant = self._group(group, at)
             holds = _believes(reasoner, proposition, instant)
-            return SharedBelief(proposition, next(((a,) for a in members if not holds((a,))), None))
+            return SharedBelief(proposition, first_doubter(members, holds))
 
     def common_belief(
         self,

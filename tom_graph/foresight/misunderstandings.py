@@ -164,7 +164,7 @@ class Finder:
         chains = minds.chains(slot, 1, self._now)
         if not minds.has_events(slot):
             return [chain[0] for chain in chains if len(chain) == 1]
-        if (file := scenario.dossier(slot[0]).files.get(slot)) and file.heard:
+        if (file := scenario.file(slot)) and file.heard:
             return sorted(scenario.agents())
         return sorted({*(a for chain in chains for a in chain[:2]), *scenario.setting.distractions})
 

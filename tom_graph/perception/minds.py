@@ -56,22 +56,22 @@ class Minds:
 
     def has_events(self, slot: Slot) -> bool:
         """Whether an event may bear on the slot, so that any mind may have a stance on it."""
-        file = self.scenario.dossiers[slot[0]].files.get(slot)
+        file = self.scenario.file(slot)
         return file is not None and self._has_events(slot, file)
 
     def may_conflict(self, slot: Slot) -> bool:
         """Not if every item on the slot says the same."""
-        file = self.scenario.dossiers[slot[0]].files.get(slot)
-        return self.plain is not self or (file is not None and len(file.claims) > 1)
+        file = self.scenario.file(slot)
+        return file is not None and len(file.claims) > 1
 
     def first_stated(self, chain: Chain, slot: Slot) -> Instant | None:
         """When a mind's first record on a slot took effect."""
-        file = self.scenario.dossiers[slot[0]].files.get(slot)
+        file = self.scenario.file(slot)
         return file.stated[chain][0].start if file and chain in file.stated else None
 
     def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
         """The minds that records name, and those down to a depth that events give a stance."""
-        file = self.scenario.dossiers[slot[0]].files.get(slot)
+        file = self.scenario.file(slot)
         if file is None:
             return []
         found = {chain for chain in file.stated if chain}
@@ -132,7 +132,7 @@ class Minds:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
 
     def _count_facts(self, slot: Slot) -> int:
-        file = self.scenario.dossiers[slot[0]].files.get(slot)
+        file = self.scenario.file(slot)
         return len(file.stated.get(REALITY, ())) if file else 0
 
     def _has_events(self, slot: Slot, file: SlotFile) -> bool:
@@ -165,7 +165,7 @@ class Minds:
         self, timeline: Timeline | None, chain: Chain, slot: Slot, until: Instant, needed: Instant
     ) -> Timeline:
         scenario = self.scenario
-        file = scenario.dossiers[slot[0]].files.get(slot) or SlotFile(scenario.clashes(slot[1]))
+        file = scenario.file(slot) or SlotFile(scenario.clashes(slot[1]))
         perceives = chain and self._has_events(slot, file)
         after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
         grounds: list[Ground] = []

@@ -11,7 +11,7 @@ from tom_graph.perception.access import NEVER, may_see, served_until
 from tom_graph.perception.axioms import Axioms, axioms_in
 from tom_graph.perception.clashes import BUILT_IN_SINGLE_VALUED, Clashes, everyday_opposites
 from tom_graph.perception.copying import duplicate
-from tom_graph.perception.dossier import Dossier
+from tom_graph.perception.dossier import Dossier, SlotFile
 from tom_graph.perception.dossiers import Dossiers
 from tom_graph.perception.roster import Roster
 from tom_graph.perception.setting import Setting
@@ -36,7 +36,7 @@ from tom_graph.values.items import (
     Trust,
 )
 from tom_graph.values.policy import Policy, Reader
-from tom_graph.values.terms import IS, value_text
+from tom_graph.values.terms import IS, Slot, value_text
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
 STANCE = "stance"
@@ -193,6 +193,10 @@ class Scenario:
 
     def dossier(self, name: str) -> Dossier:
         return self.dossiers[name]
+
+    def file(self, slot: Slot) -> SlotFile | None:
+        """None if no item bears on the slot."""
+        return self.dossiers[slot[0]].files.get(slot)
 
     def may_enclose(self, name: str) -> set[str]:
         return self.dossiers.may_enclose(name)

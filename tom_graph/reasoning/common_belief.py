@@ -22,11 +22,16 @@ MOST_CLASSES = 200_000
 _STAND_INS = 3
 
 
+def first_doubter(group: Sequence[str], holds: Callable[[Chain], bool]) -> Chain | None:
+    """None if `holds` is true of each member's own mind."""
+    return next(((agent,) for agent in group if not holds((agent,))), None)
+
+
 def shortest_failing_chain(
     minds: Minds, group: Sequence[str], slot: Slot, now: Instant, holds: Callable[[Chain], bool]
 ) -> Chain | None:
     """None if `holds` is true of every chain over the group."""
-    if failing := next(((agent,) for agent in group if not holds((agent,))), None):
+    if failing := first_doubter(group, holds):
         return failing
     classes = _Classes(minds, group, slot, now)
     pending: deque[Chain] = deque((agent,) for agent in group)
@@ -60,7 +65,7 @@ class _Classes:
         stated: set[Chain] = set()
         reported: set[Chain] = {REALITY}
         for one in slots:
-            if file := scenario.dossier(one[0]).files.get(one):
+            if file := scenario.file(one):
                 scenes += _scenes_that_matter(minds, tuple(group), one, now)
                 stated.update(minds.chains(one, 0, now))
                 reported.update(file.reported_minds)

@@ -147,7 +147,7 @@ class _SlotDerivation:
 
     def _add_pending(self) -> None:
         """Records whose validity has not begun contribute nothing, but are not left out."""
-        file = self._scenario.dossier(self._slot[0]).files.get(self._slot)
+        file = self._scenario.file(self._slot)
         for chain, grounds in file.stated.items() if file else ():
             for ground in grounds if chain and grounds[-1].start > self._now else ():
                 if ground.entry.instant <= self._now < ground.start and ground.is_asserted:

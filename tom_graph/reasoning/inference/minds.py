@@ -81,6 +81,10 @@ class InferringMinds(Minds):
             slots = set({(spellings_of(s[1]), s[2]): s for s in sorted(slots)}.values())
         return sorted(slots)
 
+    def may_conflict(self, slot: Slot) -> bool:
+        """A conclusion can clash where no two items do."""
+        return True
+
     def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
         chains = self._plain.chains(slot, depth, instant)
         if topic := self._topic(slot):

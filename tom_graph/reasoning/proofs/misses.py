@@ -47,7 +47,7 @@ class Misses:
 
         Without `unheard`, only those that it heard and turned down.
         """
-        file = self._scenario.dossier(slot[0]).files.get(slot)
+        file = self._scenario.file(slot)
         scenes = file.heard.scenes() if file and file.heard else []
         confined, found = self._scenario.confined_to, dict[Miss | None, Step]()
         roster = self._scenario.roster
