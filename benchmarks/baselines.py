@@ -24,12 +24,13 @@ from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.layouts import record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.reasoning import judge
-from tom_graph.reasoning.cases import Case, lift
-from tom_graph.reasoning.rules import (
+from tom_graph.rules import (
+    Case,
     Derived,
     apply_rules,
     decide,
     derived_from,
+    lift,
     rule_texts,
     verdict_in,
 )

@@ -9,7 +9,7 @@ from tests.cases import CASES
 from tests.random_records import HOSTILE
 from tests.random_worlds import grow
 from tom_graph import World
-from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.sparql.querying import saved_queries
 
 ESCAPES = ["\\u0022", '\\u005C" } ; DROP ALL #', "\\\\U00000022"]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import httpx
 
-from tom_graph.api.access.grants import Grant
-from tom_graph.api.access.tokens import Tokens
+from tom_graph.engine.grants import Grant
+from tom_graph.governance.tokens import Tokens
 
 SALLY_ANNE = [
     {"event": "enter", "who": ["sally", "anne"], "place": "room"},

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import workloads
 from tom_graph import World
-from tom_graph.api import bulk
+from tom_graph.reports import bulk
 
 ITEMS = [
     *workloads.many_scenarios(700, seed=1),

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-import tom_graph.api.world
+import tom_graph.world
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -115,4 +115,4 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_example_in_the_docstring_of_world():
-    assert doctest.testmod(tom_graph.api.world) == (0, 4)
+    assert doctest.testmod(tom_graph.world) == (0, 4)

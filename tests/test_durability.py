@@ -83,9 +83,9 @@ def test_opening_a_store_finishes_an_erasure_that_was_cut_short(store):
         import os, sys
         from tom_graph import World
         world = World(sys.argv[1])
-        world._engine.journal._db.execute("PRAGMA secure_delete = OFF")
+        world._scope.engine.journal._db.execute("PRAGMA secure_delete = OFF")
         world.place("xanadu", id="x")
-        world._engine.on_commit.append(lambda: os._exit(0))
+        world._scope.engine.on_commit.append(lambda: os._exit(0))
         world.forget("x")"""
     assert python(code, store).returncode == 0
     assert files_hold(store.parent, "xanadu")
@@ -97,7 +97,7 @@ def test_opening_a_store_finishes_an_erasure_that_was_cut_short(store):
 def test_a_full_disk_stores_no_part_of_a_batch(store, size):
     with World(store) as world:
         # SQLite fails a write past this limit as it does on a full disk.
-        db = world._engine.journal._db
+        db = world._scope.engine.journal._db
         db.execute(f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0] + 5}")
         many = [belief(f"k{n}", "bob", f"thing {n}", "box") for n in range(size)]
         with pytest.raises(StoreError, match="Free some space"):
@@ -116,7 +116,7 @@ def test_a_batch_that_sqlite_undid_takes_no_more_writes(store):
     with World(store) as world:
         with pytest.raises(StoreError, match="undid this whole batch"), world.batch():
             world.agent("cy")
-            world._engine.journal._db.rollback()
+            world._scope.engine.journal._db.rollback()
             world.agent("di")
         assert world.agents() == ["anne", "sally"] and world.verify()
 

@@ -13,11 +13,12 @@ import pytest
 from tests.random_records import HOSTILE, TIMES, WRONG
 from tests.random_worlds import AGENTS, CONTAINERS, PLACES, SLOTS, THINGS, random_world
 from tom_graph import InputError, TomGraphError, UnknownNameError, World
+from tom_graph.events.event import Staging
 from tom_graph.formats.rdf.reading import read_rdf
-from tom_graph.formats.stories.forms import SENTENCES
-from tom_graph.formats.stories.questions import QUESTIONS
 from tom_graph.formats.validation import file_faults
-from tom_graph.values.entries import Accepted, Staging
+from tom_graph.journal.entries import Accepted
+from tom_graph.language.stories.forms import SENTENCES
+from tom_graph.language.stories.questions import QUESTIONS
 
 ROOT = Path(__file__).parent.parent
 EVERY_FIELD = json.loads((ROOT / "tests" / "cases" / "every-field.json").read_bytes())

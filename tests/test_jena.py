@@ -14,7 +14,7 @@ from rdflib.namespace import SH
 from tests.conftest import missing
 from tests.peers import answers, our_answers, quads, varied_world
 from tom_graph import World
-from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")

@@ -10,7 +10,8 @@ from babel.messages.pofile import read_po
 
 import tom_graph
 from tom_graph import InputError, World
-from tom_graph.formats.languages import Phrasebook, Text
+from tom_graph.language.phrasebook import Phrasebook
+from tom_graph.values.text import Text
 
 PACKAGE = Path(tom_graph.__file__).parent
 CATALOGUES = sorted((PACKAGE / "catalogues").glob("*.po"))
@@ -22,7 +23,7 @@ def messages():
     return {
         ast.literal_eval(node.args[0])
         for source in sources
-        if "formats.languages" in source
+        if "values.text" in source or "class Text:" in source
         for node in ast.walk(ast.parse(source))
         if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Text"
     }

@@ -36,9 +36,9 @@ def hidden_pair(rng, reader, step):
 
 def audiences(world, id):
     """Where an event happened, and who was there and in each group."""
-    scenario = world._reasoner().scenario
-    roster, entry = scenario.roster, scenario.find(id)
-    return entry.staging, dict(roster.whereabouts), roster.members("#pair", 2 * entry.seq + 1)
+    scenario = world._scope.reasoner().scenario
+    presence, entry = scenario.presence, scenario.entries.find(id)
+    return entry.staging, dict(presence.whereabouts), presence.members("#pair", 2 * entry.seq + 1)
 
 
 def twin_worlds(rng, reader):

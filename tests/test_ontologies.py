@@ -335,7 +335,7 @@ def test_conclusions_are_owlrls_and_their_premises_suffice(seed):
     theirs = {tuple(map(str, t)) for t in whole if t[0] in nodes and t[2].startswith(EX)}
     assert ours == {triple for triple in theirs if triple[1] != SAME_AS}
 
-    reasoner = world._reasoner()
+    reasoner = world._scope.reasoner()
     for subject, predicate, value in rng.sample(sorted(ours), 6):
         now = reasoner.instant()
         stance = reasoner.minds.timeline(("x",), (subject, predicate, ""), now).find(

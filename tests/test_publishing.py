@@ -19,8 +19,8 @@ import urllib3
 from tests.command import run
 from tests.peers import answers, our_answers, quads, varied_world
 from tom_graph import InputError, LeftOutWarning, Publication, PublishError, World
-from tom_graph.api.remote import territory
-from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.sparql import publishing as territory
+from tom_graph.sparql.querying import saved_queries
 
 STORY = Path(__file__).parents[1] / "examples" / "sally-anne.txt"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"

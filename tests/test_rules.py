@@ -10,8 +10,7 @@ from rdflib.plugins.sparql import prepareQuery
 from tests.random_worlds import random_world
 from tom_graph import World
 from tom_graph.reasoning import judge
-from tom_graph.reasoning.cases import lift
-from tom_graph.reasoning.rules import decide, derived_from, rule_texts, verdict_in
+from tom_graph.rules import decide, derived_from, lift, rule_texts, verdict_in
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 
 from tests.samples.make import HERE
 from tom_graph import World
+from tom_graph.journal.entries import AnyItem
 from tom_graph.journal.schema import FORMAT_VERSION
 from tom_graph.values.items import kind_of
-from tom_graph.values.kinds import AnyItem
 
 
 def opened(version, folder):

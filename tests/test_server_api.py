@@ -19,7 +19,7 @@ _ITEMS = (
 WITHOUT_A_ROUTE = {
     "each is an item for /api/items": _ITEMS,
     "every request is one transaction": "batch",
-    "they are fields of a request": "as_of what_if scenario mind chain name instance",
+    "they are fields of a request": "as_of what_if scenario mind chain name instance grant",
     "the token names the reader": "as_reader",
     "they are /sparql": "query stream_query",
     "it is /api/review with a status": "resolve",

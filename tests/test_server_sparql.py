@@ -20,7 +20,7 @@ from SPARQLWrapper import GET, JSON, POST, POSTDIRECTLY, URLENCODED, SPARQLWrapp
 from tests.conftest import missing
 from tests.serving import RUNAWAY, SALLY_ANNE, eventually, serve
 from tom_graph import World
-from tom_graph.api.sparql.saved import saved_queries
+from tom_graph.sparql.querying import saved_queries
 
 NAME = "urn:tom-graph:name/"
 WHERE = "SELECT ?where { GRAPH mind:sally { name:marble tom:locatedIn ?where } }"

@@ -9,8 +9,8 @@ import rdflib
 
 from tests.command import run
 from tom_graph import QueryTimeoutError, UnknownNameError, World
-from tom_graph.api.sparql.saved import saved_queries
 from tom_graph.reasoning.sparql import snapshots
+from tom_graph.sparql.querying import saved_queries
 
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")

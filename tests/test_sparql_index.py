@@ -7,9 +7,9 @@ import pytest
 from benchmarks import workloads
 from tests.random_worlds import grow
 from tom_graph import World
-from tom_graph.api.sparql.sheet import Sheet
-from tom_graph.reasoning import view
+from tom_graph.engine import view
 from tom_graph.reasoning.sparql import snapshots
+from tom_graph.sparql.index import ScenarioQuads
 
 EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
 
@@ -22,8 +22,8 @@ def quads(world):
     "seed", [1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 30))]
 )
 def test_patching_gives_the_graph_of_a_fresh_index(seed, monkeypatch):
-    patched, patch = [], Sheet.patch
-    monkeypatch.setattr(Sheet, "patch", lambda *given: patched.append(1) or patch(*given))
+    patched, patch = [], ScenarioQuads.patch
+    monkeypatch.setattr(ScenarioQuads, "patch", lambda *given: patched.append(1) or patch(*given))
     monkeypatch.setattr(view, "_STANCES_IN_A_BATCH", 5)
     if seed % 2:
         monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", 1)

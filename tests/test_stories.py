@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from tom_graph import World
-from tom_graph.formats.stories.forms import SENTENCES
-from tom_graph.formats.stories.patterns import match
-from tom_graph.formats.stories.questions import QUESTIONS, read_question
-from tom_graph.formats.stories.words import words_of
+from tom_graph.language.stories.forms import SENTENCES
+from tom_graph.language.stories.patterns import match
+from tom_graph.language.stories.questions import QUESTIONS, read_question
+from tom_graph.language.stories.words import words_of
 from tom_graph.values.errors import InputError, LimitError, TomGraphError, UnknownNameError
 
 ROOT = Path(__file__).parents[1]

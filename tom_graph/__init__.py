@@ -1,25 +1,24 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.api.answers import Answer, Belief, Change, Difference, SharedBelief
-from tom_graph.api.auditing import AuditTrail
-from tom_graph.api.exporting import LeftOutWarning
-from tom_graph.api.governance import Unenforced
-from tom_graph.api.mind import Mind
-from tom_graph.api.proof import Proof
-from tom_graph.api.publishing import Publication
-from tom_graph.api.subscriptions import Subscription
-from tom_graph.api.world import World
-from tom_graph.foresight.compliance import Compliance, Verdict
-from tom_graph.foresight.misunderstandings import Misunderstanding, MisunderstandingKind, Repair
-from tom_graph.foresight.prediction import Forecast, Prediction
-from tom_graph.formats.languages import add_catalogues, languages
+from tom_graph.engine.engine import Receipt
+from tom_graph.findings import Breach, Camp, Conflict, Evidence
+from tom_graph.governance.audit import AuditTrail
+from tom_graph.governance.erasure import Erasure
+from tom_graph.governance.retention import Unenforced
 from tom_graph.journal.verification import Verification
-from tom_graph.reasoning.changes import Changes
-from tom_graph.reasoning.engine import Receipt
-from tom_graph.reasoning.erasure import Erasure
+from tom_graph.language.catalogues import add_catalogues, languages
+from tom_graph.mind import Mind
+from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.misunderstandings import MisunderstandingKind
+from tom_graph.planning.prediction import Forecast, Prediction
+from tom_graph.planning.repairs import Misunderstanding, Repair
+from tom_graph.questions.answers import Answer, Belief, Change, Difference, SharedBelief
+from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
-from tom_graph.values.domain import Breach
+from tom_graph.reports.changes import Changes, Subscription
+from tom_graph.reports.export import LeftOutWarning
+from tom_graph.sparql.results import Publication
 from tom_graph.values.errors import (
     AccessError,
     ImpossibleEventError,
@@ -31,9 +30,9 @@ from tom_graph.values.errors import (
     TomGraphError,
     UnknownNameError,
 )
-from tom_graph.values.findings import Camp, Conflict, Evidence
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Proposition, Status
+from tom_graph.world import World
 
 __all__ = [
     "AccessError",

@@ -8,17 +8,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.event import Event
 from tom_graph.formats.json_values import as_choice, json_bytes, misspelt, too_large
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
 from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.formats.mpai.reading import read_record, same_record
 from tom_graph.formats.struct_reader import read_struct, struct_faults
-from tom_graph.values.entries import Accepted, Entry, Incoming, Json
+from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
+from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
-from tom_graph.values.items import Declaration, Event, Record, Retract, Review, kind_of
-from tom_graph.values.kinds import AnyItem
+from tom_graph.values.items import Record, Retract, Review, kind_of
 from tom_graph.values.limits import MAX_ITEM_BYTES
 from tom_graph.values.names import scenario_key, scenario_parts
+from tom_graph.values.terms import Json
 from tom_graph.values.time import Time
 
 

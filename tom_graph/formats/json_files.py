@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from tom_graph.formats.json_values import plain_json, too_deep, too_large
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.terms import Json
 
 _BLOCK_BYTES = 2 * MAX_ITEM_BYTES
 _NOT_BLANK = re.compile(r"[^ \t\r\n\ufeff]")  # Joined files bring their byte-order marks along.

@@ -9,10 +9,9 @@ from msgspec import Struct
 from msgspec import inspect as types
 
 from tom_graph.formats import json_values as values
-from tom_graph.formats.times import parse_time
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import chain_of, clean_name
-from tom_graph.values.time import Time
+from tom_graph.values.time import Time, parse_time
 
 Reader = Callable[[Any, str], Any]
 S = TypeVar("S", bound=Struct)

@@ -10,8 +10,8 @@ from tom_graph.formats.mpai import Form, canonical_record
 from tom_graph.formats.mpai.headers import UR_INPUT, type_of
 from tom_graph.formats.mpai.validation import json_faults
 from tom_graph.formats.rdf.checking import rdf_faults, shacl_faults
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
+from tom_graph.values.terms import Json
 
 _RECORDS_A_GRAPH = 500
 

@@ -9,7 +9,8 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from tom_graph.values.entries import Entry, Staging
+from tom_graph.events.event import Staging
+from tom_graph.journal.entries import Entry
 from tom_graph.values.items import Retract
 from tom_graph.values.time import BEGINNING
 

@@ -1,9 +1,34 @@
-"""The hash chain. It links salted digests, so that an item can be erased and the chain stand."""
+"""An entry as bytes, and the hash chain over them.
+
+The chain links salted digests, so that an item can be erased and the chain stand.
+"""
 
 from hashlib import sha256
 
+import msgspec
+from msgspec.structs import replace
+
+from tom_graph.journal.amendments import WITHDRAWN
+from tom_graph.journal.entries import Entry
+
+UNREADABLE = (msgspec.MsgspecError, UnicodeError, TypeError)
+
+encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Entry).decode
+
 GENESIS = bytes(32)
 SALT_BYTES = 16
+
+
+def decode(
+    seq: int, given: bytes, encoded: bytes, withdrawn: int | None, retracted_by: int | None = None
+) -> Entry:
+    """Raises one of `UNREADABLE`."""
+    entry = _decode(encoded)
+    entry.seq, entry.given, entry.retracted_by = seq, given, retracted_by
+    if withdrawn:
+        entry.item = replace(entry.item, consent=WITHDRAWN)
+    return entry
 
 
 def digest(salt: bytes, given: bytes, entry: bytes) -> bytes:

@@ -1,9 +1,15 @@
 """Under which subject and tags an entry is filed, so that a question loads only its topic."""
 
-from tom_graph.values.domain import speaks_of_identity
-from tom_graph.values.entries import Entry
-from tom_graph.values.items import Container, Event, Move, Record, Retract, Review, Statement
-from tom_graph.values.terms import LOCATED_IN, Access, value_text
+import sqlite3
+from math import inf
+from typing import Any
+
+from tom_graph.events.event import Event
+from tom_graph.journal import filing, schema
+from tom_graph.journal.amendments import is_blank
+from tom_graph.journal.entries import Entry, served_until
+from tom_graph.values.items import Record, Retract, Review
+from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access, value_text
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"
@@ -17,6 +23,11 @@ GROUP_RECORD = "group"
 SOCIAL_RECORD = "social"
 IDENTITY = "identity"
 """What says that two names are the same."""
+
+COLUMNS = "scenario, id, subject, time, tick, is_event, until"
+
+
+_MOST_REMEMBERED = 100_000
 
 
 def holder_tag(name: str) -> str:
@@ -33,26 +44,22 @@ def subject_of(entry: Entry) -> str | None:
     item = entry.item
     if type(item) is Record:
         return item.proposition.subject
-    if type(item) is Move:
-        return item.what
-    return item.subject if isinstance(item, Statement | Review) else None
+    if isinstance(item, Event):
+        return item.topic
+    return item.subject if type(item) is Review else None
 
 
 def containments(entry: Entry) -> list[tuple[str, str]]:
     """Each holder that an entry says something is in, or is not, with that thing."""
-    item, staging = entry.item, entry.staging
-    pairs = [(place, agent) for agent, place in staging.arrivals.items()] if staging else []
-    if type(item) is Move:
-        pairs.append((item.to, item.what))
-        if staging and staging.holder_place:
-            pairs.append((staging.holder_place, item.to))
-    elif type(item) is Record or isinstance(item, Statement):
-        claim = item.proposition
-        if claim.predicate == LOCATED_IN:
-            pairs.append((value_text(claim.object), claim.subject))
-    elif type(item) is Container and item.place:
-        pairs.append((item.place, item.name))
+    pairs = [(place, name) for name, place in entry.placings().items() if place]
+    if (claim := entry.proposition()) and claim.predicate == LOCATED_IN:
+        pairs.append((value_text(claim.object), claim.subject))
     return pairs
+
+
+def speaks_of_identity(entry: Entry) -> bool:
+    claim = entry.proposition()
+    return claim is not None and claim.predicate in IDENTITY_PREDICATES
 
 
 def tags_of(entry: Entry) -> list[str]:
@@ -65,11 +72,11 @@ def tags_of(entry: Entry) -> list[str]:
             tags.append(GROUP_RECORD)
         if item.social:
             tags.append(SOCIAL_RECORD)
-    elif type(item) is Move:
-        tags.append(holder_tag(item.to))
+    elif isinstance(item, Event) and item.shown_holder:
+        tags.append(holder_tag(item.shown_holder))
     elif type(item) is Review:
         tags.append(REVIEW)
-    if speaks_of_identity(item):
+    if speaks_of_identity(entry):
         tags.append(IDENTITY)
     if item.retention or item.consent or item.access not in (None, Access.PUBLIC):
         tags.append(GOVERNED)
@@ -82,7 +89,7 @@ def in_setting(entry: Entry) -> bool:
         return False
     if type(item) is Retract:
         return staging is not None
-    if staging is None or not isinstance(item, Move | Statement):
+    if staging is None or not isinstance(item, Event) or item.topic is None:
         return True
     return bool(
         staging.arrivals
@@ -99,3 +106,52 @@ def is_dated_after_undated(entry: Entry) -> bool:
     """An event at time t that follows undated items after t. `at=t` has to reach it."""
     item = entry.item
     return entry.instant[1] >= UNDATED_TICK and item.at is not None and isinstance(item, Event)
+
+
+class Indexer:
+    """Gathers the rows of the index tables, to write many at a time."""
+
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
+        self._rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in schema.INDEX_TABLES}
+        self._filed: set[tuple[object, ...]] = set()
+
+    def file(self, entry: Entry) -> tuple[Any, ...]:
+        """Note an entry's rows, and return its `COLUMNS`."""
+        item, seq, rows, filed = entry.item, entry.seq, self._rows, self._filed
+        scenario, subject = item.scenario, filing.subject_of(entry)
+        until = served_until(entry) if item.retention or item.consent else inf
+        for tag in filing.tags_of(entry):
+            rows["tags"].append((scenario, tag, seq))
+        for agent in entry.agents():
+            if (scenario, agent, until) not in filed:
+                filed.add((scenario, agent, until))
+                rows["agents"].append((scenario, agent, until, seq))
+        for holder, content in filing.containments(entry):
+            if (scenario, holder, content) not in filed:
+                filed.add((scenario, holder, content))
+                rows["contents"].append((scenario, holder, content, seq))
+        if target := entry.retracts():
+            rows["retractions"].append((scenario, target, seq))
+        if type(item) is Record and (item.valid_from or item.valid_until):
+            for boundary in filter(None, (item.valid_from, item.valid_until)):
+                rows["boundaries"].append((scenario, boundary.reading, subject, seq))
+        # A blank that moved somebody still keeps earlier events from being added after it.
+        is_event = isinstance(item, Event) or (is_blank(entry) and entry.staging is not None)
+        time, tick = entry.instant
+        return scenario, entry.id, subject, time, tick, is_event, None if until == inf else until
+
+    def write(self, db: sqlite3.Connection) -> None:
+        for table, rows in self._rows.items():
+            if rows:
+                slots = ",".join("?" * len(rows[0]))
+                db.executemany(f"INSERT OR IGNORE INTO {self._prefix}{table} VALUES({slots})", rows)
+                rows.clear()
+        if len(self._filed) > _MOST_REMEMBERED:
+            self._filed.clear()
+
+    def clear(self) -> None:
+        """Drop what is not written, and assume nothing of what was."""
+        for rows in self._rows.values():
+            rows.clear()
+        self._filed.clear()

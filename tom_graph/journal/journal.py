@@ -14,11 +14,12 @@ from weakref import WeakMethod
 
 from msgspec.structs import replace
 
-from tom_graph.journal import chain, codec, upkeep
+from tom_graph.journal import chain, upkeep
+from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment, ledger_entry
 from tom_graph.journal.database import code_of, connect, reporting, scratch_folder, store_error
-from tom_graph.journal.indexing import COLUMNS, Indexer, ServedUntil
-from tom_graph.values.entries import Entry
+from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import COLUMNS, Indexer
 from tom_graph.values.errors import StoreError
 
 _PAGE = 2000
@@ -51,9 +52,7 @@ _LAPSED = entries_where("e.until <= ? AND e.scenario != ? AND length(e.given)")
 class Journal:
     """Not safe for threads: the engine holds a lock around it."""
 
-    def __init__(
-        self, source: Path | bytes | None, served_until: ServedUntil, *, create: bool, scratch: bool
-    ) -> None:
+    def __init__(self, source: Path | bytes | None, *, create: bool, scratch: bool) -> None:
         """`source` is a store, an `image`, or nothing.
 
         A `scratch` journal is a temporary file, never synced to disk, and removed on `close`.
@@ -62,7 +61,6 @@ class Journal:
         if self._folder:
             source = Path(self._folder.name, "scratch.tom")
         self.path = path = source if isinstance(source, Path) else None
-        self.served_until = served_until
         self.head = 0
         """The position of the last entry that this connection knows of."""
         self.head_hash = chain.GENESIS
@@ -72,7 +70,7 @@ class Journal:
         """The wall time at which `take_lapses` will next have something."""
         self._file = path and path.absolute()
         self._db = connect(source, create=create, durable=not scratch)
-        self._indexer = Indexer(served_until)
+        self._indexer = Indexer()
         self._marks: list[tuple[int, bytes, int]] = []
         self._pending: list[tuple[Any, ...]] = []
         self._buffered: dict[str, dict[str, Entry]] = {}
@@ -215,7 +213,7 @@ class Journal:
         self._indexer.clear()
         self._has_retractions = True
         with reporting(self.path):
-            upkeep.rebuild(self._db, self.path, self.served_until)
+            upkeep.rebuild(self._db, self.path)
 
     @contextmanager
     def second_connection(self) -> Iterator[sqlite3.Connection]:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
 from math import inf
 
+from tom_graph.events.event import Event
 from tom_graph.journal import filing
 from tom_graph.journal.amendments import LEDGER
+from tom_graph.journal.entries import Entry
 from tom_graph.journal.journal import Journal, entries_where
-from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Record
+from tom_graph.values.items import Record
 from tom_graph.values.time import FOREVER, Instant
 
 _PAGE = 64

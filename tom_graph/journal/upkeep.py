@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tom_graph.journal import schema
 from tom_graph.journal.database import BUSY_SECONDS, attempts, reporting, transaction
-from tom_graph.journal.indexing import COLUMNS, Indexer, ServedUntil
+from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import COLUMNS, Indexer
 from tom_graph.journal.verification import BrokenChainError, Walk
-from tom_graph.values.entries import Entry
 from tom_graph.values.errors import InputError, StoreError
 
 _PAGE = 2000
@@ -23,14 +23,14 @@ def lacks_an_index(db: sqlite3.Connection) -> bool:
     )
 
 
-def rebuild(db: sqlite3.Connection, path: Path | None, served_until: ServedUntil) -> None:
+def rebuild(db: sqlite3.Connection, path: Path | None) -> None:
     """Make every index again. If the journal itself is damaged, nothing is written."""
     try:
         with transaction(db, "IMMEDIATE"):
             for _ in Walk(db):
                 pass
             _recreate_tables(db)
-            indexer, walk = Indexer(served_until), Walk(db)
+            indexer, walk = Indexer(), Walk(db)
             for entry, withdrawn, stored in walk:
                 if (*(columns := indexer.file(entry)), withdrawn) != stored:
                     db.execute(_SET_COLUMNS, (*columns, entry.seq))

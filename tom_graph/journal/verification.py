@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from tom_graph.journal import chain, codec, schema
+from tom_graph.journal import chain, schema
+from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment
 from tom_graph.journal.database import code_of
-from tom_graph.journal.indexing import COLUMNS, Indexer, ServedUntil
-from tom_graph.values.entries import Entry
+from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import COLUMNS, Indexer
 
 _PAGE = 2000
 _EXPECTED = "temp.expected_"
@@ -106,7 +107,7 @@ class Walk:
             self._withdrawn |= dict.fromkeys(amendment.positions, seq)
 
 
-def verify(db: sqlite3.Connection, served_until: ServedUntil, head: bytes | None) -> Verification:
+def verify(db: sqlite3.Connection, head: bytes | None) -> Verification:
     """`head` is a hash that the chain must pass through."""
     walk = Walk(db)
 
@@ -117,7 +118,7 @@ def verify(db: sqlite3.Connection, served_until: ServedUntil, head: bytes | None
     try:
         for table in schema.INDEX_TABLES:
             db.execute(schema.index_table(table, _EXPECTED))
-        indexer, misfiled = Indexer(served_until, _EXPECTED), None
+        indexer, misfiled = Indexer(_EXPECTED), None
         has_head = head in (None, chain.GENESIS)
         for entry, withdrawn, columns in walk:
             has_head = has_head or walk.hash == head

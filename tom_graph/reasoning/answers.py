@@ -1,13 +1,13 @@
-"""Answering a question about one mind and one subject."""
+"""Answering a question about one mind and one subject, and comparing two minds on it."""
 
 from msgspec import Struct
 
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.stance import Stance
-from tom_graph.perception.timeline import innermost
-from tom_graph.reasoning.judge import Conviction, Judge, verdict_on_nothing
+from tom_graph.findings import Evidence
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.stance import Stance
+from tom_graph.minds.timeline import innermost
+from tom_graph.reasoning.judge import Conviction, Judge, ruling_on_nothing
 from tom_graph.values.errors import InputError
-from tom_graph.values.findings import Evidence
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     LOCATED_IN,
@@ -74,29 +74,29 @@ class Answerer:
         stances = timeline.standing(instant) if only is None else only
         affirmed = innermost([s for s in stances if s.belief and not s.negated], instant)
         giving = set(affirmed or [stance for stance in stances if stance.belief])
-        verdicts, convictions, mistaken = [], [], False
+        rulings, convictions, mistaken = [], [], False
         for stance in stances:
             conviction = judge.conviction(chain, stance, instant)
             assessment = judge.assess(chain, stance, instant, conviction)
-            verdict = assessment.verdict
+            ruling = assessment.ruling
             if stance in giving:
                 convictions.append(conviction)
             # Any belief can make an answer false or unsure; only its value can make it known.
             if (
                 stance in giving
                 or conviction.assigned_uncertain
-                or (stance.belief and verdict.row <= _FALSE_BELIEF_ROW)
+                or (stance.belief and ruling.row <= _FALSE_BELIEF_ROW)
             ):
-                verdicts.append(verdict)
+                rulings.append(ruling)
             if stance.belief and judge.sees_reality and not mistaken:
                 if len(chain) > 1:
                     mistaken = judge.misattributed(chain, stance, instant) is not None
                 elif chain:
                     mistaken = assessment.opponent(ConflictKind.FALSE_BELIEF) is not None
-        decisive = min(verdicts, key=lambda v: v.row) if verdicts else verdict_on_nothing()
+        decisive = min(rulings, key=lambda v: v.row) if rulings else ruling_on_nothing()
         assert decisive.status
         values = tuple([stance.lead(instant).proposition.object for stance in affirmed])
-        is_single = len(values) == 1 and not any(verdict.divided for verdict in verdicts)
+        is_single = len(values) == 1 and not any(ruling.divided for ruling in rulings)
         return Reply(
             mind=chain,
             subject=slot[0],

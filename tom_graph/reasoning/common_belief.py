@@ -8,10 +8,10 @@ chain for each such class, shortest first.
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.roster import Scene
+from tom_graph.events.tell import Tell
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.presence import Scene
 from tom_graph.values.errors import LimitError
-from tom_graph.values.items import Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant
@@ -65,16 +65,16 @@ class _Classes:
         stated: set[Chain] = set()
         reported: set[Chain] = {REALITY}
         for one in slots:
-            if file := scenario.file(one):
+            if matter := scenario.matter(one):
                 scenes += _scenes_that_matter(minds, tuple(group), one, now)
                 stated.update(minds.chains(one, 0, now))
-                reported.update(file.reported_minds)
+                reported.update(matter.reported_minds)
         tells = [scene for scene in scenes if isinstance(scene.event, Tell)]
         self._speakers = {scene.event.actors()[0] for scene in tells}
         self._named = {chain[:end] for chain in stated for end in range(1, len(chain) + 1)}
         self._tail = max(map(len, reported))
         self._presence = {
-            agent: sum(scene.has(agent, scenario.roster) << n for n, scene in enumerate(scenes))
+            agent: sum(scene.has(agent, scenario.presence) << n for n, scene in enumerate(scenes))
             for agent in group
         }
         # Seeing beats hearing for agents who have stood in one place since they saw.
@@ -112,18 +112,18 @@ class _Classes:
 def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) -> list[Scene]:
     """Those since the last that settled the matter for every chain of the group."""
     scenario = minds.scenario
-    file = scenario.dossier(slot[0]).files[slot]
+    matter = scenario.subject(slot[0]).matters[slot]
     everybody = [(first, *group) for first in group]
     floor = now
     while floor > BEGINNING:
-        settled = [minds.sight.last_settling(c, slot, file, BEGINNING, floor) for c in everybody]
+        settled = [minds.sight.last_settling(c, slot, matter, BEGINNING, floor) for c in everybody]
         earliest = min(ground.start if ground else BEGINNING for ground in settled)
         if earliest == floor:
             break
         floor = earliest
-    tracks = [file.seen, file.heard, file.glimpsed]
+    tracks = [matter.seen, matter.heard, matter.glimpsed]
     if slot[1] == LOCATED_IN:
-        tracks += scenario.setting.views.values()
+        tracks += scenario.declarations.views.values()
     return [s for track in tracks if track for s in track.scenes() if floor < s.instant <= now]
 
 

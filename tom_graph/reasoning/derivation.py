@@ -5,22 +5,28 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.stance import Ground, Stance
-from tom_graph.perception.timeline import Timeline
+from tom_graph.findings import Derivation, Fact, Finding
+from tom_graph.journal.entries import Accepted
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.stance import Ground, Stance
+from tom_graph.minds.timeline import Timeline
+from tom_graph.reasoning.conflicts import (
+    Disputes,
+    Side,
+    gone_conflict,
+    record_id,
+    reviews_of,
+    uncovered_values_hint,
+)
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED, Disagreements, Held
-from tom_graph.reasoning.disputes import Disputes, Side, gone_conflict, record_id, reviews_of
 from tom_graph.reasoning.judge import (
     Assessment,
     Conviction,
     Judge,
     own_conviction,
-    verdict_on_nothing,
+    ruling_on_nothing,
 )
 from tom_graph.reasoning.transcript import lineage_of, stamp
-from tom_graph.reasoning.wording import uncovered_values_hint
-from tom_graph.values.entries import Accepted
-from tom_graph.values.findings import Derivation, Fact, Finding
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
 from tom_graph.values.time import DAWN, Instant, just_before, time_of
@@ -56,7 +62,7 @@ def derive(
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
         for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
-        if scenario.dossier(subject).reviews and judge.sees_reality:
+        if scenario.subject(subject).reviews and judge.sees_reality:
             found = {conflict.id for conflict in result.conflicts[first:]}
             result.conflicts += [
                 gone_conflict(scenario.key, reviews)
@@ -85,12 +91,12 @@ class _SlotDerivation:
         self._findings: list[tuple[Finding, Stance, Ground]] = []
 
     def run(self) -> None:
-        minds, result, confined = self._minds, self._result, self._scenario.confined_to
+        minds, result, clearance = self._minds, self._result, self._scenario.clearance
         chains = minds.chains(self._slot, result.depth, self._now)
         for chain in dict.fromkeys((*chains, *filter(None, self._extent.minds))):
-            if confined in (None, chain[0]):
+            if clearance.reads_mind(chain):
                 self._examine_mind(chain)
-        if confined is None:
+        if clearance.sees_reality:
             self._examine_reality()
             self._add_pending()
         Disagreements(minds, self._judge, self._disputes).find(self._beliefs)
@@ -147,11 +153,11 @@ class _SlotDerivation:
 
     def _add_pending(self) -> None:
         """Records whose validity has not begun contribute nothing, but are not left out."""
-        file = self._scenario.file(self._slot)
-        for chain, grounds in file.stated.items() if file else ():
+        matter = self._scenario.matter(self._slot)
+        for chain, grounds in matter.stated.items() if matter else ():
             for ground in grounds if chain and grounds[-1].start > self._now else ():
                 if ground.entry.instant <= self._now < ground.start and ground.is_asserted:
-                    stance, nothing = Stance(ground), Assessment(verdict_on_nothing(), [])
+                    stance, nothing = Stance(ground), Assessment(ruling_on_nothing(), [])
                     stance.belief = False
                     self._add(chain, stance, ground, own_conviction(ground), nothing, ended=False)
 
@@ -175,7 +181,7 @@ class _SlotDerivation:
         self, timeline: Timeline, side: Side, moment: Instant, assessment: Assessment
     ) -> None:
         self._beliefs.append((side, moment))
-        if assessment.verdict.divided:
+        if assessment.ruling.divided:
             self._note_rivals(timeline, side, moment)
         if not self._judge.sees_reality or self._note_error(side, moment, assessment):
             return
@@ -240,11 +246,9 @@ class _SlotDerivation:
     ) -> None:
         if self._extent.only_conflicts:
             return
-        scenario, entry, verdict = self._scenario, ground.entry, assessment.verdict
+        scenario, entry, ruling = self._scenario, ground.entry, assessment.ruling
         proposition = ground.proposition
-        is_plain = stance.belief and not (
-            stance.negated or proposition.qualifier or verdict.divided
-        )
+        is_plain = stance.belief and not (stance.negated or proposition.qualifier or ruling.divided)
         is_asserted = ground.is_asserted and self._judge.sees_reality
         if is_asserted:
             accepted = stamp(entry, lineage=lineage_of(scenario, entry))
@@ -267,7 +271,7 @@ class _SlotDerivation:
             conviction.aware,
             conviction.confidence,
             assessment.status,
-            verdict.truth,
+            ruling.truth,
             ended,
             is_plain and not ended,
             [],

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from tom_graph.perception.minds import Minds
-from tom_graph.reasoning.disputes import Disputes, Side
+from tom_graph.minds.minds import Minds
+from tom_graph.reasoning.conflicts import Disputes, Side
 from tom_graph.reasoning.judge import Judge
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import LOCATED_IN, ConflictKind, ConflictType

@@ -4,13 +4,12 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tom_graph.perception.evidence import Weigher, confidence_of, direct_evidence
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.stance import Basis, Ground, Probe, Stance
-from tom_graph.perception.timeline import Timeline
-from tom_graph.reasoning.cases import Attitude, Case, Claim, Role
-from tom_graph.reasoning.rules import Verdict, decide
-from tom_graph.values.findings import Evidence
+from tom_graph.findings import Evidence
+from tom_graph.minds.evidence import Weigher, confidence_of, direct_evidence
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.stance import Basis, Ground, Probe, Stance
+from tom_graph.minds.timeline import Timeline
+from tom_graph.rules import Case, Claim, Manner, Role, Ruling, decide
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import ConflictKind, ConflictType, Status
@@ -22,7 +21,7 @@ _FACTS_IN_A_CASE = 4
 _FACT: Role = ()
 _MIND: Role = (0,)
 _NESTED: Role = (0, 1)
-_NOTHING_HELD = Case(False, (Claim(_MIND, 0, belief=False),), Attitude())
+_NOTHING_HELD = Case(False, (Claim(_MIND, 0, belief=False),), Manner())
 
 _Party = tuple[Role, Stance, bool]
 """A claim of a case: its mind, the stance, and whether that still stands."""
@@ -39,13 +38,13 @@ class Conviction(Struct, gc=False):
 
 
 class Assessment(Struct, gc=False):
-    verdict: Verdict
+    ruling: Ruling
     parties: list[_Party]
 
     @property
     def status(self) -> Status:
-        assert self.verdict.status
-        return self.verdict.status
+        assert self.ruling.status
+        return self.ruling.status
 
     @property
     def spoiler(self) -> Stance | None:
@@ -54,13 +53,13 @@ class Assessment(Struct, gc=False):
         return None if standing else stance
 
     def opponent(self, kind: ConflictKind) -> tuple[Stance, ConflictType] | None:
-        for number, found, type in self.verdict.conflicts:
+        for number, found, type in self.ruling.conflicts:
             if found is kind:
                 return self.parties[number][1], type
         return None
 
 
-def verdict_on_nothing() -> Verdict:
+def ruling_on_nothing() -> Ruling:
     """For a mind that holds nothing on the matter."""
     return decide(_NOTHING_HELD)
 
@@ -69,7 +68,7 @@ class Judge:
     def __init__(self, minds: Minds) -> None:
         self._minds = minds
         self._scenario = minds.scenario
-        self.sees_reality = minds.scenario.confined_to is None
+        self.sees_reality = minds.scenario.clearance.sees_reality
         self.weigher = Weigher(minds, face_value=not self.sees_reality)
 
     def conviction(self, chain: Chain, stance: Stance, instant: Instant) -> Conviction:
@@ -116,11 +115,11 @@ class Judge:
                 spoiler = real.last_clash(stance, oldest, instant)
                 if spoiler:
                     parties.append((_FACT, spoiler, False))
-        policy, justifications = self._scenario.setting.policy, set()
+        policy, justifications = self._scenario.declarations.policy, set()
         for evidence in conviction.evidence:
             time = -1 if spoiler and evidence.instant < spoiler.start else 1
             justifications.add((_side(evidence.strength, policy.min_strength), time))
-        attitude = Attitude(
+        attitude = Manner(
             conviction.assigned_uncertain,
             conviction.aware,
             _side(conviction.confidence, policy.min_confidence),

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.roster import Scene
-from tom_graph.values.entries import Entry
-from tom_graph.values.items import Names, Tell
+from tom_graph.events.tell import Tell
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.presence import Scene
+from tom_graph.values.items import Names
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.terms import Proposition, value_text
 from tom_graph.values.time import Instant
@@ -32,8 +33,8 @@ def is_lie(minds: Minds, entry: Entry, tell: Tell) -> bool:
 
 
 def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Instant, Lie]]:
-    for file in list(minds.scenario.dossier(subject).files.values()):
-        for scene in file.heard.scenes() if file.heard else ():
+    for matter in list(minds.scenario.subject(subject).matters.values()):
+        for scene in matter.heard.scenes() if matter.heard else ():
             tell = scene.event
             if isinstance(tell, Tell) and scene.instant <= now and is_lie(minds, scene.entry, tell):
                 yield scene.instant, _lie(minds, scene, tell, now)
@@ -45,7 +46,7 @@ def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
         stance = timeline.find(value_text(tell.object), tell.negated, instant)
         return stance is not None and any(g.entry.id == scene.entry.id for g in stance.grounds)
 
-    hearers = sorted(scene.present(minds.scenario.roster).union(tell.secretly) - {tell.speaker})
+    hearers = sorted(scene.present(minds.scenario.presence).union(tell.secretly) - {tell.speaker})
     deceived = tuple(hearer for hearer in hearers if holds_it(hearer, scene.instant))
     opposing = minds.hearing.own_stances(scene.entry, tell)[2]
     return Lie(

@@ -1,28 +1,28 @@
 """Everything that answers questions about one scenario for one reader."""
 
 import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from tom_graph.formats.times import parse_time
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.roster import scenes_of
-from tom_graph.perception.scenario import Scenario
+from tom_graph.findings import Derivation
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.answers import Answerer
 from tom_graph.reasoning.derivation import Extent, derive
 from tom_graph.reasoning.judge import Judge
-from tom_graph.values.domain import Ontology, Rule
-from tom_graph.values.entries import Entry
-from tom_graph.values.errors import AccessError, InputError, UnknownNameError, did_you_mean
-from tom_graph.values.findings import Derivation
-from tom_graph.values.items import Record
+from tom_graph.values.declarations import Ontology, Rule
+from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
 from tom_graph.values.names import Chain, scenario_label
-from tom_graph.values.time import Instant, just_before
+from tom_graph.values.time import Instant, just_before, parse_time
 
 if TYPE_CHECKING:
     from tom_graph.reasoning.inference.minds import InferringMinds
 
 _MOST_REMEMBERED = 100_000
+
+
+T = TypeVar("T")
 
 
 class Reasoner:
@@ -71,10 +71,8 @@ class Reasoner:
     def check_mind(self, chain: Chain) -> None:
         """Refuse a mind that the reader may not read, or an agent whom nothing names."""
         scenario = self.scenario
-        if confined := scenario.confined_to:
-            # Who else exists is not theirs to learn from an error.
-            if chain[:1] != (confined,):
-                raise AccessError(f"This reader may read only minds that begin with {confined!r}.")
+        if not scenario.clearance.sees_reality:  # Who else exists is not theirs to learn.
+            scenario.clearance.require_mind(chain)
             return
         for agent in chain:
             if not scenario.is_agent(agent):
@@ -106,22 +104,13 @@ class Reasoner:
 
     def find(self, id: str) -> Entry | None:
         """An item that the reader may know of."""
-        entry = self.scenario.find(id)
-        return entry if entry and self.may_know_of(entry) else None
-
-    def may_know_of(self, entry: Entry) -> bool:
-        """A reader confined to an agent knows only of its own records and what it perceived."""
-        agent = self.scenario.confined_to
-        if agent is None:
-            return True
-        if isinstance(entry.item, Record):
-            return entry.item.mind[0] == agent
-        return any(scene.perceived_by(agent, self.scenario.roster) for scene in scenes_of(entry))
+        entry = self.scenario.entries.find(id)
+        return entry if entry and self.scenario.entries.knows_of(entry) else None
 
     def derive(self, subjects: Sequence[str], now: Instant, extent: Extent) -> Derivation:
         """`subjects` is a run of `minds.subjects()`."""
         if len(subjects) > 1:
-            self.scenario.dossiers.preload(subjects)
+            self.scenario.indexes.preload(subjects)
         return derive(self.minds, self.judge, subjects, now, extent)
 
     def _where_to_look(self) -> str:
@@ -131,3 +120,12 @@ class Reasoner:
                 " MInstanceID is in `world.scenario(name, instance)`."
             )
         return "Check the name."
+
+
+def remembered(reasoner: Reasoner, question: object, now: Instant, answer: Callable[[], T]) -> T:
+    """An answer that is worked out once, for as long as the scenario and the instant stay."""
+    found = reasoner.recall((remembered, question))
+    if not isinstance(found, tuple) or found[0] != now:
+        found = now, answer()
+        reasoner.remember((remembered, question), found, now)
+    return cast(T, found[1])

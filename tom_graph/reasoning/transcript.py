@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict, replace
 
-from tom_graph.perception.roster import Roster, after, before, scenes_of
-from tom_graph.perception.scenario import Scenario
-from tom_graph.reasoning.disputes import stable_id
-from tom_graph.values.domain import EVERY_SCENARIO
-from tom_graph.values.entries import Accepted, Entry, Staging
-from tom_graph.values.items import Names, PolicyChange, Record, Retract
+from tom_graph.events.event import Staging
+from tom_graph.journal.entries import Accepted, Entry
+from tom_graph.minds.presence import Presence, after, before, scenes_of
+from tom_graph.minds.scenario import Scenario
+from tom_graph.reasoning.conflicts import stable_id
+from tom_graph.values.declarations import PolicyChange
+from tom_graph.values.items import Names, Record, Retract
+from tom_graph.values.names import EVERY_SCENARIO
 from tom_graph.values.policy import Policy
 from tom_graph.values.time import DAWN
 
@@ -43,13 +45,17 @@ def transcript(
     """Stamp some entries, given in journal order; by default, all that the reader may see
     other than records.
 
-    An audience refers to a roster that entries left out here helped to make. Each stamp
+    An audience refers to a presence that entries left out here helped to make. Each stamp
     therefore carries the changes that its own audience needs, and no others.
     """
     if entries is None:
         everything = scenario.selection.without_records(scenario.key)
-        entries = [] if scenario.confined_to else filter(scenario.shows, everything)
-        if scenario.key == EVERY_SCENARIO and not scenario.confined_to:
+        entries = (
+            []
+            if not scenario.clearance.sees_reality
+            else filter(scenario.entries.shows, everything)
+        )
+        if scenario.key == EVERY_SCENARIO and scenario.clearance.sees_reality:
             entries = [*_settings_given_at_opening(scenario), *entries]
     told = _Retelling(scenario)
     for order, entry in enumerate(e for e in entries if not isinstance(e.item, Retract)):
@@ -59,7 +65,7 @@ def transcript(
 
 def _settings_given_at_opening(scenario: Scenario) -> list[Entry]:
     """They are in no journal, but the answers rest on them."""
-    given, in_force = asdict(scenario.opening_policy), asdict(scenario.setting.policy)
+    given, in_force = asdict(scenario.opening_policy), asdict(scenario.declarations.policy)
     changed = {key: in_force[key] for key, value in asdict(Policy()).items() if given[key] != value}
     if not changed:
         return []
@@ -68,11 +74,11 @@ def _settings_given_at_opening(scenario: Scenario) -> list[Entry]:
 
 
 class _Retelling:
-    """The roster that a world will have if it is given only the entries stamped so far."""
+    """The presence that a world will have if it is given only the entries stamped so far."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._real = scenario.roster
-        self._told = Roster()
+        self._real = scenario.presence
+        self._told = Presence()
         self._changes_told = 0
 
     def staging(self, entry: Entry) -> Staging | None:

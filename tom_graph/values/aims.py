@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Declaration, Fraction, Names
+from tom_graph.values.items import Fraction, Names
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
 from tom_graph.values.time import Time
@@ -83,6 +84,10 @@ class Attitude(Aim, frozen=True, kw_only=True):
 
     def agents(self) -> Names:
         return self.chain
+
+    @property
+    def keeper(self) -> str:
+        return self.chain[0]
 
 
 class Desire(Attitude, frozen=True, tag="desire"):

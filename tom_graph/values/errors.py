@@ -94,3 +94,8 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(word.casefold(), by_folded, n=1)
     return f"Did you mean {by_folded[nearest[0]]!r}?" if nearest else None
+
+
+def require_count(count: object, field: str) -> None:
+    if type(count) is not int or count < 0:
+        raise InputError("must be a whole number, 0 or more", field=field, value=count)

@@ -10,14 +10,12 @@ from msgspec import Meta, Struct
 
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
-    LOCATED_IN,
     Access,
     ConflictKind,
     ConflictStatus,
     ConflictType,
     Proposition,
     Status,
-    Value,
 )
 from tom_graph.values.time import Time
 
@@ -47,6 +45,11 @@ class Item(
     def agents(self) -> Names:
         """The names that this item shows to be agents (or groups of them)."""
         return ()
+
+    @property
+    def keeper(self) -> str | None:
+        """The agent in whose mind it is, if it is a part of one."""
+        return None
 
 
 class Justification(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -85,146 +88,9 @@ class Record(Item, frozen=True, tag="record"):
     def agents(self) -> Names:
         return self.mind
 
-
-class Event(Item, frozen=True, kw_only=True):
-    secretly: Names = ()
-    distracted: Names = ()
-    witnesses: Names | None = None
-
-    def actors(self) -> Names:
-        """Those who take part, and so are present whoever else is."""
-        return ()
-
-    def agents(self) -> Names:
-        return self.actors() + self.secretly + self.distracted + (self.witnesses or ())
-
-
-class Enter(Event, frozen=True, tag="enter"):
-    who: SomeNames
-    place: str
-
-    def actors(self) -> Names:
-        return self.who
-
-
-class Leave(Event, frozen=True, tag="leave"):
-    who: SomeNames
-    place: str | None = None
-    """If given, it must be where they are."""
-
-    def actors(self) -> Names:
-        return self.who
-
-
-class Move(Event, frozen=True, tag="move"):
-    what: str
-    to: str
-    by: str | None = None
-
-    def actors(self) -> Names:
-        return (self.by,) if self.by else ()
-
-
-class Look(Event, frozen=True, tag="look"):
-    who: SomeNames
-    into: str
-
-    def actors(self) -> Names:
-        return self.who
-
-
-class Statement(Event, frozen=True, kw_only=True):
-    """An event that carries a proposition."""
-
-    subject: str
-    object: Value
-    predicate: str = LOCATED_IN
-    negated: bool = False
-    confidence: Fraction = 1.0
-
     @property
-    def proposition(self) -> Proposition:
-        return Proposition(self.subject, self.predicate, self.object, self.negated)
-
-
-class Set(Statement, frozen=True, kw_only=True, tag="set"):
-    by: str | None = None
-
-    def actors(self) -> Names:
-        return (self.by,) if self.by else ()
-
-
-class Tell(Statement, frozen=True, kw_only=True, tag="tell"):
-    speaker: str
-    to: Names | None = None
-    mind: Chain = ()
-    sincere: bool = True
-
-    def actors(self) -> Names:
-        return (self.speaker, *(self.to or ()))
-
-    def agents(self) -> Names:
-        return Event.agents(self) + self.mind
-
-
-class Declaration(Item, frozen=True):
-    pass
-
-
-class Place(Declaration, frozen=True, tag="place"):
-    name: str
-
-
-class Container(Declaration, frozen=True, tag="container"):
-    name: str
-    place: str | None = None
-    opaque: bool = True
-
-
-class Agent(Declaration, frozen=True, tag="agent"):
-    name: str
-
-    def agents(self) -> Names:
-        return (self.name,)
-
-
-class Group(Declaration, frozen=True, tag="group"):
-    name: str
-    members: Names
-
-    def agents(self) -> Names:
-        return self.members
-
-
-class Trust(Declaration, frozen=True, tag="trust"):
-    hearer: str
-    speaker: str
-    level: Fraction
-
-    def agents(self) -> Names:
-        return self.hearer, self.speaker
-
-
-class Predicate(Declaration, frozen=True, tag="predicate"):
-    name: str
-    values: Literal["one", "many"]
-
-
-class Exclusive(Declaration, frozen=True, tag="exclusive"):
-    values: Annotated[tuple[Value, ...], Meta(min_length=2)]
-
-
-class PolicyChange(Declaration, frozen=True, tag="policy"):
-    """Settings of `Policy` for one scenario, at all times."""
-
-    testimony: Testimony | None = None
-    default_trust: Fraction | None = None
-    min_confidence: Fraction | None = None
-    min_strength: Fraction | None = None
-    opposites: tuple[Names, ...] | None = None
-    trust_by_authority: dict[str, Fraction] | None = None
-    trust_by_role: dict[str, Fraction] | None = None
-    trust_by_relation: dict[str, Fraction] | None = None
+    def keeper(self) -> str:
+        return self.mind[0]
 
 
 class Retract(Item, frozen=True, tag="retract"):

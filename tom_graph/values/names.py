@@ -14,6 +14,9 @@ DEFAULT_SCENARIO = ""
 
 _INSTANCE_SEPARATOR = "\x1f"
 
+EVERY_SCENARIO = "*"
+"""The scenario key of declarations that hold in all scenarios, later ones too."""
+
 
 def clean_name(name: object, field: str) -> str:
     """The form in which a name is compared: Unicode NFC, with its case kept."""

@@ -9,3 +9,6 @@ _ROOT = _PACKAGE if (_PACKAGE / "queries").is_dir() else _PACKAGE.parent
 ONTOLOGY = _ROOT / "ontology"
 QUERIES = _ROOT / "queries"
 SHAPES = _ROOT / "shapes"
+
+STATUS_RULE = "queries/rules/40-status.rq"
+CONFLICT_RULE = "queries/rules/50-conflicts.rq"

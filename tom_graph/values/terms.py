@@ -1,6 +1,7 @@
 """Propositions, and the enumerations that describe them."""
 
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,14 @@ Value = str | bool | int | float
 
 Slot = tuple[str, str, str]
 """Subject, predicate and qualifier. Only propositions of one slot can clash."""
+
+CLASS_PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", IS, "rdf:type")
+"""To axioms, rules and shapes these are one predicate."""
+
+IDENTITY_PREDICATES = ("http://www.w3.org/2002/07/owl#sameAs", "same_as", "sameAs", "owl:sameAs")
+"""So are these."""
+
+Json = dict[str, Any]
 
 
 class Status(StrEnum):

@@ -6,13 +6,15 @@ from zlib import crc32
 import msgspec
 from msgspec.structs import replace
 
+from tom_graph.events.event import Event, Staging
 from tom_graph.formats.mpai.table_form import without
 from tom_graph.formats.struct_reader import read_struct
-from tom_graph.formats.times import time_at
-from tom_graph.values.entries import Accepted, Json, Staging
+from tom_graph.journal.entries import Accepted
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Event, Item, Record
+from tom_graph.values.items import Item, Record
 from tom_graph.values.names import clean_name
+from tom_graph.values.terms import Json
+from tom_graph.values.time import time_at
 
 DERIVATION = "Derivation"
 ORIGIN = "urn:tom-graph:engine"

@@ -4,8 +4,9 @@ import msgspec
 
 from tom_graph.formats.mpai.derivation import ALWAYS_DERIVED, DERIVATION, accepted_json
 from tom_graph.formats.mpai.table_form import canonical_record
-from tom_graph.values.entries import Accepted, Entry, Json
+from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.names import scenario_parts
+from tom_graph.values.terms import Json
 
 
 def write_given(entry: Entry, accepted: Accepted) -> Json:

@@ -1,7 +1,7 @@
 """Telling MPAI's other data types from items, and from one another."""
 
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
+from tom_graph.values.terms import Json
 
 UR_INPUT = "URInput"
 DIRECTIVE = "AUCBKN"

@@ -10,14 +10,13 @@ from tom_graph.formats.json_values import PREDICATE_CLASSES, as_value, json_byte
 from tom_graph.formats.mpai.derivation import DERIVATION, as_asserted, is_derived, read_accepted
 from tom_graph.formats.mpai.schema_form import form_of, to_schema_form
 from tom_graph.formats.mpai.table_form import canonical_record, in_table_form, with_implied, without
-from tom_graph.formats.times import Span, parse_span, parse_time, plain_span
-from tom_graph.values.entries import Incoming, Json
+from tom_graph.journal.entries import Incoming
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Justification, Record
 from tom_graph.values.limits import MAX_NESTING
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain, chain_of, clean_name, scenario_key
-from tom_graph.values.terms import IS, Access, Proposition, Status, value_text
-from tom_graph.values.time import Time
+from tom_graph.values.terms import IS, Access, Json, Proposition, Status, value_text
+from tom_graph.values.time import Span, Time, parse_span, parse_time, plain_span
 
 _ABSENT: Json = {}
 _TRUTHS = {"true": True, "false": False}

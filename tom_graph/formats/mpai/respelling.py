@@ -9,10 +9,10 @@ from typing import Any
 
 from tom_graph.formats import json_values as values
 from tom_graph.formats.mpai.schemas import gate, schema_of
-from tom_graph.formats.times import OPEN_END, parse_span, plain_span
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import clean_name
+from tom_graph.values.terms import Json
+from tom_graph.values.time import OPEN_END, parse_span, plain_span
 
 NESTED = "Proposition"
 """The key under which the official schema lets a proposition repeat itself."""

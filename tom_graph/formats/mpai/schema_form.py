@@ -14,12 +14,10 @@ from tom_graph.formats.iris import Iris, chain_in
 from tom_graph.formats.json_values import PREDICATE_CLASSES, as_list, plain_json, unknown_key
 from tom_graph.formats.mpai.respelling import class_of
 from tom_graph.formats.mpai.schemas import HEADER, Form, format_gate, schema_faults, schema_of
-from tom_graph.formats.times import parse_span, parse_time, plain_span
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import chain_of
-from tom_graph.values.terms import IS, value_text
-from tom_graph.values.time import Time
+from tom_graph.values.terms import IS, Json, value_text
+from tom_graph.values.time import Time, parse_span, parse_time, plain_span
 
 _ANNOTATION_ID = "tom-graph"
 _ENTITY_KEYS = {"ID": "EntityID", "Label": "EntityLabel", "Type": "EntityType"}

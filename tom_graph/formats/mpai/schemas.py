@@ -6,9 +6,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from tom_graph.formats.json_values import as_choice, field_in, missing_key, misspelt, unknown_key
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.resources import SHAPES
+from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError

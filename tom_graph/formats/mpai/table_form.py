@@ -13,7 +13,7 @@ from tom_graph.formats.mpai.schemas import (
     schema_faults,
     schema_of,
 )
-from tom_graph.values.entries import Json
+from tom_graph.values.terms import Json
 
 
 def canonical_record(raw: Json) -> Json:

@@ -9,8 +9,8 @@ from tom_graph.formats.mpai.headers import UR_INPUT, type_of
 from tom_graph.formats.mpai.neighbours.reading import Holder
 from tom_graph.formats.mpai.schemas import Form, schema_faults
 from tom_graph.formats.mpai.ur_input import names_its_user, told_items
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
+from tom_graph.values.terms import Json
 
 _ANYBODY = ("holder",)
 _MOVED_IN_SCHEMA_FORM = {

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from tom_graph.findings import Evidence, Finding
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai.derivation import (
     ALWAYS_DERIVED,
@@ -16,10 +17,8 @@ from tom_graph.formats.mpai.respelling import category_of
 from tom_graph.formats.mpai.schema_form import form_of, to_schema_form
 from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form
 from tom_graph.formats.mpai.table_form import canonical_record
-from tom_graph.values.entries import Json
-from tom_graph.values.findings import Evidence, Finding
 from tom_graph.values.names import scenario_parts
-from tom_graph.values.terms import ConflictStatus, Status
+from tom_graph.values.terms import ConflictStatus, Json, Status
 from tom_graph.values.time import time_of
 
 _TRUTH_VALUES = {True: "true", False: "false", None: "unknown"}

@@ -12,8 +12,8 @@ from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.lowering import Lowered
 from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
 from tom_graph.formats.rdf.shacl import violations
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
+from tom_graph.values.terms import Json
 
 
 def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Iterator[InputError]:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from tom_graph.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
@@ -24,13 +25,12 @@ from tom_graph.formats.rdf.terms import (
     utc_text,
 )
 from tom_graph.formats.rdf.writing import Prefixes, document_of, part_in
+from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.aims import Attitude
-from tom_graph.values.entries import Accepted, Entry, Json
-from tom_graph.values.findings import Conflict, Derivation, Fact, Finding
+from tom_graph.values.declarations import Label
 from tom_graph.values.items import Record, kind_of
-from tom_graph.values.labels import Label
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, mind_label, scenario_label
-from tom_graph.values.terms import Proposition, Value
+from tom_graph.values.terms import Json, Proposition, Value
 from tom_graph.values.time import Time
 
 _TRUE = literal(True)

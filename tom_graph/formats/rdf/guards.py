@@ -9,7 +9,6 @@ from xml.parsers import expat
 from tom_graph.formats.json_files import distinct_members
 from tom_graph.formats.json_values import too_deep
 from tom_graph.formats.rdf.syntaxes import JSONLD, RDFXML, Syntax
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import (
     MAX_ITEM_BYTES,
@@ -18,6 +17,7 @@ from tom_graph.values.limits import (
     MAX_RDF_GROWTH,
     MAX_XML_NESTING,
 )
+from tom_graph.values.terms import Json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _NO_BRACKET = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++', re.DOTALL)

@@ -11,12 +11,14 @@ from typing import get_args
 
 import msgspec
 
+from tom_graph.events.event import Event
 from tom_graph.formats.iris import TOM
 from tom_graph.formats.mpai.schemas import schema_of
 from tom_graph.formats.rdf.naming import Role, class_name, concept, property_of, role_of
-from tom_graph.values.entries import Accepted, Json
-from tom_graph.values.items import Declaration, Event, Item, Record, kind_of
-from tom_graph.values.kinds import AnyItem
+from tom_graph.journal.entries import Accepted, AnyItem
+from tom_graph.values.declarations import Declaration
+from tom_graph.values.items import Item, Record, kind_of
+from tom_graph.values.terms import Json
 
 POSITION = f"{TOM}position"
 EXTENSION = f"{TOM}extension"

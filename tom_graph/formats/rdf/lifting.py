@@ -20,7 +20,7 @@ from tom_graph.formats.rdf.layouts import (
 from tom_graph.formats.rdf.naming import CHAINS
 from tom_graph.formats.rdf.strings import lifted
 from tom_graph.formats.rdf.terms import MISFIT, RDF, TYPE, json_literal, literal
-from tom_graph.values.entries import Json
+from tom_graph.values.terms import Json
 
 _STRINGS_REMEMBERED = 1 << 12
 

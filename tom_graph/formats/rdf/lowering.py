@@ -33,9 +33,9 @@ from tom_graph.formats.rdf.terms import (
     plain_value,
     utc_text,
 )
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_STATEMENTS
+from tom_graph.values.terms import Json
 
 ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment")
 """Properties that are no field, and that any node may have."""

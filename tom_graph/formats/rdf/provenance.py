@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from tom_graph.formats.iris import TOM
 from tom_graph.formats.rdf.terms import PROV, TYPE, literal
-from tom_graph.values.entries import Json
-from tom_graph.values.rule_files import STATUS_RULE
+from tom_graph.values.resources import STATUS_RULE
+from tom_graph.values.terms import Json
 
 _ALWAYS = [f"<{TYPE}> <{TOM}Proof>", f"<{TOM}firedRule> {literal(STATUS_RULE)}"]
 

@@ -19,9 +19,9 @@ from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
 from tom_graph.formats.rdf.shacl import shape_violations, violations
 from tom_graph.formats.rdf.strings import id_in, lowered
 from tom_graph.formats.rdf.terms import TYPE, Literal, compact, is_blank
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import Chain, mind_label, scenario_parts
+from tom_graph.values.terms import Json
 
 _ASSERTED, _HAND_WRITTEN, _INFERRED = range(3)
 _SHORTHAND = {

@@ -14,7 +14,7 @@ from tom_graph.formats.rdf.layouts import (
 from tom_graph.formats.rdf.lowering import ON_A_RECORD, ON_ANOTHER_ITEM, ON_ANY_NODE
 from tom_graph.formats.rdf.naming import Role
 from tom_graph.formats.rdf.terms import VOCABULARIES, compact, literal
-from tom_graph.values.entries import Json
+from tom_graph.values.terms import Json
 
 SH = "http://www.w3.org/ns/shacl#"
 SHAPE = "urn:tom-graph:shape#"

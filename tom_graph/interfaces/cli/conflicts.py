@@ -17,8 +17,8 @@ from tom_graph.interfaces.cli.terminal import (
     progress,
     say,
 )
-from tom_graph.values.entries import Json
 from tom_graph.values.names import scenario_label
+from tom_graph.values.terms import Json
 
 
 def conflicts(

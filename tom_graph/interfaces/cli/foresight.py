@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.foresight.planning import DEFAULT_LIMIT
 from tom_graph.interfaces.cli.options import At, Scenario, Source, Sources
 from tom_graph.interfaces.cli.reading import chain_given
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
@@ -19,6 +18,7 @@ from tom_graph.interfaces.cli.terminal import (
     report,
     say,
 )
+from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.values.names import mind_label, scenario_label
 
 _OUTCOMES = {True: "succeeds", False: "fails", None: "unknown"}

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from tom_graph import InputError
-from tom_graph.api.publishing import REQUEST_BYTES, RETRIES
 from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.interfaces.cli.options import At, Depth, Scenario
 from tom_graph.interfaces.cli.rdf import Base, Include, reporting_left_out
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, progress, say
+from tom_graph.sparql.results import REQUEST_BYTES, RETRIES
 
 
 def publish(

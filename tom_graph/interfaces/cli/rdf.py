@@ -11,9 +11,6 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.api.exporting import LeftOutWarning
-from tom_graph.api.sparql.results import Cell, Iri, Results
-from tom_graph.api.sparql.saved import saved_queries
 from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.rdf.terms import compact
 from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
@@ -30,6 +27,9 @@ from tom_graph.interfaces.cli.terminal import (
     say,
 )
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
+from tom_graph.reports.export import LeftOutWarning
+from tom_graph.sparql.querying import saved_queries
+from tom_graph.sparql.results import Cell, Iri, Results
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import value_text
 

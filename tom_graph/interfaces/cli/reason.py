@@ -12,7 +12,7 @@ import msgspec
 import typer
 
 from tom_graph import Conflict, World
-from tom_graph.api.reporting import written
+from tom_graph.findings import Derivation
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.interfaces.cli.cluster import ON_A_CLUSTER, Cluster, PartitionBytes, cluster_job
@@ -35,8 +35,7 @@ from tom_graph.interfaces.cli.terminal import (
     report,
     say,
 )
-from tom_graph.reasoning.tally import Tally
-from tom_graph.values.findings import Derivation
+from tom_graph.reports.listings import Tally, written
 from tom_graph.values.names import mind_label, scenario_label
 
 T = TypeVar("T")

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from tom_graph import InputError, World
-from tom_graph.api.access.granted import GrantedWorld
-from tom_graph.api.access.grants import Grant
-from tom_graph.api.access.tokens import Tokens
+from tom_graph.engine.grants import Grant
+from tom_graph.governance.tokens import Tokens
 from tom_graph.interfaces.cli.extras import needing_extra
 from tom_graph.interfaces.cli.options import (
     STANDARD_INPUT,
@@ -20,6 +19,7 @@ from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, report, say
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
+from tom_graph.world import granted
 
 token = typer.Typer(no_args_is_help=True, help="Make, list and revoke a server's tokens.")
 
@@ -124,7 +124,7 @@ def mcp(
     require_store_name(store)
     with World(store, create=not read_only) as world:
         log = access_log or _beside(store, "access.jsonl")
-        create_server(GrantedWorld(world, grant), log).run()
+        create_server(granted(world, grant), log).run()
 
 
 @token.command()

@@ -14,7 +14,7 @@ from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
 from tom_graph.interfaces.cli.reading import requested
 from tom_graph.interfaces.cli.terminal import progress
-from tom_graph.journal.discarding import discard_if_empty
+from tom_graph.journal.database import discard_if_empty
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 

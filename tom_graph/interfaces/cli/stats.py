@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.api.measuring import DEFAULT_SAMPLE
 from tom_graph.interfaces.cli.options import Scenario, Sources
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, say
-from tom_graph.values.entries import Json
+from tom_graph.questions.metrics import DEFAULT_SAMPLE
+from tom_graph.values.terms import Json
 
 _COUNTS = ("scenario", "agent", "topics", "modelled", "justified", "attitudes")
 

@@ -11,7 +11,7 @@ from tom_graph.interfaces.cli.options import Depth, Scenario, Source
 from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
 from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, report, say
-from tom_graph.reasoning.changes import Holding
+from tom_graph.reports.changes import Holding
 from tom_graph.values.errors import UnknownNameError
 from tom_graph.values.names import mind_label
 from tom_graph.values.terms import value_text

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tom_graph import add_catalogues
-from tom_graph.formats.languages import Register
+from tom_graph.language.phrasebook import Register
 
 Language = Annotated[str, typer.Option(metavar="TAG", help="The language of the sentences.")]
 Informal = Annotated[bool, typer.Option("--informal", help="Use that register.")]

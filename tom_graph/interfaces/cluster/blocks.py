@@ -9,10 +9,10 @@ from typing import cast
 
 from msgspec import Struct
 
-from tom_graph.api.loading import CurrentStage, checked, raw_items
+from tom_graph.engine.engine import Located
+from tom_graph.engine.loading import CurrentStage, checked, raw_items
 from tom_graph.formats.files import file_kind
 from tom_graph.formats.json_files import read_json
-from tom_graph.reasoning.engine import Located
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
 

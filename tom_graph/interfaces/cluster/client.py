@@ -14,8 +14,7 @@ from distributed import Client, KilledWorker
 from msgspec import Struct
 
 from tom_graph import LeftOutWarning, World
-from tom_graph.api.exporting import Include, reader_of
-from tom_graph.api.handle import When
+from tom_graph.engine.scope import When
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import export_lifting, only_scenario
@@ -25,7 +24,8 @@ from tom_graph.interfaces.cluster.blocks import Block, blocks_of
 from tom_graph.interfaces.cluster.shard import Run, fill, seal
 from tom_graph.interfaces.cluster.shuffle import shard_of, spill
 from tom_graph.interfaces.cluster.workspace import workspace_for
-from tom_graph.reasoning.tally import Tally
+from tom_graph.reports.export import Include, reader_of
+from tom_graph.reports.listings import Tally
 from tom_graph.values.errors import ClusterError, InputError, TomGraphError, UnknownNameError
 from tom_graph.values.names import chain_of, clean_name
 from tom_graph.values.policy import Reader

@@ -6,7 +6,7 @@ Deriving is not, and any part may read whatever else of its scenario its topics 
 
 import shutil
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,22 +16,22 @@ from distributed import get_worker
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from tom_graph.api.bulk import T, Work, collector_paused, plan_tasks, run_task
-from tom_graph.api.handle import When
-from tom_graph.api.reporting import written
-from tom_graph.api.world import World
+from tom_graph.engine.engine import Located
+from tom_graph.engine.scope import When
+from tom_graph.engine.view import Batch, View
+from tom_graph.engine.writing import is_shared
 from tom_graph.formats.mpai import Form
-from tom_graph.formats.rdf.dataset import Lifted, Lifting, with_listing
+from tom_graph.formats.rdf.dataset import Lifting
 from tom_graph.interfaces.cluster.shuffle import Chunk, chunks_for, may_be_for_all, shard_of
 from tom_graph.interfaces.cluster.workspace import Workspace
 from tom_graph.reasoning.derivation import Extent
-from tom_graph.reasoning.engine import Located
-from tom_graph.reasoning.tally import Tally
-from tom_graph.reasoning.view import Batch, View
-from tom_graph.values.domain import EVERY_SCENARIO
+from tom_graph.reports.bulk import T, Work, collector_paused, plan_tasks, run_task
+from tom_graph.reports.export import count_hidden_from, lifting_work, parts_of
+from tom_graph.reports.listings import Tally, written
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import DEFAULT_SCENARIO, Chain, scenario_label
+from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain, scenario_label
 from tom_graph.values.policy import Reader
+from tom_graph.world import World, scope_of
 
 _SCENARIOS_NAMED = 5
 
@@ -71,10 +71,8 @@ def fill(run: Run, conventions: str | None, spills: int, number: int) -> None:
     workspace = run.workspace
     with TemporaryDirectory(dir=get_worker().local_directory) as folder:
         path = Path(folder, "shard.tom")
-        with (
-            _Intake(path, shard_of(DEFAULT_SCENARIO, run.shards) == number) as intake,
-            intake.batch(),
-        ):
+        with World(path) as world, world.batch():
+            intake = _Intake(world, shard_of(DEFAULT_SCENARIO, run.shards) == number)
             chunks = chunks_for(workspace, number, spills)
             for _, of_one_file in groupby(chunks, lambda chunk: chunk.block.file):
                 intake.add_file(workspace, list(of_one_file), conventions)
@@ -88,15 +86,16 @@ def seal(path: Path) -> None:
     path.chmod(stat.S_IRUSR)
 
 
-class _Intake(World):
-    def __init__(self, path: Path, has_default_scenario: bool) -> None:
-        super().__init__(path)
+class _Intake:
+    def __init__(self, world: World, has_default_scenario: bool) -> None:
+        self._world = world
+        self._scope = scope_of(world)
         self._has_default_scenario = has_default_scenario
 
     def add_file(self, workspace: Workspace, chunks: list[Chunk], conventions: str | None) -> None:
         block = chunks[0].block
         if block.is_story:
-            self.add(block.path, format=block.format, conventions=conventions)
+            self._world.add(block.path, format=block.format, conventions=conventions)
             return
 
         def items() -> Iterator[Located]:
@@ -106,7 +105,7 @@ class _Intake(World):
                 yield from filter(self._takes, chunk.items(workspace))
 
         try:
-            self._engine.add(items())
+            self._scope.engine.add(items())
         except InputError as error:
             raise block.placed(error) from None
 
@@ -115,27 +114,34 @@ class _Intake(World):
         where, incoming = located
         if not may_be_for_all(item := incoming.item):
             return True
-        if self._is_shared(item):
+        if is_shared(self._scope, item):
             incoming.item = replace(item, scenario=EVERY_SCENARIO)
             return True
-        if self._view().selection.find(EVERY_SCENARIO, item.target):
+        if self._scope.view().selection.find(EVERY_SCENARIO, item.target):
             problem = "is also the id of a declaration for every scenario"
             fix = "On a cluster, give the two items different ids."
             raise InputError(problem, field="retract", value=item.target, fix=fix, where=where)
         return self._has_default_scenario
 
 
-class Shard(World):
-    """A world whose bulk work covers one part."""
+class Shard:
+    """A filled store, of which bulk work covers one part at a time."""
 
     _part: _Plan
 
     def __init__(self, run: Run, number: int) -> None:
-        super().__init__(run.workspace.shard(number), create=False, workers=1)
+        self._world = World(run.workspace.shard(number), create=False, workers=1)
+        self._scope = scope_of(self._world)
         self._run = run
         self._number = number
-        with self._engine:
-            self._seen = self._with_reader(run.reader)._snapshot(run.wall)
+        with self._scope.engine:
+            self._seen = self._scope.for_reader(run.reader).snapshot(run.wall)
+
+    def __enter__(self) -> "Shard":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._world.close()
 
     def divide(self, tasks_in_a_part: int) -> Survey:
         run, view = self._run, self._seen
@@ -152,7 +158,7 @@ class Shard(World):
             plan = _Plan(pieces, {key: depths[key] for key in covered & depths.keys()})
             with run.workspace.writing(run.workspace.plan(self._number, number)) as stream:
                 stream.write(json.encode(plan))
-        left_out = self._count_hidden_from(run.reader) if run.reader else 0
+        left_out = count_hidden_from(self._scope, keys, run.reader) if run.reader else 0
         return Survey(len(starts), keys[:_SCENARIOS_NAMED], left_out)
 
     def take_part(self, number: int) -> None:
@@ -164,14 +170,19 @@ class Shard(World):
 
     def write_records(self, form: Form | None, stream: IO[bytes]) -> Tally:
         tally = Tally()
-        for derivation in self.map(lambda each: each, at=self._run.at, depth=self._run.depth):
+        for derivation in self._map(Work(lambda each: each, self._run.at, Extent(self._run.depth))):
             tally.add(Tally.of(derivation))
-            records = [record for _, record in written(form, self._iris, derivation)]
+            records = [record for _, record in written(form, self._scope.iris, derivation)]
             stream.write(json.Encoder().encode_lines(records))
         return tally
 
     def document(self, lifting: Lifting) -> Iterator[bytes]:
-        return self._document(self._seen, lifting, self._run.at, self._run.depth)
+        """A scenario's events and declarations go in the part where it begins."""
+        run, first = self._run, self._part.pieces[0]
+        continued = first.scenario if isinstance(first, Batch) and not first.is_first else None
+        lifted = self._map(lifting_work(lifting, run.at, Extent(run.depth)))
+        parts = parts_of(self._scope.engine, self._seen, lifted, lifting, run.at, continued)
+        return lifting.document(parts)
 
     def _keys(self, view: View) -> list[str]:
         run = self._run
@@ -187,22 +198,13 @@ class Shard(World):
         reasoner = self._seen.reasoner(key)
         return reasoner.derive((), reasoner.instant(self._run.at), Extent(self._run.depth)).depth
 
-    def _map(self, work: Work[T], view: View | None = None) -> Iterator[T]:
+    def _map(self, work: Work[T]) -> Iterator[T]:
         for piece in self._part.pieces:
             depth = self._part.depths.get(_scenario_of(piece), work.extent.depth)
             own = replace(work, extent=replace(work.extent, depth=depth))
             with collector_paused():
                 results = run_task(self._seen, [piece], own)
             yield from results
-
-    def _scenario_parts(
-        self, view: View, key: str, lifted: Iterable[Lifted], lifting: Lifting, at: When | None
-    ) -> Iterator[bytes]:
-        """A scenario's events and declarations go in the part where it begins."""
-        first = self._part.pieces[0]
-        if isinstance(first, Batch) and first.scenario == key and not first.is_first:
-            return with_listing(lifted, lifting)
-        return super()._scenario_parts(view, key, lifted, lifting, at)
 
 
 def _scenario_of(piece: Batch | str) -> str:

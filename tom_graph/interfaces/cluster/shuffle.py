@@ -11,13 +11,12 @@ from zlib import crc32
 
 from msgspec import Struct, json
 
+from tom_graph.engine.engine import Located
 from tom_graph.interfaces.cluster.blocks import Block
 from tom_graph.interfaces.cluster.workspace import Workspace
-from tom_graph.reasoning.engine import Located
-from tom_graph.values.domain import EVERY_SCENARIO
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Item, Retract
-from tom_graph.values.names import DEFAULT_SCENARIO
+from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO
 
 _BYTES_HELD = 1 << 23
 _OFFSET_BYTES = 8

@@ -3,7 +3,7 @@
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import Lifting
 from tom_graph.interfaces.cluster.shard import Run, Shard, Survey
-from tom_graph.reasoning.tally import Tally
+from tom_graph.reports.listings import Tally
 from tom_graph.values.names import Chain
 
 Part = tuple[int, int]

@@ -7,7 +7,6 @@ from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
-from tom_graph.api.world import World
 from tom_graph.interfaces.http import (
     changes,
     foresight,
@@ -23,6 +22,7 @@ from tom_graph.interfaces.http.metrics import Metrics
 from tom_graph.interfaces.http.settings import MAX_BODY_BYTES, Settings
 from tom_graph.interfaces.http.sparql import Endpoint
 from tom_graph.interfaces.web import pages, routes
+from tom_graph.world import World
 
 _ROUTERS = (
     questions.router,

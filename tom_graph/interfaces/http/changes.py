@@ -8,11 +8,11 @@ from fastapi import APIRouter, Depends, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from tom_graph.api.access.granted import GrantedWorld
 from tom_graph.interfaces.http.callers import Caller
 from tom_graph.interfaces.http.gate import grant_of
 from tom_graph.interfaces.http.problems import REFUSALS, problem_of
 from tom_graph.interfaces.wire import requests, responses
+from tom_graph.world import World
 
 router = APIRouter(prefix="/api", tags=["Changes"])
 
@@ -31,7 +31,7 @@ def _start(
     instance: str | None = None,
     since: Annotated[int | None, Query(ge=0, description="A position; else now.")] = None,
     last_event_id: Annotated[int | None, Header(ge=0)] = None,
-) -> tuple[GrantedWorld, int]:
+) -> tuple[World, int]:
     """Whatever is wrong with the request is found here, while it can still get a status."""
     view = requests.scoped(world, scenario, instance)
     since = since if last_event_id is None else last_event_id
@@ -40,7 +40,7 @@ def _start(
 
 @router.get("/changes/stream", response_class=EventSourceResponse)
 async def subscribe(
-    request: Request, start: Annotated[tuple[GrantedWorld, int], Depends(_start)]
+    request: Request, start: Annotated[tuple[World, int], Depends(_start)]
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events named `changes`, each as /api/changes gives it, with `until` as its id."""
     view, position = start

@@ -4,6 +4,8 @@ from fastapi import APIRouter
 
 from tom_graph.interfaces.http.callers import Caller
 from tom_graph.interfaces.wire import requests, responses
+from tom_graph.planning.compliance import permission
+from tom_graph.world import scope_of
 
 router = APIRouter(prefix="/api", tags=["Reasons and foresight"])
 
@@ -48,7 +50,7 @@ def directives(asked: requests.Moment, world: Caller) -> object:
 @router.post("/check", response_model=responses.Permission)
 def check(asked: requests.Check, world: Caller) -> object:
     """Whether an utterance, or any other items, would break a directive. Nothing is stored."""
-    return asked.view(world).permission(asked.items)
+    return permission(scope_of(asked.view(world)), asked.items)
 
 
 @router.post("/ur-input")

@@ -9,14 +9,13 @@ from urllib.parse import urlsplit
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tom_graph.api.access.granted import GrantedWorld
-from tom_graph.api.access.grants import PUBLIC, Grant
-from tom_graph.api.access.log import log_access
-from tom_graph.api.world import World
+from tom_graph.engine.grants import PUBLIC, Grant
+from tom_graph.governance.tokens import log_access
 from tom_graph.interfaces.http.metrics import Metrics
 from tom_graph.interfaces.http.problems import REFUSALS, refusal, unauthorized
 from tom_graph.interfaces.http.settings import MAX_BODY_BYTES, Settings, is_address, is_loopback
 from tom_graph.values.errors import LimitError
+from tom_graph.world import World, granted
 
 _GUARDED = ("/api/", "/sparql", "/metrics")
 _FOR_ALL = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
@@ -35,9 +34,7 @@ class Gate:
         self._app = app
         self._settings = settings
         self._metrics = metrics
-        self._world_for = lru_cache(1024)(
-            partial(GrantedWorld, world, is_durable=settings.is_store)
-        )
+        self._world_for = lru_cache(1024)(partial(granted, world, is_durable=settings.is_store))
         self._is_own_host = lru_cache(64)(self._names_this_server)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import mimeparse
 
-from tom_graph.api.sparql.results import ROW_FORMATS
 from tom_graph.formats.rdf.syntaxes import JSONLD, RDFXML, SYNTAXES, TURTLE
+from tom_graph.sparql.results import ROW_FORMATS
 
 ROW_TYPES = tuple(ROW_FORMATS.values())
 GRAPH_TYPES = tuple(syntax.media_type for syntax in SYNTAXES)

@@ -18,5 +18,5 @@ async def health() -> dict[str, str]:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(request: Request, world: Caller) -> Response:
     """Requests by route and status, for Prometheus."""
-    world.require_unconfined("the server's metrics")
+    world.grant.require_unconfined("the server's metrics")
     return Response(request.app.state.metrics.text(), media_type=MEDIA_TYPE)

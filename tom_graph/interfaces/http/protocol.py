@@ -6,8 +6,8 @@ from urllib.parse import parse_qs
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from tom_graph.api.sparql.saved import query_text
 from tom_graph.interfaces.wire.requests import MAX_DEPTH
+from tom_graph.sparql.querying import query_text
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 

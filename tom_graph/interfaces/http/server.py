@@ -9,10 +9,10 @@ from contextlib import suppress
 import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from tom_graph.api.world import World
 from tom_graph.interfaces.http.app import create_app
 from tom_graph.interfaces.http.settings import MAX_HEAD_BYTES, Settings
 from tom_graph.values.errors import InputError, StoreError
+from tom_graph.world import World
 
 _GRACE_SECONDS = 2
 _FOLLOW_SECONDS = 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from tom_graph.api.access.tokens import Tokens
+from tom_graph.governance.tokens import Tokens
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 
 MAX_BODY_BYTES = 1 << 24

@@ -12,7 +12,6 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tom_graph.api.sparql.warm import stream_query_asked_at, warm_index
 from tom_graph.interfaces.http.description import describe
 from tom_graph.interfaces.http.negotiation import GRAPH_TYPES, ROW_TYPES, Accepted, negotiate
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
@@ -20,7 +19,9 @@ from tom_graph.interfaces.http.protocol import Options, parameters_of, query_of
 from tom_graph.interfaces.http.settings import Settings
 from tom_graph.interfaces.wire.requests import scoped
 from tom_graph.reasoning.sparql.pool import Query, Reply
+from tom_graph.sparql.querying import stream_query_asked_at, warm_index
 from tom_graph.values.errors import TomGraphError
+from tom_graph.world import scope_of
 
 HELD_BYTES = 1 << 22
 """Results go out in pieces of this size. Until the first, a failure still gets its status."""
@@ -96,7 +97,11 @@ class _Exchange:
 
     async def run(self) -> None:
         options, key = self._options, (self._options, self._accepted)
-        warm = warm_index(self._world, options.at, options.depth) if options.as_of is None else None
+        warm = (
+            warm_index(scope_of(self._world), options.at, options.depth)
+            if options.as_of is None
+            else None
+        )
         if warm and (kept := warm.recall(self._text, key)):
             await self._respond(*kept)
             return
@@ -186,8 +191,8 @@ class _Exchange:
     def _start(self, query: Query) -> AbstractContextManager[Reply]:
         options = self._options
         world = self._world if options.as_of is None else self._world.as_of(options.as_of)
-        world.require_affordable(options.depth)
-        return stream_query_asked_at(self._asked, world, query, options.at, options.depth)
+        scope_of(world).require_affordable(options.depth)
+        return stream_query_asked_at(self._asked, scope_of(world), query, options.at, options.depth)
 
     def _media_type(self, reply: Reply) -> str:
         kind = self._accepted.graph if reply.form == "graph" else self._accepted.rows

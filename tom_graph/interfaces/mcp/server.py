@@ -10,10 +10,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from tom_graph.api.access.granted import GrantedWorld
-from tom_graph.api.access.log import log_access
+from tom_graph.governance.tokens import log_access
 from tom_graph.interfaces.mcp.tools import Tools
 from tom_graph.values.errors import TomGraphError
+from tom_graph.world import World
 
 _INSTRUCTIONS = """\
 tom-graph tracks who knows what. Record what happens as it happens, with `record`: it works out who
@@ -30,7 +30,7 @@ You are {agent!r}. You may read only minds that begin with that name, and record
 own enter, leave, move, look and tell, and its own beliefs, desires and trust."""
 
 
-def create_server(world: GrantedWorld, access_log: Path) -> MCPServer:
+def create_server(world: World, access_log: Path) -> MCPServer:
     grant, tools = world.grant, Tools(world)
     instructions = _INSTRUCTIONS + (_FOR_AN_AGENT.format(agent=grant.agent) if grant.agent else "")
     server = MCPServer(

@@ -4,8 +4,6 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from tom_graph.api.access.granted import GrantedWorld
-from tom_graph.api.mind import Mind
 from tom_graph.interfaces.wire import responses
 from tom_graph.interfaces.wire.requests import (
     MAX_SUPPOSED,
@@ -16,7 +14,10 @@ from tom_graph.interfaces.wire.requests import (
     When,
     scoped,
 )
+from tom_graph.mind import Mind
+from tom_graph.planning.compliance import permission
 from tom_graph.values.errors import InputError
+from tom_graph.world import World, scope_of
 
 Scenario = Annotated[
     str | None, Field(description="A separate story or game. Nothing crosses scenarios.")
@@ -54,7 +55,7 @@ class Knowers(BaseModel):
 
 
 class Tools:
-    def __init__(self, world: GrantedWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
 
     def record(
@@ -182,9 +183,11 @@ class Tools:
         """
         claim = {"subject": subject, "predicate": predicate, "object": object, "negated": negated}
         tell = {"event": "tell", "speaker": speaker, "to": to, **claim}
-        return responses.Permission.model_validate(self._view(scenario).permission([tell]))
+        return responses.Permission.model_validate(
+            permission(scope_of(self._view(scenario)), [tell])
+        )
 
-    def _view(self, scenario: str | None, what_if: list[Json] | None = None) -> GrantedWorld:
+    def _view(self, scenario: str | None, what_if: list[Json] | None = None) -> World:
         view = scoped(self._world, scenario)
         return view.what_if(what_if) if what_if else view
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from tom_graph.api.access.granted import GrantedWorld
-from tom_graph.api.answers import Answer
-from tom_graph.api.mind import Mind
-from tom_graph.foresight.planning import DEFAULT_LIMIT
+from tom_graph.mind import Mind
+from tom_graph.planning.search import DEFAULT_LIMIT
+from tom_graph.questions.answers import Answer
 from tom_graph.values.terms import ConflictKind, ConflictStatus
+from tom_graph.world import World, scope_of
 
 MAX_SUPPOSED = 1000
 MAX_DEPTH = 10
@@ -37,7 +37,7 @@ Subject = Annotated[Name, Field(examples=["marble"])]
 Predicate = Annotated[Name | None, Field(description="By default the location, or the only one.")]
 
 
-def scoped(world: GrantedWorld, scenario: str | None, instance: str | None = None) -> GrantedWorld:
+def scoped(world: World, scenario: str | None, instance: str | None = None) -> World:
     if scenario is None and instance is None:
         return world
     return world.scenario(scenario or "", instance)
@@ -53,7 +53,7 @@ class Scoped(Strict):
     )
     instance: str | None = Field(default=None, description="MPAI's `MInstanceID`.")
 
-    def view(self, world: GrantedWorld) -> GrantedWorld:
+    def view(self, world: World) -> World:
         return scoped(world, self.scenario, self.instance)
 
 
@@ -64,7 +64,7 @@ class Reading(Scoped):
     )
     what_if: Items = Field([], max_length=MAX_SUPPOSED, description="Suppose these items too.")
 
-    def view(self, world: GrantedWorld) -> GrantedWorld:
+    def view(self, world: World) -> World:
         world = super().view(world)
         if self.as_of is not None:
             world = world.as_of(self.as_of)
@@ -83,9 +83,9 @@ class Moment(Reading):
 class Deep(Reading):
     depth: Depth = None
 
-    def view(self, world: GrantedWorld) -> GrantedWorld:
+    def view(self, world: World) -> World:
         world = super().view(world)
-        world.require_affordable(self.depth)
+        scope_of(world).require_affordable(self.depth)
         return world
 
 
@@ -96,7 +96,7 @@ class Listing(Deep, Moment):
 class InMind(Reading):
     mind: Chain = []
 
-    def held(self, world: GrantedWorld) -> Mind:
+    def held(self, world: World) -> Mind:
         return self.view(world).mind(*self.mind)
 
 
@@ -127,7 +127,7 @@ class Ask(Reading):
 class About(Topic, MindAt):
     before: When = None
 
-    def answer(self, world: GrantedWorld) -> Answer:
+    def answer(self, world: World) -> Answer:
         return self.held(world).about(self.subject, self.predicate, at=self.at, before=self.before)
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, computed_field
 
-from tom_graph.foresight import prediction
 from tom_graph.formats.items import item_json
 from tom_graph.interfaces.wire.requests import Json, Value
+from tom_graph.planning import prediction
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Status
 from tom_graph.values.time import Time

@@ -18,14 +18,17 @@ from tom_graph.formats.iris import RULE, TOM
 from tom_graph.formats.json_values import as_value
 from tom_graph.formats.rdf.parsing import parse_quads
 from tom_graph.formats.rdf.terms import prefixes
-from tom_graph.perception.axioms import IRIS
-from tom_graph.reasoning.inference.closure import Closure, Step, Tracing, Way
-from tom_graph.reasoning.inference.triples import (
+from tom_graph.minds.axioms import IRIS
+from tom_graph.reasoning.inference.closure import (
     NOT,
     OWN_IS,
     TYPE,
+    Closure,
     Key,
+    Tracing,
     Triple,
+    Warrant,
+    Way,
     is_sayable,
     node_of,
     value_in,
@@ -33,7 +36,7 @@ from tom_graph.reasoning.inference.triples import (
 )
 from tom_graph.reasoning.sparql.pool import Query, shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
-from tom_graph.values.domain import Rule
+from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, RuleError
 from tom_graph.values.limits import MAX_RULE_MATCH_BYTES, MAX_RULE_SECONDS
 
@@ -65,7 +68,7 @@ class Construct:
         """It may make values that no belief holds, and so go on for ever."""
         self.is_defeasible = False
         """A new belief may take one of its conclusions away."""
-        self._step = Step(f"the rule {name!r}", (Rule, name))
+        self._step = Warrant(f"the rule {name!r}", (Rule, name))
         self._patterns: list[_Pattern] = []
         self.names: set[Identifier] = set()
         """The IRIs that it mentions."""

@@ -2,31 +2,162 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.findings import Evidence
 from tom_graph.formats.iris import is_absolute
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.stance import Stance, clash
-from tom_graph.perception.timeline import Timeline
-from tom_graph.reasoning.inference.conclusions import Conclusion, Conclusions, recency_of
-from tom_graph.reasoning.inference.joined import Amendments, identity_of
-from tom_graph.reasoning.inference.program import Program
-from tom_graph.reasoning.inference.triples import (
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.axioms import reachable
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.stance import Basis, Ground, Inference, Stance, clash
+from tom_graph.minds.timeline import Timeline
+from tom_graph.reasoning.inference.closure import (
     SAME_AS,
+    Closure,
     Triple,
+    Warrant,
+    Way,
     is_sayable,
     predicate_in,
     predicate_term,
     spellings_of,
     text_of,
     triple_of,
+    value_in,
     value_term,
 )
-from tom_graph.values.findings import Evidence
+from tom_graph.reasoning.inference.program import Program
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import Slot
-from tom_graph.values.time import BEGINNING, Instant
+from tom_graph.values.terms import IDENTITY_PREDICATES, Access, Proposition, Slot
+from tom_graph.values.time import BEGINNING, FOREVER, Instant
+
+_SECRECY = {None: 0, Access.PUBLIC: 0, Access.RESTRICTED: 1, Access.PRIVATE: 2}
+
+_Merit = tuple[float, Instant]
+"""The strength of the weakest premise, and the time of the oldest."""
+
+
+class Amendments(Struct):
+    """How inference changes one slot of one mind."""
+
+    added: list[Stance] = []
+    changed: dict[tuple[str, bool, bool, Instant], Stance] = {}
+    """Copies of the mind's own stances: ended, strengthened, or refined."""
+    other_names: list[Stance] = []
+    """A single value again, under the other names that the mind has for it."""
+    drops_some: bool = False
+    """A conclusion gave way to something later."""
+    same: dict[str, set[str]] = {}
+    """For each value, the names that the mind holds to be the same."""
+
+
+def identity_of(stance: Stance) -> tuple[str, bool, bool, Instant]:
+    """A timeline may be made again, so its stances are not told apart as objects."""
+    return stance.value, stance.negated, stance.belief, stance.start
+
+
+class Conclusion(Struct):
+    stance: Stance
+    premises: tuple[Stance, ...]
+    recency: Instant
+    """Of two clashing beliefs, the more recent stands. Learning an identity makes none newer."""
+
+
+class Conclusions:
+    def __init__(
+        self,
+        scenario: Scenario,
+        closure: Closure,
+        beliefs: dict[Triple, Stance],
+        weigh: Callable[[Stance], tuple[Evidence, ...]],
+        instant: Instant,
+    ) -> None:
+        self._scenario = scenario
+        self._beliefs = beliefs
+        self._weigh = cache(weigh)
+        self._instant = instant
+        self._best: dict[Triple, Way] = {}
+        self._choose(closure)
+
+    def is_concluded(self, triple: Triple) -> bool:
+        """A belief that the mind holds anyway is concluded only if that makes it stronger."""
+        return triple in self._best
+
+    def of(self, triple: Triple, slot: Slot) -> Conclusion:
+        instant, best = self._instant, self._best
+        used = reachable([triple], lambda each: best[each].premises if each in best else ())
+        premises = tuple([self._beliefs[each] for each in used if each not in best])
+        steps = list(dict.fromkeys(best[each].step for each in reversed(used) if each in best))
+        leads = [premise.lead(instant) for premise in premises]
+        # Output takes its access from this entry.
+        entry = max(leads, key=lambda g: (_SECRECY[g.entry.item.access], g.start)).entry
+        strongest = [self._strongest(premise) for premise in premises]
+        weakest = min(strongest, key=lambda evidence: evidence.strength)
+        oldest = min(evidence.instant for evidence in strongest)
+        inference = Inference(
+            premises,
+            instant,
+            self._declarations(steps),
+            _texts(steps),
+            (Evidence("inference", weakest.strength, oldest, entry.id, weakest.origin),),
+        )
+        _, negated = predicate_in(triple[1])
+        proposition = Proposition(slot[0], slot[1], value_in(triple[2]), negated)
+        start = max(premise.start for premise in premises)
+        ground = Ground(proposition, entry, start, Basis.INFERRED, inference=inference)
+        substantial = [p for p in premises if p.proposition.predicate not in IDENTITY_PREDICATES]
+        recency = max(recency_of(premise, instant) for premise in substantial or premises)
+        return Conclusion(Stance(ground), premises, recency)
+
+    def _choose(self, closure: Closure) -> None:
+        """Only a strictly better way is taken, so none leads back to its own conclusion."""
+        merits: dict[Triple, _Merit] = {}
+
+        def merit(triple: Triple) -> _Merit | None:
+            if triple not in merits and (belief := self._beliefs.get(triple)):
+                evidence = self._strongest(belief)
+                merits[triple] = evidence.strength, evidence.instant
+            return merits.get(triple)
+
+        has_improved = True
+        while has_improved:
+            has_improved = False
+            for triple, ways in closure.ways.items():
+                for way in ways:
+                    offered = [found for premise in way.premises if (found := merit(premise))]
+                    if len(offered) < len(way.premises):
+                        continue
+                    held = merit(triple)
+                    if held and triple not in self._best:
+                        held = held[0], FOREVER
+                    if held is None or min(offered) > held:
+                        merits[triple], self._best[triple], has_improved = min(offered), way, True
+
+    def _strongest(self, premise: Stance) -> Evidence:
+        evidence = self._weigh(premise)
+        id = premise.lead(self._instant).entry.id
+        return evidence[0] if evidence else Evidence("other", 0.0, premise.start, id, id)
+
+    def _declarations(self, steps: list[Warrant]) -> tuple[Entry, ...]:
+        declared = self._scenario.declarations.declared
+        sources = dict.fromkeys(step.source for step in steps if step.source)
+        return tuple([e for kind, name in sources for e, d in declared(kind) if d.name == name])
+
+
+def _texts(steps: list[Warrant]) -> tuple[str, ...]:
+    """An unnamed class is left out where an axiom spells it out anyway."""
+    texts = [step.text for step in steps]
+    return tuple([t for t in texts if t[0] != "(" or sum(t in other for other in texts) == 1])
+
+
+def recency_of(stance: Stance, instant: Instant) -> Instant:
+    """What a speaker is only taken to believe gives way to anything that it concludes."""
+    lead = stance.lead(instant)
+    return BEGINNING if lead.basis is Basis.SPOKEN else lead.start
 
 
 class Deduction:
@@ -88,8 +219,8 @@ class Deduction:
         for node, term in dict.fromkeys(t[:2] for t in self._closure.ways if is_sayable(t)):
             subject, words = text_of(node), spellings_of(predicate_in(term)[0])
             if len(words) > 1:
-                files = self._plain.scenario.dossier(subject).files
-                used = tuple([word for word in words if (subject, word, "") in files])
+                matters = self._plain.scenario.subject(subject).matters
+                used = tuple([word for word in words if (subject, word, "") in matters])
                 words = used or (words[0 if is_absolute(subject) else 1],)
             slots += [(subject, word, "") for word in words]
         return list(dict.fromkeys(slots))

@@ -8,13 +8,23 @@ from rdflib import OWL, RDFS, BNode, URIRef
 from rdflib.paths import SequencePath
 from rdflib.term import Identifier
 
-from tom_graph.perception.axioms import Axioms, reachable
-from tom_graph.reasoning.inference.closure import Closure, Step, Tracing, Way
-from tom_graph.reasoning.inference.triples import SAME_AS, TYPE, Key, Triple, node_of, text_of
-from tom_graph.reasoning.proofs.glossary import local_name
-from tom_graph.values.domain import Ontology
+from tom_graph.language.phrases import local_name
+from tom_graph.minds.axioms import Axioms, reachable
+from tom_graph.reasoning.inference.closure import (
+    SAME_AS,
+    TYPE,
+    Closure,
+    Key,
+    Tracing,
+    Triple,
+    Warrant,
+    Way,
+    node_of,
+    text_of,
+)
+from tom_graph.values.declarations import Ontology
 
-IDENTITY = Step("sameAs")
+IDENTITY = Warrant("sameAs")
 
 _ABOUT_TERMS = frozenset(
     (RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty)
@@ -32,7 +42,7 @@ class Entailment(NamedTuple):
     """
 
     axiom: Triple
-    step: Step
+    step: Warrant
     reads: Sequence[Key]
     writes: Sequence[Key]
     joins: Sequence[Identifier]
@@ -52,7 +62,7 @@ class Entailments:
             reads, writes, joins = self._effect(subject, predicate, value)
             if reads:
                 triple = subject, predicate, value
-                step = Step(self._axiom_text(triple), (Ontology, names[axioms.sources[axiom]]))
+                step = Warrant(self._axiom_text(triple), (Ontology, names[axioms.sources[axiom]]))
                 for key in reads:
                     self._woken_by.setdefault(key, []).append(len(self.every))
                 self.every.append(Entailment(triple, step, reads, writes, joins))
@@ -171,7 +181,7 @@ class _Owlrl(OWLRL_Semantics):  # type: ignore[misc]
         self._step = IDENTITY
         super().__init__(self._beliefs, axioms=False, daxioms=False)
 
-    def fire(self, triple: Triple, step: Step, premises: list[Triple]) -> None:
+    def fire(self, triple: Triple, step: Warrant, premises: list[Triple]) -> None:
         self._step, self._beliefs.trail = step, premises
         self.rules(triple, cycle_num=2)
 

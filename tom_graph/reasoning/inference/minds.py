@@ -1,33 +1,102 @@
 """Minds whose timelines hold their conclusions too."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
 
-from tom_graph.perception.hearing import Hearing
-from tom_graph.perception.minds import Minds
-from tom_graph.perception.scenario import Scenario
-from tom_graph.perception.stance import Basis, Stance
-from tom_graph.perception.timeline import Timeline
-from tom_graph.reasoning.inference.deduction import Deduction
-from tom_graph.reasoning.inference.joined import Joined
-from tom_graph.reasoning.inference.program import Program, Sources, program_of
-from tom_graph.reasoning.inference.topics import Topic, Topics
-from tom_graph.reasoning.inference.triples import spellings_of
+from tom_graph.events.tell import Tell
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.hearing import Hearing
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.stance import Basis, Stance, by_start
+from tom_graph.minds.timeline import Timeline
+from tom_graph.reasoning.inference.closure import spellings_of
+from tom_graph.reasoning.inference.deduction import Amendments, Deduction, identity_of
+from tom_graph.reasoning.inference.program import Program, Sources, Topic, Topics, program_of
 from tom_graph.reasoning.judge import Conviction, Judge
-from tom_graph.values.domain import Ontology, Rule
-from tom_graph.values.entries import Entry
+from tom_graph.values.declarations import Ontology, Rule
 from tom_graph.values.errors import RuleError
-from tom_graph.values.items import Tell
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
+
+PastClash = Callable[[Stance, Instant, Instant], Stance | None]
 
 _MOST_DEDUCTIONS = 5000
 
 _Key = tuple[Chain, Topic, Instant]
 _Holders = dict[str, dict[Slot, list[Chain]]]
 """By subject and slot, the minds that conclude something on it."""
+
+
+class Joined(Timeline):
+    """Of the past it shows the mind's own stances, and the conclusions that have lasted."""
+
+    def __init__(self, own: Timeline, amendments: Amendments, past_clash: PastClash) -> None:
+        super().__init__(own.clashes, own.inside, own.floor)
+        self._own = own
+        self._amendments = amendments
+        self._past_clash = past_clash
+        self.stances = own.stances
+        if amendments.added or amendments.changed:
+            self.stances = sorted([*self._amended(own.stances), *amendments.added], key=by_start)
+
+    @property
+    def has_more_than_values(self) -> bool:
+        return self._own.has_more_than_values or bool(self._amendments.added)
+
+    def values(self, instant: Instant) -> list[Stance]:
+        is_single = self.clashes.single_valued
+        added = [s for s in self._amendments.added if is_single and not s.negated]
+        return self._standing(self._own.values(instant), added, instant)
+
+    def standing(self, instant: Instant) -> list[Stance]:
+        found = self._standing(self._own.standing(instant), self._amendments.added, instant)
+        return sorted(found, key=by_start)
+
+    def near(self, value: str, instant: Instant) -> list[Stance]:
+        amendments, is_single = self._amendments, self.clashes.single_valued
+        mates = self.clashes.mates.get(value, ())
+        added = [s for s in amendments.added if is_single or s.value == value or s.value in mates]
+        added += [stance for stance in amendments.other_names if stance.value == value]
+        found = self._standing(list(self._own.near(value, instant)), added, instant)
+        same = amendments.same.get(value, ())
+        return [stance for stance in found if stance.value not in same]
+
+    def find(
+        self, value: str, negated: bool, instant: Instant, belief: bool = True
+    ) -> Stance | None:
+        own = self._own.find(value, negated, instant, belief)
+        added = [
+            s for s in self._amendments.added if identity_of(s)[:3] == (value, negated, belief)
+        ]
+        return next(iter(self._standing([own] if own else [], added, instant)), None)
+
+    def last_clash(self, claim: Stance, after: Instant, until: Instant) -> Stance | None:
+        own = self._own.last_clash(claim, after, until)
+        if own and own.value in self._amendments.same.get(claim.value, ()):
+            own = None
+        if self.clashes.single_valued or claim.negated or claim.value in self.clashes.mates:
+            return self._past_clash(claim, own.start if own else after, until) or own
+        return own
+
+    def last_settled(self, instant: Instant) -> Instant:
+        return self._own.last_settled(instant)
+
+    def last_held(self, value: str, instant: Instant) -> Stance | None:
+        return self.find(value, False, instant) or self._own.last_held(value, instant)
+
+    def ever_affirmed(self) -> list[str]:
+        added = [stance.value for stance in self._amendments.added if not stance.negated]
+        return list(dict.fromkeys(self._own.ever_affirmed() + added))
+
+    def _amended(self, stances: list[Stance]) -> list[Stance]:
+        changed = self._amendments.changed
+        return [changed.get(identity_of(s), s) for s in stances] if changed else stances
+
+    def _standing(self, own: list[Stance], added: list[Stance], instant: Instant) -> list[Stance]:
+        return [s for s in (*self._amended(own), *added) if self.stands(s, instant)]
 
 
 class InferringMinds(Minds):
@@ -37,9 +106,9 @@ class InferringMinds(Minds):
         super().__init__(scenario)
         self._plain = Minds(scenario)
         self.sight = self._plain.sight
-        self.hearing = _InferringHearing(self)
+        self.hearing = _InferringHearing(self, self._plain)
         self.judge = _InferringJudge(self)
-        self._setting: object = None
+        self._declarations: object = None
         self._state: object = None
 
     @property
@@ -48,7 +117,7 @@ class InferringMinds(Minds):
 
     def take(self, entry: Entry) -> None:
         """An entry that the scenario has just been fed."""
-        if self._setting is self.scenario.setting and self.scenario.shows(entry):
+        if self._declarations is self.scenario.declarations and self.scenario.entries.shows(entry):
             self._topics.take(entry)
 
     def check_rules(self) -> None:
@@ -108,17 +177,17 @@ class InferringMinds(Minds):
 
     def _refresh(self) -> None:
         scenario = self.scenario
-        if self._setting is not scenario.setting:
+        if self._declarations is not scenario.declarations:
             ontologies, rules = (
                 tuple([(each.name, each.text) for _, each in declarations])
                 for declarations in (
-                    scenario.setting.declared(Ontology),
-                    scenario.setting.declared(Rule),
+                    scenario.declarations.declared(Ontology),
+                    scenario.declarations.declared(Rule),
                 )
             )
             self._program: Program = program_of(ontologies, rules)
             self._topics: Topics = Topics(self._plain, self._program)
-            self._setting = scenario.setting
+            self._declarations = scenario.declarations
         if self._state != (state := (scenario.version, scenario.era)):
             self._state = state
             self._forget()
@@ -234,7 +303,7 @@ class InferringMinds(Minds):
 
     def _with_way_out(self, error: RuleError) -> RuleError:
         """Later beliefs can set off a rule that was accepted, and every question then meets it."""
-        for entry, rule in self.scenario.setting.declared(Rule):
+        for entry, rule in self.scenario.declarations.declared(Rule):
             if error.where == f"rule {rule.name!r}":
                 advice = f"If it has been stored, retract {entry.id!r}."
                 if advice not in (error.fix or ""):
@@ -243,9 +312,13 @@ class InferringMinds(Minds):
 
 
 class _InferringHearing(Hearing):
+    def __init__(self, minds: Minds, plain: Minds) -> None:
+        super().__init__(minds, plain.sight)
+        self._plain = plain
+
     def own_stances(self, entry: Entry, tell: Tell) -> tuple[Chain, list[Stance], list[Stance]]:
         """Passing on what was seen or heard needs no inference, however long the rumour."""
-        found = self._minds.plain.hearing.own_stances(entry, tell)
+        found = self._plain.hearing.own_stances(entry, tell)
         is_passed_on = any(stance.grounds[0].basis is not Basis.SPOKEN for stance in found[1])
         return found if is_passed_on else super().own_stances(entry, tell)
 

@@ -8,9 +8,10 @@ from pyshacl.errors import ReportableRuntimeError
 from rdflib import SH, XSD, Graph, Literal, URIRef
 from rdflib.term import Identifier
 
+from tom_graph.findings import Breach
 from tom_graph.formats.rdf.terms import prefixes
-from tom_graph.perception.axioms import IRIS
-from tom_graph.reasoning.inference.triples import (
+from tom_graph.minds.axioms import IRIS
+from tom_graph.reasoning.inference.closure import (
     OWN_IS,
     TYPE,
     predicate_in,
@@ -18,7 +19,6 @@ from tom_graph.reasoning.inference.triples import (
     triple_of,
     value_in,
 )
-from tom_graph.values.domain import Breach
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Proposition

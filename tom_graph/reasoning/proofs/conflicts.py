@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from tom_graph.formats.languages import Text
-from tom_graph.perception.stance import Ground
-from tom_graph.perception.timeline import Timeline
-from tom_graph.reasoning.disputes import Side, record_id
+from tom_graph.findings import Camp, Conflict
+from tom_graph.language.phrases import Phrases, believing
+from tom_graph.minds.stance import Ground
+from tom_graph.minds.timeline import Timeline
+from tom_graph.reasoning.conflicts import Side, record_id
 from tom_graph.reasoning.proofs.explainer import Explainer
-from tom_graph.reasoning.proofs.phrases import Phrases, believing
-from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
+from tom_graph.reasoning.proofs.grounds import ProofStep, Question, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.findings import Camp, Conflict
 from tom_graph.values.names import Chain
-from tom_graph.values.rule_files import CONFLICT_RULE
+from tom_graph.values.resources import CONFLICT_RULE
 from tom_graph.values.terms import ConflictKind, Slot
+from tom_graph.values.text import Text
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_CAMPS = 4
@@ -23,7 +23,7 @@ _MINDS_OF_A_CAMP = 3
 
 def explain_conflict(
     reasoner: Reasoner, explainer: Explainer, conflict: Conflict, now: Instant
-) -> tuple[Step, list[Question]]:
+) -> tuple[ProofStep, list[Question]]:
     """Its proof, and the questions whose answers make it up."""
     camps = [list(_sides(reasoner, camp, now)) for camp in conflict.camps[:_MOST_CAMPS]]
     camps = [sides for sides in camps if sides]
@@ -49,7 +49,7 @@ def explain_conflict(
     if len(camps) > 1 and (instant != now or not conflict.current):
         text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
     rule = None if conflict.kind is ConflictKind.VIOLATION else CONFLICT_RULE
-    return Step(StepKind.CONCLUSION, text, because=tuple(steps), rule=rule), questions
+    return ProofStep(StepKind.CONCLUSION, text, because=tuple(steps), rule=rule), questions
 
 
 def side_of(reasoner: Reasoner, chain: Chain, slot: Slot, id: str, now: Instant) -> Side | None:
@@ -97,7 +97,7 @@ def _clashing_moment(reasoner: Reasoner, camps: list[list[Side]], now: Instant) 
 
 def _sides(reasoner: Reasoner, camp: Camp, now: Instant) -> Iterator[Side]:
     for chain, id in list(zip(camp.minds, camp.records, strict=False))[:_MINDS_OF_A_CAMP]:
-        if reasoner.scenario.confined_to in (None, *chain[:1]) and (
+        if reasoner.scenario.clearance.reads_mind(chain) and (
             side := side_of(reasoner, chain, camp.proposition.slot, id, now)
         ):
             yield side

@@ -5,17 +5,16 @@ from bisect import bisect_right
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.formats.languages import Person, Text
-from tom_graph.perception.stance import Basis, Ground, Stance, by_start
-from tom_graph.reasoning.judge import Assessment, Conviction, own_conviction, verdict_on_nothing
-from tom_graph.reasoning.proofs.grounds import Grounds
+from tom_graph.language.phrases import Phrases, believing, framed
+from tom_graph.minds.stance import Basis, Ground, Stance, by_start
+from tom_graph.reasoning.judge import Assessment, Conviction, own_conviction, ruling_on_nothing
+from tom_graph.reasoning.proofs.grounds import Grounds, ProofStep, Question, StepKind
 from tom_graph.reasoning.proofs.misses import Misses
-from tom_graph.reasoning.proofs.phrases import Phrases, believing, framed
-from tom_graph.reasoning.proofs.steps import Question, Step, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.rule_files import STATUS_RULE
+from tom_graph.values.resources import STATUS_RULE
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Status, value_text
+from tom_graph.values.text import Person, Text
 from tom_graph.values.time import BEGINNING, Instant
 
 _MOST_STANCES = 12
@@ -71,7 +70,7 @@ class Explainer:
         self._sees_reality = reasoner.judge.sees_reality
         self._missed: set[tuple[Chain, int]] = set()
 
-    def answer(self, question: Question) -> Step:
+    def answer(self, question: Question) -> ProofStep:
         chain, slot, instant = question.mind, question.slot, question.instant
         stances, holds = stances_asked(self._reasoner, question)
         every = [judged(self._reasoner, question, stance) for stance in stances]
@@ -94,15 +93,15 @@ class Explainer:
             unheard = is_wanting and not is_explained
             claims = self.misses.of_claims(chain, slot, since, instant, unheard=unheard)
             steps += [c for c in claims if all(c.item != step.item for step in steps)]
-        verdict = decisive.assessment.verdict if decisive else verdict_on_nothing()
+        ruling = decisive.assessment.ruling if decisive else ruling_on_nothing()
         text = self._conclusion(question, decisive, stances, holds)
-        return Step(
-            StepKind.CONCLUSION, text, chain, None, tuple(steps), rule=STATUS_RULE, row=verdict.row
+        return ProofStep(
+            StepKind.CONCLUSION, text, chain, None, tuple(steps), rule=STATUS_RULE, row=ruling.row
         )
 
     def contrast(
         self, chain: Chain, own: Ground, other: Ground, *, again: bool = False
-    ) -> list[Step]:
+    ) -> list[ProofStep]:
         """How a mind missed the later ground of another mind, or of reality."""
         key = chain, other.entry.seq
         if not chain or other.start <= own.start or key in self._missed:
@@ -111,7 +110,7 @@ class Explainer:
         step = self.misses.of_ground(chain, other, again=again)
         return [step] if step else []
 
-    def fact_against(self, chain: Chain, own: Ground, fact: Ground) -> list[Step]:
+    def fact_against(self, chain: Chain, own: Ground, fact: Ground) -> list[ProofStep]:
         """A fact that a mind is at odds with: how the mind missed it, or else where it is from."""
         again = own.basis is Basis.WITNESSED and len(chain) == 1
         if (chain, fact.entry.seq) in self._missed:
@@ -127,9 +126,9 @@ class Explainer:
                 question.mind, question.slot, question.instant, stances
             )
             every = [one for one in every if one.assessment.status is reply.status]
-        return min(every[::-1], key=lambda one: one.assessment.verdict.row, default=None)
+        return min(every[::-1], key=lambda one: one.assessment.ruling.row, default=None)
 
-    def _support(self, question: Question, stance: Stance) -> list[Step]:
+    def _support(self, question: Question, stance: Stance) -> list[ProofStep]:
         chain, instant = question.mind, question.instant
         own = _ground_of(stance, question.record) if question.record else None
         steps = (
@@ -145,7 +144,7 @@ class Explainer:
 
     def _opposition(
         self, question: Question, decisive: Judged, stances: list[Stance]
-    ) -> list[Step]:
+    ) -> list[ProofStep]:
         chain, instant, stance = question.mind, question.instant, decisive.stance
         assessment, own, steps = decisive.assessment, stance.lead(instant), []
         for role, party, standing in assessment.parties[1:]:
@@ -155,7 +154,7 @@ class Explainer:
                 self.grounds.use(party.lead(instant).entry)
         if not (chain and self._sees_reality):
             return steps
-        if assessment.verdict.truth is False and stance.belief:
+        if assessment.ruling.truth is False and stance.belief:
             steps += self._falsity(chain, stance, instant)
         elif assessment.status is Status.BELIEVED:
             steps += self._short_of_knowledge(chain, own, decisive)
@@ -164,14 +163,14 @@ class Explainer:
                 return steps + self._misattribution(chain, held.lead(instant), other, instant)
         return steps
 
-    def _falsity(self, chain: Chain, stance: Stance, instant: Instant) -> list[Step]:
+    def _falsity(self, chain: Chain, stance: Stance, instant: Instant) -> list[ProofStep]:
         """The first fact to clash with it since its latest ground, and the one that stands."""
         own, slot = stance.lead(instant), stance.proposition.slot
         real, judge = self._minds.timeline(REALITY, slot, instant), self._reasoner.judge
         standing = next(real.against(stance, instant), None)
         if standing is None:
             return []
-        steps: list[Step] = []
+        steps: list[ProofStep] = []
         index = bisect_right(real.stances, own.start, key=by_start)
         for first in real.stances[index : index + 1]:
             is_between = first.start < standing.start
@@ -179,11 +178,11 @@ class Explainer:
                 steps += self.contrast(chain, own, first.grounds[0])
         return steps + self.fact_against(chain, own, standing.lead(instant))
 
-    def _short_of_knowledge(self, chain: Chain, own: Ground, decisive: Judged) -> list[Step]:
+    def _short_of_knowledge(self, chain: Chain, own: Ground, decisive: Judged) -> list[ProofStep]:
         assessment, conviction = decisive.assessment, decisive.conviction
-        least = self._reasoner.scenario.setting.policy.min_strength
-        steps: list[Step] = []
-        if assessment.verdict.truth is None:
+        least = self._reasoner.scenario.declarations.policy.min_strength
+        steps: list[ProofStep] = []
+        if assessment.ruling.truth is None:
             text = Text("reality does not settle whether this is true")
         elif not conviction.aware:
             text = Text("it is true, but the belief is held without awareness")
@@ -194,22 +193,22 @@ class Explainer:
             text = Text(
                 "it is true, but no evidence for it reaches a strength of {least}", least=least
             )
-        return [*steps, Step(StepKind.REMARK, text, chain)]
+        return [*steps, ProofStep(StepKind.REMARK, text, chain)]
 
     def _misattribution(
         self, chain: Chain, own: Ground, other: Stance, instant: Instant
-    ) -> list[Step]:
+    ) -> list[ProofStep]:
         inner, theirs = chain[1:], other.lead(instant)
         because = self.grounds.of_stance(inner, other, instant)
         because += self.contrast(chain, own, theirs) + self.contrast(inner, theirs, own)
         text = Text("in fact {claim}", claim=self._phrases.held(inner, other.proposition))
-        return [Step(StepKind.REMARK, text, inner, None, tuple(because))]
+        return [ProofStep(StepKind.REMARK, text, inner, None, tuple(because))]
 
     def _unnoticed(
         self, chain: Chain, other_chain: Chain, slot: Slot, since: Instant, instant: Instant
-    ) -> list[Step]:
+    ) -> list[ProofStep]:
         """What gave another mind, or reality, its latest belief, and never reached this one."""
-        steps: list[Step] = []
+        steps: list[ProofStep] = []
         for stance in self._minds.beliefs(other_chain, slot, instant)[-1:]:
             ground = stance.lead(instant)
             is_news = ground.start > since or not self._minds.beliefs(chain, slot, instant)
@@ -244,7 +243,7 @@ class Explainer:
         if status is Status.KNOWN and len(chain) == 1:
             return Text("{who} knows that {claim}", who=Person(chain[0]), claim=claim)
         held = believing(chain, claim)
-        if decisive.assessment.verdict.divided:
+        if decisive.assessment.ruling.divided:
             return Text("{held}, which cannot all be true", held=held)
         if not chain:
             return held

@@ -1,21 +1,84 @@
-"""How a mind came by a stance. Testimony is followed from mouth to mouth."""
+"""The steps of a proof, and how a mind came by a stance, followed from mouth to mouth."""
 
+from collections.abc import Iterator
+from enum import StrEnum
+
+from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.formats.languages import Person, Text
-from tom_graph.perception.stance import Basis, Ground, Inference, Stance
-from tom_graph.perception.timeline import innermost
-from tom_graph.reasoning.proofs.phrases import Phrases, people
-from tom_graph.reasoning.proofs.steps import Step, StepKind
+from tom_graph.events.event import Event, Miss
+from tom_graph.events.tell import Tell
+from tom_graph.journal.entries import Entry
+from tom_graph.language.phrases import Phrases, sentence
+from tom_graph.minds.stance import Basis, Ground, Inference, Stance
+from tom_graph.minds.timeline import innermost
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Move, Record, Set, Tell
+from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import Instant, just_before
 
 _MOST_GROUNDS = 4
 _MOST_PREMISES = 50
+
+
+class StepKind(StrEnum):
+    CONCLUSION = "conclusion"
+    FACT = "fact"
+    RECORD = "record"
+    SEEN = "seen"
+    TOLD = "told"
+    SPOKEN = "spoken"
+    INFERRED = "inferred"
+    LIE = "lie"
+    MISSED = "missed"
+    REMARK = "remark"
+
+
+class ProofStep(Struct, frozen=True):
+    kind: StepKind
+    text: Text
+    """A clause, in no language yet."""
+    mind: Chain = ()
+    item: str | None = None
+    """The id of the record or event that it speaks of."""
+    because: tuple["ProofStep", ...] = ()
+    """For testimony: every earlier mouth, side by side, from the origin on."""
+    how: Miss | None = None
+    speaker: str | None = None
+    rule: str | None = None
+    row: int | None = None
+    """The row of the status table that fitted."""
+    shared: tuple["ProofStep", ...] = ()
+    """For testimony: the mouths before those of `because`, which stand elsewhere in the proof."""
+
+    def walk(self) -> Iterator["ProofStep"]:
+        """Reasons before what they lead to."""
+        for reason in self.because:
+            yield from reason.walk()
+        yield self
+
+    def story(self) -> list[Text]:
+        """Its sentences, in the order in which one would tell them."""
+        *reasons, last = [sentence(step.text) for step in self.walk()]
+        if reasons and self.kind is StepKind.CONCLUSION:
+            last = Text("So {clause}.", clause=self.text)
+        return [*reasons, last]
+
+
+class Question(Struct, frozen=True):
+    """What is to be explained: all that a mind holds on a slot, or a part of that."""
+
+    mind: Chain
+    slot: Slot
+    instant: Instant
+    claim: Proposition | None = None
+    """Whether the mind believes this."""
+    record: str | None = None
+    """The status of this record alone."""
+    around: tuple[str, ...] = ()
+    """Holders around the subject's own that the answer named instead."""
 
 
 class Grounds:
@@ -34,13 +97,13 @@ class Grounds:
 
     def use_trust(self, hearer: str, speaker: str, instant: Instant) -> None:
         scenario = self._reasoner.scenario
-        declared = scenario.setting.trust_declaration(hearer, speaker, instant)
+        declared = scenario.declarations.trust_declaration(hearer, speaker, instant)
         for entry in (
             [declared] if declared else scenario.society.trust_sources(hearer, speaker, instant)
         ):
             self.use(entry)
 
-    def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> list[Step]:
+    def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> list[ProofStep]:
         """Its latest ground, and those that give it the most evidence, oldest first."""
         lead = stance.lead(instant)
         chosen = {lead.entry.id: lead}
@@ -49,7 +112,7 @@ class Grounds:
         grounds = sorted(chosen.values(), key=lambda ground: (ground.start, ground.entry.seq))
         return [step for ground in grounds for step in self.of_ground(chain, ground)]
 
-    def of_ground(self, chain: Chain, ground: Ground) -> list[Step]:
+    def of_ground(self, chain: Chain, ground: Ground) -> list[ProofStep]:
         """Nothing, if the proof has it already."""
         if not self._take(chain, ground):
             return []
@@ -58,7 +121,7 @@ class Grounds:
             return [replace(self.step(chain, ground, fresh[::-1]), shared=shared[::-1])]
         return [self.step(chain, ground, tuple(self._behind(chain, ground)))]
 
-    def step(self, chain: Chain, ground: Ground, because: tuple[Step, ...] = ()) -> Step:
+    def step(self, chain: Chain, ground: Ground, because: tuple[ProofStep, ...] = ()) -> ProofStep:
         item, basis, speaker = ground.entry.item, ground.basis, None
         if ground.inference:
             kind, text = StepKind.INFERRED, self._inferred(chain, ground, ground.inference)
@@ -72,11 +135,11 @@ class Grounds:
             kind, text, speaker = StepKind.TOLD, self._heard(chain, item), item.speaker
         elif isinstance(item, Tell) and basis is Basis.SPOKEN:
             kind, speaker = StepKind.SPOKEN, item.speaker
-            text = Text("{said}, and is taken to believe it", said=self.phrases.event(item))
+            text = Text("{said}, and is taken to believe it", said=item.words(self.phrases))
         else:
             assert isinstance(item, Event)
             kind, text = StepKind.SEEN, self._seen(chain, ground, item)
-        return Step(kind, text, chain, ground.entry.id, because, None, speaker)
+        return ProofStep(kind, text, chain, ground.entry.id, because, None, speaker)
 
     def _take(self, chain: Chain, ground: Ground) -> bool:
         key = chain, ground.entry.seq, str(ground.proposition)
@@ -91,7 +154,7 @@ class Grounds:
         sources = dict.fromkeys(one.source for one in evidence if one.source in by_id)
         return [by_id[source] for source in sources][:_MOST_GROUNDS]
 
-    def _behind(self, chain: Chain, ground: Ground) -> list[Step]:
+    def _behind(self, chain: Chain, ground: Ground) -> list[ProofStep]:
         if inference := ground.inference:
             for entry in inference.entries:
                 self.use(entry)
@@ -113,13 +176,15 @@ class Grounds:
             return self.of_ground(chain, former.lead(before)) if former else []
         return []
 
-    def _trail(self, chain: Chain, ground: Ground) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
+    def _trail(
+        self, chain: Chain, ground: Ground
+    ) -> tuple[tuple[ProofStep, ...], tuple[ProofStep, ...]]:
         """The steps that the proof has already, and the new ones.
 
         Backwards, in a loop: a rumour can pass through more mouths than a stack has frames.
         """
-        shared: list[Step] = []
-        steps = fresh = list[Step]()
+        shared: list[ProofStep] = []
+        steps = fresh = list[ProofStep]()
         while ground.basis is Basis.TOLD and isinstance(tell := ground.entry.item, Tell):
             entry, before = ground.entry, just_before(ground.start)
             self.use_trust(chain[0], tell.speaker, ground.start)
@@ -130,7 +195,7 @@ class Grounds:
             if not agreeing:
                 who, claim = Person(tell.speaker), self.phrases.held(tell.mind, tell.proposition)
                 text = Text("{who} had no evidence that {claim}", who=who, claim=claim)
-                steps.append(Step(StepKind.REMARK, text, chain, entry.id))
+                steps.append(ProofStep(StepKind.REMARK, text, chain, entry.id))
                 break
             source = agreeing[0]
             ground = next(iter(self._strongest(chain, source, before)), source.lead(before))
@@ -139,14 +204,14 @@ class Grounds:
             steps.append(self.step(chain, ground))
         return tuple(shared), tuple(fresh)
 
-    def _lie(self, chain: Chain, entry: Entry, tell: Tell, opposing: list[Stance]) -> Step:
+    def _lie(self, chain: Chain, entry: Entry, tell: Tell, opposing: list[Stance]) -> ProofStep:
         own = [stance.lead(just_before(entry.instant)) for stance in opposing]
         because = tuple(self.step(chain, ground) for ground in own if self._take(chain, ground))
         for ground in own:
             if ground.basis is Basis.WITNESSED:  # What the liar saw need not be told twice.
                 self._take(REALITY, ground)
         text = Text("{who} then told a lie", who=Person(tell.speaker))
-        return Step(StepKind.LIE, text, chain, entry.id, because, speaker=tell.speaker)
+        return ProofStep(StepKind.LIE, text, chain, entry.id, because, speaker=tell.speaker)
 
     def _stated(self, chain: Chain, ground: Ground) -> Text:
         if not chain:
@@ -175,24 +240,24 @@ class Grounds:
         item, proposition, phrases = ground.entry.item, ground.proposition, self.phrases
         if not isinstance(item, Event):
             return Text("it is declared that {claim}", claim=phrases.clause(proposition))
-        if isinstance(item, Move) and item.what != proposition.subject:
+        if item.topic and item.topic != proposition.subject:
             what, holder = phrases.name(proposition.subject), value_text(proposition.object)
             return Text(
                 "{what} was in {holder} when {event}",
                 what=what,
                 holder=phrases.name(holder),
-                event=phrases.event(item),
+                event=item.words(phrases),
             )
-        return phrases.event(item)
+        return item.words(phrases)
 
     def _heard(self, chain: Chain, tell: Tell) -> Text:
         listeners = chain[: len(chain) - len(tell.mind)]
         first = listeners[0]
         if first in tell.secretly:
-            event = self.phrases.event(tell)
+            event = tell.words(self.phrases)
             told = Text("{who} was secretly listening when {event}", who=Person(first), event=event)
         else:
-            told = self.phrases.event(tell, next((a for a in listeners if a != tell.speaker), None))
+            told = tell.words(self.phrases, next((a for a in listeners if a != tell.speaker), None))
         if others := _others(listeners):
             return Text(
                 "{told}, and {first} took it that {who} believed it",
@@ -215,29 +280,25 @@ class Grounds:
 
     def _sight(self, who: Person, ground: Ground, event: Event) -> Text:
         proposition, phrases = ground.proposition, self.phrases
-        if isinstance(event, Set) or proposition.predicate != LOCATED_IN:
-            return Text("{who} saw that {claim}", who=who, claim=phrases.clause(proposition))
+        if ground.basis is Basis.WITNESSED:
+            return event.words_of_witness(who, phrases)
         what = phrases.name(proposition.subject)
         holder = phrases.name(value_text(proposition.object))
         if ground.basis is Basis.SEEN_LEAVING:
             if what == who:
                 return Text("{who} left {place}", who=who, place=holder)
             return Text("{who} saw {what} leave {place}", who=who, what=what, place=holder)
-        if ground.basis is Basis.WITNESSED:
-            if isinstance(event, Move) and event.by == event.to == who.name == holder.name:
-                return phrases.event(event)
-            if isinstance(holder, Person):
-                return Text("{who} saw {what} pass to {whom}", who=who, what=what, whom=holder)
-            return Text("{who} saw {what} put in {holder}", who=who, what=what, holder=holder)
         if ground.basis is Basis.SEEN_ABSENT:
             seen = Text(
                 "{who} saw that {what} was not in {holder}", who=who, what=what, holder=holder
             )
         else:
             seen = Text("{who} saw that {what} was in {holder}", who=who, what=what, holder=holder)
-        return Text("when {event}, {seen}", event=phrases.event(event), seen=seen)
+        return Text("when {event}, {seen}", event=event.words(phrases), seen=seen)
 
-    def containment(self, chain: Chain, inner: str, outer: str, instant: Instant) -> list[Step]:
+    def containment(
+        self, chain: Chain, inner: str, outer: str, instant: Instant
+    ) -> list[ProofStep]:
         """Why a mind, or reality, takes one holder to be inside another."""
         around = list(self._minds.enclosing(inner, instant, chain))
         names = [inner, *around[: around.index(outer)]] if outer in around else []

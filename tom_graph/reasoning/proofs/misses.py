@@ -3,17 +3,17 @@
 from bisect import bisect_left
 from operator import attrgetter
 
-from tom_graph.formats.languages import Person, Text
-from tom_graph.perception.roster import Scene, scenes_of
-from tom_graph.perception.stance import Basis, Ground
-from tom_graph.reasoning.proofs.grounds import Grounds
-from tom_graph.reasoning.proofs.steps import Miss, Step, StepKind
+from tom_graph.events.event import Event, Miss
+from tom_graph.events.tell import Tell
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.presence import Scene, scenes_of
+from tom_graph.minds.stance import Basis, Ground
+from tom_graph.reasoning.proofs.grounds import Grounds, ProofStep, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.entries import Entry
-from tom_graph.values.items import Event, Tell
 from tom_graph.values.names import Chain
 from tom_graph.values.policy import DISTRUST_BELOW
 from tom_graph.values.terms import LOCATED_IN, Slot, value_text
+from tom_graph.values.text import Person, Text
 from tom_graph.values.time import Instant, just_before
 
 _CLAIMS_SEARCHED = 50
@@ -26,7 +26,7 @@ class Misses:
         self._scenario = reasoner.scenario
         self._grounds = grounds
 
-    def of_ground(self, chain: Chain, ground: Ground, *, again: bool = False) -> Step | None:
+    def of_ground(self, chain: Chain, ground: Ground, *, again: bool = False) -> ProofStep | None:
         """How a mind missed what gave another mind, or reality, its stance.
 
         `again` says that the sentence before was about the mind's first agent.
@@ -37,51 +37,51 @@ class Misses:
         if ground.basis is Basis.SEEN_LEAVING:  # Where they went may not have been seen.
             happening = Text("{who} left", who=Person(ground.proposition.subject))
         else:
-            happening = phrases.event(event)
+            happening = event.words(phrases)
         return self._of_event(chain, ground.entry, happening, again)
 
     def of_claims(
         self, chain: Chain, slot: Slot, after: Instant, until: Instant, *, unheard: bool
-    ) -> list[Step]:
+    ) -> list[ProofStep]:
         """The last claim of a period that left a mind as it was, for each way in which one did.
 
         Without `unheard`, only those that it heard and turned down.
         """
-        file = self._scenario.file(slot)
-        scenes = file.heard.scenes() if file and file.heard else []
-        confined, found = self._scenario.confined_to, dict[Miss | None, Step]()
-        roster = self._scenario.roster
+        matter = self._scenario.matter(slot)
+        scenes = matter.heard.scenes() if matter and matter.heard else []
+        found: dict[Miss | None, ProofStep] = {}
+        presence = self._scenario.presence
         claims = [
             (scene.entry, tell)
             for scene in scenes
             if after < scene.instant <= until
             and isinstance(tell := scene.event, Tell)
             and chain[len(chain) - len(tell.mind) :] == tell.mind != chain
-            and (unheard or scene.reaches(chain[: len(chain) - len(tell.mind)], roster))
-            and (confined is None or scene.perceived_by(confined, roster))
+            and (unheard or scene.reaches(chain[: len(chain) - len(tell.mind)], presence))
+            and self._scenario.entries.knows_of(scene.entry)
         ]
         for entry, tell in reversed(claims[-_CLAIMS_SEARCHED:]):
             used = dict(self._grounds.used)
-            step = self._of_event(chain, entry, self._grounds.phrases.event(tell), False)
+            step = self._of_event(chain, entry, tell.words(self._grounds.phrases), False)
             if step and step.how not in found:
                 found[step.how] = step
             else:
                 self._grounds.used = used
         return list(found.values())[::-1]
 
-    def _of_event(self, chain: Chain, entry: Entry, event: Text, again: bool) -> Step | None:
-        item, roster = entry.item, self._scenario.roster
+    def _of_event(self, chain: Chain, entry: Entry, event: Text, again: bool) -> ProofStep | None:
+        item, presence = entry.item, self._scenario.presence
         listeners = chain[: len(chain) - len(item.mind)] if isinstance(item, Tell) else chain
         scenes = list(scenes_of(entry))
         if not (scenes and listeners):
             return None
         first = Person(chain[0], again)
-        perceived = [scene for scene in scenes if scene.perceived_by(chain[0], roster)]
+        perceived = [scene for scene in scenes if scene.perceived_by(chain[0], presence)]
         found: tuple[Miss, Text] | None
         if not perceived:
             found = self._absence(first, scenes, event)
-        elif not any(scene.reaches(listeners, roster) for scene in perceived):
-            absent = next(a for a in listeners[1:] if not perceived[0].has(a, roster))
+        elif not any(scene.reaches(listeners, presence) for scene in perceived):
+            absent = next(a for a in listeners[1:] if not perceived[0].has(a, presence))
             found = self._noticed_absence(first, Person(absent), perceived[:1], event)
         elif isinstance(item, Tell) and listeners != (item.speaker,):
             found = self._refusal(chain, entry, item, event)
@@ -90,11 +90,11 @@ class Misses:
         if found is None:
             return None
         self._grounds.use(entry)
-        return Step(StepKind.MISSED, found[1], chain, entry.id, (), found[0])
+        return ProofStep(StepKind.MISSED, found[1], chain, entry.id, (), found[0])
 
     def _absence(self, who: Person, scenes: list[Scene], event: Text) -> tuple[Miss, Text]:
-        roster = self._scenario.roster
-        if any(scene.has(who.name, roster) for scene in scenes):
+        presence = self._scenario.presence
+        if any(scene.has(who.name, presence) for scene in scenes):
             return Miss.DISTRACTED, Text("{who} was distracted when {event}", who=who, event=event)
         for scene in scenes:
             if departure := self._departure(who.name, scene):
@@ -102,11 +102,7 @@ class Misses:
                 return Miss.HAD_LEFT, Text("{who} had left when {event}", who=who, event=event)
         if scenes[0].place:
             return Miss.ELSEWHERE, Text("{who} was not there when {event}", who=who, event=event)
-        if isinstance(scenes[0].event, Tell):
-            text = Text("{who} was not among the hearers when {event}", who=who, event=event)
-            return Miss.NOT_A_HEARER, text
-        text = Text("{who} was not among the witnesses when {event}", who=who, event=event)
-        return Miss.NOT_A_WITNESS, text
+        return scenes[0].event.left_out(who, event)
 
     def _noticed_absence(
         self, who: Person, absent: Person, scenes: list[Scene], event: Text
@@ -123,11 +119,15 @@ class Misses:
 
     def _departure(self, agent: str, scene: Scene) -> Entry | None:
         """The event by which an agent last left a scene's place, if the reader may know of it."""
-        last = self._scenario.roster.last_there(agent, scene.place or "", scene.position)
-        placings = self._scenario.setting.placings.get(agent, [])
+        last = self._scenario.presence.last_there(agent, scene.place or "", scene.position)
+        placings = self._scenario.declarations.placings.get(agent, [])
         index = bisect_left(placings, last // 2, key=_seq)
         if index < len(placings) and placings[index].seq == last // 2:
-            return placings[index] if self._reasoner.may_know_of(placings[index]) else None
+            return (
+                placings[index]
+                if self._reasoner.scenario.entries.knows_of(placings[index])
+                else None
+            )
         return None
 
     def _refusal(
@@ -145,7 +145,7 @@ class Misses:
                     who=Person(chain[0]),
                     speaker=speaker,
                 )
-        elif scenario.setting.policy.testimony == "pairwise" and (
+        elif scenario.declarations.policy.testimony == "pairwise" and (
             len(listeners) > 2 or listeners[0] != tell.speaker
         ):
             text = Text("{event}, but pairwise testimony does not reach this mind", event=event)

@@ -4,15 +4,14 @@ from collections.abc import Iterable
 
 import msgspec
 
+from tom_graph.events.tell import Tell
+from tom_graph.findings import Evidence, Uncertainty, combined
 from tom_graph.formats.mpai.table_form import canonical_record
-from tom_graph.perception.stance import Stance
-from tom_graph.perception.timeline import innermost
+from tom_graph.minds.stance import Stance
+from tom_graph.minds.timeline import innermost
 from tom_graph.reasoning.proofs.explainer import stances_asked
-from tom_graph.reasoning.proofs.steps import Question
+from tom_graph.reasoning.proofs.grounds import Question
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.findings import Evidence
-from tom_graph.values.items import Tell
-from tom_graph.values.uncertainty import Uncertainty, combined
 
 
 def strength_of(reasoner: Reasoner, question: Question) -> float:

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from tom_graph.formats.mpai.neighbours import fields
 from tom_graph.formats.mpai.neighbours.fields import digest, fields_of, present
 from tom_graph.formats.mpai.neighbours.reading import objectives_of, wanted_by
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Names
-from tom_graph.values.terms import IS, LOCATED_IN
+from tom_graph.values.terms import IS, LOCATED_IN, Json
 
 _NAME = r"(?:the )?(.+?)"
 _HONESTY = re.compile(

@@ -11,11 +11,11 @@ from msgspec import inspect as types
 
 from tom_graph.formats.json_values import spelt_like
 from tom_graph.formats.mpai.table_form import without
-from tom_graph.formats.times import parse_time
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Fraction
 from tom_graph.values.names import Chain
+from tom_graph.values.terms import Json
+from tom_graph.values.time import parse_time
 
 HIGHEST_PRIORITY = 10
 PRIORITIES = {"low": 0.2, "normal": 0.5, "medium": 0.5, "high": 0.8}

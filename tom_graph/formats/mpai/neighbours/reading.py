@@ -20,11 +20,10 @@ from tom_graph.formats.mpai.neighbours.fields import (
 )
 from tom_graph.formats.mpai.table_form import canonical_record, without
 from tom_graph.values.aims import HAS, KNOWS, Attitude
-from tom_graph.values.entries import Json
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Record
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import LOCATED_IN, Proposition
+from tom_graph.values.terms import LOCATED_IN, Json, Proposition
 
 SOURCE_BELIEF = "SourceBelief"
 """The key of `Proposition` under which a record keeps the rest of the Belief that it came from."""

@@ -12,11 +12,10 @@ from tom_graph.formats.mpai.neighbours.fields import HIGHEST_PRIORITY, digest, p
 from tom_graph.formats.mpai.neighbours.reading import PAYLOAD, SOURCE_BELIEF, belief_id
 from tom_graph.formats.mpai.schema_form import simple_time
 from tom_graph.formats.mpai.table_form import without
+from tom_graph.journal.entries import AnyItem
 from tom_graph.values.aims import HAS, KNOWS, Attitude, Intention
-from tom_graph.values.entries import Json
-from tom_graph.values.kinds import AnyItem
 from tom_graph.values.names import Chain, scenario_parts
-from tom_graph.values.terms import LOCATED_IN, value_text
+from tom_graph.values.terms import LOCATED_IN, Json, value_text
 
 _LONGEST_DESCRIPTION = 2048
 _ACTIONS = {HAS: "fetch", KNOWS: "query"}

@@ -1,1 +1,0 @@
-"""`World` and `Mind`: the Python interface."""

@@ -1,1 +1,0 @@
-"""Callers other than the owner: their tokens, and what each may read and write."""

@@ -1,0 +1,1 @@
+"""Answering people: questions in words, and responses that keep secrets."""

@@ -1,0 +1,282 @@
+"""Answering a question that was put in words."""
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from msgspec.structs import replace
+
+from tom_graph.engine.scope import Scope
+from tom_graph.events.event import Event
+from tom_graph.language.stories.claims import DISCUSSED, attribute_of, propositions_of
+from tom_graph.language.stories.patterns import Slots, unreadable
+from tom_graph.language.stories.questions import QUESTIONS, read_question
+from tom_graph.language.stories.words import words_of
+from tom_graph.mind import Mind
+from tom_graph.questions.answers import Answer
+from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
+from tom_graph.values.items import Item
+from tom_graph.values.names import Chain, chain_of
+from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status, value_text
+
+_ARTICLE = re.compile(r"^(the|an?) ")
+_TIME = re.compile(r"(start(ing)? )?(day|weekday|date|time|hour|week|month|year)|start|when")
+_NEARLY = 0.8
+
+
+class Vocabulary:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._scenario = scope.reasoner().scenario
+
+    def agent(self, name: str) -> str:
+        """An unknown one is left for the mind to refuse."""
+        scenario = self._scenario
+        if not scenario.clearance.sees_reality:
+            return _only_match(name, self._names()) or name
+        return name if scenario.is_agent(name) else _only_match(name, scenario.agents()) or name
+
+    def find(self, name: str) -> str | None:
+        """The scenario's spelling of any name."""
+        scenario = self._scenario
+        if scenario.clearance.sees_reality and (
+            scenario.subject(name).matters or scenario.is_agent(name)
+        ):
+            return name
+        return _only_match(name, self._names())
+
+    def has(self, name: str) -> bool:
+        return self.find(name) is not None
+
+    def thing(self, name: str) -> str:
+        """An unheard-of name stands, unless it looks like a slip of the pen."""
+        if found := self.find(name):
+            return found
+        names = self._names()
+        if get_close_matches(_folded(name), map(_folded, names), 1, _NEARLY):
+            raise UnknownNameError(
+                "the scenario has no such name",
+                field="question",
+                value=name,
+                fix=did_you_mean(name, names),
+            )
+        return name
+
+    def time_of(self, subject: str, mind: Mind) -> str:
+        """The predicate that "when" asks for."""
+        if not self._scenario.clearance.sees_reality:
+            had = {answer.predicate for answer in mind.beliefs() if answer.subject == subject}
+        else:
+            had = {
+                slot[1]
+                for slot in self._scope.reasoner_of(mind.chain).minds.slots(
+                    subject, chain=mind.chain
+                )
+            }
+        times = {name for name in had if _TIME.fullmatch(_folded(name))}
+        if len(times) == 1 or not had:
+            return next(iter(times), "time")
+        raise InputError(
+            f"it is not clear which predicate of {subject!r} is its time",
+            field="question",
+            fix=f"Ask for one of these: {', '.join(sorted(times or had))}.",
+        )
+
+    def _names(self) -> set[str]:
+        scenario = self._scenario
+        if agent := scenario.clearance.agent:
+            # What else exists is not theirs to learn from a match or a hint.
+            held = Mind(self._scope, (agent,)).beliefs()
+            values = (value for answer in held for value in answer.values if isinstance(value, str))
+            return {agent, *(answer.subject for answer in held), *values}
+        declarations = scenario.declarations
+        return {
+            *scenario.subjects(),
+            *scenario.agents(),
+            *declarations.places,
+            *declarations.containers,
+        }
+
+
+def same_name(one: str, other: str) -> bool:
+    return _folded(one) == _folded(other)
+
+
+def _folded(name: str) -> str:
+    return _ARTICLE.sub("", name.casefold().replace("_", " ").replace("\u2019", "'"))
+
+
+def _only_match(name: str, names: Collection[str]) -> str | None:
+    if name in names:
+        return name
+    matches = sorted(other for other in names if same_name(name, other))
+    if len(matches) > 1:
+        fix = f"Write {' or '.join(map(repr, matches))}."
+        raise InputError("fits several names", field="question", value=name, fix=fix)
+    return matches[0] if matches else None
+
+
+class Inquiry:
+    """Has a method `_ask_<act>` for each act in the table of questions."""
+
+    def __init__(self, scope: Scope, text: str, frame: Chain = ()) -> None:
+        """`frame` is the mind that answers; by default, reality."""
+        self._scope = scope
+        self._question = question = read_question(text)
+        self._slots = slots = question.slots
+        self._reasoner = scope.reasoner()
+        self._vocabulary = vocabulary = Vocabulary(scope)
+        if question.loose and not all(map(vocabulary.has, _names(slots, "what"))):
+            raise unreadable("question", QUESTIONS, words_of(text))
+        if len(slots.get("what", ())) > 1:
+            raise InputError("asks about several things", field="question", fix="Ask about each.")
+        owners = [name.removesuffix("'s") for name in _names(slots, "whom")]
+        asked = map(vocabulary.agent, _names(slots, "mind") + owners)
+        self._mind = Mind(scope, chain_of((*frame, *asked)))
+
+    def answer(self) -> Answer:
+        answer: Answer = getattr(self, f"_ask_{self._question.act}")()
+        return answer
+
+    def _word(self, slot: str) -> str:
+        return "".join(_names(self._slots, slot))
+
+    def _ask_where(self) -> Answer:
+        return self._when_asked(self._vocabulary.thing(self._word("what")), LOCATED_IN)
+
+    def _ask_what(self) -> Answer:
+        if "time" in self._slots:
+            subject = self._vocabulary.thing(self._word("what"))
+            return self._when_asked(subject, self._vocabulary.time_of(subject, self._mind))
+        subject, predicate = attribute_of(self._word("what"), self._vocabulary.has)
+        subject = self._vocabulary.thing(subject)
+        return self._when_asked(subject, self._predicate(subject, predicate))
+
+    def _predicate(self, subject: str, asked: str) -> str | None:
+        """The scenario's spelling; none where the question leaves the predicate open."""
+        if not self._reasoner.scenario.clearance.sees_reality:
+            return None if asked == IS else asked
+        predicates = self._predicates(subject)
+        if asked in predicates:
+            return asked
+        fallback = None if asked == IS else asked
+        return next((other for other in predicates if same_name(asked, other)), fallback)
+
+    def _predicates(self, subject: str) -> list[str]:
+        return [slot[1] for slot in self._reasoner.minds.slots(subject, chain=self._mind.chain)]
+
+    def _when_asked(self, subject: str, predicate: str | None) -> Answer:
+        mind, when = self._mind, self._word("when")
+        if self._question.event:
+            event = self._event_id(*self._question.event)
+            at, before = (event, None) if when == "after" else (None, event)
+            return self._at_level(mind.about(subject, predicate, at=at, before=before))
+        for change in mind.history(subject, predicate) if when else ():
+            if (answer := self._at_level(change.answer)).values:
+                return answer
+        return self._at_level(mind.about(subject, predicate))
+
+    def _at_level(self, answer: Answer) -> Answer:
+        """The room or the container that was asked for, by the mind's own containment."""
+        level = self._word("level")
+        if not level:
+            return answer
+        places = self._reasoner.scenario.declarations.places
+        found: dict[str, None] = {}
+        for holder in map(value_text, answer.values):
+            around = self._reasoner.minds.enclosing(holder, answer.asking.instant, answer.mind)
+            fitting = (h for h in (holder, *around) if (h in places) != (level == "container"))
+            if name := next(fitting, None):
+                found[name] = None
+        if not found and level != "container":
+            # One can be told the room, and not know that the box is there.
+            slot = answer.subject, LOCATED_IN, ""
+            held = self._reasoner.minds.beliefs(answer.mind, slot, answer.asking.instant)
+            found = {s.value: None for s in held if s.value in places and not s.negated}
+        value = next(iter(found)) if len(found) == 1 else None
+        return replace(answer, value=value, values=tuple(found))
+
+    def _event_id(self, act: str, slots: Slots) -> str:
+        scenario = self._reasoner.scenario
+        for entry in scenario.selection.latest_first(scenario.key):
+            if _tells_of(act, slots, entry.item) and self._reasoner.find(entry.id):
+                return entry.id
+        raise InputError(
+            "the scenario has no such event",
+            field="question",
+            value=" ".join(_names(self._slots, "rest")),
+            fix="Name an entry, an exit, a move, a look or a claim, as the story tells it.",
+        )
+
+    def _ask_believes(self) -> Answer:
+        holds, answer = self._belief()
+        if not (holds or self._mind.chain or answer.values or answer.ruled_out):
+            return answer
+        return _verdict(answer, holds)
+
+    def _ask_knows(self) -> Answer:
+        holds, answer = self._belief()
+        return _verdict(answer, holds and self._is_knowledge(answer))
+
+    def _ask_knows_where(self) -> Answer:
+        answer = self._ask_where()
+        return _verdict(answer, bool(answer.values) and self._is_knowledge(answer))
+
+    def _is_knowledge(self, answer: Answer) -> bool:
+        """In "Anne thinks that Sally knows", it is Anne who judges Sally's belief."""
+        if len(answer.mind) == 1:
+            return answer.status is Status.KNOWN
+        judge = Mind(self._scope, answer.mind[:-1])
+        claims = [Proposition(answer.subject, answer.predicate, v) for v in answer.values] or [
+            Proposition(answer.subject, answer.predicate, v, True) for v in answer.ruled_out
+        ]
+        return all(_believes(judge, claim)[0] for claim in claims)
+
+    def _ask_knows_about(self) -> Answer:
+        return _verdict(*self._heard_of_topic())
+
+    def _ask_thinks_knows_about(self) -> Answer:
+        return _verdict(*self._heard_of_topic(), "knows about it", "does not know about it")
+
+    def _heard_of_topic(self) -> tuple[Answer, bool]:
+        topic = self._vocabulary.thing(self._word("topic"))
+        predicates = [DISCUSSED, *self._predicates(topic)]
+        answers = [self._mind.about(topic, predicate) for predicate in predicates]
+        answer = next((answer for answer in answers if answer.values), answers[0])
+        return answer, bool(answer.values)
+
+    def _belief(self) -> tuple[bool, Answer]:
+        [claim] = propositions_of(self._slots, self._vocabulary.has)
+        subject = self._vocabulary.thing(claim.subject)
+        predicate = self._predicate(subject, claim.predicate) or IS
+        value = claim.object
+        if isinstance(value, str):
+            held = self._mind.about(subject, predicate).values
+            spelt = self._vocabulary.thing(value) if predicate == LOCATED_IN else value
+            value = next((other for other in held if same_name(value_text(other), value)), spelt)
+        return _believes(self._mind, Proposition(subject, predicate, value, claim.negated))
+
+
+def _believes(mind: Mind, claim: Proposition) -> tuple[bool, Answer]:
+    belief = mind.believes(claim.subject, claim.predicate, claim.object, negated=claim.negated)
+    return belief.holds, belief.answer
+
+
+def _verdict(answer: Answer, holds: bool, yes: str = "yes", no: str = "no") -> Answer:
+    """A yes or a no, with the status and the reasons of the stance behind it."""
+    word = yes if holds else no
+    return replace(answer, value=word, values=(word,))
+
+
+def _names(slots: Slots, slot: str) -> list[str]:
+    return [mention.name for mention in slots.get(slot, ())]
+
+
+def _tells_of(act: str, slots: Slots, item: Item) -> bool:
+    """Whether a clause describes an item: each name in it has the same part there."""
+    parts = item.roles(act) if isinstance(item, Event) else None
+    return parts is not None and all(
+        any(same_name(name, str(other)) for other in names)
+        for slot, names in parts.items()
+        for name in _names(slots, slot)
+    )

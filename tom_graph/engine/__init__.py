@@ -1,0 +1,1 @@
+"""An open journal, the views that follow it, and the way of items into it."""

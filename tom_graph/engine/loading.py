@@ -1,0 +1,178 @@
+"""From whatever `add` is given to checked items, each with its place in the input."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
+
+from msgspec.structs import replace
+
+from tom_graph.engine.engine import Located
+from tom_graph.engine.scope import Scope
+from tom_graph.formats.files import file_kind, text_in
+from tom_graph.formats.items import read_item
+from tom_graph.formats.json_files import read_json
+from tom_graph.formats.mpai.ur_input import told_items
+from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
+from tom_graph.journal.database import is_store
+from tom_graph.minds.axioms import Axioms
+from tom_graph.minds.stage import ScenarioStage
+from tom_graph.values.declarations import TIMELESS, Document, Rule
+from tom_graph.values.errors import InputError
+from tom_graph.values.items import Retract
+from tom_graph.values.names import EVERY_SCENARIO, scenario_label
+
+if TYPE_CHECKING:
+    import rdflib
+
+Source: TypeAlias = (
+    "Mapping[str, Any] | Iterable[Mapping[str, Any]] | str | os.PathLike[str] | BinaryIO"
+    " | rdflib.Graph"
+)
+Raw = tuple[str, object, bytes | None]
+"""Where an item stood, the item, and its JSON text if that is at hand."""
+
+_FOR_EVERY_SCENARIO = (*TIMELESS, Retract)
+
+
+class CurrentStage:
+    """What a story's reader may ask of the scenario, as it stands after each sentence."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def _stage(self) -> ScenarioStage:
+        minds = self._scope.reasoner().minds.plain
+        return ScenarioStage(minds, minds.scenario.latest)
+
+    def is_agent(self, name: str) -> bool:
+        return self._stage().is_agent(name)
+
+    def is_place(self, name: str) -> bool:
+        return self._stage().is_place(name)
+
+    def is_container(self, name: str) -> bool:
+        return self._stage().is_container(name)
+
+    def holder_of(self, name: str) -> str | None:
+        return self._stage().holder_of(name)
+
+    def place_of(self, name: str) -> str | None:
+        return self._stage().place_of(name)
+
+
+def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
+    """Read each item, and put it in a view's scenario."""
+    for where, raw, given in _unfolded(raws):
+        try:
+            incoming = read_item(raw, given)
+            if isinstance(incoming.item, Document):
+                _check_document(incoming.item)
+        except InputError as error:
+            raise error.at(where) from None
+        named = incoming.item.scenario
+        if scenario is not None and named != scenario:
+            if named and named != EVERY_SCENARIO:
+                raise InputError(
+                    f"this view adds to the scenario {scenario_label(scenario)!r} alone",
+                    field="scenario",
+                    value=scenario_label(named),
+                    fix="Add the item to the world itself.",
+                    where=where,
+                )
+            incoming.item = replace(incoming.item, scenario=scenario)
+        item = incoming.item
+        if item.scenario == EVERY_SCENARIO and not isinstance(item, _FOR_EVERY_SCENARIO):
+            fix = "Only an ontology, rule, shapes, predicate, exclusive or policy can be for all."
+            problem = "stands for every scenario"
+            raise InputError(problem, field="scenario", value=item.scenario, fix=fix, where=where)
+        yield where, incoming
+
+
+def _unfolded(raws: Iterable[Raw]) -> Iterator[Raw]:
+    """A UR Input stands for the items by which its user has been told."""
+    for where, raw, given in raws:
+        if isinstance(raw, dict) and "EnhancedResponse" in raw:
+            try:
+                yield from ((where, item, None) for item in told_items(raw))
+            except InputError as error:
+                raise error.at(where) from None
+        else:
+            yield where, raw, given
+
+
+def _check_document(document: Document) -> None:
+    if isinstance(document, Rule):
+        from tom_graph.reasoning.inference.constructs import construct
+
+        construct(document.name, document.text)
+    else:
+        Axioms([document.text])
+
+
+def raw_items(
+    source: Source, format: str | None, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    if conventions is not None:
+        from tom_graph.language.stories.conventions import conventions_named
+
+        conventions_named(conventions)
+    if isinstance(source, Mapping):
+        yield "", source, None
+    elif isinstance(source, str | os.PathLike):
+        path = Path(source)
+        with open_data_file(path) as stream:
+            yield from _from_stream(stream, str(path), format, conventions, known)
+    elif isinstance(source, io.TextIOBase):
+        raise InputError(
+            "a stream must be binary", fix="Open the file with 'rb', or give its path."
+        )
+    elif hasattr(source, "read"):
+        name = str(getattr(source, "name", "input"))
+        yield from _from_stream(cast(BinaryIO, source), name, format, conventions, known)
+    elif is_rdflib_graph(source):
+        yield from _from_rdf(source, "graph", None)
+    elif isinstance(source, Iterable) and not isinstance(source, bytes):
+        yield from ((f"item {number}", raw, None) for number, raw in enumerate(source, 1))
+    else:
+        raise InputError("cannot be added", value=source, fix="Give a dict, a list, or a path.")
+
+
+def story_items(
+    text: str, name: str, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    from tom_graph.language.stories.narration import read_story
+
+    return ((where, raw, None) for where, raw in read_story(text, name, conventions, known))
+
+
+def open_data_file(path: Path) -> BinaryIO:
+    try:
+        if is_store(path):
+            fix = "Open it with `World(path)`, or export it and add the export."
+            raise InputError("is a store, not a data file", where=str(path), fix=fix)
+        return path.open("rb")
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        reason = getattr(error, "strerror", None) or str(error)
+        fix = "Give the path of a file. Use `add_story` for a story's text, and dicts for JSON."
+        raise InputError(f"cannot be read: {reason}", value=str(path), fix=fix) from error
+
+
+def _from_stream(
+    stream: BinaryIO, name: str, format: str | None, conventions: str | None, known: CurrentStage
+) -> Iterator[Raw]:
+    match file_kind(name, format):
+        case "story":
+            return story_items(text_in(stream.read(), name), name, conventions, known)
+        case "rdf":
+            return _from_rdf(stream, name, format)
+    return read_json(stream, name)
+
+
+def _from_rdf(source: Any, name: str, format: str | None) -> Iterator[Raw]:
+    from tom_graph.formats.rdf.reading import read_rdf
+
+    return ((where, raw, None) for where, raw in read_rdf(source, name, format))

@@ -1,0 +1,180 @@
+"""A world as one reader sees one selection of its journal."""
+
+from collections.abc import Iterable, Iterator
+from math import inf
+from weakref import WeakKeyDictionary, ref
+
+from cachetools import FIFOCache, LRUCache
+from msgspec import Struct
+
+from tom_graph.journal import filing
+from tom_graph.journal.entries import Entry
+from tom_graph.journal.selection import Selection
+from tom_graph.minds.acceptance import Acceptor, Clock
+from tom_graph.minds.clearance import Clearance, Screen
+from tom_graph.minds.scenario import Scenario
+from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.errors import AccessError
+from tom_graph.values.names import EVERY_SCENARIO, scenario_label
+from tom_graph.values.policy import Policy, Reader
+
+_MOST_SCENARIOS = 1024
+_MOST_SCREENS = 64
+MOST_FED = 5000
+"""Past this many new entries, loading afresh is quicker than catching up."""
+_MOST_CLOCKS = 200_000
+_STANCES_IN_A_BATCH = 2000
+
+
+class Batch(Struct, frozen=True):
+    """A run of one scenario's subjects: the unit of bulk work."""
+
+    scenario: str
+    subjects: tuple[str, ...]
+    size: int
+    """Roughly how many stances it holds."""
+    is_first: bool
+    is_last: bool
+
+
+class View:
+    def __init__(
+        self,
+        selection: Selection,
+        policy: Policy,
+        reader: Reader | None = None,
+        wall: float | None = None,
+        screen: Screen | None = None,
+    ) -> None:
+        self.selection = selection
+        self.policy = policy
+        self.reader = reader
+        """None for the world's owner."""
+        self.clearance = Clearance(reader, screen)
+        self.wall = wall
+        """The wall time that stands for now, if it is not the real one."""
+        self.epoch = 0
+        """That of the engine when this view last started afresh."""
+        self._reasoners: FIFOCache[str, Reasoner] = FIFOCache(_MOST_SCENARIOS)
+        self._clocks: dict[str, Clock] = {}
+        self._amended = selection.journal.amended
+        self._origin: ref[View] | None = None
+
+    def snapshot(self, reader: Reader | None, wall: float | None) -> "View":
+        """A view that later additions leave as it is. It copies what this one has loaded."""
+        selection = self.selection
+        pinned = Selection(selection.journal, selection.position, selection.hypothetical)
+        other = View(pinned, self.policy, reader, self.wall or wall)
+        if reader == self.reader:
+            other._origin = ref(self)
+        return other
+
+    def screened(self, key: str, screen: Screen) -> "View":
+        """This view less what a screen keeps out. The latest are kept, and fed what is new."""
+        given, kept = (
+            self.selection,
+            _screened.setdefault(self.reasoner(key), LRUCache(_MOST_SCREENS)),
+        )
+        view = kept.get(screen)
+        if view is None or not 0 <= given.position - view.selection.position <= MOST_FED:
+            selection = Selection(given.journal, given.position, given.hypothetical)
+            reader = Reader(agent=screen.user if self.reader is None else None)
+            view = kept[screen] = View(selection, self.policy, reader, self.wall, screen)
+        view.advance(list(given.journal.between(view.selection.position, given.position)))
+        return view
+
+    def advance(self, entries: Iterable[Entry], until: float = inf) -> None:
+        """Feed a pinned view the next entries. Those past `until` are hypothetical."""
+        for entry in entries:
+            if entry.seq <= until:
+                self.selection.until = entry.seq
+            else:
+                self.selection.suppose(entry)
+            self.feed(entry)
+
+    def reasoner(self, key: str) -> Reasoner:
+        if self._amended != self.selection.journal.amended:  # Something was erased meanwhile.
+            self.reset()
+        reasoner = self._reasoners.get(key)
+        if reasoner is not None:
+            reasoner.scenario.tidy()
+            return reasoner
+        if not self.clearance.reads_scenario(key):
+            raise AccessError(f"This reader may not read the scenario {scenario_label(key)!r}.")
+        reasoner = self._reasoners[key] = Reasoner(self._load(key))
+        return reasoner
+
+    def scenarios(self) -> list[str]:
+        """The keys of those in which the reader may see anything."""
+        keys = [key for key in self.selection.scenarios() if key != EVERY_SCENARIO]
+        if self.reader is None:
+            return keys
+        return [
+            k
+            for k in keys
+            if self.clearance.reads_scenario(k) and not self.reasoner(k).scenario.is_empty
+        ]
+
+    def batches(self, key: str) -> Iterator[Batch]:
+        """At least one, though the scenario may have no subjects."""
+        reasoner = self.reasoner(key)
+        eventful = self.selection.subjects_of_events(key)
+        crowd = len(reasoner.scenario.agents()) if eventful else 0
+        minds = crowd**2 if crowd <= MOST_AGENTS_AT_DEPTH_2 else crowd
+        subjects: list[str] = []
+        size, is_first = 0, True
+        for subject, entries in reasoner.minds.subjects().items():
+            if size >= _STANCES_IN_A_BATCH:
+                yield Batch(key, tuple(subjects), size, is_first, False)
+                subjects, size, is_first = [], 0, False
+            subjects.append(subject)
+            # Anything may be in plain sight of those who enter or look.
+            size += entries + (minds if subject in eventful or None in eventful else 0)
+        yield Batch(key, tuple(subjects), size, is_first, True)
+
+    def count_hidden_from(self, reader: Reader, key: str) -> int:
+        """How many items that this view holds another reader may not see."""
+        scenario = self.reasoner(key).scenario
+        clearance, governed = Clearance(reader), scenario.entries.tagged(filing.GOVERNED)
+        return sum(not clearance.sees(entry, scenario.presence) for entry in governed)
+
+    def acceptor(self) -> Acceptor:
+        if len(self._clocks) > _MOST_CLOCKS:
+            self._clocks.clear()
+        return Acceptor(self.selection, self._clocks, lambda key: self.reasoner(key).minds.plain)
+
+    def feed(self, entry: Entry) -> None:
+        """Take an entry that has just joined the selection."""
+        key = entry.item.scenario
+        if key == EVERY_SCENARIO:
+            self._reasoners.clear()
+        elif (reasoner := self._reasoners.get(key)) and not reasoner.feed(entry):
+            self.release(key)
+
+    def forget_clocks(self) -> None:
+        self._clocks.clear()
+
+    def release(self, key: str) -> None:
+        self._reasoners.pop(key, None)
+
+    def reset(self) -> None:
+        self._amended = self.selection.journal.amended
+        self._reasoners.clear()
+        self._clocks.clear()
+
+    def _load(self, key: str) -> Scenario:
+        origin = self._origin() if self._origin else None
+        if origin and key in origin._reasoners and self._holds_the_same_as(origin):
+            return origin.reasoner(key).scenario.fork(self.selection, self.wall)
+        return Scenario(key, self.selection, self.policy, self.clearance, self.wall)
+
+    def _holds_the_same_as(self, other: "View") -> bool:
+        mine, theirs = self.selection, other.selection
+        return mine.position == theirs.position and len(mine.hypothetical) == len(
+            theirs.hypothetical
+        )
+
+
+# A reasoner goes whenever the journal changes in a way that views cannot be fed.
+_screened: WeakKeyDictionary[Reasoner, LRUCache[Screen, View]] = WeakKeyDictionary()

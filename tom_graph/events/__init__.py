@@ -1,0 +1,13 @@
+"""What can happen. Each event has one file, with its checks, audience, effect and wording.
+
+To add one, write its file, list it here, and define its terms in ontology/tom.ttl.
+"""
+
+from tom_graph.events.enter import Enter
+from tom_graph.events.leave import Leave
+from tom_graph.events.look import Look
+from tom_graph.events.move import Move
+from tom_graph.events.set import Set
+from tom_graph.events.tell import Tell
+
+AnyEvent = Enter | Leave | Move | Look | Set | Tell

@@ -1,1 +1,0 @@
-"""What agents will do next, and what to tell them."""

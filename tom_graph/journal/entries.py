@@ -1,0 +1,156 @@
+"""An item on its way into the journal, and what is fixed when it is accepted."""
+
+from itertools import chain
+
+from msgspec import Struct
+
+from tom_graph.events import AnyEvent
+from tom_graph.events.event import Event, Staging
+from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
+from tom_graph.values.declarations import (
+    Agent,
+    Container,
+    Context,
+    Exclusive,
+    Group,
+    Label,
+    Ontology,
+    Place,
+    PolicyChange,
+    Predicate,
+    Rule,
+    Shapes,
+    Trust,
+)
+from tom_graph.values.items import Item, Names, Record, Retract, Review
+from tom_graph.values.terms import Proposition
+from tom_graph.values.time import Instant, expiry
+
+AnyItem = (
+    Record
+    | AnyEvent
+    | Place
+    | Container
+    | Agent
+    | Group
+    | Trust
+    | Predicate
+    | Exclusive
+    | PolicyChange
+    | Label
+    | Ontology
+    | Rule
+    | Shapes
+    | Desire
+    | Goal
+    | Intention
+    | Action
+    | Directive
+    | Context
+    | Retract
+    | Review
+)
+
+NEVER = float("inf")
+
+_NO_CONSENT = ("withdrawn", "denied")
+
+
+class Accepted(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """What output says of an item's acceptance, so that reading it back gives the same answers."""
+
+    id: str
+    tick: int
+    time: float | None = None
+    """The instant's clock reading; none if nothing dated came before."""
+    dated: bool | None = None
+    """The kind of that clock."""
+    order: int = 0
+    """Its place among the items of an export. RDF keeps no order of its own."""
+    staging: Staging | None = None
+    lineage: Names = ()
+    inferred_from: Names = ()
+    """For a record that the engine inferred: the ids of the items that it came from."""
+
+
+class Incoming(Struct, gc=False):
+    """An item that has been read and checked on its own."""
+
+    item: AnyItem
+    given: bytes
+    """Its JSON as given. For our own output read back: as it was first asserted."""
+    accepted: Accepted | None = None
+
+
+class Entry(Struct, omit_defaults=True, gc=False):
+    """An item in the journal."""
+
+    id: str
+    instant: Instant
+    item: AnyItem
+    stored: float
+    """Wall time, in seconds since 1970."""
+    dated: bool | None = None
+    """The kind of the scenario's clock, if anything had set it by then."""
+    staging: Staging | None = None
+    lineage: Names = ()
+    """Ancestors that came with it in an export, oldest first."""
+
+    # The journal fills these in from its own columns.
+    seq: int = 0
+    given: bytes = b""
+    retracted_by: int | None = None
+
+    def agents(self) -> Names:
+        """The agents that it names."""
+        names, staging = self.item.agents(), self.staging
+        if staging is None or not isinstance(self.item, Event):
+            return names
+        if staging.whereabouts or staging.members:  # An export's audience, less what put it there.
+            placed = (agent for agent, place in staging.whereabouts.items() if place)
+            names += (*placed, *chain.from_iterable(staging.members.values()))
+        audience = staging.audience
+        if audience and (audience.named or audience.groups):
+            # The audience tells the agents among the hearers and witnesses from the groups.
+            groups = {*self.item.actors(), *(self.item.witnesses or ())}.difference(audience.named)
+            return tuple(name for name in names if name not in groups) if groups else names
+        return names
+
+    def proposition(self) -> Proposition | None:
+        """What it states, claims or makes so."""
+        item = self.item
+        if type(item) is Record:
+            return item.proposition
+        return item.fact or item.claim if isinstance(item, Event) else None
+
+    def placings(self) -> dict[str, str | None]:
+        """Where it puts agents and containers, its own topic aside. None is no place."""
+        item, staging = self.item, self.staging
+        if type(item) is Container:
+            return {item.name: item.place} if item.place else {}
+        if staging is None or not (staging.departures or staging.arrivals or staging.holder_place):
+            return {}
+        places: dict[str, str | None] = dict.fromkeys(staging.departures) | staging.arrivals
+        if staging.holder_place and isinstance(item, Event) and item.shown_holder:
+            places[item.shown_holder] = staging.holder_place
+        return places
+
+    def retracts(self) -> str | None:
+        """The id of the item that it retracts or supersedes."""
+        item = self.item
+        if type(item) is Record:
+            return item.supersedes
+        return item.target if type(item) is Retract else None
+
+
+def served_until(entry: Entry) -> float:
+    """The wall time at which an entry stops being served to anybody, the owner included."""
+    item = entry.item
+    if consent_is_withdrawn(item):
+        return -NEVER
+    until = expiry(item.retention, entry.stored) if item.retention else None
+    return NEVER if until is None else until
+
+
+def consent_is_withdrawn(item: Item) -> bool:
+    return item.consent is not None and item.consent.strip().casefold() in _NO_CONSENT

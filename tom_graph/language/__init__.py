@@ -1,0 +1,1 @@
+"""Words: sentences for people, and stories and questions from them."""

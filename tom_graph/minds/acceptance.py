@@ -1,0 +1,219 @@
+"""Turning an incoming item into an entry: its id, its instant and its staging."""
+
+import time
+from collections.abc import Callable
+from hashlib import blake2b
+
+from msgspec import Struct, json
+
+from tom_graph.events.event import Event, Staging
+from tom_graph.formats.items import same_content
+from tom_graph.journal.entries import Accepted, Entry, Incoming
+from tom_graph.journal.selection import Selection
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.stage import ScenarioStage
+from tom_graph.values.aims import Aim
+from tom_graph.values.declarations import Container, Declaration
+from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
+from tom_graph.values.items import Item, Record, Retract, Review, kind_of
+from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
+
+_CLOCKS = {True: "dates", False: "plain numbers"}
+
+
+class Clock(Struct):
+    """Where a scenario's time stands."""
+
+    latest: Instant = (DAWN, 0)
+    dated: bool | None = None
+    last_event: Instant | None = None
+
+
+class Acceptor:
+    """Accepts the items of one call. The caller appends each entry before it brings the next."""
+
+    def __init__(
+        self, selection: Selection, clocks: dict[str, Clock], minds: Callable[[str], Minds]
+    ) -> None:
+        self._selection = selection
+        self._clocks = clocks
+        self._minds = minds
+        self._stored = time.time()
+        self._shared_instants: dict[str, Instant] = {}
+        """For each scenario, the instant that this call's undated records share."""
+        self._repeats: dict[str, int] = {}
+        self._ids_in_new: dict[str, set[str]] = {}
+        """For each scenario that this call began, all its ids. It saves asking the journal."""
+
+    def accept(self, incoming: Incoming) -> Entry | str:
+        """The new entry, or the id of an item that is there already."""
+        item, accepted = incoming.item, incoming.accepted
+        id = accepted.id if accepted else item.id
+        if accepted and accepted.inferred_from and self._has_all(item, accepted):
+            return accepted.id
+        is_named, clock = id is not None, self.clock(item.scenario)
+        ids = self._ids_in_new.get(item.scenario)
+        if id is None and type(item) is Record and item.at:
+            id = _generated_id(item)
+        while (
+            id
+            and (ids is None or id in ids)
+            and (existing := self._selection.find(item.scenario, id))
+        ):
+            if existing.given == incoming.given or same_content(incoming, existing):
+                return id
+            if is_named:
+                raise _id_taken(item, id)
+            id = _generated_id(item, json.encode(json.decode(incoming.given), order="sorted"))
+            is_named = True
+        dated = _clock_kind(item, accepted, clock.dated)
+        if accepted:
+            instant = (DAWN if accepted.time is None else accepted.time, accepted.tick)
+        else:
+            instant = self._instant(item, clock)
+        staging = self._staging(item, accepted, instant)
+        id = id or self._fresh_id(item, instant)
+        entry = Entry(id, instant, item, self._stored, dated, staging)
+        if accepted:
+            entry.lineage = accepted.lineage
+        if entry.retracts() == id:
+            raise InputError("names the item itself", field="supersedes", value=id)
+        clock.latest, clock.dated = max(clock.latest, instant), dated
+        if isinstance(item, Event):
+            clock.last_event = max(clock.last_event or instant, instant)
+        if ids is not None:
+            ids.add(id)
+        return entry
+
+    def clock(self, scenario: str) -> Clock:
+        clock = self._clocks.get(scenario)
+        if clock is None:
+            latest = next(self._selection.latest_first(scenario), None)
+            clock = Clock()
+            if latest:
+                clock = Clock(latest.instant, latest.dated, self._selection.last_event(scenario))
+            self._clocks[scenario] = clock
+            if latest is None:
+                self._ids_in_new[scenario] = set()
+        return clock
+
+    def _has_all(self, item: Item, accepted: Accepted) -> bool:
+        return all(self._selection.find(item.scenario, id) for id in accepted.inferred_from)
+
+    def _instant(self, item: Item, clock: Clock) -> Instant:
+        reading, tick = clock.latest
+        if isinstance(item, Event):
+            self._shared_instants.pop(item.scenario, None)
+            if item.at is None:
+                return reading, max(tick + 1, UNDATED_TICK)
+            return self._dated_event_instant(item, item.at, clock)
+        if isinstance(item, Retract | Review):
+            return clock.latest
+        if item.at:
+            return self._dated_instant(item.scenario, item.at.reading, clock)
+        shared = self._shared_instants.get(item.scenario)
+        if shared == clock.latest:
+            return clock.latest
+        if isinstance(item, Declaration):
+            return reading, tick + 1
+        shared = self._shared_instants[item.scenario] = reading, max(tick + 1, UNDATED_TICK)
+        return shared
+
+    def _dated_instant(self, scenario: str, reading: float, clock: Clock) -> Instant:
+        """After the events that its time has had so far, and together with its other records."""
+        if clock.last_event and clock.last_event[0] >= reading:
+            event = self._selection.last_event(scenario, (reading, UNDATED_TICK - 1))
+            if event and event[0] == reading:
+                return reading, event[1] + 1
+        return reading, 0
+
+    def _dated_event_instant(self, event: Event, at: Time, clock: Clock) -> Instant:
+        reading, tick = clock.latest
+        if at.reading >= reading:
+            return at.reading, tick + 1 if at.reading == reading else 1
+        selection = self._selection
+        if (
+            (event.moves_agents or not event.names_its_audience)
+            and clock.last_event
+            and clock.last_event[0] > at.reading
+        ):
+            raise ImpossibleEventError(
+                "is earlier than the scenario's last event",
+                field="at",
+                value=at.plain(),
+                fix="Add events in order of time. Only one that names its audience"
+                " (`witnesses` or `to`) and takes nobody anywhere can come late.",
+            )
+        end = at.reading, 2**62
+        previous = next(selection.latest_first(event.scenario, end), None)
+        is_same_time = previous is not None and previous.instant[0] == at.reading
+        return at.reading, previous.instant[1] + 1 if previous and is_same_time else 1
+
+    def _staging(self, item: Item, accepted: Accepted | None, instant: Instant) -> Staging | None:
+        if accepted and (accepted.staging or not isinstance(item, Event)):
+            return accepted.staging
+        if isinstance(item, Event):
+            return self._stage(item, instant).stage(item)
+        if isinstance(item, Container):
+            self._stage(item, instant).check_container(item)
+        elif isinstance(item, Retract):
+            target = self._selection.find(item.scenario, item.target)
+            if target is None:
+                raise UnknownNameError(
+                    "the scenario has no item with this id",
+                    field="retract",
+                    value=item.target,
+                    fix="Check the id, and name the item's scenario if it has one.",
+                )
+            if isinstance(target.item, Retract):
+                fix = "Add the item again, with a new id."
+                raise InputError("a retraction is final", field="retract", value=target.id, fix=fix)
+            return self._stage(item, instant).undo(target)
+        return None
+
+    def _stage(self, item: Item, instant: Instant) -> ScenarioStage:
+        minds = self._minds(item.scenario)
+        # Reading no further than the latest item leaves the timelines ready for this one.
+        return ScenarioStage(minds, min(instant, minds.scenario.latest))
+
+    def _fresh_id(self, item: Item, instant: Instant) -> str:
+        id = _generated_id(item, repr(instant).encode())
+        # No two events share an instant, but equal records may.
+        fresh = id
+        while not isinstance(item, Event) and self._selection.find(item.scenario, fresh):
+            repeat = self._repeats[id] = self._repeats.get(id, 1) + 1
+            fresh = f"{id}-{repeat}"
+        return fresh
+
+
+def _generated_id(item: Item, context: bytes = b"") -> str:
+    """From what the item means, so that its spelling makes no difference."""
+    return f"{kind_of(item)}-{blake2b(context + json.encode(item), digest_size=8).hexdigest()}"
+
+
+def _clock_kind(item: Item, accepted: Accepted | None, dated: bool | None) -> bool | None:
+    given, field = item.at, "at"
+    if type(item) is Record:
+        given, field = given or item.valid_from or item.valid_until, "Temporal"
+    elif given is None and isinstance(item, Aim):
+        given, field = item.until, "until"
+    own = given.dated if given else accepted.dated if accepted else None
+    if own is None or dated is None or own == dated:
+        return dated if own is None else own
+    raise InputError(
+        f"the scenario's clock shows {_CLOCKS[dated]}, not {_CLOCKS[own]}",
+        field=field,
+        value=given.plain() if given else None,
+        fix="Keep to one kind of time, or put this item in another scenario.",
+    )
+
+
+def _id_taken(item: Item, id: str) -> InputError:
+    is_record = isinstance(item, Record)
+    return InputError(
+        "another item already has this id",
+        field="KnowledgeID" if is_record else "id",
+        value=id,
+        fix="To correct a record, give the new one its own id and name the old one in"
+        " `Versioning.supersedes`; any other item can be retracted.",
+    )

@@ -1,0 +1,189 @@
+"""What a reader may see and do. Nothing else decides that.
+
+Hidden entries are left out before anything is derived, so they cannot shape an answer. A reader
+who is confined to an agent is further kept from reality, from other minds, and from the items
+that this agent did not perceive.
+"""
+
+import time
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from tom_graph.events.event import Event
+from tom_graph.formats.mpai.ur_input import FRAGMENT
+from tom_graph.journal import filing
+from tom_graph.journal.entries import NEVER, Entry, served_until
+from tom_graph.journal.selection import Selection
+from tom_graph.minds.presence import Presence, scenes_of, was_perceived
+from tom_graph.values.declarations import Context
+from tom_graph.values.errors import AccessError
+from tom_graph.values.items import Item, Record, Retract, Review
+from tom_graph.values.names import EVERY_SCENARIO, Chain
+from tom_graph.values.policy import Reader
+from tom_graph.values.terms import Access
+
+
+class Screen(Struct, frozen=True):
+    """What a response to a user may rest on: nothing restricted, and no other's private items."""
+
+    user: str
+    keeps_confidences: bool
+    """It also keeps out what reached only a named audience that the user was not in."""
+    released: frozenset[str] = frozenset()
+    """The ids of confidences that the user may hear all the same."""
+
+
+class Clearance:
+    """`reader` is None for the world's owner."""
+
+    __slots__ = ("_screen", "agent", "hides_items", "reader", "sees_reality")
+
+    def __init__(self, reader: Reader | None = None, screen: Screen | None = None) -> None:
+        self.reader = reader
+        self._screen = screen
+        # Behind a screen the user's private items count, but it is not the user who reads.
+        self.agent = reader.agent if reader and screen is None else None
+        """The agent to whom the reader is confined."""
+        self.sees_reality = self.agent is None
+        self.hides_items = screen is not None
+        """It may hide even items that have no `access`."""
+
+    def reads_scenario(self, key: str) -> bool:
+        allowed = self.reader.scenarios if self.reader else None
+        return allowed is None or key in allowed or key == EVERY_SCENARIO
+
+    def reads_mind(self, chain: Chain) -> bool:
+        return self.agent is None or chain[:1] == (self.agent,)
+
+    def require_mind(self, chain: Chain) -> None:
+        if not self.reads_mind(chain):
+            raise AccessError(f"This reader may read only minds that begin with {self.agent!r}.")
+
+    def require_reality(self, what: str) -> None:
+        if self.agent is not None:
+            raise AccessError(f"A reader confined to {self.agent!r} may not read {what}.")
+
+    def require_supposable(self, item: Item) -> None:
+        """Other items are played out in reality, and would show it: a look finds what is there."""
+        agent = self.agent
+        if agent is None or (isinstance(item, Event) and item.shows_nothing_to(agent)):
+            return
+        if item.keeper != agent or isinstance(item, Context) or getattr(item, "supersedes", None):
+            raise AccessError(
+                f"A reader confined to {agent!r} may suppose only its own claims, records,"
+                " aims, trust and leaving."
+            )
+
+    def sees(self, entry: Entry, presence: Presence) -> bool:
+        """Whether the reader's answers may be derived from an entry."""
+        item, reader, screen = entry.item, self.reader, self._screen
+        if (
+            screen
+            and screen.keeps_confidences
+            and entry.id not in screen.released
+            and is_confidence(entry, screen.user, presence)
+        ):
+            return False
+        if reader is None or item.access is None or item.access is Access.PUBLIC:
+            return True
+        if item.access is Access.RESTRICTED:
+            return reader.restricted
+        if reader.agent is None:
+            return False
+        if isinstance(item, Event):
+            return was_perceived(entry, reader.agent, presence)
+        return reader.agent in ((item.keeper,) if item.keeper else item.agents())
+
+    def knows_of(self, entry: Entry, presence: Presence) -> bool:
+        """Whether the reader may be told of an entry that it `sees`."""
+        if self.agent is None:
+            return True
+        if isinstance(entry.item, Record):
+            return entry.item.keeper == self.agent
+        return was_perceived(entry, self.agent, presence)
+
+
+def is_confidence(entry: Entry, user: str, presence: Presence) -> bool:
+    """Whether an entry reached only a named audience, to which the user is an outsider."""
+    item = entry.item
+    if item.access is Access.PUBLIC:
+        return False
+    if isinstance(item, Record):  # A response that was read back had an audience of one.
+        sources = (justification.source or "" for justification in item.justifications)
+        return item.keeper != user and any(source.startswith(FRAGMENT) for source in sources)
+    if not (isinstance(item, Event) and item.names_its_audience):
+        return False
+    return user not in item.secretly and not any(s.has(user, presence) for s in scenes_of(entry))
+
+
+class VisibleEntries:
+    """The entries of one scenario that are in force, and that one reader may see."""
+
+    def __init__(
+        self, key: str, selection: Selection, clearance: Clearance, presence: Presence
+    ) -> None:
+        self.key = key
+        self.selection = selection
+        self.clearance = clearance
+        self.presence = presence
+        self.served_until = NEVER
+        """The wall time at which the first of those shown so far passes its retention."""
+
+    def shows(self, entry: Entry) -> bool:
+        """Whether answers may be derived from an entry."""
+        item, selection = entry.item, self.selection
+        if (entry.retracted_by or selection.hypothetical) and selection.is_retracted(entry):
+            return False
+        if (item.retention or item.consent) and not self._is_served(entry):
+            return False
+        if type(item) is Review:  # It quotes the items in dispute.
+            if not all(map(self._is_served, self._found(item.rests_on))):
+                return False
+            if self.clearance.reader and not all(map(self.find, item.rests_on)):
+                return False
+        if item.access is None and not self.clearance.hides_items:
+            return True
+        return self.clearance.sees(entry, self.presence)
+
+    def find(self, id: str) -> Entry | None:
+        entry = self.selection.find(self.key, id)
+        return entry if entry and self.shows(entry) else None
+
+    def tagged(self, tag: str) -> Iterable[Entry]:
+        return filter(self.shows, self.selection.tagged(self.key, tag))
+
+    def every(self) -> Iterable[Entry]:
+        return filter(self.shows, self.selection.every(self.key))
+
+    def knows_of(self, entry: Entry) -> bool:
+        return self.clearance.knows_of(entry, self.presence)
+
+    def may_list(self, entry: Entry) -> bool:
+        """Whether an entry may appear in a history, retracted or not.
+
+        A retraction or a review speaks of other items, and is as hidden as they are.
+        """
+        item, wall = entry.item, time.time()
+        ids = item.rests_on if isinstance(item, Review) else ()
+        ids = (item.target,) if isinstance(item, Retract) else ids
+        return all(
+            served_until(each) > wall and self.clearance.sees(each, self.presence)
+            for each in (entry, *self._found(ids))
+        )
+
+    def may_hide_something(self) -> bool:
+        """Whether the journal's indexes could name what the reader may not know of."""
+        if self.clearance.reader is None:
+            return False
+        return self.clearance.hides_items or any(self.selection.tagged(self.key, filing.GOVERNED))
+
+    def _found(self, ids: Iterable[str]) -> Iterator[Entry]:
+        return filter(None, (self.selection.find(self.key, id) for id in ids))
+
+    def _is_served(self, entry: Entry) -> bool:
+        until = served_until(entry)
+        if until <= time.time():
+            return False
+        self.served_until = min(self.served_until, until)
+        return True

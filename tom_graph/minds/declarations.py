@@ -1,0 +1,129 @@
+"""What every topic of a scenario shares: declarations, and the events that open things to view."""
+
+from bisect import bisect_right, insort
+from operator import attrgetter
+from typing import TypeVar, cast
+
+import msgspec
+
+from tom_graph.events.event import Event
+from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import is_dated_after_undated
+from tom_graph.minds.presence import EventIndex, Growing, main_scene
+from tom_graph.values.declarations import Container, Declaration, Group, Place, PolicyChange, Trust
+from tom_graph.values.items import Names
+from tom_graph.values.policy import Policy
+from tom_graph.values.time import Instant
+
+D = TypeVar("D", bound=Declaration)
+
+_instant = attrgetter("instant")
+
+
+class Declarations(Growing):
+    """Made only from the entries that the reader may see."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.places: set[str] = set()
+        self.containers: dict[str, list[Entry]] = {}
+        """Each one's declarations in order of time, a move that made it one included."""
+        self.views: dict[str, EventIndex] = {}
+        """For each place or container, the scenes in which its content was in sight."""
+        self.placings: dict[str, list[Entry]] = {}
+        """For each agent or container, the entries here that changed where it is."""
+        self.distractions: dict[str, list[Entry]] = {}
+        self.last_dated_tick: dict[float, int] = {}
+        self.spellings: dict[str, str] = {}
+        """The names of places, containers and agents, by their case-folded form."""
+        self._declarations: dict[type, list[Entry]] = {}
+        self.groups: dict[str, list[Entry]] = {}
+        self._trust: dict[tuple[str, str], list[Entry]] = {}
+
+    def add(self, entry: Entry) -> None:
+        item, staging = entry.item, entry.staging
+        if isinstance(item, Declaration):
+            self._declare(entry)
+        for name in entry.placings():
+            self.placings.setdefault(name, []).append(entry)
+            self.spellings[name.casefold()] = name
+        if not (staging and isinstance(item, Event)):
+            return
+        for agent in item.distracted:
+            insort(self.distractions.setdefault(agent, []), entry, key=_instant)
+        if is_dated_after_undated(entry):
+            self.last_dated_tick[entry.instant[0]] = entry.instant[1]
+        if item.declared_place:
+            self._add_place(item.declared_place)
+        if staging.new_container and item.shown_holder:
+            self._add_container(item.shown_holder, entry)
+        for holder in item.opens_to_view(staging):
+            self._open_to_view(holder, entry)
+
+    def declared(self, kind: type[D]) -> list[tuple[Entry, D]]:
+        """The declarations of one kind, in journal order."""
+        return [(entry, cast(D, entry.item)) for entry in self._declarations.get(kind, ())]
+
+    def declares(self, base: type[Declaration]) -> bool:
+        """Whether it holds a declaration of a kind, or of any that derives from it."""
+        return any(issubclass(kind, base) for kind in self._declarations)
+
+    def is_see_through(self, name: str, instant: Instant) -> bool:
+        entry = _in_force(self.containers.get(name, []), instant)
+        return entry is not None and isinstance(entry.item, Container) and not entry.item.opaque
+
+    def is_closed_container(self, name: str, instant: Instant) -> bool:
+        """A thing that becomes a container later hides nothing yet."""
+        history = self.containers.get(name)
+        is_container = history is not None and history[0].instant <= instant
+        return is_container and not self.is_see_through(name, instant)
+
+    def was_ever_see_through(self, name: str) -> bool:
+        items = (entry.item for entry in self.containers.get(name, ()))
+        return any(isinstance(item, Container) and not item.opaque for item in items)
+
+    def members(self, group: str, instant: Instant) -> Names | None:
+        """Those of a declared group at an instant; before its first declaration, its first."""
+        history = self.groups.get(group)
+        item = (_in_force(history, instant) or history[0]).item if history else None
+        return item.members if isinstance(item, Group) else None
+
+    def trust_declaration(self, hearer: str, speaker: str, instant: Instant) -> Entry | None:
+        return _in_force(self._trust.get((hearer, speaker), []), instant)
+
+    def _declare(self, entry: Entry) -> None:
+        item = entry.item
+        self._declarations.setdefault(type(item), []).append(entry)
+        if isinstance(item, Place):
+            self._add_place(item.name)
+        elif isinstance(item, Container):
+            self._add_container(item.name, entry)
+            if item.place and item.place not in self.containers:
+                self._add_place(item.place)
+        elif isinstance(item, Group):
+            insort(self.groups.setdefault(item.name, []), entry, key=_instant)
+        elif isinstance(item, Trust):
+            insort(self._trust.setdefault((item.hearer, item.speaker), []), entry, key=_instant)
+        elif isinstance(item, PolicyChange):
+            settings = {name: getattr(item, name) for name in Policy.__struct_fields__}
+            changes = {name: value for name, value in settings.items() if value is not None}
+            self.policy = msgspec.structs.replace(self.policy, **changes)
+
+    def _add_place(self, name: str) -> None:
+        self.places.add(name)
+        self.spellings[name.casefold()] = name
+
+    def _add_container(self, name: str, entry: Entry) -> None:
+        insort(self.containers.setdefault(name, []), entry, key=_instant)
+        self.spellings[name.casefold()] = name
+
+    def _open_to_view(self, holder: str, entry: Entry) -> None:
+        if scene := main_scene(entry):
+            if holder not in self.views:
+                self.views[holder] = EventIndex()
+            self.views[holder].add(scene)
+
+
+def _in_force(history: list[Entry], instant: Instant) -> Entry | None:
+    index = bisect_right(history, instant, key=_instant)
+    return history[index - 1] if index else None

@@ -1,0 +1,218 @@
+"""The timeline of any mind, at any depth, made when it is first asked for.
+
+Nothing is kept for a mind until then. The search runs backwards to the last event that settled
+the matter for that mind, and only what came after is put in order.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from tom_graph.minds.hearing import Hearing
+from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.sight import Sight
+from tom_graph.minds.stance import Ground, Stance, by_start
+from tom_graph.minds.subjects import PredicateIndex
+from tom_graph.minds.timeline import Timeline
+from tom_graph.values.errors import LimitError
+from tom_graph.values.limits import MAX_CHAIN_LENGTH, MAX_MINDS_ON_A_SUBJECT
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, Slot
+from tom_graph.values.time import BEGINNING, Instant, just_before
+
+_MOST_TIMELINES = 200_000
+
+
+class Minds:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.sight = Sight(self)
+        self.hearing = Hearing(self, self.sight)
+        self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
+        self._era = scenario.era
+
+    @property
+    def plain(self) -> "Minds":
+        """The same minds without what they infer."""
+        return self
+
+    def subjects(self) -> dict[str, int]:
+        return self.scenario.subjects()
+
+    def slots(
+        self,
+        subject: str,
+        instant: Instant | None = None,
+        chain: Chain | None = None,
+        depth: int = 1,
+    ) -> list[Slot]:
+        """Those that items speak of.
+
+        Where minds infer, also those with a conclusion at the instant: in reality and one mind,
+        or else in the minds down to a depth.
+        """
+        return sorted(self.scenario.indexes[subject].matters)
+
+    def has_events(self, slot: Slot) -> bool:
+        """Whether an event may bear on the slot, so that any mind may have a stance on it."""
+        matter = self.scenario.matter(slot)
+        return matter is not None and self._has_events(slot, matter)
+
+    def may_conflict(self, slot: Slot) -> bool:
+        """Not if every item on the slot says the same."""
+        matter = self.scenario.matter(slot)
+        return matter is not None and len(matter.claims) > 1
+
+    def first_stated(self, chain: Chain, slot: Slot) -> Instant | None:
+        """When a mind's first record on a slot took effect."""
+        matter = self.scenario.matter(slot)
+        return matter.stated[chain][0].start if matter and chain in matter.stated else None
+
+    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
+        """The minds that records name, and those down to a depth that events give a stance."""
+        matter = self.scenario.matter(slot)
+        if matter is None:
+            return []
+        found = {chain for chain in matter.stated if chain}
+        if matter.group_minds:
+            found.update(self.scenario.society.member_minds(matter))
+        if self._has_events(slot, matter):
+            found.update([chain[cut:] for chain in found for cut in range(1, len(chain))])
+            found.update(self._reached(slot, matter, depth, instant))
+        return sorted(found)
+
+    def timeline(
+        self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
+    ) -> Timeline:
+        """A timeline that answers for an instant, or for the whole period from `since` to it."""
+        scenario = self.scenario
+        if self._era != scenario.era or len(self._timelines) > _MOST_TIMELINES:
+            self._era, self._timelines = scenario.era, {}
+        needed = since or instant
+        timeline = self._timelines.get((chain, slot))
+        if timeline and timeline.floor <= needed:
+            version, checked = timeline.checked
+            if instant <= timeline.folded or (version == scenario.version and instant <= checked):
+                return timeline
+            if not chain and timeline.taken == self._count_facts(slot):
+                return timeline
+        else:
+            timeline = None
+        return self._extend(timeline, chain, slot, instant, needed)
+
+    def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
+        """When a mind's stances on a slot may have changed, and the item that began one then."""
+        stances = self.timeline(chain, slot, until, BEGINNING).stances
+        causes: dict[Instant, str | None] = {stance.end: None for stance in stances}
+        return causes | {stance.start: stance.grounds[0].entry.id for stance in stances}
+
+    def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
+        """What a thing is directly in, if that is beyond dispute."""
+        if not self.scenario.indexes[name].holders:
+            return None
+        return self.timeline(chain, (name, LOCATED_IN, ""), instant).sole_value(instant)
+
+    def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]:
+        """What a thing is in, from the inside out."""
+        seen = {name}
+        while (holder := self.holder(name, instant, chain)) and holder not in seen:
+            yield holder
+            seen.add(name := holder)
+
+    def inside(self, chain: Chain, inner: str, outer: str, instant: Instant) -> bool:
+        """By reality's containment, or by that which the mind believes."""
+        if outer not in self.scenario.may_enclose(inner):
+            return False
+        return outer in self.enclosing(inner, instant) or (
+            chain != REALITY and outer in self.enclosing(inner, instant, chain)
+        )
+
+    def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
+        return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
+
+    def _count_facts(self, slot: Slot) -> int:
+        matter = self.scenario.matter(slot)
+        return len(matter.stated.get(REALITY, ())) if matter else 0
+
+    def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
+        if matter.seen or matter.heard or matter.glimpsed:
+            return True
+        return bool(self.scenario.declarations.views) and slot[1:] == (LOCATED_IN, "")
+
+    def _reached(
+        self, slot: Slot, matter: PredicateIndex, depth: int, instant: Instant
+    ) -> list[Chain]:
+        tracks = [matter.seen, matter.heard, matter.glimpsed, *self.sight.views_of(slot, instant)]
+        agents = set().union(*(track.agents(self.scenario.presence) for track in tracks if track))
+        agents.update(*matter.reported_minds)
+        found: list[Chain] = []
+        level = [REALITY]
+        if depth > MAX_CHAIN_LENGTH or (len(agents) - 1) ** depth > MAX_MINDS_ON_A_SUBJECT:
+            raise LimitError(
+                f"is too deep to list the minds of the {len(agents):,} agents near {slot[0]!r}",
+                field="depth",
+                value=depth,
+                fix="Lower it. A question can name a mind of any depth.",
+            )
+        for _ in range(depth):
+            level = [(*c, agent) for c in level for agent in agents if c[-1:] != (agent,)]
+            holding = [c for c in level if self.timeline(c, slot, instant).stances]
+            found += holding
+            # A claim may reach [a, b] and not [a]. What is seen never does.
+            level = level if matter.heard else holding
+        return found
+
+    def _extend(
+        self, timeline: Timeline | None, chain: Chain, slot: Slot, until: Instant, needed: Instant
+    ) -> Timeline:
+        scenario = self.scenario
+        matter = scenario.matter(slot) or PredicateIndex(scenario.clashes(slot[1]))
+        perceives = chain and self._has_events(slot, matter)
+        after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
+        grounds: list[Ground] = []
+        if perceives:
+            limit = until
+            while ground := self.sight.last_settling(chain, slot, matter, after, limit):
+                grounds.append(ground)
+                limit = just_before(ground.start)
+                if ground.start <= needed:
+                    timeline, floor, after = None, ground.start, ground.start
+                    break
+            grounds += self.hearing.grounds(chain, matter, after, until)
+        if stated := matter.stated.get(chain):
+            if timeline or perceives or until < stated[-1].start:
+                first = bisect_right(stated, after, key=by_start)
+                stated = stated[first : bisect_right(stated, until, key=by_start)]
+            grounds += stated
+        if matter.group_minds and chain:
+            shared = scenario.society.shared_grounds(chain, matter)
+            grounds += [ground for ground in shared if after < ground.start <= until]
+        if perceives or matter.group_minds:
+            grounds.sort(key=by_start)
+        if timeline is None:
+            inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None
+            around = scenario.may_enclose if inside else None
+            timeline = self._timelines[chain, slot] = Timeline(
+                matter.clashes, inside, floor, around
+            )
+        # Containment can lead back to this timeline, which then answers with what it has so far.
+        timeline.checked = scenario.version, until
+        notices_absence = perceives and scenario.declarations.views and slot[1:] == (LOCATED_IN, "")
+        for instant, together in groupby(grounds, key=by_start):
+            if notices_absence:
+                self.sight.notice_absence(chain, timeline, just_before(instant))
+            taken = list(together)
+            if matter.heard:
+                taken = [g for g in taken if self.hearing.takes_hold(chain, g, timeline)]
+            if taken:
+                timeline.add(taken)
+            timeline.folded = instant
+        timeline.taken += len(grounds)
+        if notices_absence:
+            self.sight.notice_absence(chain, timeline, until)
+        if timeline.folded < (known := until if until < scenario.latest else scenario.latest):
+            timeline.folded = known
+        if scenario.settled < timeline.folded:
+            scenario.settled = timeline.folded
+        return timeline

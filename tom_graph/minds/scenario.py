@@ -1,0 +1,292 @@
+"""One scenario as one reader may see it: loaded from the journal as questions need it."""
+
+import time
+from bisect import bisect_right
+from copy import copy
+
+from tom_graph.events.event import Event
+from tom_graph.journal import filing
+from tom_graph.journal.entries import NEVER, Entry
+from tom_graph.journal.filing import speaks_of_identity
+from tom_graph.journal.selection import Selection
+from tom_graph.minds.clashes import ClashBook
+from tom_graph.minds.clearance import Clearance, VisibleEntries
+from tom_graph.minds.declarations import Declarations
+from tom_graph.minds.presence import Presence, duplicate
+from tom_graph.minds.society import Society
+from tom_graph.minds.subjects import PredicateIndex, SubjectIndex, SubjectIndexes
+from tom_graph.values.declarations import (
+    Exclusive,
+    Group,
+    Ontology,
+    PolicyChange,
+    Predicate,
+    Rule,
+    Trust,
+)
+from tom_graph.values.items import Record, Retract, Review
+from tom_graph.values.names import EVERY_SCENARIO
+from tom_graph.values.policy import Policy
+from tom_graph.values.terms import Slot
+from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
+
+STANCE = "stance"
+"""The word that begins the ids of inferred records."""
+
+_MOST_INDEXES = 20_000
+_CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
+
+
+class Scenario:
+    _agents: set[str]
+    _has_all_agents: bool
+    _society: Society | None
+    entries: VisibleEntries
+    clashes: ClashBook
+    indexes: SubjectIndexes
+    presence: Presence
+    setting: Declarations
+    latest: Instant
+    has_identities: bool
+    """Something in it says that two names are the same."""
+
+    def __init__(
+        self,
+        key: str,
+        selection: Selection,
+        policy: Policy,
+        clearance: Clearance,
+        wall: float | None = None,
+    ) -> None:
+        self.key = key
+        self.selection = selection
+        self.clearance = clearance
+        self.version = 0
+        """Changes with every entry."""
+        self.era = 0
+        """Changes whenever the past does, so that timelines have to be made again."""
+        self.settled = BEGINNING
+        """Timelines have been made up to here; an entry at or before it changes the past."""
+        self.opening_policy = policy
+        self._wall = wall
+        self._stance_ids = -1, set[str]()
+        self._load()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.latest == BEGINNING
+
+    @property
+    def infers(self) -> bool:
+        """Whether axioms, rules or identities apply. They can join any of its subjects."""
+        declared = self.declarations.declared
+        return bool(self.has_identities or declared(Ontology) or declared(Rule))
+
+    @property
+    def society(self) -> Society:
+        if self._society is None:
+            groups = (entry for entry, _ in self.declarations.declared(Group))
+            self._society = Society((*groups, *self.entries.tagged(filing.SOCIAL_RECORD)))
+        return self._society
+
+    def tidy(self) -> None:
+        """Between questions: let go of what has passed its retention, and of excess memory."""
+        if self.entries.served_until != NEVER and time.time() >= self.entries.served_until:
+            self._load()
+        elif len(self.indexes) > _MOST_INDEXES:
+            self.release()
+
+    def now(self) -> Instant:
+        """The latest item's instant; on a date clock, the wall time if that is later."""
+        if not self.dated:
+            return self.latest
+        return max(self.latest, (self._wall or time.time(), 0))
+
+    def end_of(self, reading: float) -> Instant:
+        """The last instant that is at a clock reading, and not just after it."""
+        return reading, self.declarations.last_dated_tick.get(reading, UNDATED_TICK - 1)
+
+    def next_boundary(self, asked_at: Instant) -> float:
+        """The wall time at which answers about now may change though nothing is added."""
+        index = bisect_right(self.indexes.boundaries, asked_at[0])
+        return min([self.entries.served_until, *self.indexes.boundaries[index : index + 1]])
+
+    def is_agent(self, name: str) -> bool:
+        if name not in self._agents and not self._has_all_agents:
+            placings = self.declarations.placings.get(name, ())
+            if not self.entries.may_hide_something():
+                self._agents |= self.selection.agents(self.key, name)
+            elif any(name in entry.agents() for entry in placings):
+                self._agents.add(name)
+            elif self.selection.agents(self.key, name):  # Only reading all can settle it.
+                self.agents()
+        return name in self._agents
+
+    def agents(self) -> set[str]:
+        if not self._has_all_agents:
+            if self.entries.may_hide_something():
+                self._agents = {agent for entry in self.entries.every() for agent in entry.agents()}
+            else:
+                self._agents = self.selection.agents(self.key)
+            self._has_all_agents = True
+        return self._agents
+
+    def nameable_agents(self) -> list[str]:
+        """Those whom the reader may list, in order."""
+        own = self.clearance.agent
+        return [own] if own else sorted(self.agents())
+
+    def stance_ids(self) -> set[str]:
+        """The ids of its items that look like those of inferred records."""
+        if self._stance_ids[0] != self.version:
+            entries = filter(self.entries.shows, self.selection.with_id_prefix(self.key, STANCE))
+            self._stance_ids = self.version, {entry.id for entry in entries}
+        return self._stance_ids[1]
+
+    def subjects(self) -> dict[str, int]:
+        """Every name that may have stances on it, in order, with a measure of how many."""
+        sizes = self.selection.subjects(self.key)
+        for entry in self.selection.tagged(self.key, filing.GOVERNED):
+            if (subject := filing.subject_of(entry)) and not self.entries.shows(entry):
+                sizes[subject] -= 1
+                if not sizes[subject]:  # Even its name is hidden.
+                    del sizes[subject]
+        for name, entries in self.declarations.placings.items():
+            sizes[name] = sizes.get(name, 0) + len(entries)
+        return dict(sorted(sizes.items()))
+
+    def subject(self, name: str) -> SubjectIndex:
+        return self.indexes[name]
+
+    def matter(self, slot: Slot) -> PredicateIndex | None:
+        """None if no item bears on the slot."""
+        return self.indexes[slot[0]].matters.get(slot)
+
+    def may_enclose(self, name: str) -> set[str]:
+        return self.indexes.may_enclose(name)
+
+    def release(self) -> None:
+        """Free the memory that indexes hold. They are loaded again when needed."""
+        self.indexes = SubjectIndexes(self.entries, self.declarations, self.clashes)
+        self._change_past()
+
+    def fork(self, selection: Selection, wall: float | None) -> "Scenario":
+        """The same, for a selection that holds the same entries now and will go its own way."""
+        other = copy(self)
+        other.selection, other._wall, other._society = selection, wall, None
+        other.presence, other.declarations = duplicate(self.presence), duplicate(self.declarations)
+        other.entries = VisibleEntries(self.key, selection, self.clearance, other.presence)
+        other.entries.served_until = self.entries.served_until
+        other.clashes = ClashBook(other.declarations, other.entries)
+        other._agents = self._agents.copy()
+        other.release()
+        self.indexes.lend_to(other.indexes)
+        return other
+
+    def trust(self, hearer: str, speaker: str, instant: Instant) -> float:
+        entry = self.declarations.trust_declaration(hearer, speaker, instant)
+        if entry and isinstance(entry.item, Trust):
+            return entry.item.level
+        policy = self.declarations.policy
+        if policy.trust_by_authority or policy.trust_by_role or policy.trust_by_relation:
+            return self.society.trust(hearer, speaker, instant, policy)
+        return policy.default_trust
+
+    def feed(self, entry: Entry) -> None:
+        """Take an entry that has just joined the selection."""
+        self.version += 1
+        item = entry.item
+        if (target := entry.retracts()) and not self._drop(target):
+            return self._load()
+        in_setting = filing.in_setting(entry)
+        if in_setting:
+            self.presence.apply(entry)
+        if not self.entries.shows(entry):
+            return None
+        if type(item) is Group or (type(item) is Record and item.social):
+            self._join_society(entry)
+        self.has_identities = self.has_identities or speaks_of_identity(entry)
+        if not self._agents.issuperset(agents := entry.agents()):
+            # A person's absence is seen where a thing's is not, so it matters who is one.
+            if any(name in self.indexes for name in set(agents) - self._agents):
+                self._change_past()
+            self._agents.update(agents)
+        self._note_time(entry)
+        if entry.instant <= self.settled and not isinstance(item, Review | Retract):
+            self._change_past()
+        if in_setting:
+            if outdated := self.indexes.outdated_by(entry):
+                self.indexes.drop(outdated)
+                self._change_past()
+            self.declarations.add(entry)
+        if isinstance(item, _CHANGES_CLASHES) or self.clashes.is_lifted_by(entry):
+            self.clashes.forget()
+            return self.release()
+        return self.indexes.take(entry, in_setting)
+
+    def _load(self) -> None:
+        self.version += 1
+        self.presence = Presence()
+        self.declarations = Declarations(self.opening_policy)
+        self.entries = VisibleEntries(self.key, self.selection, self.clearance, self.presence)
+        self.clashes = ClashBook(self.declarations, self.entries)
+        self._agents = set()
+        self._has_all_agents = False
+        self._society = None
+        self.release()
+        if self.key != EVERY_SCENARIO:
+            for entry in filter(
+                self.entries.shows, self.selection.tagged(EVERY_SCENARIO, filing.SETTING)
+            ):
+                self.declarations.add(entry)
+        for entry in self.selection.tagged(self.key, filing.SETTING):
+            self.presence.apply(entry)
+            if self.entries.shows(entry):
+                self.declarations.add(entry)
+        self.has_identities = any(self.entries.tagged(filing.IDENTITY))
+        self._find_latest()
+
+    def _join_society(self, entry: Entry) -> None:
+        """A record's groups, and a group's first members, hold for the past too."""
+        if self._society:
+            self._society.add(entry)
+        if not isinstance(entry.item, Group):
+            self._change_past()
+        elif entry.item.name not in self.declarations.groups:
+            self.release()
+
+    def _find_latest(self) -> None:
+        self.latest = BEGINNING
+        self.dated: bool | None = None
+        """Whether the clock shows dates; None while nothing has set it."""
+        for entry in self.selection.latest_first(self.key):
+            if self.entries.shows(entry) and self._note_time(entry):
+                break
+
+    def _note_time(self, entry: Entry) -> bool:
+        if isinstance(entry.item, Review | Retract):
+            return False
+        self.latest = max(self.latest, entry.instant)
+        if entry.dated is not None:
+            self.dated = entry.dated
+        return True
+
+    def _change_past(self) -> None:
+        self.era += 1
+        self.settled = BEGINNING
+
+    def _drop(self, id: str) -> bool:
+        """Let go of a retracted entry, unless so much rests on it that all must be loaded again."""
+        entry = self.selection.find(self.key, id)
+        if entry is None:
+            return True
+        item = entry.item
+        if filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social)):
+            return False
+        self.indexes.drop(
+            [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]
+        )
+        self._change_past()
+        if entry.instant == self.latest:
+            self._find_latest()
+        return True

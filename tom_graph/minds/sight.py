@@ -1,0 +1,178 @@
+"""Seeing: events before one's eyes, things in plain sight, and things that are not there."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from tom_graph.minds.presence import EventIndex, Scene
+from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.stance import Basis, Ground, Stance
+from tom_graph.minds.subjects import PredicateIndex
+from tom_graph.minds.timeline import Timeline
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
+from tom_graph.values.time import Instant, just_before
+
+
+class Timelines(Protocol):
+    """The minds of a scenario. What is seen and heard depends on them, as they do on it."""
+
+    scenario: Scenario
+
+    def timeline(
+        self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
+    ) -> Timeline: ...
+    def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None: ...
+    def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]: ...
+    def inside(self, chain: Chain, inner: str, outer: str, instant: Instant) -> bool: ...
+
+
+class Sight:
+    def __init__(self, minds: Timelines) -> None:
+        self._minds = minds
+        self._scenario = minds.scenario
+
+    def last_settling(
+        self, chain: Chain, slot: Slot, matter: PredicateIndex, after: Instant, until: Instant
+    ) -> Ground | None:
+        """The last thing that a mind saw in a period that leaves no room for what came before."""
+        subject, presence = slot[0], self._scenario.presence
+        ground = None
+        if matter.seen and (scene := matter.seen.last(chain, after, until, presence)):
+            ground = _witnessed(subject, scene)
+            # Whoever sees an agent both leave and arrive knows where they are.
+            after = scene.instant if ground.belief else just_before(scene.instant)
+        if slot[1:] != (LOCATED_IN, ""):
+            return ground
+        limit = until
+        while matter.glimpsed and (scene := matter.glimpsed.last(chain, after, limit, presence)):
+            if sighting := self._sighting(subject, scene):
+                ground, after = sighting, scene.instant
+                break
+            limit = just_before(scene.instant)
+        if scene := self._last_view(chain, subject, after, until):
+            return self._sighting(subject, scene)
+        return ground
+
+    def notice_absence(self, chain: Chain, timeline: Timeline, until: Instant) -> None:
+        """Withdraw the places where the mind has since seen that the thing is not."""
+        absences = []
+        for stance in timeline.values(timeline.folded):
+            thing = stance.proposition.subject
+            last = min(until, just_before(stance.end))
+            scenes = self.views_without(chain, thing, stance.value, timeline.folded, last)
+            if scene := next(scenes, None):
+                absences.append((scene, stance))
+        for scene, stance in sorted(absences, key=lambda absence: absence[0].instant):
+            timeline.add([_absence(stance, scene)])
+            timeline.folded = scene.instant
+
+    def views_without(
+        self, chain: Chain, thing: str, holder: str, after: Instant, until: Instant
+    ) -> Iterator[Scene]:
+        """The scenes of a period, in order, in which a mind saw that a holder lacks a thing."""
+        views, presence = self._scenario.declarations.views, self._scenario.presence
+        scenes = [
+            (scene, viewed)
+            for viewed in self._showing(holder, until)
+            if viewed in views
+            for scene in views[viewed].backwards(chain, after, until, presence)
+        ]
+        for scene, viewed in sorted(scenes, key=lambda pair: pair[0].instant):
+            if self.is_seen_without(viewed, holder, thing, scene.instant):
+                yield scene
+
+    def is_seen_without(self, viewed: str, holder: str, thing: str, instant: Instant) -> bool:
+        """Whether a view into one holder shows all that is in another, and not the thing."""
+        minds, declarations = self._minds, self._scenario.declarations
+        if holder != viewed and not (
+            declarations.is_see_through(holder, instant) and self.shows(viewed, holder, instant)
+        ):
+            return False
+        if holder in minds.enclosing(thing, instant) or self._may_be_in(thing, holder, instant):
+            return False
+        return self._scenario.is_agent(thing) or not any(
+            holder in self._scenario.may_enclose(container)
+            and declarations.is_closed_container(container, instant)
+            and self.shows(holder, container, instant)
+            for container in declarations.containers
+        )
+
+    def shows(self, viewed: str, thing: str, instant: Instant) -> bool:
+        """Whether a thing is in plain sight for those who see into a place or container."""
+        for holder in self._minds.enclosing(thing, instant):
+            if holder == viewed:
+                return True
+            if not self._scenario.declarations.is_see_through(holder, instant):
+                break
+        return False
+
+    def views_of(self, slot: Slot, instant: Instant) -> list[EventIndex]:
+        """The tracks of the views that may have shown a subject."""
+        views = self._scenario.declarations.views
+        if slot[1:] != (LOCATED_IN, "") or not views:
+            return []
+        holders = self._real(slot[0], instant).ever_affirmed()
+        names = {viewed for holder in holders for viewed in self._showing(holder, instant)}
+        return [views[name] for name in names if name in views]
+
+    def _last_view(self, chain: Chain, thing: str, after: Instant, until: Instant) -> Scene | None:
+        views, presence = self._scenario.declarations.views, self._scenario.presence
+        if not views:
+            return None
+        real, found = self._real(thing, until), None
+        for holder in real.ever_affirmed():
+            last_stay = real.last_held(holder, until)
+            if last_stay is None or last_stay.end <= after:
+                continue
+            for viewed in self._showing(holder, until):
+                limit = until
+                # Leaps between the mind's views and the thing's stays in the holder.
+                while viewed in views and (stay := real.last_held(holder, limit)):
+                    limit = min(limit, just_before(stay.end))
+                    scene = views[viewed].last(chain, after, limit, presence)
+                    if scene is None:
+                        break
+                    if self.shows(viewed, thing, scene.instant):
+                        found, after = scene, scene.instant
+                        break
+                    limit = just_before(scene.instant)
+        return found
+
+    def _showing(self, holder: str, instant: Instant) -> list[str]:
+        """The holder, and whatever it ever stood in while it may have been see-through."""
+        names = [holder]
+        for name in names:
+            if self._scenario.declarations.was_ever_see_through(name):
+                names += [h for h in self._real(name, instant).ever_affirmed() if h not in names]
+        return names
+
+    def _may_be_in(self, thing: str, holder: str, instant: Instant) -> bool:
+        """Reality says only that the thing is somewhere around the holder, or is in dispute."""
+        return any(
+            fact.value == holder
+            or (not fact.exact and self._minds.inside(REALITY, holder, fact.value, instant))
+            for fact in self._real(thing, instant).values(instant)
+        )
+
+    def _real(self, thing: str, instant: Instant) -> Timeline:
+        return self._minds.timeline(REALITY, (thing, LOCATED_IN, ""), instant)
+
+    def _sighting(self, thing: str, scene: Scene) -> Ground | None:
+        holder = self._minds.holder(thing, scene.instant)
+        if holder is None:
+            return None
+        proposition = Proposition(thing, LOCATED_IN, holder)
+        return Ground(proposition, scene.entry, scene.instant, Basis.SEEN, absolute=True)
+
+
+def _witnessed(subject: str, scene: Scene) -> Ground:
+    entry, event = scene.entry, scene.event
+    if (fact := event.fact) and fact.subject == subject:
+        return Ground(fact, entry, scene.instant, Basis.WITNESSED, absolute=True)
+    assert entry.staging
+    left = Proposition(subject, LOCATED_IN, entry.staging.departures[subject])
+    return Ground(left, entry, scene.instant, Basis.SEEN_LEAVING, belief=False, absolute=True)
+
+
+def _absence(stance: Stance, scene: Scene) -> Ground:
+    return Ground(stance.proposition, scene.entry, scene.instant, Basis.SEEN_ABSENT, belief=False)

@@ -1,0 +1,177 @@
+"""A scenario as the next event meets it."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from msgspec.structs import replace
+
+from tom_graph.events.event import Audience, Event, Staging, refuse
+from tom_graph.journal import filing
+from tom_graph.journal.entries import AnyItem, Entry
+from tom_graph.minds.minds import Minds
+from tom_graph.minds.scenario import Scenario
+from tom_graph.values.declarations import Container, Group
+from tom_graph.values.errors import did_you_mean
+from tom_graph.values.items import Names
+from tom_graph.values.time import Instant
+
+
+class ScenarioStage:
+    """A scenario as it stands when the next item arrives."""
+
+    def __init__(self, minds: Minds, instant: Instant) -> None:
+        self._minds = minds
+        self._instant = instant
+        self._scenario = minds.scenario
+        self._presence = minds.scenario.presence
+        self._declarations = minds.scenario.declarations
+
+    def is_agent(self, name: str) -> bool:
+        return self._scenario.is_agent(name)
+
+    def is_place(self, name: str) -> bool:
+        return name in self._declarations.places
+
+    def is_container(self, name: str) -> bool:
+        return name in self._declarations.containers
+
+    def holder_of(self, name: str) -> str | None:
+        return self._presence.whereabouts.get(name) or self._minds.holder(name, self._instant)
+
+    def place_of(self, name: str) -> str | None:
+        """The place that a name is, or is in. Only events say where an agent is."""
+        seen = set()
+        holder: str | None = name
+        while holder is not None and holder not in seen:
+            if holder in self._declarations.places:
+                return holder
+            if holder in self._presence.whereabouts:
+                return self._presence.whereabouts[holder]
+            seen.add(holder)
+            holder = self._minds.holder(holder, self._instant)
+        return None
+
+    def containers(self) -> Iterable[str]:
+        return self._declarations.containers
+
+    def where_is(self, agent: str) -> str | None:
+        return self._presence.whereabouts.get(agent)
+
+    def stage(self, event: Event) -> Staging:
+        if event.secretly or event.distracted:
+            self.refuse_groups("secretly", event.secretly)
+            self.refuse_groups("distracted", event.distracted)
+        return event.stage(self)
+
+    def check_container(self, container: Container) -> None:
+        if container.place:
+            self.refuse_cycle(container.name, container.place, "place")
+
+    def undo(self, target: Entry) -> Staging | None:
+        """How the presence changes, from now on, when an entry is retracted."""
+        item = target.item
+        if isinstance(item, Group):
+            others = [g for e, g in self._declarations.declared(Group) if e.id != target.id]
+            rest = [group.members for group in others if group.name == item.name]
+            return Staging(members={item.name: rest[-1] if rest else ()})
+        moved = target.staging.departures | target.staging.arrivals if target.staging else {}
+        whereabouts: dict[str, str | None] = {}
+        for agent in moved:
+            steps = [
+                e.staging for e in self._declarations.placings.get(agent, ()) if e.id != target.id
+            ]
+            whereabouts[agent] = steps[-1].arrivals.get(agent) if steps and steps[-1] else None
+        return Staging(whereabouts=whereabouts) if whereabouts else None
+
+    def audience(self, event: Event, place: str | None, also: str | None = None) -> Audience:
+        if place and event.witnesses is None:
+            return Audience(place)
+        names = dict.fromkeys((*event.actors(), *(event.witnesses or ())))
+        if also and self.is_agent(also):  # Whoever is handed a thing knows it.
+            names[also] = None
+        groups = tuple(filter(self._presence.is_group, names))
+        named = tuple(name for name in names if name not in groups) if groups else tuple(names)
+        for name in named:
+            if name[0] == "#" and not self.is_agent(name):
+                groups_known = (group.name for _, group in self._declarations.declared(Group))
+                hint = did_you_mean(name, groups_known) or "Declare it, with its members, first."
+                refuse(
+                    "there is no such group", "witnesses" if event.witnesses else "to", name, hint
+                )
+        if groups and self._instant < self._scenario.latest:  # The presence knows only of now.
+            members = (self._declarations.members(group, self._instant) or () for group in groups)
+            return Audience(None, tuple(dict.fromkeys(chain(named, *members))))
+        return Audience(None, named, groups)
+
+    def require_in(self, agent: str, field: str, place: str | None) -> str:
+        """Where an agent is, which must be this place if one is given."""
+        needed, place = place, self._presence.whereabouts.get(agent)
+        if place is None or needed not in (None, place):
+            fix = f"Let them enter {needed!r} first." if needed else "Let them enter a place first."
+            if place is None and not self.is_agent(agent):
+                fix = did_you_mean(agent, self._presence.whereabouts) or fix
+            problem = f"is in {place!r}" if place else "is in no place"
+            problem += f", and this happens in {needed!r}" if needed else ""
+            refuse(problem, field, agent, fix)
+        return place
+
+    def refuse_cycle(self, thing: str, holder: str, field: str) -> None:
+        if thing == holder or self._minds.inside((), holder, thing, self._instant):
+            problem = f"{thing!r} would be inside itself"
+            refuse(problem, field, holder, f"Take {holder!r} out of {thing!r} first.")
+
+    def refuse_other_spelling(self, name: str, field: str) -> None:
+        known = self._declarations.spellings.get(name.casefold(), name)
+        if known == name and not self._scenario.subject(name).matters:
+            spellings = (name.lower(), name.capitalize(), name.title(), name.upper())
+            known = next((s for s in spellings if self._scenario.subject(s).holders), name)
+        if known != name:
+            fix = f"Write {known!r}, or declare {name!r} if it is something else."
+            refuse(f"differs from {known!r} only by case", field, name, fix)
+
+    def refuse_groups(self, field: str, names: Iterable[str]) -> None:
+        for name in filter(self._presence.is_group, names):
+            refuse("is a group", field, name, "Groups can stand only in `to` and `witnesses`.")
+
+
+class ReaderPresence:
+    """Takes out of each scenario's presence what only hidden entries put there.
+
+    Without it a supposed event, or its refusal, would tell where somebody secretly is.
+    """
+
+    def __init__(self) -> None:
+        self._changes: dict[str, Staging | None] = {}
+
+    def draw(self, scenario: Scenario, event: AnyItem) -> None:
+        """Before an event is staged."""
+        if scenario.key not in self._changes:
+            changes = self._changes[scenario.key] = _changes_to_the_seen(scenario)
+            seq = scenario.selection.position + len(scenario.selection.hypothetical) + 1
+            scenario.presence.apply(Entry("", scenario.latest, event, 0, staging=changes, seq=seq))
+
+    def fix_in(self, entry: Entry) -> None:
+        """The first event carries the changes, so that they last if the view is loaded again."""
+        key = entry.item.scenario
+        if entry.staging and (changes := self._changes.get(key)):
+            self._changes[key] = None
+            entry.staging = replace(
+                entry.staging, whereabouts=changes.whereabouts, members=changes.members
+            )
+
+
+def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
+    if all(map(scenario.entries.shows, scenario.selection.tagged(scenario.key, filing.GOVERNED))):
+        return None
+    presence, declarations = scenario.presence, scenario.declarations
+    places: dict[str, str | None] = dict.fromkeys(presence.whereabouts)
+    for name, entries in declarations.placings.items():
+        for staging in (entry.staging for entry in entries):
+            if staging and (name in staging.arrivals or name in staging.departures):
+                places[name] = staging.arrivals.get(name)
+    members: dict[str, Names] = dict.fromkeys(presence.groups(), ())
+    members |= {group.name: group.members for _, group in declarations.declared(Group)}
+    moved = {
+        name: place for name, place in places.items() if presence.whereabouts.get(name) != place
+    }
+    return Staging(whereabouts=moved, members=members)

@@ -1,0 +1,148 @@
+"""Stances, the grounds that give rise to them, and when two of them clash."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from enum import StrEnum
+from operator import attrgetter
+
+from msgspec import Struct
+
+from tom_graph.findings import Evidence
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.clashes import Clashes
+from tom_graph.values.terms import Proposition, value_text
+from tom_graph.values.time import FOREVER, Instant
+
+Inside = Callable[[str, str, Instant], bool]
+"""Whether one holder is inside another at an instant."""
+
+by_start = attrgetter("start")
+
+
+class Basis(StrEnum):
+    """How an item gave rise to a stance."""
+
+    STATED = "stated"
+    HAPPENED = "happened"
+    WITNESSED = "witnessed"
+    SEEN = "seen"
+    SEEN_LEAVING = "seen-leaving"
+    SEEN_ABSENT = "seen-absent"
+    TOLD = "told"
+    SPOKEN = "spoken"
+    SHARED = "shared"
+    """A member holds the record of its group."""
+    INFERRED = "inferred"
+
+
+class Inference(Struct, frozen=True, eq=False):
+    """How a conclusion follows inside one mind."""
+
+    premises: "tuple[Stance, ...]"
+    """Stances of the same mind, none of them inferred."""
+    instant: Instant
+    """When the premises were read."""
+    entries: tuple[Entry, ...]
+    """The declarations of the ontologies and rules that were used."""
+    steps: tuple[str, ...]
+    """The axioms and rules, as people read them."""
+    evidence: tuple[Evidence, ...]
+
+
+class Ground(Struct, gc=False):
+    """One item's bearing on one mind."""
+
+    proposition: Proposition
+    entry: Entry
+    start: Instant
+    basis: Basis
+    belief: bool = True
+    """If not, it withdraws the proposition."""
+    absolute: bool = False
+    """It replaces all that was held, clashing or not. Nothing earlier needs to be read."""
+    until: Instant = FOREVER
+    inference: Inference | None = None
+    """If it is inferred. Its `entry` is then that of one premise."""
+
+    @property
+    def is_asserted(self) -> bool:
+        """A record states it in so many words, so it is written out as that record."""
+        return self.basis is Basis.STATED
+
+
+class Stance:
+    """A proposition held, or withdrawn, without a break. Restating it adds a ground."""
+
+    __slots__ = (
+        "belief",
+        "end",
+        "exact",
+        "expiring",
+        "grounds",
+        "negated",
+        "refined_by",
+        "start",
+        "value",
+    )
+
+    def __init__(self, ground: Ground) -> None:
+        self.value = value_text(ground.proposition.object)
+        self.negated = ground.proposition.negated
+        self.belief = ground.belief
+        self.start = ground.start
+        self.end = ground.until
+        self.grounds = [ground]
+        self.expiring = [] if ground.until == FOREVER else [ground]
+        self.exact = ground.absolute and ground.basis is Basis.HAPPENED
+        """A fact that names the thing's very holder, and so rules out any holder inside it."""
+        self.refined_by: Stance | None = None
+        """A stance on a holder inside this one's. This one lapses if that holder is taken away."""
+
+    @property
+    def proposition(self) -> Proposition:
+        return self.grounds[0].proposition
+
+    @property
+    def rules_out(self) -> bool:
+        """The mind saw that this is not so, and has nothing to put in its place."""
+        return not self.belief and self.grounds[-1].basis is not Basis.STATED
+
+    def finer_at(self, instant: Instant) -> "Stance | None":
+        finer = self.refined_by
+        return finer if finer and finer.start <= instant < finer.end else None
+
+    def lead(self, instant: Instant) -> Ground:
+        """The latest ground in force."""
+        grounds = self.grounds
+        for index in reversed(range(1, bisect_right(grounds, instant, key=by_start))):
+            if instant < grounds[index].until:
+                return grounds[index]
+        return grounds[0]
+
+
+class Probe(Struct, frozen=True, gc=False):
+    """A proposition that nobody need hold, to be compared with stances."""
+
+    value: str
+    negated: bool
+    exact: bool = False
+
+
+def clash(
+    a: Stance | Probe, b: Stance | Probe, clashes: Clashes, inside: Inside | None, instant: Instant
+) -> bool:
+    """Whether one belief would replace another. queries/rules/10-clash.rq reads the same."""
+    if a.negated:
+        a, b = b, a
+    if a.negated or a.value == b.value:
+        return a.negated != b.negated
+    if b.negated:
+        return inside is not None and inside(a.value, b.value, instant)
+    if b.value in clashes.mates.get(a.value, ()):
+        return True
+    if inside is None or not clashes.single_valued:
+        return clashes.single_valued
+    return not (
+        (not b.exact and inside(a.value, b.value, instant))
+        or (not a.exact and inside(b.value, a.value, instant))
+    )

@@ -1,0 +1,303 @@
+"""All that bears on each subject, sorted by predicate and ready to be ordered in time."""
+
+from bisect import insort
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
+
+from tom_graph.events.event import Event
+from tom_graph.events.tell import Tell
+from tom_graph.journal import filing
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.clashes import ClashBook, Clashes
+from tom_graph.minds.clearance import VisibleEntries
+from tom_graph.minds.declarations import Declarations
+from tom_graph.minds.presence import (
+    EventIndex,
+    Growing,
+    duplicate,
+    main_scene,
+    parting_scene,
+    scenes_of,
+)
+from tom_graph.minds.stance import Basis, Ground
+from tom_graph.values.declarations import Container
+from tom_graph.values.items import Record, Review
+from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.time import FOREVER
+
+_order = attrgetter("start", "entry.seq")
+
+_in_order = attrgetter("instant", "seq")
+
+
+class PredicateIndex(Growing):
+    __slots__ = (
+        "claims",
+        "clashes",
+        "glimpsed",
+        "group_minds",
+        "heard",
+        "reported_minds",
+        "seen",
+        "stated",
+    )
+
+    def __init__(self, clashes: Clashes) -> None:
+        self.clashes = clashes
+        self.claims: set[Proposition] = set()
+        """Each that any item makes."""
+        self.stated: dict[Chain, list[Ground]] = {}
+        """Each mind's records, and reality's facts, in order of time."""
+        self.group_minds: tuple[Chain, ...] = ()
+        """Those of the stated minds that end in a group."""
+        self.seen: EventIndex | None = None
+        """Events that settle the matter for whoever they reach."""
+        self.heard: EventIndex | None = None
+        """Events whose effect depends on what was held before."""
+        self.reported_minds: tuple[Chain, ...] = (REALITY,)
+        """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
+        self.glimpsed: EventIndex | None = None
+        """Moves into the subject, which show where it stands."""
+
+    def state(self, chain: Chain, ground: Ground) -> None:
+        grounds = self.stated.get(chain)
+        if grounds is None:
+            self.stated[chain] = [ground]
+        elif _order(grounds[-1]) <= _order(ground):
+            grounds.append(ground)
+        else:
+            insort(grounds, ground, key=_order)
+
+
+class SubjectIndex(Growing):
+    __slots__ = ("clashes", "holders", "matters", "name", "reviews", "revision")
+
+    def __init__(self, name: str, clashes: Callable[[str], Clashes]) -> None:
+        self.name = name
+        self.matters: dict[Slot, PredicateIndex] = {}
+        self.holders: set[str] = set()
+        """Whatever it was ever said to be in, by anybody."""
+        self.reviews: list[Entry] = []
+        self.clashes = clashes
+        self.revision = 0
+        """Changes whenever anything in it does."""
+
+    def add(self, entry: Entry) -> None:
+        """Take an entry that has the name as its subject."""
+        item = entry.item
+        if type(item) is Record:
+            self._add_record(entry, item)
+        elif isinstance(item, Event):
+            self._add_event(entry, item)
+        elif type(item) is Review:
+            self.reviews.append(entry)
+            self.revision += 1
+
+    def share(self, record: Record) -> None:
+        """Let a record that has been added hold for the members of its group."""
+        matter = self.matters[record.proposition.slot]
+        if record.mind not in matter.group_minds:
+            matter.group_minds += (record.mind,)
+
+    def add_placing(self, entry: Entry) -> None:
+        """Take an entry of the setting that changed where this agent or container is."""
+        name, staging = self.name, entry.staging
+        place, left = entry.placings()[name], staging.departures.get(name) if staging else None
+        where = place or left
+        assert where
+        matter = self._happen(entry, Proposition(name, LOCATED_IN, where, not place), absolute=True)
+        if left:
+            matter.seen = matter.seen or EventIndex()
+            matter.seen.add(parting_scene(entry, left))
+
+    def add_glimpse(self, entry: Entry) -> None:
+        """Take a move into this holder."""
+        if scene := main_scene(entry):
+            matter = self._matter_at((self.name, LOCATED_IN, ""))
+            matter.glimpsed = matter.glimpsed or EventIndex()
+            matter.glimpsed.add(scene)
+
+    def _add_record(self, entry: Entry, record: Record) -> None:
+        proposition, start = record.proposition, entry.instant
+        if record.valid_from:
+            start = max(start, (record.valid_from.reading, 0))
+        until = (record.valid_until.reading, 0) if record.valid_until else FOREVER
+        matter = self._matter(proposition)
+        matter.state(
+            record.mind,
+            Ground(proposition, entry, start, Basis.STATED, record.belief, False, until),
+        )
+        if record.truth is not None:
+            fact = proposition if record.truth else proposition.negation()
+            ground = Ground(fact, entry, start, Basis.STATED, True, False, until)
+            (matter if record.truth else self._matter(fact)).state(REALITY, ground)
+
+    def _add_event(self, entry: Entry, event: Event) -> None:
+        if fact := event.fact:
+            # "It is in the kitchen" need not take it out of the box there; a move does.
+            settles = event.names_the_very_holder or (
+                self.clashes(fact.predicate).single_valued
+                and not fact.negated
+                and fact.predicate != LOCATED_IN
+            )
+            self._show(self._happen(entry, fact, settles), entry, settles)
+        elif isinstance(event, Tell):
+            matter = self._matter(event.claim)
+            if event.mind not in matter.reported_minds:
+                matter.reported_minds += (event.mind,)
+            self._show(matter, entry, settles=False)
+
+    def _happen(self, entry: Entry, fact: Proposition, absolute: bool) -> PredicateIndex:
+        matter = self._matter(fact)
+        matter.state(REALITY, Ground(fact, entry, entry.instant, Basis.HAPPENED, True, absolute))
+        return matter
+
+    def _show(self, matter: PredicateIndex, entry: Entry, settles: bool) -> None:
+        if settles:
+            track = matter.seen = matter.seen or EventIndex()
+        else:
+            track = matter.heard = matter.heard or EventIndex()
+        for scene in scenes_of(entry):
+            track.add(scene)
+
+    def _matter(self, proposition: Proposition) -> PredicateIndex:
+        matter = self._matter_at(proposition.slot)
+        matter.claims.add(proposition)
+        if proposition.predicate == LOCATED_IN and not proposition.negated:
+            self.holders.add(value_text(proposition.object))
+        return matter
+
+    def _matter_at(self, slot: Slot) -> PredicateIndex:
+        """The matter to write to."""
+        self.revision += 1
+        matter = self.matters.get(slot)
+        if matter is None:
+            matter = self.matters[slot] = PredicateIndex(self.clashes(slot[1]))
+        return matter
+
+
+class SubjectIndexes(dict[str, SubjectIndex]):
+    """Looking a name up loads it."""
+
+    def __init__(
+        self, entries: VisibleEntries, declarations: Declarations, clashes: ClashBook
+    ) -> None:
+        self.boundaries: list[float] = []
+        """The dates at which the validity of a loaded record begins or ends."""
+        self._entries = entries
+        self._declarations = declarations
+        self._clashes = clashes
+        self._loaded_ranges: list[tuple[str, str]] = []
+        self._enclosers: dict[str, set[str]] = {}
+        self._lent: dict[str, tuple[SubjectIndex, int]] = {}
+        """Another view's indexes, each good to copy for as long as it has this revision."""
+
+    def __missing__(self, name: str) -> SubjectIndex:
+        if index := self._at_hand(name):
+            return index
+        for first, last in self._loaded_ranges:
+            if first <= name <= last:
+                return self._compile(name, [])
+        return self._compile(name, self._entries.selection.about(self._entries.key, name, name))
+
+    def lend_to(self, other: "SubjectIndexes") -> None:
+        other.boundaries = self.boundaries.copy()
+        other._lent = self._lent | {name: (each, each.revision) for name, each in self.items()}
+
+    def preload(self, names: Sequence[str]) -> None:
+        """Load a sorted run of subjects with one query."""
+        if all(map(self._at_hand, names)):
+            return
+        by_subject: dict[str | None, list[Entry]] = {}
+        for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
+            by_subject.setdefault(filing.subject_of(entry), []).append(entry)
+        for name, entries in by_subject.items():
+            if name and name not in self:
+                self._compile(name, entries)
+        self._loaded_ranges.append((names[0], names[-1]))
+
+    def may_enclose(self, name: str) -> set[str]:
+        """Whatever a name was ever inside, at any remove, in any mind or in reality."""
+        found = self._enclosers.get(name)
+        if found is None:
+            found, pending = set(), [name]
+            while pending:
+                fresh = self[pending.pop()].holders - found
+                found |= fresh
+                pending += fresh
+            self._enclosers[name] = found
+        return found
+
+    def take(self, entry: Entry, in_setting: bool) -> None:
+        """Add a new entry to the indexes that are loaded. The rest will read the journal."""
+        self._loaded_ranges.clear()
+        item, subject = entry.item, filing.subject_of(entry)
+        if subject and (index := self._at_hand(subject)):
+            holders = len(index.holders)
+            self._add(index, entry)
+            if len(index.holders) > holders:
+                self._enclosers.clear()
+        shown = item.shown_holder if isinstance(item, Event) else None
+        if shown and self._can_stand(shown) and (holder := self._at_hand(shown)):
+            holder.add_glimpse(entry)
+        for name in entry.placings() if in_setting else ():
+            if index := self._at_hand(name):
+                index.add_placing(entry)
+                self._enclosers.clear()
+
+    def drop(self, names: Iterable[str | None]) -> None:
+        for name in filter(None, names):
+            self.pop(name, None)
+            self._lent.pop(name, None)
+        self._loaded_ranges.clear()
+        self._enclosers.clear()
+
+    def outdated_by(self, entry: Entry) -> list[str]:
+        """Holders that begin to stand somewhere. Earlier moves into them become glimpses."""
+        names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
+        return [
+            name
+            for name in names
+            if not self._can_stand(name)
+            and self._at_hand(name)
+            and any(move.seq < entry.seq for move in self._entries.tagged(filing.holder_tag(name)))
+        ]
+
+    def _at_hand(self, name: str) -> SubjectIndex | None:
+        """One that is loaded, or that can be copied."""
+        if self._lent and name in self._lent:
+            original, revision = self._lent.pop(name)
+            if original.revision == revision:
+                self[name] = duplicate(original)
+                self[name].clashes = self._clashes
+        return self.get(name)
+
+    def _compile(self, name: str, entries: list[Entry]) -> SubjectIndex:
+        index = self[name] = SubjectIndex(name, self._clashes)
+        self._lent.pop(name, None)
+        entries.sort(key=_in_order)
+        for entry in filter(self._entries.shows, entries):
+            self._add(index, entry)
+        for entry in self._declarations.placings.get(name, ()):
+            index.add_placing(entry)
+        if self._can_stand(name):
+            for entry in self._entries.tagged(filing.holder_tag(name)):
+                index.add_glimpse(entry)
+        return index
+
+    def _add(self, index: SubjectIndex, entry: Entry) -> None:
+        index.add(entry)
+        item = entry.item
+        if type(item) is not Record:
+            return
+        if item.group or item.mind[-1] in self._declarations.groups:
+            index.share(item)
+        if item.valid_from or item.valid_until:
+            for boundary in item.valid_from, item.valid_until:
+                if boundary and boundary.dated:
+                    insort(self.boundaries, boundary.reading)
+
+    def _can_stand(self, holder: str) -> bool:
+        declarations = self._declarations
+        return holder in declarations.containers or holder in declarations.placings

@@ -1,0 +1,1 @@
+"""What agents will do next, what they are bound to, and what to tell them."""

@@ -1,0 +1,201 @@
+"""What an agent will do next: plans made in its mind, ranked, and checked against reality."""
+
+from collections.abc import Iterable, Iterator
+from math import prod
+from typing import Literal
+
+from msgspec import Struct, to_builtins
+
+from tom_graph.formats.items import item_json
+from tom_graph.language.phrases import framed
+from tom_graph.minds.stance import Stance
+from tom_graph.planning.actions import BUILT_IN, LOOK, SEARCH
+from tom_graph.planning.attitudes import attitudes_of, strength
+from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
+from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
+from tom_graph.planning.wording import PlanPhrases, Words
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.aims import AnyAttitude
+from tom_graph.values.names import REALITY, Chain, mind_label
+from tom_graph.values.terms import Json, Proposition
+from tom_graph.values.text import Person, Text
+from tom_graph.values.time import Instant
+
+
+class Prediction(Struct, frozen=True, kw_only=True):
+    """An agent's next action, and the plan that it begins."""
+
+    mind: Chain
+    attitude: AnyAttitude
+    plan: Plan
+    confidence: float
+    """That of the attitude, times that of each belief and the chance of each guess."""
+    beliefs: tuple[Proposition, ...]
+    """Those that the plan rests on."""
+    succeeds: bool | None
+    """Whether the whole plan works. None where reality is silent, or hidden from the reader."""
+    fails_at: PlanStep | None
+    false_belief: Proposition | None
+    """The belief that makes it fail. A guess can fail without one."""
+    horizon: str | float
+    """The attitude's `until`; else a duration: a tick a step, or a minute on a date clock."""
+    why: Words
+
+    @property
+    def action(self) -> str:
+        return self.plan[0].action
+
+    @property
+    def target(self) -> str | None:
+        return self.plan[0].target
+
+    @property
+    def makes_for(self) -> str | None:
+        """The container in which the plan first expects to find something that it is after."""
+        opened = [step for step in self.plan if step.action in (LOOK, SEARCH)]
+        ways_in = {step.target for step in opened}
+        return next((step.target for step in opened if step.thing not in ways_in), None)
+
+    def as_json(self) -> Json:
+        return {
+            "mind": list(self.mind),
+            "action": self.action,
+            "target": self.target,
+            "confidence": self.confidence,
+            "succeeds": self.succeeds,
+            "false_belief": to_builtins(self.false_belief),
+            "plan": [{"action": s.action, "target": s.target, "thing": s.thing} for s in self.plan],
+            "attitude": item_json(self.attitude),
+            "horizon": self.horizon,
+            "why": str(self.why),
+        }
+
+    def __repr__(self) -> str:
+        outcome = {True: ", succeeds", False: ", fails", None: ""}[self.succeeds]
+        return f"<Prediction {mind_label(self.mind)}: {self.plan[0]}{outcome}>"
+
+
+class Unplanned(Struct, frozen=True):
+    """An attitude that is met already, for which there is no plan, or whose search gave up."""
+
+    attitude: AnyAttitude
+    reason: Literal["met", "no-plan", "gave-up"]
+    why: Words
+
+    def as_json(self) -> Json:
+        return {"attitude": item_json(self.attitude), "reason": self.reason, "why": str(self.why)}
+
+
+class Forecast(list[Prediction]):
+    """Predictions, the likeliest first."""
+
+    def __init__(self, predictions: Iterable[Prediction], unplanned: list[Unplanned]) -> None:
+        super().__init__(predictions)
+        self.unplanned = unplanned
+
+    @property
+    def gave_up(self) -> bool:
+        """A search reached its limit, so there may be plans that are not listed."""
+        return any(each.reason == "gave-up" for each in self.unplanned)
+
+    def as_json(self) -> Json:
+        return {
+            "predictions": [each.as_json() for each in self],
+            "unplanned": [each.as_json() for each in self.unplanned],
+            "gave_up": self.gave_up,
+        }
+
+
+def forecast(
+    reasoner: Reasoner, chain: Chain, now: Instant, limit: int = DEFAULT_LIMIT
+) -> Forecast:
+    beliefs, phrases = BeliefState(reasoner, chain, now), PlanPhrases(reasoner.scenario)
+    planner = Planner(beliefs, limit)
+    predictions, unplanned = [], []
+    for attitude in attitudes_of(reasoner, chain, now):
+        outcome = planner.plan(attitude)
+        predictions += [_predict(beliefs, phrases, attitude, plan) for plan in outcome.plans]
+        reason: Literal["met", "no-plan", "gave-up"]
+        if outcome.gave_up:
+            reason, why = "gave-up", Text("the search gave up after {count} tries", count=limit)
+        elif outcome.is_met:
+            reason, why = "met", Text("{who} believes that it is so", who=Person(chain[-1]))
+        elif not outcome.plans:
+            reason, why = "no-plan", Text("{who} knows of no way to it", who=Person(chain[-1]))
+        else:
+            continue
+        clauses = framed(chain[:-1], phrases.attitude(attitude)), why
+        unplanned.append(Unplanned(attitude, reason, Words.of(reasoner.scenario, clauses)))
+    predictions.sort(key=lambda each: (-strength(each.attitude), -each.confidence))
+    return Forecast(predictions, unplanned)
+
+
+def _predict(
+    beliefs: BeliefState, phrases: PlanPhrases, attitude: AnyAttitude, plan: Plan
+) -> Prediction:
+    chain, scenario = beliefs.chain, beliefs.scenario
+    grounds = _grounds(beliefs, plan)
+    stances = list(dict.fromkeys(grounds.values()))
+    clauses = [framed(chain[:-1], phrases.attitude(attitude))]
+    clauses += [phrases.held(chain, _claim(stance)) for stance in stances]
+    steps = tuple(map(phrases.step, plan))
+    clauses.append(Text("so the plan is to {steps}", steps=steps))
+
+    succeeds = fails_at = false_belief = None
+    if scenario.clearance.sees_reality:
+        reality = BeliefState(beliefs.reasoner, REALITY, beliefs.now)
+        succeeds = True if plan[-1].effects or plan[-1].action in BUILT_IN else None
+        for step, need, truth in _replay(reality, plan):
+            if truth is False:
+                succeeds, fails_at = False, step
+                if need in grounds and reality.truth(belief := _claim(grounds[need])) is False:
+                    false_belief = belief
+                fact = reality.support(need.negation())
+                instead = phrases.clause(_claim(fact) if fact else need.negation())
+                clauses.append(Text("it fails, because {claim}", claim=instead))
+                break
+            succeeds = succeeds and truth
+    certainty = attitude.confidence * chance_of(plan) * prod(map(beliefs.confidence, stances))
+    return Prediction(
+        mind=chain,
+        attitude=attitude,
+        plan=plan,
+        confidence=round(certainty, 12),
+        beliefs=tuple(map(_claim, stances)),
+        succeeds=succeeds,
+        fails_at=fails_at,
+        false_belief=false_belief,
+        horizon=_horizon(beliefs, attitude, len(plan)),
+        why=Words.of(scenario, clauses),
+    )
+
+
+def _grounds(beliefs: BeliefState, plan: Plan) -> dict[Proposition, Stance]:
+    """The needs that the plan does not bring about itself, each with the stance that meets it."""
+    state, grounds = State(beliefs), {}
+    for step in plan:
+        for need in step.needs:
+            if state.changed_truth(need) is None and (stance := beliefs.support(need)):
+                grounds[need] = stance
+        state = state.after((step,))
+    return grounds
+
+
+def _replay(
+    reality: BeliefState, plan: Plan
+) -> Iterator[tuple[PlanStep, Proposition, bool | None]]:
+    state = State(reality)
+    for step in plan:
+        for need in step.needs:
+            yield step, need, state.truth(need)
+        state = state.after((step,))
+
+
+def _claim(stance: Stance) -> Proposition:
+    return stance.proposition if stance.belief else stance.proposition.negation()
+
+
+def _horizon(beliefs: BeliefState, attitude: AnyAttitude, steps: int) -> str | float:
+    if attitude.until:
+        return attitude.until.plain()
+    return f"PT{steps}M" if beliefs.scenario.dated else steps

@@ -1,0 +1,1 @@
+"""Questions about one mind or many, and their answers and proofs."""

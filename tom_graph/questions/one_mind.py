@@ -1,0 +1,161 @@
+"""Questions to one mind, at any depth. The caller holds the engine's lock."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from tom_graph.engine.scope import Scope, When
+from tom_graph.formats.json_values import as_value
+from tom_graph.minds.stance import Stance
+from tom_graph.questions.answers import Answer, Asking, Belief, Change, Difference
+from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import Chain, clean_name
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
+from tom_graph.values.time import Instant, time_of
+
+
+class Relation(Enum):
+    AGREED = auto()
+    CLASHING = auto()
+    ONLY_FIRST = auto()
+    ONLY_SECOND = auto()
+
+
+def relation(
+    reasoner: Reasoner, first: Chain, second: Chain, slot: Slot, instant: Instant
+) -> list[Relation]:
+    """Several if the predicate has many values, and the minds share only some."""
+    minds, judge = reasoner.minds, reasoner.judge
+    mine, theirs = minds.beliefs(first, slot, instant), minds.beliefs(second, slot, instant)
+    other = minds.timeline(second, slot, instant)
+    for stance in mine if first != second else ():
+        for rival in other.near(stance.value, instant):
+            if judge.clash(first, stance, second, rival, instant):
+                return [Relation.CLASHING]
+    if mine and theirs and other.clashes.single_valued:
+        return [Relation.AGREED]
+    held, held_too = set(map(_claim, mine)), set(map(_claim, theirs))
+    parts = {
+        Relation.AGREED: held & held_too,
+        Relation.ONLY_FIRST: held - held_too,
+        Relation.ONLY_SECOND: held_too - held,
+    }
+    return [found for found, claims in parts.items() if claims]
+
+
+def _claim(stance: Stance) -> tuple[str, bool]:
+    return stance.value, stance.negated
+
+
+def about(
+    scope: Scope,
+    chain: Chain,
+    subject: str,
+    predicate: str | None = None,
+    at: When | None = None,
+    before: When | None = None,
+) -> Answer:
+    reasoner = scope.reasoner()
+    question = chain, subject, predicate, at, before
+    answer = reasoner.recall(question)
+    if not isinstance(answer, Answer):
+        reasoner.check_mind(chain)
+        instant = reasoner.instant(at, before)
+        slot = _slot(reasoner, chain, subject, predicate, instant)
+        answer = answer_on(scope, reasoner, chain, slot, instant)
+        reasoner.remember(question, answer, instant)
+    return answer
+
+
+def believes(scope: Scope, chain: Chain, claim: Proposition, at: When | None = None) -> Belief:
+    reasoner = scope.reasoner_of(chain)
+    instant = reasoner.instant(at)
+    stances = reasoner.answerer.bearing_out(chain, claim, instant)
+    answer = answer_on(scope, reasoner, chain, claim.slot, instant, stances or None)
+    return Belief(claim, bool(stances), answer)
+
+
+def beliefs(scope: Scope, chain: Chain, at: When | None = None) -> list[Answer]:
+    reasoner = scope.reasoner_of(chain)
+    instant = reasoner.instant(at)
+    return [
+        answer_on(scope, reasoner, chain, slot, instant)
+        for slot in _slots(reasoner, instant, chain)
+        if reasoner.minds.beliefs(chain, slot, instant)
+    ]
+
+
+def history(scope: Scope, chain: Chain, subject: str, predicate: str | None) -> Iterator[Change]:
+    reasoner = scope.reasoner_of(chain)
+    now = reasoner.instant()
+    slot = _slot(reasoner, chain, subject, predicate, now)
+    causes = reasoner.minds.changes(chain, slot, now)
+    held: object = ((), ())
+    for instant in sorted(instant for instant in causes if instant <= now):
+        answer = answer_on(scope, reasoner, chain, slot, instant)
+        if held != (held := (answer.values, answer.ruled_out)):
+            yield Change(causes[instant], time_of(instant, bool(reasoner.scenario.dated)), answer)
+
+
+def first(scope: Scope, chain: Chain, subject: str, predicate: str | None) -> Answer:
+    answers = (change.answer for change in history(scope, chain, subject, predicate))
+    return next((a for a in answers if a.values), None) or about(scope, chain, subject, predicate)
+
+
+def compare(scope: Scope, chain: Chain, other: Chain, at: When | None) -> Difference:
+    reasoner, difference = scope.reasoner_of(other), Difference([], [], [], [])
+    reasoner.check_mind(chain)
+    instant = reasoner.instant(at)
+    for slot in _slots(reasoner, instant, chain, other):
+        for found in relation(reasoner, chain, other, slot, instant):
+            mine, theirs = (answer_on(scope, reasoner, c, slot, instant) for c in (chain, other))
+            if found is Relation.AGREED:
+                difference.agreed.append((mine, theirs))
+            elif found is Relation.CLASHING:
+                difference.clashing.append((mine, theirs))
+            elif found is Relation.ONLY_FIRST:
+                difference.only_mine.append(mine)
+            else:
+                difference.only_theirs.append(theirs)
+    return difference
+
+
+def answer_on(
+    scope: Scope,
+    reasoner: Reasoner,
+    chain: Chain,
+    slot: Slot,
+    instant: Instant,
+    only: list[Stance] | None = None,
+) -> Answer:
+    reply = reasoner.answerer.reply(chain, slot, instant, only)
+    return Answer.of(reply, Asking.of(scope, reasoner, instant))
+
+
+def _slot(
+    reasoner: Reasoner, chain: Chain, subject: str, predicate: str | None, instant: Instant
+) -> Slot:
+    subject = clean_name(subject, "subject")
+    if predicate is None:
+        return subject, reasoner.answerer.default_predicate(chain, subject, instant), ""
+    return subject, clean_name(predicate, "predicate"), ""
+
+
+def proposition_of(
+    subject: str, predicate: str | None, object: Value | None, negated: bool
+) -> Proposition:
+    """A subject alone is a plain sentence."""
+    subject = clean_name(subject, "subject")
+    if object is None:
+        if predicate is None:
+            return Proposition.sentence(subject, negated=negated)
+        fix = "Give the subject, the predicate and the object."
+        raise InputError("is missing", field="object", fix=fix)
+    predicate = clean_name(predicate or LOCATED_IN, "predicate")
+    return Proposition(subject, predicate, as_value(object, "object"), negated)
+
+
+def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slot]:
+    minds = reasoner.minds
+    for subject in minds.subjects():
+        yield from sorted({s for chain in chains for s in minds.slots(subject, instant, chain)})

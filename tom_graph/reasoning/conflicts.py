@@ -1,0 +1,266 @@
+"""Collecting one matter's conflicts: their stable ids, their sides and their life cycle."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from msgspec import Struct, json
+
+from tom_graph.findings import Camp, Conflict, Opposition
+from tom_graph.minds.clashes import Clashes
+from tom_graph.minds.scenario import STANCE, Scenario
+from tom_graph.minds.stance import Ground, Stance
+from tom_graph.values.items import Record, Review
+from tom_graph.values.names import Chain
+from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Slot, value_text
+from tom_graph.values.time import Instant
+
+_NAMED = 3
+
+
+class Side(Struct, eq=False, gc=False):
+    """A stance in a conflict, as it was at one instant."""
+
+    chain: Chain
+    stance: Stance
+    ground: Ground
+
+
+class Dispute:
+    """A conflict while its sides are being found."""
+
+    __slots__ = ("current", "id", "kind", "note", "sides", "status", "type")
+
+    def __init__(self, id: str, kind: ConflictKind, type: ConflictType) -> None:
+        self.id = id
+        self.kind = kind
+        self.type = type
+        self.current = False
+        self.sides: dict[Stance, Side] = {}
+        self.status = ConflictStatus.DETECTED
+        self.note = ""
+
+
+_Entry = tuple[Dispute, Side, bool, str]
+"""One line of a record's `Conflicts`: the opposing side, whether they still clash, and its id."""
+
+
+class Disputes:
+    def __init__(self, scenario: Scenario, slot: Slot, clashes: Clashes, now: Instant) -> None:
+        self.now = now
+        self.clashes = clashes
+        self._scenario = scenario
+        self._slot = slot
+        self._disputes: dict[tuple[object, ...], Dispute] = {}
+        self._of_stance: dict[Stance, list[_Entry]] = defaultdict(list)
+        self._of_ground: dict[tuple[Chain, int], list[_Entry]] = defaultdict(list)
+
+    def note(
+        self,
+        found: tuple[ConflictKind, ConflictType],
+        identity: tuple[object, ...],
+        sides: list[Side],
+        other: Side,
+        instant: Instant,
+        *,
+        both_ways: bool = False,
+    ) -> None:
+        """Note a clash on the records of some sides, and if asked on their opponent's latest."""
+        if not sides:
+            return
+        key = found[0], *identity
+        dispute = self._disputes.get(key)
+        if dispute is None:
+            id = stable_id(found[0], self._scenario.key, self._slot, key)
+            dispute = self._disputes[key] = Dispute(id, *found)
+        current = instant == self.now
+        if current and not dispute.current:
+            dispute.current, dispute.sides = True, {}
+        if current or not dispute.current:
+            for side in *sides, other:
+                dispute.sides.setdefault(side.stance, side)
+        entry = dispute, other, current, self.record_id(other.chain, other.ground)
+        for side in sides:
+            self._of_stance[side.stance].append(entry)
+        if both_ways:
+            item = other.ground.entry.item
+            holder = item.mind if type(item) is Record else other.chain
+            self._of_ground[holder, other.ground.entry.seq] += [
+                (dispute, side, current, self.record_id(side.chain, side.ground)) for side in sides
+            ]
+
+    def conflicts(self) -> list[Conflict]:
+        """Call this once every clash is noted, and before `oppositions`."""
+        reviews = reviews_of(self._scenario, self._slot[0]) if self._disputes else {}
+        return [self._conclude(d, reviews.get(d.id, [])) for d in self._disputes.values()]
+
+    def oppositions(self, chain: Chain, stance: Stance, ground: Ground) -> list[Opposition]:
+        """A record's `Conflicts`."""
+        entries = self._of_stance.get(stance, [])
+        if self._of_ground:
+            entries = entries + self._of_ground.get((chain, ground.entry.seq), [])
+        found: dict[tuple[str, str | None], Opposition] = {}
+        for dispute, other, current, id in entries:
+            is_own_fact = not other.chain and other.ground.entry is ground.entry
+            opponent = None if is_own_fact else id
+            is_open = current and self.now < ground.until
+            if is_open or (dispute.id, opponent) not in found:
+                status = dispute.status if is_open else ConflictStatus.RESOLVED
+                opposition = Opposition(dispute.id, opponent, dispute.type, status, dispute.note)
+                found[dispute.id, opponent] = opposition
+        return list(found.values())
+
+    def record_id(self, chain: Chain, ground: Ground) -> str:
+        return record_id(self._scenario, chain, ground)
+
+    def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
+        if dispute.kind is ConflictKind.DISAGREEMENT:
+            camps = self._camps_by_value(dispute)
+        else:
+            camps = [
+                Camp(s.ground.proposition, (s.chain,), (self.record_id(s.chain, s.ground),))
+                for s in dispute.sides.values()
+            ]
+            if camps[0].minds == camps[1].minds:  # Which came first at one instant means nothing.
+                camps.sort(key=lambda camp: str(camp.proposition))
+        dispute.status = status_of(camps, reviews, current=dispute.current)
+        conflict = Conflict(
+            dispute.id,
+            dispute.kind,
+            dispute.type,
+            dispute.status,
+            self._scenario.key,
+            *self._slot[:2],
+            tuple(camps),
+            describe_conflict(dispute.kind, camps, self.clashes, current=dispute.current),
+            notes_of(reviews) if reviews else (),
+            dispute.current,
+            tuple({side.ground.entry.id: None for side in dispute.sides.values()}),
+        )
+        dispute.note = conflict.note
+        return conflict
+
+    def _camps_by_value(self, dispute: Dispute) -> list[Camp]:
+        """The largest first."""
+        groups: dict[tuple[str, bool], dict[Chain, Ground]] = defaultdict(dict)
+        for stance, side in dispute.sides.items():
+            groups[stance.value, stance.negated][side.chain] = side.ground
+        camps = []
+        for grounds in groups.values():
+            minds = tuple(sorted(grounds))
+            records = tuple([self.record_id(mind, grounds[mind]) for mind in minds])
+            camps.append(Camp(grounds[minds[0]].proposition, minds, records))
+        return sorted(camps, key=lambda camp: (-len(camp.minds), camp.minds, str(camp.proposition)))
+
+
+def record_id(scenario: Scenario, chain: Chain, ground: Ground) -> str:
+    """The id of the record that states a stance; for a fact, of the item that does."""
+    if not chain or ground.is_asserted:
+        return ground.entry.id
+    id = stable_id(STANCE, scenario.key, chain, ground.proposition, ground.entry.id)
+    while id in scenario.stance_ids():  # A copy of an inferred record was stored under its id.
+        id += "-again"
+    return id
+
+
+def claims_in(camps: Sequence[Camp]) -> tuple[str, ...]:
+    return tuple(sorted({str(camp.proposition) for camp in camps}))
+
+
+def status_of(camps: Sequence[Camp], reviews: list[Review], *, current: bool) -> ConflictStatus:
+    """A person's last word stands, unless the cause has gone or a new claim opens it again."""
+    if not (current and reviews):
+        return ConflictStatus.DETECTED if current else ConflictStatus.RESOLVED
+    is_new = not set(claims_in(camps)) <= set(reviews[-1].claims)
+    reopens = is_new and reviews[-1].status is ConflictStatus.RESOLVED
+    return ConflictStatus.DETECTED if reopens else reviews[-1].status
+
+
+def reviews_of(scenario: Scenario, subject: str) -> dict[str, list[Review]]:
+    """By conflict, oldest first."""
+    reviews: dict[str, list[Review]] = {}
+    for entry in sorted(scenario.subject(subject).reviews, key=lambda entry: entry.seq):
+        if isinstance(entry.item, Review):
+            reviews.setdefault(entry.item.conflict, []).append(entry.item)
+    return reviews
+
+
+def gone_conflict(scenario: str, reviews: list[Review]) -> Conflict:
+    """A reviewed conflict of which nothing is left but the reviews."""
+    last = reviews[-1]
+    return Conflict(
+        last.conflict,
+        last.kind,
+        last.type,
+        ConflictStatus.RESOLVED,
+        scenario,
+        last.subject,
+        last.predicate,
+        (),
+        f"The {last.kind} about {last.subject} has gone.",
+        notes_of(reviews),
+        current=False,
+    )
+
+
+def notes_of(reviews: list[Review]) -> tuple[str, ...]:
+    return tuple(f"{r.by}: {r.note}" if r.by else r.note for r in reviews if r.note)
+
+
+def stable_id(kind: str, *parts: object) -> str:
+    return f"{kind}-{blake2b(json.encode(parts), digest_size=8).hexdigest()}"
+
+
+def describe_conflict(
+    kind: ConflictKind, camps: Sequence[Camp], clashes: Clashes, *, current: bool
+) -> str:
+    first, second = camps[0], camps[1]
+    if kind is ConflictKind.FALSE_BELIEF:
+        text = f"{_holding(first, current)}, but in reality {second.proposition}."
+    elif kind is ConflictKind.MISATTRIBUTION:
+        text = f"{_holding(first, current)}, but {_holding(second, current)}."
+    elif kind is ConflictKind.DISAGREEMENT:
+        more = f"; {len(camps) - _NAMED} more camps differ" if len(camps) > _NAMED else ""
+        text = "; ".join([_holding(camp, current) for camp in camps[:_NAMED]]) + f"{more}."
+    elif kind is ConflictKind.INCONSISTENCY:
+        text = f"{_holding(first, current)}, and at once that {second.proposition}."
+    else:
+        text = f"It is stated both that {first.proposition} and that {second.proposition}."
+    if clashes.by_default and _differ_only_in_value(camps, clashes):
+        name = first.proposition.predicate
+        lift = _declaration(declare="predicate", name=name, values="many")
+        text += f" If {name} can have several values, declare {lift}."
+    return text
+
+
+def uncovered_values_hint(subject: str, values: Sequence[str]) -> str:
+    shown = list(values[: _NAMED + 1])
+    return (
+        f"Minds differ on what {subject} is ({', '.join(shown)}), which is no conflict by itself."
+        f" If these exclude each other, declare {_declaration(declare='exclusive', values=shown)}."
+    )
+
+
+def _differ_only_in_value(camps: Sequence[Camp], clashes: Clashes) -> bool:
+    values = [value_text(camp.proposition.object) for camp in camps if not camp.proposition.negated]
+    return len(values) > 1 and values[1] not in clashes.mates.get(values[0], ())
+
+
+def _declaration(**fields: object) -> str:
+    return json.format(json.encode(fields), indent=0).decode()
+
+
+def _holding(camp: Camp, current: bool) -> str:
+    minds = camp.minds
+    if len(minds) == 1:
+        agents, verb = minds[0][-1], "believes"
+    else:
+        named = [mind[-1] for mind in minds[:_NAMED]]
+        last = f"{len(minds) - _NAMED} more" if len(minds) > _NAMED else named.pop()
+        agents, verb = f"{', '.join(named)} and {last}", "believe"
+    frame = _frame(minds[0][:-1], current) if len(minds[0]) > 1 else ""
+    return f"{frame}{agents} {verb if current else 'believed'} that {camp.proposition}"
+
+
+def _frame(chain: Chain, current: bool) -> str:
+    return "".join([f"{agent} {'thinks' if current else 'thought'} " for agent in chain])

@@ -1,0 +1,1 @@
+"""SPARQL over a world, and a world in somebody else's triple store."""
