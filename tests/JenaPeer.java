@@ -7,8 +7,8 @@ import org.apache.jena.riot.*;
 import org.apache.jena.shacl.ShaclValidator;
 
 /**
- * Runs Apache Jena's jobs in one JVM. Each is four arguments: parse, query or validate; the data;
- * the query or the shapes; and the file to write.
+ * Runs Apache Jena's jobs in one JVM. Each is four arguments: parse, query, rules or validate; the
+ * data; the query, the folder of rules or the shapes; and the file to write.
  */
 public class JenaPeer {
     public static void main(String[] jobs) throws Exception {
@@ -27,6 +27,17 @@ public class JenaPeer {
                 try (QueryExecution execution = QueryExecutionFactory.create(query, data)) {
                     ResultSetFormatter.outputAsJSON(output, execution.execSelect());
                 }
+            }
+            case "rules" -> {
+                String[] names = new java.io.File(file).list();
+                java.util.Arrays.sort(names);
+                for (String name : names) {
+                    Query rule = QueryFactory.read(file + "/" + name, Syntax.syntaxSPARQL_11);
+                    try (QueryExecution execution = QueryExecutionFactory.create(rule, data)) {
+                        data.getDefaultModel().add(execution.execConstruct());
+                    }
+                }
+                RDFDataMgr.write(output, data, Lang.NQUADS);
             }
             case "validate" -> {
                 Graph shapes = read(file).getDefaultModel().getGraph();

@@ -3,6 +3,7 @@
 import json
 import random
 
+import isodate
 import pyoxigraph as ox
 
 from tests.cases import CASES
@@ -54,5 +55,7 @@ def quads(nquads):
 
 
 def _cell(cell):
+    if cell.get("datatype", "").lower().endswith("duration"):
+        return cell["type"], str(isodate.parse_duration(cell["value"]))
     is_number = cell.get("datatype", "").endswith(("#decimal", "#double", "#integer"))
     return cell["type"], str(float(cell["value"])) if is_number else cell["value"]

@@ -11,9 +11,11 @@ import pytest
 import rdflib
 from rdflib.namespace import SH
 
+from tests.audit import exports, findings, reviewed_world
 from tests.conftest import missing
 from tests.peers import answers, our_answers, quads, varied_world
 from tom_graph import World
+from tom_graph.reports.export import export
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
 
@@ -29,6 +31,7 @@ LIBRARIES = """jena-arq jena-base jena-core jena-iri jena-shacl commons-codec co
 SAME_AS = {"trig": "nquads", "nquads": "nquads", "jsonld": "nquads"}
 SAME_AS |= {"turtle": "ntriples", "ntriples": "ntriples"}
 SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "nquads": "nq"}
+SEEDS = range(4)
 FAULTS = """
 <urn:example:bare> a tom:Knowledge .
 item:sally-saw tom:confidence 7 ; tom:status tom:status-certain ; tom:belief "yes" .
@@ -61,8 +64,14 @@ def folder(world, tmp_path_factory):
         world.export(path, include="all")
         jobs += "parse", path, "", f"{format}.out"
     jobs += "parse", ONTOLOGY / "tom.ttl", "", "ontology.out"
+    (folder / "history.trig").write_text(export(world._scope, include="all", history=True), "utf-8")
     for name in saved_queries():
-        jobs += "query", "world.trig", QUERIES / "analysis" / f"{name}.rq", f"{name}.out"
+        jobs += "query", "history.trig", QUERIES / "analysis" / f"{name}.rq", f"{name}.out"
+    for seed in SEEDS:
+        full, bare = exports(reviewed_world(seed, 40))
+        (folder / f"full-{seed}.nq").write_text(full, "utf-8")
+        (folder / f"bare-{seed}.nq").write_text(bare, "utf-8")
+        jobs += "rules", f"bare-{seed}.nq", QUERIES / "rules", f"rules-{seed}.out"
     example = World()
     example.add(HERE.parent / "examples" / "records.json")
     (folder / "faulty.ttl").write_text(example.export(format="turtle") + FAULTS, "utf-8")
@@ -106,3 +115,9 @@ def test_jena_finds_the_same_faults_with_our_shapes(folder):
     assert len(faults(report)) > 4
     assert found_by_jena("faulty") == faults(report)
     assert found_by_jena("world") == set()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_jena_reaches_our_statuses_and_conflicts_by_the_rule_files(folder, seed):
+    theirs, ours = (folder / name for name in (f"rules-{seed}.out", f"full-{seed}.nq"))
+    assert findings(theirs.read_bytes()) == findings(ours.read_bytes())

@@ -1,41 +1,97 @@
-"""The rule files are standard SPARQL, and they read clashes as timelines do."""
+"""The rule files, run on an export by any engine, reach the engine's own statuses and conflicts."""
 
+import json
+from contextlib import suppress
 from itertools import product
 from random import Random
+from urllib.parse import unquote
 
 import pytest
-import rdflib
-from rdflib.plugins.sparql import prepareQuery
 
-from tests.random_worlds import random_world
-from tom_graph import World
-from tom_graph.reasoning import judge
-from tom_graph.rules import decide, derived_from, lift, rule_texts, verdict_in
-
-
-@pytest.fixture
-def cases(monkeypatch):
-    """The distinct cases that some random worlds put before the rules."""
-    seen = {}
-    monkeypatch.setattr(judge, "decide", lambda case: seen.setdefault(case, decide(case)))
-    for seed in range(4):
-        random_world(Random(seed), 60, records=0.6, dated=True).conflicts()
-    return seen
+from tests.audit import by_oxigraph, by_rdflib, exports, findings, reviewed_world
+from tests.cases import CASES
+from tests.random_records import valid_record
+from tests.random_worlds import all_answers, random_world
+from tom_graph import InputError, World
 
 
-def test_rdflib_and_oxigraph_reach_the_same_verdicts(cases):
-    rules = [prepareQuery(text) for text in rule_texts().values()]
-    for case, verdict in cases.items():
-        graph = rdflib.Graph().parse(data=lift(case, "urn:case"), format="turtle")
-        constructed = []
-        for rule in rules:
-            triples = list(graph.query(rule))
-            graph += triples
-            constructed += triples
-        derived = derived_from(map(str, triple) for triple in constructed)
-        assert verdict_in(derived, case, "urn:case") == verdict, case
-    assert {verdict.row for verdict in cases.values()} >= {1, 2, 3, 4, 5, 6}
-    assert len({kind for verdict in cases.values() for _, kind, _ in verdict.conflicts}) == 5
+def assert_reproduced(world, engine=by_oxigraph, **options):
+    full, bare = exports(world, **options)
+    expected = findings(full)
+    assert findings(engine(bare)) == expected
+    return expected
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(24), *(pytest.param(n, marks=pytest.mark.long) for n in range(24, 600))]
+)
+def test_oxigraph_reproduces_a_random_world(seed):
+    assert_reproduced(reviewed_world(seed, 45), history=seed % 5 == 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rdflib_reproduces_a_random_world(seed):
+    assert_reproduced(reviewed_world(seed, 12), by_rdflib)
+
+
+def test_the_random_worlds_have_every_status_and_kind_and_the_bare_export_none():
+    statuses, kinds = set(), set()
+    for seed in range(16):
+        full, bare = map(findings, exports(reviewed_world(seed, 45)))
+        assert not any(bare.values())
+        statuses |= {cell for row in full["statuses"] for cell in row if "#status-" in cell}
+        kinds |= {cell for row in full["conflicts"] for cell in row if "#kind-" in cell}
+    assert (len(statuses), len(kinds)) == (5, 5)
+
+
+def test_the_worked_cases_and_records_of_every_shape_are_reproduced():
+    world, random = World(), Random(3)
+    for number, case in enumerate(CASES):
+        with suppress(InputError):  # A few name scenarios of their own.
+            world.scenario(f"case {number}").add(case["items"])
+    for _ in range(150):
+        with suppress(InputError):
+            world.add(valid_record(random))
+    assert len(assert_reproduced(world)["statuses"]) > 300
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_minds_infer_is_reproduced(seed):
+    world = random_world(Random(seed), 30, records=0.5)
+    world.add_rule("CONSTRUCT { name:door a name:open } WHERE { name:key tom:locatedIn name:box }")
+    world.set("box", "same_as", "bag", witnesses=["ann", "bob"])
+    world.set("key", "located_in", "box", witnesses=["cy"])
+    assert_reproduced(world)
+
+
+def test_the_hi_tom_records_get_their_statuses_from_the_files_alone(shared):
+    world = World()
+    world.add(shared / "data" / "hi-tom-records.jsonl")
+    statuses = {
+        (unquote(record.rpartition("/")[2]), status.rpartition("#status-")[2])
+        for record, status in assert_reproduced(world)["statuses"]
+    }
+    lines = (shared / "data" / "hi-tom-records.expected.jsonl").read_text("utf-8").splitlines()
+    assert statuses == {
+        (row["KnowledgeID"], row["EpistemicStatus"]) for row in map(json.loads, lines)
+    }
+
+
+def test_the_rules_read_the_records_themselves():
+    world = World()
+    world.add("examples/sally-anne.txt")
+    full, bare = exports(world, depth=1)
+    assert findings(full)["conflicts"]
+    moved_back = findings(by_oxigraph(bare.replace("name/basket>", "name/box>")))
+    assert not moved_back["conflicts"]
+    assert not any("false-belief" in status for _, status in moved_back["statuses"])
+
+
+def test_an_export_without_conclusions_reads_back(tmp_path):
+    world, copy = reviewed_world(2, 30), World()
+    (path := tmp_path / "bare.nq").write_text(exports(world, history=True)[1], "utf-8")
+    copy.add(path)
+    assert all_answers(copy) == all_answers(world)
 
 
 VALUES = {

@@ -1,6 +1,6 @@
 """What reasoning finds: the values that `records`, `conflicts` and `export` are made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Any
 
@@ -14,7 +14,9 @@ from tom_graph.values.terms import (
     ConflictKind,
     ConflictStatus,
     ConflictType,
+    OwnKind,
     Proposition,
+    Slot,
     Status,
     Value,
 )
@@ -45,7 +47,7 @@ class Camp(Struct, frozen=True, gc=False):
 
 class Conflict(Struct, frozen=True, gc=False):
     id: str
-    kind: ConflictKind
+    kind: ConflictKind | OwnKind
     type: ConflictType
     status: ConflictStatus
     scenario: str
@@ -81,6 +83,59 @@ class Opposition(Struct, frozen=True, gc=False):
     note: str
 
 
+class Standing(Struct, gc=False):
+    """When a stance stood, as the rules read it. Moments count within the matter: now is 0."""
+
+    compared_as: Value | None = None
+    """The spelling of its value by which it is compared, if that is not its own."""
+    exact: bool = False
+    first: int | None = None
+    end: int | None = None
+    lapsed: tuple[int, ...] = ()
+    """Moments between those two at which it did not stand."""
+    last: int | None = None
+    """The moment at which its conflicts are sought."""
+    earlier: int | None = None
+    """One more, at which it is compared with what it is about."""
+    keys: dict[str, str] = {}
+    """What the ids of its conflicts would end in, by the property that states each."""
+    is_reviewed: bool = False
+    """Somebody has reviewed a conflict on its subject."""
+    period: "Period | None" = None
+    false_periods: "tuple[Period, ...]" = ()
+    """This and `period` are only in a history."""
+
+
+Period = tuple[Time | None, Time | None]
+"""A start, unless that was before the clock began, and an end, unless it lasts."""
+
+
+class UnrecordedStance(Struct, gc=False):
+    """A belief that no record states, or a fact that has ended."""
+
+    id: str
+    mind: Chain
+    proposition: Proposition
+    source: str
+    """The id of the item that began it."""
+    ended: bool
+    standing: Standing
+
+
+class Matter(Struct, gc=False):
+    """One subject and predicate, with all else that the rules need to judge the claims on it."""
+
+    slot: Slot
+    single_valued: bool
+    moments: Sequence[int] = (0,)
+    exclusions: Sequence[tuple[Value, Value]] = ()
+    containments: Sequence[tuple[int, Chain, Value, Value]] = ()
+    """A moment, a mind, a value, and one that it is then inside."""
+    identities: Sequence[tuple[int, Chain, Value, Value]] = ()
+    """Likewise, two values that are held to be one."""
+    unrecorded: Sequence[UnrecordedStance] = ()
+
+
 class Finding(Struct, gc=False):
     """One stance with all that was derived about it. It is written out as a Knowledge record."""
 
@@ -107,15 +162,23 @@ class Finding(Struct, gc=False):
     access: Access | None = None
     extra: dict[str, object] | None = None
     """More derived MPAI fields in table form, such as `Explanations`."""
+    standing: Standing | None = None
+    """This and the rest are what the rules read."""
+    judged: int = 0
+    """The moment at which it is judged: 1, in the future, if it is not yet valid."""
+    obtained: tuple[int, ...] = ()
+    """The moment of each justification, if a clashing fact has begun since any of them."""
+    says_uncertain: bool = False
 
 
-class Fact(Struct, frozen=True, gc=False):
+class Fact(Struct, gc=False):
     """What holds in reality."""
 
     proposition: Proposition
     source: str
     """The id of the item that stated it."""
     contested: bool
+    standing: Standing | None = None
 
 
 class Derivation(Struct, gc=False):
@@ -133,6 +196,11 @@ class Derivation(Struct, gc=False):
     """The wall time at which a validity or a retention outdates it, though nothing is added."""
     aiming: tuple[Chain, ...] = ()
     """Minds with desires, goals or intentions, which may have no stance at all."""
+    matters: list[Matter] = []
+    thresholds: tuple[float, float] = (0.0, 0.0)
+    """The least confidence, and the least strength, of the status table."""
+    now: Time | None = None
+    """Only in a history."""
 
 
 class Breach(Struct, frozen=True):

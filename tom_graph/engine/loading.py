@@ -68,7 +68,7 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
         try:
             incoming = read_item(raw, given)
             if isinstance(incoming.item, Document):
-                _check_document(incoming.item)
+                _check_document(incoming.item, is_new=incoming.accepted is None)
         except InputError as error:
             raise error.at(where) from None
         named = incoming.item.scenario
@@ -102,11 +102,14 @@ def _unfolded(raws: Iterable[Raw]) -> Iterator[Raw]:
             yield where, raw, given
 
 
-def _check_document(document: Document) -> None:
+def _check_document(document: Document, *, is_new: bool) -> None:
     if isinstance(document, Rule):
-        from tom_graph.reasoning.inference.constructs import construct
+        from tom_graph.reasoning.inference import constructs, vetting
 
-        construct(document.name, document.text)
+        if is_new or document.raises_conflicts:
+            vetting.vet_rule(document)
+        else:
+            constructs.construct(document.name, document.text)
     else:
         Axioms([document.text])
 

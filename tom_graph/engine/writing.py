@@ -13,6 +13,7 @@ from tom_graph.engine.scope import Scope
 from tom_graph.formats.items import read_item
 from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.minds.clearance import Clearance
+from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.errors import ImpossibleEventError, InputError
 from tom_graph.values.items import Retract
 from tom_graph.values.names import EVERY_SCENARIO
@@ -40,7 +41,9 @@ def store_rules(scope: Scope, raws: Iterable[Raw]) -> Receipt:
         receipt = store(scope, raws)
         view = scope.view()
         for key in scope.keys(view):
-            view.reasoner(key).check_rules()
+            reasoner = view.reasoner(key)
+            reasoner.check_rules()
+            own_conflicts(reasoner, reasoner.instant())
     return receipt
 
 

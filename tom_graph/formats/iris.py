@@ -7,7 +7,8 @@
     item/k1                              a record, an event or a declaration
     fact/marble:located_in:box
     conflict/3f2a
-    scenario/story-7/mind-of/anne        any of the last five in a named scenario
+    matter/marble:located_in
+    scenario/story-7/mind-of/anne        any of the last six in a named scenario
 
 Each follows the base. Letters and digits of any script and `-._~` stand as they are; all else is
 percent-encoded, `%`, `/` and `:` included, so two names never share an IRI.
@@ -20,7 +21,7 @@ from urllib.parse import quote, unquote
 
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, scenario_key, scenario_parts
-from tom_graph.values.terms import LOCATED_IN, Proposition, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
 
 DEFAULT_BASE = "urn:tom-graph:"
 TOM = "urn:tom-graph:vocab#"
@@ -30,7 +31,16 @@ _OWN_PREDICATES = {LOCATED_IN: f"{TOM}locatedIn"} | {
     word: TOM + word for word in ("is", "has", "can", "performs")
 }
 _OWN_PREDICATE_WORDS = {iri: word for word, iri in _OWN_PREDICATES.items()}
-_FOLDERS = ("name/", "predicate/", "scenario/", "mind-of/", "item/", "fact/", "conflict/")
+_FOLDERS = (
+    "name/",
+    "predicate/",
+    "scenario/",
+    "mind-of/",
+    "item/",
+    "fact/",
+    "conflict/",
+    "matter/",
+)
 _LEAVES = ("reality", "default-scenario", "dataset")
 
 # `note:urgent` is an IRI by the letter of the RFC, but nobody means it as one.
@@ -85,6 +95,9 @@ class Iris:
 
     def conflict(self, scenario: str, id: str) -> str:
         return f"{self.base}{_scope(scenario)}conflict/{escaped(id)}"
+
+    def matter(self, scenario: str, slot: Slot) -> str:
+        return f"{self.base}{_scope(scenario)}matter/{':'.join(map(escaped, filter(None, slot)))}"
 
     def fact(self, scenario: str, proposition: Proposition) -> str:
         parts = [proposition.subject, proposition.predicate, value_text(proposition.object)]

@@ -10,7 +10,15 @@ from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import is_dated_after_undated
 from tom_graph.minds.presence import EventIndex, Growing, main_scene
-from tom_graph.values.declarations import Container, Declaration, Group, Place, PolicyChange, Trust
+from tom_graph.values.declarations import (
+    Container,
+    Declaration,
+    Group,
+    Place,
+    PolicyChange,
+    Rule,
+    Trust,
+)
 from tom_graph.values.items import Names
 from tom_graph.values.policy import Policy
 from tom_graph.values.time import Instant
@@ -36,6 +44,8 @@ class Declarations(Growing):
         self.last_dated_tick: dict[float, int] = {}
         self.spellings: dict[str, str] = {}
         """The names of places, containers and agents, by their case-folded form."""
+        self.conflict_rules: list[tuple[Entry, Rule]] = []
+        """`declared(Rule)` gives only the others, which run inside each mind."""
         self._declarations: dict[type, list[Entry]] = {}
         self.groups: dict[str, list[Entry]] = {}
         self._trust: dict[tuple[str, str], list[Entry]] = {}
@@ -93,6 +103,9 @@ class Declarations(Growing):
 
     def _declare(self, entry: Entry) -> None:
         item = entry.item
+        if isinstance(item, Rule) and item.raises_conflicts:
+            self.conflict_rules.append((entry, item))
+            return
         self._declarations.setdefault(type(item), []).append(entry)
         if isinstance(item, Place):
             self._add_place(item.name)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from tom_graph.findings import Evidence
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
+from tom_graph.rules import do_clash
 from tom_graph.values.terms import Proposition, value_text
 from tom_graph.values.time import FOREVER, Instant
 
@@ -131,18 +132,15 @@ class Probe(Struct, frozen=True, gc=False):
 def clash(
     a: Stance | Probe, b: Stance | Probe, clashes: Clashes, inside: Inside | None, instant: Instant
 ) -> bool:
-    """Whether one belief would replace another. queries/rules/10-clash.rq reads the same."""
-    if a.negated:
-        a, b = b, a
-    if a.negated or a.value == b.value:
-        return a.negated != b.negated
-    if b.negated:
-        return inside is not None and inside(a.value, b.value, instant)
-    if b.value in clashes.mates.get(a.value, ()):
-        return True
-    if inside is None or not clashes.single_valued:
-        return clashes.single_valued
-    return not (
-        (not b.exact and inside(a.value, b.value, instant))
-        or (not a.exact and inside(b.value, a.value, instant))
+    """Whether one belief would replace another, by queries/rules/10-clash.rq."""
+    x, y = a.value, b.value
+    a_in_b = b_in_a = False
+    if inside and x != y:
+        a_in_b, b_in_a = inside(x, y, instant), inside(y, x, instant)
+    return do_clash(
+        clashes.single_valued,
+        x == y,
+        y in clashes.mates.get(x, ()),
+        (a.negated, a.exact, a_in_b),
+        (b.negated, b.exact, b_in_a),
     )

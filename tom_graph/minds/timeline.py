@@ -1,7 +1,7 @@
 """What one mind, or reality, held about one subject and predicate over time."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -56,6 +56,11 @@ class Timeline:
     def has_more_than_values(self) -> bool:
         """Whether anything was ever held that `values` leaves out."""
         return bool(self._other_keys)
+
+    @property
+    def same_names(self) -> Mapping[str, set[str]]:
+        """For each value, the names that the mind holds to be the same."""
+        return {}
 
     def add(self, grounds: Sequence[Ground]) -> None:
         """Take the grounds of one instant, later than all before: some records', or an event's."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from tom_graph.events.look import Look
-from tom_graph.minds.stance import Basis, Stance
+from tom_graph.minds.clashes import Clashes
+from tom_graph.minds.stance import Basis, Probe, Stance, clash
 from tom_graph.minds.timeline import Timeline, innermost
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
@@ -19,6 +20,7 @@ OPENED = "has-opened"
 """That a plan has already taken an agent to look into a container."""
 
 _MANY_VALUED = (KNOWS, TRUSTS, OPENED)
+_MANY = Clashes(False, False)
 
 SOMEWHERE = ""
 """Where a plan leaves an agent when it cannot tell."""
@@ -56,11 +58,13 @@ class BeliefState:
         if proposition.predicate == LOCATED_IN and self.scenario.is_agent(holder):
             yield Proposition(holder, HAS, proposition.subject, proposition.negated)
 
-    def excludes(self, predicate: str, value: str, other: str) -> bool:
-        """Whether a subject's having one value rules out a different one."""
-        clashes = self.scenario.clashes(predicate)
-        is_single = clashes.single_valued and predicate not in _MANY_VALUED
-        return is_single or other in clashes.mates.get(value, ())
+    def clash(self, a: Proposition, b: Proposition) -> bool:
+        """Whether two propositions in normal form cannot both hold, containment aside."""
+        if a.subject != b.subject or a.predicate != b.predicate:
+            return False
+        clashes = _MANY if a.predicate in _MANY_VALUED else self.scenario.clashes(a.predicate)
+        one, other = (Probe(value_text(each.object), each.negated) for each in (a, b))
+        return clash(one, other, clashes, None, self.now)
 
     def timeline(self, slot: Slot) -> Timeline:
         return self.reasoner.minds.timeline(self.chain, slot, self.now)
@@ -203,7 +207,9 @@ class State:
         changes = self.changes
         for step in steps:
             for effect in step.effects:
-                changes = frozenset([c for c in changes if not self._clash(c, effect)]) | {effect}
+                changes = frozenset([c for c in changes if not self.beliefs.clash(c, effect)]) | {
+                    effect
+                }
         return State(self.beliefs, changes)
 
     def truth(self, proposition: Proposition) -> bool | None:
@@ -227,9 +233,9 @@ class State:
             if any(self._put_in(name) is not None for name in inner):
                 return (holder in path[1:]) != proposition.negated
         for change in self.changes:
-            if self._clash(change, proposition):
+            if self.beliefs.clash(change, proposition):
                 return False
-            if proposition.negated and self._clash(change, proposition.negation()):
+            if proposition.negated and self.beliefs.clash(change, proposition.negation()):
                 return True
         return None
 
@@ -252,13 +258,6 @@ class State:
             if change.subject == thing and change.predicate == LOCATED_IN and not change.negated:
                 return value_text(change.object)
         return None
-
-    def _clash(self, a: Proposition, b: Proposition) -> bool:
-        if a.subject != b.subject or a.predicate != b.predicate:
-            return False
-        if a.object == b.object or a.negated or b.negated:
-            return a.object == b.object and a.negated != b.negated
-        return self.beliefs.excludes(a.predicate, value_text(a.object), value_text(b.object))
 
 
 def collide(reality: BeliefState, first: Proposition, second: Proposition) -> bool:

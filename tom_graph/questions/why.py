@@ -7,11 +7,11 @@ from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.proofs.conflicts import explain_conflict, last_moment, side_of
 from tom_graph.reasoning.proofs.explainer import Explainer
 from tom_graph.reasoning.proofs.grounds import ProofStep, Question, StepKind
-from tom_graph.reports.listings import conflicts, derivations
+from tom_graph.reports.listings import conflict_kinds, conflicts, derivations
 from tom_graph.values.errors import InputError, UnknownNameError
 from tom_graph.values.items import Record, kind_of
 from tom_graph.values.names import Chain, scenario_label
-from tom_graph.values.terms import ConflictKind, Slot
+from tom_graph.values.terms import Slot
 from tom_graph.values.text import Text
 
 
@@ -54,7 +54,7 @@ def _why_given(scope: Scope, id: str, at: When | None) -> Proof | None:
 
 
 def _why_derived(scope: Scope, id: str, at: When | None, depth: int | None) -> Proof | None:
-    if id.rpartition("-")[0] in list(ConflictKind):
+    if id.rpartition("-")[0] in conflict_kinds(scope):
         found = conflicts(scope, at=at, depth=depth)
         return next((why(scope, c, at=at) for c in found if c.id == id), None)
     for derivation in derivations(scope, at=at, depth=depth) if id.startswith("stance-") else ():

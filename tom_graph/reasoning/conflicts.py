@@ -1,7 +1,7 @@
 """Collecting one matter's conflicts: their stable ids, their sides and their life cycle."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 from msgspec import Struct, json
@@ -12,7 +12,14 @@ from tom_graph.minds.scenario import STANCE, Scenario
 from tom_graph.minds.stance import Ground, Stance
 from tom_graph.values.items import Record, Review
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Slot, value_text
+from tom_graph.values.terms import (
+    ConflictKind,
+    ConflictStatus,
+    ConflictType,
+    OwnKind,
+    Slot,
+    value_text,
+)
 from tom_graph.values.time import Instant
 
 _NAMED = 3
@@ -71,8 +78,7 @@ class Disputes:
         key = found[0], *identity
         dispute = self._disputes.get(key)
         if dispute is None:
-            id = stable_id(found[0], self._scenario.key, self._slot, key)
-            dispute = self._disputes[key] = Dispute(id, *found)
+            dispute = self._disputes[key] = Dispute(self.id_of(found[0], identity), *found)
         current = instant == self.now
         if current and not dispute.current:
             dispute.current, dispute.sides = True, {}
@@ -88,6 +94,29 @@ class Disputes:
             self._of_ground[holder, other.ground.entry.seq] += [
                 (dispute, side, current, self.record_id(side.chain, side.ground)) for side in sides
             ]
+
+    def id_of(self, kind: ConflictKind, identity: tuple[object, ...]) -> str:
+        return stable_id(kind, self._scenario.key, self._slot, (kind, *identity))
+
+    def enlist(
+        self, kind: ConflictKind, identity: tuple[object, ...], sides: Iterable[Side]
+    ) -> None:
+        """More who took part in a conflict that has been noted, if it is over."""
+        dispute = self._disputes[kind, *identity]
+        for side in () if dispute.current else sides:
+            dispute.sides.setdefault(side.stance, side)
+
+    def error_identity(self, chain: Chain, stance: Stance) -> tuple[object, ...]:
+        """A belief at odds with what it is about is one conflict for as long as it is held."""
+        return chain, stance.value, stance.negated, stance.start
+
+    def division_identity(self, chain: Chain, later: Stance) -> tuple[object, ...]:
+        """Clashing stances of one mind are one conflict from when the later of them began."""
+        return chain, self.clashes.family(later.value), later.start
+
+    def disagreement_identity(self, chain: Chain, stance: Stance) -> tuple[Chain, str]:
+        """The minds that one frame imagines have one disagreement, however many take part."""
+        return chain[:-1], self.clashes.family(stance.value)
 
     def conflicts(self) -> list[Conflict]:
         """Call this once every clash is noted, and before `oppositions`."""
@@ -188,16 +217,17 @@ def reviews_of(scenario: Scenario, subject: str) -> dict[str, list[Review]]:
 def gone_conflict(scenario: str, reviews: list[Review]) -> Conflict:
     """A reviewed conflict of which nothing is left but the reviews."""
     last = reviews[-1]
+    kind = last.kind or OwnKind(last.own_kind)
     return Conflict(
         last.conflict,
-        last.kind,
+        kind,
         last.type,
         ConflictStatus.RESOLVED,
         scenario,
         last.subject,
         last.predicate,
         (),
-        f"The {last.kind} about {last.subject} has gone.",
+        f"The {kind} about {last.subject} has gone.",
         notes_of(reviews),
         current=False,
     )

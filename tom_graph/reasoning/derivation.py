@@ -8,7 +8,7 @@ from msgspec import Struct
 from tom_graph.findings import Derivation, Fact, Finding
 from tom_graph.journal.entries import Accepted
 from tom_graph.minds.minds import Minds
-from tom_graph.minds.stance import Ground, Stance
+from tom_graph.minds.stance import Ground, Stance, by_start
 from tom_graph.minds.timeline import Timeline
 from tom_graph.reasoning.conflicts import (
     Disputes,
@@ -26,10 +26,11 @@ from tom_graph.reasoning.judge import (
     own_conviction,
     ruling_on_nothing,
 )
+from tom_graph.reasoning.premises import Premises
 from tom_graph.reasoning.transcript import lineage_of, stamp
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
-from tom_graph.values.time import DAWN, Instant, just_before, time_of
+from tom_graph.values.time import DAWN, Instant, clock_time, just_before, time_of
 
 MOST_AGENTS_AT_DEPTH_2 = 20
 
@@ -45,6 +46,10 @@ class Extent(Struct, frozen=True):
     """Also the conflicts of what each mind held before the last event that settled it."""
     only_conflicts: bool = False
     """Findings and facts may be left out."""
+    premises: bool = False
+    """Also all that the rule files need in order to reach the same findings from an export."""
+    history: bool = False
+    """With the premises: every belief and fact that has ended, and when each was held."""
 
 
 def derive(
@@ -55,6 +60,9 @@ def derive(
     if depth is None:
         depth = 2 if len(scenario.agents()) <= MOST_AGENTS_AT_DEPTH_2 else 1
     result = Derivation(scenario.key, depth, [], [], [], [])
+    policy = scenario.declarations.policy
+    result.thresholds = policy.min_confidence, policy.min_strength
+    result.now = clock_time(now, scenario.dated) if extent.history else None
     for subject in subjects:
         first = len(result.conflicts)
         slots = minds.slots(subject, now, depth=depth)
@@ -89,13 +97,15 @@ class _SlotDerivation:
         self._disputes = Disputes(minds.scenario, slot, minds.scenario.clashes(slot[1]), now)
         self._beliefs: list[Held] = []
         self._findings: list[tuple[Finding, Stance, Ground]] = []
+        self._premises = Premises(minds, judge, self._disputes, slot) if extent.premises else None
 
     def run(self) -> None:
         minds, result, clearance = self._minds, self._result, self._scenario.clearance
         chains = minds.chains(self._slot, result.depth, self._now)
-        for chain in dict.fromkeys((*chains, *filter(None, self._extent.minds))):
-            if clearance.reads_mind(chain):
-                self._examine_mind(chain)
+        chains += [chain for chain in dict.fromkeys(self._extent.minds) if chain not in chains]
+        chains = [chain for chain in chains if chain and clearance.reads_mind(chain)]
+        for chain in chains:
+            self._examine_mind(chain)
         if clearance.sees_reality:
             self._examine_reality()
             self._add_pending()
@@ -105,6 +115,10 @@ class _SlotDerivation:
             for finding, stance, ground in self._findings:
                 finding.oppositions = self._disputes.oppositions(finding.mind, stance, ground)
         result.findings += [finding for finding, _, _ in self._findings]
+        if self._premises and self._extent.history:
+            self._premises.add_history(chains)
+        if self._premises and (matter := self._premises.matter()):
+            result.matters.append(matter)
         if self._slot[1] == IS:
             self._hint_at_exclusive_set()
 
@@ -118,9 +132,12 @@ class _SlotDerivation:
             if moment == now or stance.grounds[0].is_asserted:
                 side = Side(REALITY, stance, stance.lead(moment))
                 contested = len(timeline.stances) > 1 and self._note_rivals(timeline, side, moment)
+                fact = None
                 if timeline.stands(stance, now):
                     fact = Fact(side.ground.proposition, side.ground.entry.id, contested)
                     self._result.facts.append(fact)
+                if self._premises:
+                    self._premises.add_examined(REALITY, stance, moment, fact)
 
     def _examine_mind(self, chain: Chain) -> None:
         now, judge = self._now, self._judge
@@ -140,14 +157,14 @@ class _SlotDerivation:
                     own = judge.assess(chain, stance, last, conviction)
                     assessment = own if last == moment else assessment
                     ended = not stands or last != now
-                    self._add(chain, stance, ground, conviction, own, ended=ended)
+                    self._add(chain, stance, ground, conviction, own, last, ended=ended)
                 elif stands and now < ground.until:
                     inferred = ground
             if inferred or assessment is None:
                 conviction = judge.conviction(chain, stance, moment)
                 assessment = judge.assess(chain, stance, moment, conviction)
                 if inferred:
-                    self._add(chain, stance, inferred, conviction, assessment, ended=False)
+                    self._add(chain, stance, inferred, conviction, assessment, moment, ended=False)
             if stance.belief and stance.start < stance.end:
                 self._note_conflicts(timeline, Side(chain, stance, lead), moment, assessment)
 
@@ -159,7 +176,9 @@ class _SlotDerivation:
                 if ground.entry.instant <= self._now < ground.start and ground.is_asserted:
                     stance, nothing = Stance(ground), Assessment(ruling_on_nothing(), [])
                     stance.belief = False
-                    self._add(chain, stance, ground, own_conviction(ground), nothing, ended=False)
+                    self._add(
+                        chain, stance, ground, own_conviction(ground), nothing, None, ended=False
+                    )
 
     def _stances(self, chain: Chain) -> tuple[Timeline, list[Stance]]:
         """Those of the mind's records, and those since the last event that settled the matter."""
@@ -181,6 +200,8 @@ class _SlotDerivation:
         self, timeline: Timeline, side: Side, moment: Instant, assessment: Assessment
     ) -> None:
         self._beliefs.append((side, moment))
+        if self._premises:
+            self._premises.add_examined(side.chain, side.stance, moment)
         if assessment.ruling.divided:
             self._note_rivals(timeline, side, moment)
         if not self._judge.sees_reality or self._note_error(side, moment, assessment):
@@ -194,6 +215,8 @@ class _SlotDerivation:
                 other = other or next(about.against(side.stance, start), None)
                 if other:
                     self._note_error(side, max(start, other.start), None)
+                    if self._premises:
+                        self._premises.add_earlier(side.chain, side.stance, max(start, other.start))
 
     def _note_error(self, side: Side, instant: Instant, assessment: Assessment | None) -> bool:
         """A belief at odds with what it is about: reality, or the chain less its first agent."""
@@ -209,11 +232,28 @@ class _SlotDerivation:
             if opponent := assessment.opponent(ConflictKind.FALSE_BELIEF):
                 other, found = opponent[0], (ConflictKind.FALSE_BELIEF, opponent[1])
         if found and other:
-            identity = chain, stance.value, stance.negated, stance.start
+            identity = self._disputes.error_identity(chain, stance)
+            other = self._as_reviewed(found[0], identity, side, instant) or other
             opposing = Side(chain[1:], other, other.lead(instant))
             is_own = opposing.ground.entry is side.ground.entry  # The record says it is false.
             self._disputes.note(found, identity, [side], opposing, instant, both_ways=not is_own)
         return found is not None
+
+    def _as_reviewed(
+        self, kind: ConflictKind, identity: tuple[object, ...], side: Side, instant: Instant
+    ) -> Stance | None:
+        """Of several opponents, the one that a review quotes: the conflict then stays resolved."""
+        if not self._scenario.subject(self._slot[0]).reviews:
+            return None
+        reviews = reviews_of(self._scenario, self._slot[0]).get(
+            self._disputes.id_of(kind, identity)
+        )
+        chain, about = side.chain, side.chain[1:]
+        for other in self._minds.beliefs(about, self._slot, instant) if reviews else ():
+            is_quoted = reviews and str(other.lead(instant).proposition) in reviews[-1].claims
+            if is_quoted and self._judge.compare(chain, side.stance, about, other, instant):
+                return other
+        return None
 
     def _note_rivals(self, timeline: Timeline, side: Side, instant: Instant) -> bool:
         """Stances of one mind, or facts, that clash with each other."""
@@ -222,11 +262,7 @@ class _SlotDerivation:
             return False
         for rival in islice(timeline.against(stance, instant), OPPOSING_CAMPS_NAMED):
             if found := self._judge.compare(chain, stance, chain, rival, instant):
-                identity = (
-                    chain,
-                    timeline.clashes.family(stance.value),
-                    max(stance.start, rival.start),
-                )
+                identity = self._disputes.division_identity(chain, max(stance, rival, key=by_start))
                 other = Side(chain, rival, rival.lead(instant))
                 # A fact is no record's stance, so its records are reached from the other side.
                 first, second = (side, other) if chain else (other, side)
@@ -241,6 +277,7 @@ class _SlotDerivation:
         ground: Ground,
         conviction: Conviction,
         assessment: Assessment,
+        moment: Instant | None,
         *,
         ended: bool,
     ) -> None:
@@ -280,6 +317,10 @@ class _SlotDerivation:
             finding.evidence, finding.at = conviction.evidence, time
             finding.access = entry.item.access
         self._findings.append((finding, stance, ground))
+        if moment is None:
+            finding.judged = 1
+        elif self._premises:
+            self._premises.add_judged(finding, stance, moment, conviction, assessment.spoiler)
 
     def _hint_at_exclusive_set(self) -> None:
         held: dict[Chain, set[str]] = {}

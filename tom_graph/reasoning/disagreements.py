@@ -31,8 +31,8 @@ class Disagreements:
         families: dict[tuple[Chain, str], list[Held]] = {}
         for held in beliefs:
             side = held[0]
-            family = self._disputes.clashes.family(side.stance.value)
-            families.setdefault((side.chain[:-1], family), []).append(held)
+            identity = self._disputes.disagreement_identity(side.chain, side.stance)
+            families.setdefault(identity, []).append(held)
         now = self._disputes.now
         for identity, family_beliefs in families.items():
             if len(family_beliefs) > 1:
@@ -95,6 +95,7 @@ class Disagreements:
         waiting = sorted(beliefs, key=lambda held: held[0].stance.start, reverse=True)
         camps: _Camps = {}
         leaving: list[Side] = []
+        unlisted: _Camps = {}
         previous = None
         for side, moment in sorted(beliefs, key=lambda held: held[1]):
             if moment == self._disputes.now:
@@ -102,10 +103,12 @@ class Disagreements:
             if moment != previous:
                 for gone in leaving:
                     _leave(camps, gone)
+                    _leave(unlisted, gone)
                 leaving, previous = [], moment
             while waiting and waiting[-1][0].stance.start <= moment:
                 joined = waiting.pop()[0]
-                camps.setdefault(_key(joined), {})[joined.chain] = joined
+                for each in camps, unlisted:
+                    each.setdefault(_key(joined), {})[joined.chain] = joined
             leaving.append(side)
             for key, members in islice(camps.items(), OPPOSING_CAMPS_NAMED + 1):
                 if key == _key(side):
@@ -113,7 +116,19 @@ class Disagreements:
                 other = next((o for o in members.values() if o.chain != side.chain), None)
                 if other and (found := self._compare(side, other, moment)):
                     self._disputes.note(found, identity, [side], other, moment, both_ways=True)
+                    self._enlist_opponents(identity, side, unlisted, moment)
                     break
+
+    def _enlist_opponents(
+        self, identity: tuple[Chain, str], side: Side, unlisted: _Camps, moment: Instant
+    ) -> None:
+        """Its record names one opponent, but all of them took part."""
+        for key in [key for key in unlisted if key != _key(side)]:
+            others = (other for other in unlisted[key].values() if other.chain != side.chain)
+            opponents = [other for other in others if self._compare(side, other, moment)]
+            self._disputes.enlist(ConflictKind.DISAGREEMENT, identity, opponents)
+            for other in opponents:
+                _leave(unlisted, other)
 
     def _compare(self, side: Side, other: Side, instant: Instant) -> _Found | None:
         return self._judge.compare(side.chain, side.stance, other.chain, other.stance, instant)

@@ -117,16 +117,15 @@ class Judge:
                     parties.append((_FACT, spoiler, False))
         policy, justifications = self._scenario.declarations.policy, set()
         for evidence in conviction.evidence:
-            time = -1 if spoiler and evidence.instant < spoiler.start else 1
-            justifications.add((_side(evidence.strength, policy.min_strength), time))
-        attitude = Manner(
+            is_older = spoiler is not None and evidence.instant < spoiler.start
+            justifications.add((_side(evidence.strength, policy.min_strength), is_older))
+        manner = Manner(
             conviction.assigned_uncertain,
             conviction.aware,
             _side(conviction.confidence, policy.min_confidence),
             frozenset(justifications),
         )
-        claims = self._claims(own, parties, (chain,), instant)
-        return Assessment(decide(Case(own.clashes.single_valued, claims, attitude)), parties)
+        return Assessment(decide(self._case(own, parties, (chain,), instant, manner)), parties)
 
     def compare(
         self, chain: Chain, stance: Stance, other_chain: Chain, other: Stance, instant: Instant
@@ -140,8 +139,7 @@ class Judge:
             role, other_role = _MIND, _NESTED[1:]
         own = self._minds.timeline(chain, stance.proposition.slot, instant)
         parties = [(role, stance, True), (other_role, other, True)]
-        claims = self._claims(own, parties, (chain, other_chain), instant)
-        conflicts = decide(Case(own.clashes.single_valued, claims)).conflicts
+        conflicts = decide(self._case(own, parties, (chain, other_chain), instant)).conflicts
         return conflicts[0][1:] if conflicts else None
 
     def clash(
@@ -165,50 +163,50 @@ class Judge:
                     return other
         return None
 
-    def _claims(
-        self, own: Timeline, parties: list[_Party], chains: tuple[Chain, ...], instant: Instant
-    ) -> tuple[Claim, ...]:
+    def _case(
+        self,
+        own: Timeline,
+        parties: list[_Party],
+        chains: tuple[Chain, ...],
+        instant: Instant,
+        manner: Manner | None = None,
+    ) -> Case:
+        """`chains` are the minds whose own containment counts between them."""
         numbers: dict[str, int] = {}
-        for _, stance, _ in parties:
-            if stance.value not in numbers:
-                numbers[stance.value] = len(numbers)
-        claims, are_several = [], len(numbers) > 1
-        for role, stance, standing in parties:
-            value = stance.value
-            within: tuple[int, ...] = ()
-            believed = excludes = within
-            if (
-                are_several
-                and own.inside
-                and not self._scenario.may_enclose(value).isdisjoint(numbers)
-            ):
-                moment = instant if standing else stance.start
-                real = (REALITY,) if self.sees_reality else ()
-                within = self._around(value, numbers, real, moment)
-                believed = self._around(value, numbers, chains, moment)
-            if are_several and (mates := own.clashes.mates.get(value)):
-                excludes = tuple([number for other, number in numbers.items() if other in mates])
-            negated, belief, exact = stance.negated, stance.belief, stance.exact and not role
-            claims.append(
+        claims = tuple(
+            [
                 Claim(
                     role,
-                    numbers[value],
-                    negated,
-                    belief,
-                    exact,
+                    numbers.setdefault(stance.value, len(numbers)),
+                    stance.negated,
+                    stance.belief,
+                    stance.exact and not role,
                     standing,
-                    within,
-                    believed,
-                    excludes,
                 )
-            )
-        return tuple(claims)
-
-    def _around(
-        self, value: str, numbers: dict[str, int], chains: tuple[Chain, ...], instant: Instant
-    ) -> tuple[int, ...]:
-        holders = {h for chain in chains for h in self._minds.enclosing(value, instant, chain)}
-        return tuple([number for other, number in numbers.items() if other in holders])
+                for role, stance, standing in parties
+            ]
+        )
+        if len(numbers) == 1:
+            return Case(own.clashes.single_valued, claims, manner)
+        containments: list[tuple[int, int, Role, int]] = []
+        exclusions: list[tuple[int, int]] = []
+        for value, number in numbers.items():
+            if mates := own.clashes.mates.get(value):
+                exclusions += [(number, n) for other, n in numbers.items() if other in mates]
+            if own.inside and not self._scenario.may_enclose(value).isdisjoint(numbers):
+                views = [(chain, parties[0][0], instant, 0) for chain in chains]
+                if self.sees_reality:
+                    views.append((REALITY, _FACT, instant, 0))
+                    views += [(REALITY, _FACT, s.start, -1) for _, s, now in parties if not now]
+                for chain, role, when, moment in views:
+                    around = self._minds.enclosing(value, when, chain)
+                    containments += [
+                        (number, numbers[h], role, moment) for h in around if h in numbers
+                    ]
+        single_valued = own.clashes.single_valued
+        return Case(
+            single_valued, claims, manner, tuple(sorted({*containments})), tuple(exclusions)
+        )
 
 
 def own_conviction(ground: Ground, evidence: tuple[Evidence, ...] | None = None) -> Conviction:

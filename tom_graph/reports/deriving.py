@@ -3,6 +3,7 @@
 Each is a proof's first level: the stance's latest ground, and the fact that it is at odds with.
 """
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -26,6 +27,7 @@ from tom_graph.reasoning.proofs.conflicts import last_moment
 from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.proofs.misses import Misses
 from tom_graph.reasoning.reasoner import Reasoner, remembered
+from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import (
@@ -38,6 +40,8 @@ from tom_graph.values.terms import (
 )
 from tom_graph.values.time import BEGINNING, Instant
 
+_SECONDS_OF_ONE_NOW = 60
+"""For so long a derivation that speaks of now may pass for current."""
 _Mark = tuple[Compliance, Check, Conflict | None]
 
 Enricher = Callable[[Reasoner, Batch, Instant, Derivation], None]
@@ -155,10 +159,7 @@ def add_compliance(reasoner: Reasoner, batch: Batch, now: Instant, derivation: D
     if not scenario.clearance.sees_reality or not directives_in_force(scenario, now):
         return
     marks, violations = remembered(reasoner, compliance, now, partial(_inspect, reasoner, now))
-    # A violation's reviews would otherwise pass for those of a conflict that has gone.
-    derivation.conflicts = [each for each in derivation.conflicts if each.id not in violations]
-    if batch.is_first:
-        derivation.conflicts += violations.values()
+    _include(violations, batch, derivation)
     for finding in derivation.findings:
         claim = finding.proposition
         bearing = [
@@ -168,6 +169,25 @@ def add_compliance(reasoner: Reasoner, batch: Batch, now: Instant, derivation: D
         ]
         if bearing and not finding.ended:
             _mark(finding, bearing)
+
+
+def add_own_conflicts(
+    reasoner: Reasoner, batch: Batch, now: Instant, derivation: Derivation
+) -> None:
+    if not reasoner.scenario.declarations.conflict_rules:
+        return
+    raised = remembered(reasoner, own_conflicts, now, partial(own_conflicts, reasoner, now))
+    _include(raised.conflicts, batch, derivation)
+    for finding in derivation.findings:
+        finding.oppositions = finding.oppositions + raised.oppositions.get(finding.accepted.id, [])
+
+
+def _include(conflicts: dict[str, Conflict], batch: Batch, derivation: Derivation) -> None:
+    """Conflicts that span subjects go in the first batch."""
+    # Their reviews would otherwise pass for those of conflicts that have gone.
+    derivation.conflicts = [each for each in derivation.conflicts if each.id not in conflicts]
+    if batch.is_first:
+        derivation.conflicts += conflicts.values()
 
 
 def _inspect(
@@ -226,11 +246,16 @@ def _add(finding: Finding, field: str, value: object) -> None:
     finding.extra = (finding.extra or {}) | {field: value}
 
 
-FOR_CONFLICTS: tuple[Enricher, ...] = (add_compliance,)
+FOR_CONFLICTS: tuple[Enricher, ...] = add_compliance, add_own_conflicts
 """Enough for a caller that reads no records."""
 
 
-_ENRICHERS: tuple[Enricher, ...] = add_explanations, add_predictions, add_compliance
+_ENRICHERS: tuple[Enricher, ...] = (
+    add_explanations,
+    add_predictions,
+    add_compliance,
+    add_own_conflicts,
+)
 
 
 def derive_batch(
@@ -246,6 +271,8 @@ def derive_batch(
         enrich(reasoner, batch, now, derivation)
     scenario = reasoner.scenario
     derivation.expires = min(scenario.next_boundary(now), next_expiry(scenario, now))
+    if scenario.dated and (extent.history or scenario.declarations.conflict_rules):
+        derivation.expires = min(derivation.expires, time.time() + _SECONDS_OF_ONE_NOW)
     # Where minds infer, the next batch may need the same topic, and would close it all again.
     if not (scenario.infers or (batch.is_first and batch.is_last)):
         scenario.release()

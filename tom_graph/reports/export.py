@@ -75,6 +75,8 @@ def export(
     depth: int | None = None,
     mind: str | Sequence[str] | None = None,
     include: Include = "public",
+    derived: bool = True,
+    history: bool = False,
 ) -> str:
     if format is None and isinstance(path, str) and path.replace("-", "").isalpha():
         path, format = None, path  # export("turtle")
@@ -92,8 +94,10 @@ def export(
             if reader and not scope.reader
             else 0
         )
-    lifting = export_lifting(scope.iris, syntax, keys, chain)
-    lifted = map_derivations(exporter, lifting_work(lifting, at, extent_of(depth)), view)
+    lifting = export_lifting(scope.iris, syntax, keys, chain, derived)
+    lifted = map_derivations(
+        exporter, lifting_work(lifting, at, extent_of(depth, history=history)), view
+    )
     pieces = lifting.document(parts_of(scope.engine, view, lifted, lifting, at))
     text = ""
     if path is None:
@@ -127,7 +131,9 @@ def count_hidden_from(scope: Scope, keys: list[str], reader: Reader) -> int:
 
 def lifting_work(lifting: Lifting, at: When | None, extent: Extent) -> Work[Lifted]:
     minds = tuple(chain for _, chain in lifting.plain or ())
-    return Work(partial(lift_derivation, lifting=lifting), at, replace(extent, minds=minds))
+    return Work(
+        partial(lift_derivation, lifting=lifting), at, replace(extent, minds=minds, premises=True)
+    )
 
 
 def opening(view: View, lifting: Lifting) -> bytes:

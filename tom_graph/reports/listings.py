@@ -20,6 +20,7 @@ from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.mpai import Form, write_record
 from tom_graph.reasoning.conflicts import claims_in
 from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.scenario_graph import kinds_of
 from tom_graph.reports.bulk import T, Work, collector_paused, run
 from tom_graph.values.declarations import Shapes
 from tom_graph.values.errors import InputError, UnknownNameError, require_count
@@ -27,7 +28,7 @@ from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Json, Proposition, Status
 
-_KEPT_IN_A_REVIEW = ("kind", "type", "subject", "predicate", "rests_on")
+_KEPT_IN_A_REVIEW = ("type", "subject", "predicate", "rests_on")
 
 _MOST_LISTED = 10
 
@@ -73,12 +74,22 @@ def conflicts(
     at: When | None = None,
     depth: int | None = None,
 ) -> list[Conflict]:
-    kind = kind and as_choice(kind, list(ConflictKind), "kind")
+    if kind and kind not in list(ConflictKind):
+        kind = as_choice(kind, conflict_kinds(scope), "kind")
     status = status and as_choice(status, list(ConflictStatus), "status")
     job = partial(_conflicts_of, kind, status)
     extent = replace(extent_of(depth), past_conflicts=True, only_conflicts=True)
     with collector_paused():
         return list(chain.from_iterable(map_derivations(scope, Work(job, at, extent))))
+
+
+def conflict_kinds(scope: Scope) -> list[str]:
+    """Ours, and those of the users' rules."""
+    with scope.engine:
+        view = scope.view()
+        declared = (view.reasoner(key).scenario.declarations for key in scope.keys(view))
+        rules = {rule.text: rule for each in declared for _, rule in each.conflict_rules}
+    return [*ConflictKind, *(kind for rule in rules.values() for kind in kinds_of(rule))]
 
 
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
@@ -104,6 +115,7 @@ def review(
         "by": by or (scope.grant and scope.grant.name),
     }
     snapshot = {name: getattr(found, name) for name in _KEPT_IN_A_REVIEW}
+    snapshot["kind" if isinstance(found.kind, ConflictKind) else "own_kind"] = found.kind.value
     view = scope.of_scenario(found.scenario)
     return store_one(view, {**fields, **snapshot, "claims": claims_in(found.camps)})
 
@@ -140,10 +152,12 @@ def _conflicts_of(kind: str | None, status: str | None, derivation: Derivation) 
     ]
 
 
-def extent_of(depth: int | None, minds: Iterable[Sequence[str]] = ()) -> Extent:
+def extent_of(
+    depth: int | None, minds: Iterable[Sequence[str]] = (), *, history: bool = False
+) -> Extent:
     if depth is not None:
         require_count(depth, "depth")
-    return Extent(depth, tuple(map(chain_of, minds)))
+    return Extent(depth, tuple(map(chain_of, minds)), history=history)
 
 
 class Tally(Struct):

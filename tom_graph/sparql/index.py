@@ -19,6 +19,7 @@ from tom_graph.formats.rdf.dataset import (
     Lifting,
     lift_derivation,
     lift_entries,
+    vocabulary,
     with_listing,
 )
 from tom_graph.journal.entries import Entry
@@ -118,15 +119,15 @@ class QuadSource:
     def __init__(self, scope: Scope, at: When | None, extent: Extent) -> None:
         self._scope = scope
         self._at = at
-        self._extent = extent
+        self._extent = replace(extent, premises=True)
         self._view = scope.snapshot(time.time())
-        self._lifting = Lifting(scope.iris.base)
-
-    def keys(self) -> list[str]:
-        return self._scope.keys(self._view)
+        self.keys = scope.keys(self._view)
+        self.real = self.keys[0] if len(self.keys) == 1 else None
+        """The scenario whose facts are plain triples of the default graph."""
+        self._lifting = Lifting(scope.iris.base, mirrors=True, real=self.real)
 
     def opening(self) -> bytes:
-        return opening(self._view, self._lifting)
+        return opening(self._view, self._lifting) + vocabulary()
 
     def whole(self, key: str, room: int) -> tuple[ScenarioQuads, Iterator[bytes]]:
         """A new held, which fills as its quads are read."""
@@ -170,7 +171,9 @@ class QuadSource:
 
     def _reached(self, key: str, since: int) -> set[str] | None:
         engine, selection = self._scope.engine, self._view.selection
-        if self._view.reasoner(key).scenario.declarations.declares(Aim):  # These span subjects.
+        declarations = self._view.reasoner(key).scenario.declarations
+        # These span subjects.
+        if self._extent.history or declarations.conflict_rules or declarations.declares(Aim):
             return None
         entries = list(engine.journal.between(since, selection.position))
         own = [entry for entry in entries if entry.item.scenario == key]
@@ -202,6 +205,7 @@ class QueryIndex:
         self.least_depth = 0
         """Every scenario has its minds down to here."""
         self._expires = inf
+        self._real: str | None = None
         self._whole: Snapshot | None = None
         self._overlays: LRUCache[NamedMinds, Snapshot] = LRUCache(_OVERLAYS_KEPT)
 
@@ -218,7 +222,9 @@ class QueryIndex:
 
     def catch_up(self, source: QuadSource) -> None:
         """If this fails, the index is of no more use."""
-        old, keys = self._whole, source.keys()
+        old, keys = self._whole, source.keys
+        if self._real != source.real:
+            old, self.scenarios, self._real = None, {}, source.real
         size = sum(held.size for held in self.scenarios.values())
         patches, stale, served = [], [], set(keys)
         for key in sorted(self.changed & self.scenarios.keys()):

@@ -56,7 +56,7 @@ _IN_A_GRAPH = "GRAPH ?g { ?s ?p ?o }"
 _OUR_PREDICATES = (TOM, f"{RDF}_", f"{RDF}value")
 _NODE = re.compile(
     r"(?:scenario/(?:(?P<instance>[^/:]*):)?(?P<name>[^/:]*)(?:/|\Z))?"
-    r"(?:(?:item|conflict|mind-of)/[^/]+|reality|default-scenario|)"
+    r"(?:(?:item|conflict|matter|mind-of)/[^/]+|reality|default-scenario|)"
 )
 
 

@@ -76,9 +76,10 @@ def query(
     *,
     at: When | None = None,
     depth: int | None = None,
+    history: bool = False,
     timeout: float = DEFAULT_SECONDS,
 ) -> Results:
-    query = Query(query_text(sparql), seconds=timeout)
+    query = Query(query_text(sparql), seconds=timeout, history=history)
     with stream_query(scope, query, at=at, depth=depth) as reply:
         return Results(reply.form, b"".join(reply.chunks), prefixes_of(scope))
 
@@ -89,7 +90,7 @@ def stream_query(
     names = prefixes_of(scope)
     named = minds_named(query, scope.iris, names)
     with scope.engine:
-        index = _index(scope, at, depth)
+        index = _index(scope, at, depth, query.needs_history)
         deeper = frozenset(mind for mind in named if _is_deeper(scope, index, *mind))
         snapshot = index.snapshot(deeper, lambda minds: _overlay(scope, minds, at, depth))
     return shared_pool().run(query, snapshot, names)
@@ -99,13 +100,11 @@ def prefixes_of(scope: Scope) -> dict[str, str]:
     return prefixes(scope.iris, scope.scenario or DEFAULT_SCENARIO)
 
 
-def _index(scope: Scope, at: When | None, depth: int | None) -> QueryIndex:
+def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> QueryIndex:
     """The index for these options, caught up with the journal."""
     engine, view = scope.engine, scope.view()
-    kept, options = (
-        indexes_of_views.setdefault(view, LRUCache(_INDEXES_KEPT)),
-        (scope.scenario, at, depth),
-    )
+    kept = indexes_of_views.setdefault(view, LRUCache(_INDEXES_KEPT))
+    options = scope.scenario, at, depth, history
     index, position = kept.pop(options, None), view.selection.position
     if index is None or index.epoch != engine.epoch:
         index = QueryIndex(engine.epoch)
@@ -116,7 +115,7 @@ def _index(scope: Scope, at: When | None, depth: int | None) -> QueryIndex:
             index = QueryIndex(engine.epoch)
     index.position = position
     if not index.is_current(time.time()):
-        index.catch_up(QuadSource(scope, at, extent_of(depth)))
+        index.catch_up(QuadSource(scope, at, extent_of(depth, history=history)))
     kept[options] = index
     return index
 
@@ -133,7 +132,7 @@ def _is_deeper(scope: Scope, index: QueryIndex, key: str, chain: Chain) -> bool:
 def _overlay(
     scope: Scope, minds: NamedMinds, at: When | None, depth: int | None
 ) -> Iterator[bytes]:
-    lifting = Lifting(scope.iris.base)
+    lifting = Lifting(scope.iris.base, mirrors=True)
     for key in {key for key, _ in minds}:
         chains = {chain for scenario, chain in minds if scenario == key}
         derived = derivations(scope.of_scenario(key), at=at, depth=depth, minds=chains)
@@ -170,7 +169,7 @@ class WarmIndex:
 
     def start(self, query: Query) -> AbstractContextManager[Reply] | None:
         """None if a mind has to be computed for it, or no worker is ready."""
-        if len(query.text) > _LONGEST_QUERY:
+        if len(query.text) > _LONGEST_QUERY or query.needs_history:
             return None
         names = prefixes_of(self._scope)
         for _, chain in minds_named(query, self._scope.iris, names):
@@ -180,7 +179,7 @@ class WarmIndex:
 
 
 def warm_index(scope: Scope, at: When | None, depth: int | None) -> WarmIndex | None:
-    """None if the index has to catch up first, or another thread has the scope."""
+    """None if the index has to catch up first, or another thread has the world."""
     engine = scope.engine
     if not engine.lock.acquire(blocking=False):
         return None
@@ -204,24 +203,23 @@ def stream_query_asked_at(
     names = prefixes_of(scope)
     named = minds_named(query, scope.iris, names)
     with scope.engine.lock:
-        index = _valid_index(scope, at, depth)
+        index = _valid_index(scope, at, depth, query.needs_history)
         if index and index.checked >= asked:
             deeper = frozenset(mind for mind in named if _is_deeper(scope, index, *mind))
             if snapshot := index.made(deeper):
                 return shared_pool().run(query, snapshot, names)
         began = time.monotonic()
         started = stream_query(scope, query, at=at, depth=depth)
-        if index := _valid_index(scope, at, depth):
+        if index := _valid_index(scope, at, depth, query.needs_history):
             index.checked = began
         return started
 
 
-def _valid_index(scope: Scope, at: When | None, depth: int | None) -> QueryIndex | None:
+def _valid_index(
+    scope: Scope, at: When | None, depth: int | None, history: bool = False
+) -> QueryIndex | None:
     """It may lack the latest items, but holds nothing that has been withdrawn or has expired."""
-    index = (
-        kept.get((scope.scenario, at, depth))
-        if (kept := indexes_of_views.get(scope.view()))
-        else None
-    )
+    kept = indexes_of_views.get(scope.view())
+    index = kept.get((scope.scenario, at, depth, history)) if kept else None
     is_valid = index and index.epoch == scope.engine.epoch and index.is_current(time.time())
     return index if is_valid else None

@@ -13,6 +13,7 @@ from tom_graph.values.terms import (
 )
 
 SOURCE_LANGUAGE = "en"
+_RAISES_CONFLICTS = re.compile(r"(?i:construct)(?:\s|#.*+)*+\{[^}]*?[:#][cC]onflict")
 
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8}){0,7}")
 
@@ -127,7 +128,11 @@ class Ontology(Document, frozen=True, tag="ontology"):
 
 
 class Rule(Document, frozen=True, tag="rule"):
-    """A SPARQL CONSTRUCT query that runs inside each mind."""
+    """A SPARQL CONSTRUCT query. It runs inside each mind, unless it raises conflicts."""
+
+    @property
+    def raises_conflicts(self) -> bool:
+        return _RAISES_CONFLICTS.search(self.text) is not None
 
 
 class Shapes(Document, frozen=True, tag="shapes"):

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tom_graph.values.errors import InputError
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     Access,
@@ -98,12 +99,12 @@ class Retract(Item, frozen=True, tag="retract"):
     reason: str | None = None
 
 
-class Review(Item, frozen=True, tag="review"):
+class Review(Item, frozen=True, kw_only=True, tag="review"):
     """A person's word on a conflict, with enough of it to list it once its cause has gone."""
 
     conflict: str
     status: ConflictStatus
-    kind: ConflictKind
+    kind: ConflictKind | None = None
     type: ConflictType
     subject: str
     predicate: str
@@ -113,6 +114,12 @@ class Review(Item, frozen=True, tag="review"):
     """The ids of the items in dispute. Who may not see them does not see the review."""
     note: str | None = None
     by: str | None = None
+    own_kind: str | None = None
+    """In place of `kind`, for a conflict that a user's rule raised."""
+
+    def __post_init__(self) -> None:
+        if not (self.kind or self.own_kind):
+            raise InputError("is required", field="kind")
 
 
 def kind_of(item: Item | type[Item]) -> str:

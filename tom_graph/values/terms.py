@@ -48,6 +48,16 @@ class ConflictKind(StrEnum):
     VIOLATION = "violation"
 
 
+class OwnKind(str):
+    """The kind that a user's rule gives a conflict. It reads like a `ConflictKind`."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> str:
+        return str(self)
+
+
 class ConflictType(StrEnum):
     """MPAI's `Conflicts.type`."""
 

@@ -246,3 +246,10 @@ def _shifted(moment: datetime, duration: Any) -> float:
         return min(float((moment + duration).timestamp()), _LAST_MOMENT)
     except (ValueError, OverflowError):
         return _LAST_MOMENT
+
+
+def clock_time(instant: Instant, dated: bool | None) -> Time | None:
+    """As `time_of`, but a scenario without a clock counts its steps from 1."""
+    if dated is None:
+        return Time(max(0, instant[1] - UNDATED_TICK + 1), False)
+    return time_of(instant, dated)

@@ -1,14 +1,17 @@
 """What reasoning found, as an RDF dataset with one named graph a mind."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from tom_graph.findings import Conflict, Derivation, Fact, Finding
+from tom_graph.findings import Conflict, Derivation, Fact, Finding, Matter, Standing
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
+from tom_graph.formats.rdf import premises
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.naming import concept
@@ -19,10 +22,8 @@ from tom_graph.formats.rdf.terms import (
     RDF,
     RDFS,
     TYPE,
-    date_time_literal,
     literal,
     prefixes,
-    utc_text,
 )
 from tom_graph.formats.rdf.writing import Prefixes, document_of, part_in
 from tom_graph.journal.entries import Accepted, Entry
@@ -30,10 +31,12 @@ from tom_graph.values.aims import Attitude
 from tom_graph.values.declarations import Label
 from tom_graph.values.items import Record, kind_of
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, mind_label, scenario_label
-from tom_graph.values.terms import Json, Proposition, Value
+from tom_graph.values.resources import ONTOLOGY
+from tom_graph.values.terms import ConflictKind, Json, Proposition, Status
 from tom_graph.values.time import Time
 
 _TRUE = literal(True)
+_KINDS_OF_THE_RULES = frozenset(ConflictKind) - {ConflictKind.VIOLATION}
 
 
 class Lifting(Struct, frozen=True):
@@ -44,13 +47,21 @@ class Lifting(Struct, frozen=True):
     prefixes: Prefixes = {}
     plain: frozenset[tuple[str, Chain]] | None = None
     """The scenarios and minds whose plain triples are written; `None` for all."""
+    derived: bool = True
+    """If not, all that the rule files conclude is left out."""
+    mirrors: bool = False
+    """The default graph also gets what a Turtle export would hold of the other graphs."""
+    real: str | None = None
+    """Where it mirrors, the only scenario, whose facts are then plain triples there too."""
 
     def document(self, parts: Iterable[bytes]) -> Iterator[bytes]:
         """What was lifted in this way, as one whole document."""
         return document_of(self.syntax, self.prefixes, parts)
 
 
-def export_lifting(iris: Iris, syntax: Syntax, keys: list[str], mind: Chain | None) -> Lifting:
+def export_lifting(
+    iris: Iris, syntax: Syntax, keys: list[str], mind: Chain | None, derived: bool = True
+) -> Lifting:
     """For an export of these scenarios. Without graphs, one mind alone may have plain triples."""
     scenario = only_scenario(keys)
     plain = None
@@ -61,7 +72,7 @@ def export_lifting(iris: Iris, syntax: Syntax, keys: list[str], mind: Chain | No
     names = prefixes(iris, scenario)
     del names["world"]  # It would fit every IRI, and alone it may not be one.
     names.pop(iris.base.partition(":")[0], None)  # JSON-LD would take the scheme for the prefix.
-    return Lifting(iris.base, syntax, names, plain)
+    return Lifting(iris.base, syntax, names, plain, derived)
 
 
 def only_scenario(keys: list[str]) -> str:
@@ -77,6 +88,7 @@ class Lifted(Struct, frozen=True):
     depth: int
     minds: list[Chain]
     expires: float
+    about_scenario: list[str]
 
 
 def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
@@ -88,10 +100,18 @@ def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     for mind, findings in groupby(by_mind, lambda finding: finding.mind):
         writer.mind(mind, list(findings))
         minds.append(mind)
+    for matter in derivation.matters:
+        writer.matter(matter)
+        minds += filter(None, (stance.mind for stance in matter.unrecorded))
     writer.enter(None)
     for conflict in derivation.conflicts:
-        writer.conflict(conflict)
-    return Lifted(writer.take(), derivation.scenario, derivation.depth, minds, derivation.expires)
+        if lifting.derived or not _is_concluded_by_rules(conflict.id):
+            writer.conflict(conflict)
+    about = [f"<{TOM}eventDepth> {literal(derivation.depth)}"]
+    about += premises.of_scenario(derivation)
+    return Lifted(
+        writer.take(), derivation.scenario, derivation.depth, minds, derivation.expires, about
+    )
 
 
 def lift_entries(entries: Iterable[tuple[Entry, Accepted]], lifting: Lifting) -> Iterator[bytes]:
@@ -112,7 +132,7 @@ def with_listing(lifted: Iterable[Lifted], lifting: Lifting) -> Iterator[bytes]:
         writer = _Writer(lifting, each.scenario)
         if each.scenario not in listed:
             listed[each.scenario] = set()
-            writer.list_scenario(each.depth)
+            writer.list_scenario(each.about_scenario)
         for mind in each.minds:
             if mind not in listed[each.scenario]:
                 listed[each.scenario].add(mind)
@@ -132,7 +152,19 @@ class _Writer(Lifter):
     def __init__(self, lifting: Lifting, scenario: str) -> None:
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
+        self.enter(None)
         self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
+
+    def enter(self, graph: str | None) -> None:
+        super().enter(graph)
+        self._graph, self._is_mirrored = graph, False
+
+    def say(self, subject: str, statements: list[str]) -> None:
+        super().say(subject, statements)
+        if self._is_mirrored:
+            super().enter(None)
+            super().say(subject, statements)
+            super().enter(self._graph)
 
     def take(self) -> bytes:
         return part_in(self._lifting.syntax, self._lifting.prefixes, super().take())
@@ -144,9 +176,34 @@ class _Writer(Lifter):
         for fact in facts:
             statements = [_a("Fact"), _link("mind", graph), *self._summary(fact.proposition)]
             statements.append(f"<{PROV}wasDerivedFrom> <{self._item(fact.source)}>")
-            if fact.contested:
+            if fact.contested and self._lifting.derived:
                 statements.append(f"<{TOM}contested> {_TRUE}")
-            self.say(self._iris.fact(self._scenario, fact.proposition), statements)
+            iri = self._iris.fact(self._scenario, fact.proposition)
+            self.say(iri, statements + self._standing(iri, fact.proposition, fact.standing))
+
+    def matter(self, matter: Matter) -> None:
+        for stance in matter.unrecorded:
+            iri = f"{self._iris.matter(self._scenario, matter.slot)}:{stance.id}"
+            statements = [
+                _a("Stance" if stance.mind else "PastFact"),
+                _link("mind", self._enter_mind(stance.mind)),
+                *self._summary(stance.proposition),
+                f"<{PROV}wasDerivedFrom> <{self._item(stance.source)}>",
+                *[f"<{TOM}ended> {_TRUE}"] * stance.ended,
+            ]
+            self.say(iri, statements + self._standing(iri, stance.proposition, stance.standing))
+        self.enter(None)
+        for node, statements in premises.of_matter(matter, self._iris, self._scenario):
+            self.say(node, statements)
+
+    def _standing(self, iri: str, claim: Proposition, standing: Standing | None) -> list[str]:
+        if standing is None:
+            return []
+        statements = [_link("matter", self._iris.matter(self._scenario, claim.slot))]
+        for number, period in enumerate(standing.false_periods * self._lifting.derived, 1):
+            statements.append(_link("falsePeriod", node := f"{iri}:false:{number}"))
+            self.say(node, [_a("Period"), *premises.of_period(period)])
+        return statements + premises.of_standing(standing, claim, self._iris)
 
     def mind(self, chain: Chain, findings: list[Finding]) -> None:
         in_mind = _link("mind", self._enter_mind(chain))
@@ -161,10 +218,19 @@ class _Writer(Lifter):
             asserted = finding.entry and finding.entry.item
             if isinstance(asserted, Record) and asserted.supersedes:
                 also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
+            if not self._lifting.derived:
+                finding = _unjudged(finding)
             record = write_record(finding, "table", self._iris)
+            if not self._lifting.derived:
+                del record["EpistemicStatus"], record["TruthValue"]
             also += _see_also(record.get("KnowledgeGraphRef"))
             iri = self._item(accepted.id)
-            self.node(record_layout(), record, iri, also)
+            also += self._standing(iri, finding.proposition, finding.standing)
+            self.node(record_layout(), record, iri, also + premises.of_finding(finding))
+            for number, moment in enumerate(finding.obtained, 1):
+                if number <= len(record.get("Justifications", ())):
+                    obtained = f"<{TOM}obtainedMoment> {literal(moment)}"
+                    self.say(f"{iri}:Justifications:{number}", [obtained])
             if finding.extra and "Explanations" in finding.extra:
                 ours = record["Explanations"][-1]
                 self.say(f"{iri}:proof", proof_statements(iri, ours, self._item))
@@ -201,13 +267,13 @@ class _Writer(Lifter):
             statements = [_a("Camp"), *self._summary(camp.proposition), *holders, *grounds]
             self.say(camp_iri, list(dict.fromkeys(statements)))
 
-    def list_scenario(self, depth: int) -> None:
+    def list_scenario(self, about: list[str]) -> None:
         self.say(
             self._iris.scenario(self._scenario),
             [
                 _a("Scenario"),
                 f"<{RDFS}label> {literal(scenario_label(self._scenario))}",
-                f"<{TOM}eventDepth> {literal(depth)}",
+                *about,
                 _link("reality", self._mind(REALITY)),
             ],
         )
@@ -220,6 +286,7 @@ class _Writer(Lifter):
             _link("holder", self._iris.name(chain[0])),
             _link("believer", self._iris.name(chain[-1])),
             _link("modelOf", self._mind(chain[1:])),
+            _link("imaginedIn", self._mind(chain[:-1])),
         ]
         agents = [f"<{RDF}_{n}> <{self._iris.name(agent)}>" for n, agent in enumerate(chain, 1)]
         self.say(self._mind(chain), statements + agents)
@@ -234,26 +301,31 @@ class _Writer(Lifter):
     def _enter_mind(self, chain: Chain) -> str:
         graph = self._mind(chain)
         self.enter(graph if self._lifting.syntax.has_graphs else None)
+        self._is_mirrored = self._lifting.mirrors
         return graph
 
     def _plain(self, chain: Chain, propositions: list[Proposition]) -> None:
         wanted = self._lifting.plain
         if wanted is not None and (self._scenario, chain) not in wanted:
             return
+        iris = self._iris
         triples = dict.fromkeys(
-            (each.subject, f"<{self._iris.predicate(each.predicate)}> {self._term(each.object)}")
-            for each in propositions
-            if not each.qualifier
+            (p.subject, f"<{iris.predicate(p.predicate)}> {premises.term_of(p.object, iris)}")
+            for p in propositions
+            if not p.qualifier
         )
+        mirrors = self._is_mirrored
+        self._is_mirrored = mirrors and not chain and self._scenario == self._lifting.real
         for subject, statement in triples:
             self.say(self._iris.name(subject), [statement])
+        self._is_mirrored = mirrors
 
     def _summary(self, proposition: Proposition) -> list[str]:
         """The proposition as the engine understood it, the same for a sentence as for a triple."""
         statements = [
             _link("subject", self._iris.name(proposition.subject)),
             _link("predicate", self._iris.predicate(proposition.predicate)),
-            f"<{TOM}object> {self._term(proposition.object)}",
+            f"<{TOM}object> {premises.term_of(proposition.object, self._iris)}",
         ]
         if proposition.negated:
             statements.append(f"<{TOM}negated> {_TRUE}")
@@ -261,14 +333,26 @@ class _Writer(Lifter):
             statements.append(f"<{TOM}qualifiedBy> {literal(proposition.qualifier)}")
         return statements
 
-    def _term(self, value: Value) -> str:
-        return f"<{self._iris.name(value)}>" if isinstance(value, str) else literal(value)
-
     def _mind(self, chain: Chain) -> str:
         return self._iris.mind(self._scenario, chain)
 
     def _item(self, id: str) -> str:
         return self._iris.item(self._scenario, id)
+
+
+def _is_concluded_by_rules(conflict: str) -> bool:
+    return conflict.rpartition("-")[0] in _KINDS_OF_THE_RULES
+
+
+def _unjudged(finding: Finding) -> Finding:
+    """With no field that follows from its status, other than from the one that it came with."""
+    item = finding.entry and finding.entry.item
+    return replace(
+        finding,
+        status=(isinstance(item, Record) and item.assigned) or Status.UNKNOWN,
+        oppositions=[o for o in finding.oppositions if not _is_concluded_by_rules(o.conflict)],
+        extra={key: value for key, value in (finding.extra or {}).items() if key != "Explanations"},
+    )
 
 
 def _a(name: str) -> str:
@@ -292,6 +376,12 @@ def _time(accepted: Accepted) -> list[str]:
     """The item's time in one comparable form, however it was given."""
     if accepted.time is None:
         return []
-    time = Time(accepted.time, bool(accepted.dated)).plain()
-    term = date_time_literal(utc_text(time) or time) if isinstance(time, str) else literal(time)
-    return [f"<{TOM}time> {term}"]
+    return [f"<{TOM}time> {premises.time_term(Time(accepted.time, bool(accepted.dated)))}"]
+
+
+@cache
+def vocabulary() -> bytes:
+    """ontology/tom.ttl as N-Triples."""
+    from pyoxigraph import RdfFormat, parse, serialize
+
+    return serialize(parse(path=ONTOLOGY / "tom.ttl"), format=RdfFormat.N_QUADS) or b""

@@ -12,13 +12,24 @@ from tom_graph.formats.rdf.layouts import (
     ur_input_layout,
 )
 from tom_graph.formats.rdf.lowering import Lowered, values_of
+from tom_graph.formats.rdf.premises import CLASSES
 from tom_graph.formats.rdf.terms import RDFS, TYPE, Literal, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
 
 _DERIVED = {
     TOM + name
-    for name in ("Dataset", "Scenario", "Reality", "Mind", "Fact", "Conflict", "Camp", "Proof")
+    for name in (
+        "Dataset",
+        "Scenario",
+        "Reality",
+        "Mind",
+        "Fact",
+        "Conflict",
+        "Camp",
+        "Proof",
+        *CLASSES,
+    )
 }
 _MIND_CLASS, _MIND, _BASE = f"{TOM}Mind", f"{TOM}mind", f"{TOM}base"
 _SUMMARY = [TOM + name for name in ("subject", "predicate", "object", "mind")]

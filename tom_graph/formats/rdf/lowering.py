@@ -16,6 +16,7 @@ from tom_graph.formats.rdf.layouts import (
     record_layout,
 )
 from tom_graph.formats.rdf.naming import CHAINS, Role
+from tom_graph.formats.rdf.premises import ON_A_CLAIM
 from tom_graph.formats.rdf.strings import lowered
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
@@ -37,11 +38,11 @@ from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_STATEMENTS
 from tom_graph.values.terms import Json
 
-ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment")
+ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment", f"{TOM}obtainedMoment")
 """Properties that are no field, and that any node may have."""
 
 ON_A_RECORD = (
-    *(TOM + name for name in ("mind", "time", "ended")),
+    *(TOM + name for name in ("mind", "time", "ended", *ON_A_CLAIM)),
     *(TOM + name for name in ("subject", "predicate", "object", "negated", "qualifiedBy")),
     f"{PROV}wasDerivedFrom",
     f"{PROV}wasRevisionOf",

@@ -75,12 +75,10 @@ class Construct:
         self._quoted: dict[Identifier, Identifier] = {}
         """The values that it matches as text in quotes, which it is then shown in that form."""
         self._unquoted: set[Identifier] = set()
-        with self._blamed():
-            _evaluate(text, Snapshot(()))
-            opening = _UP_TO_TEMPLATE.match(text)
-            if opening is None:
-                raise InputError("is no CONSTRUCT { ... } WHERE { ... } query")
+        with blamed_on(self.name):
             self._template = self._read(text)
+        opening = _UP_TO_TEMPLATE.match(text)
+        assert opening
         every = [*self._template, *(pattern.terms for pattern in self._patterns)]
         self._variables = sorted({t for terms in every for t in terms if isinstance(t, Variable)})
         # Each solution comes back as a blank node with its bindings, so premises can be found.
@@ -95,7 +93,7 @@ class Construct:
         if not any(closure.matching((None, *key)) for key in self.reads):
             return
         found = []
-        with self._blamed():
+        with blamed_on(self.name):
             for solution in self._solutions(_lifted(closure, believer, self._quoted)):
                 way = Way(self._step, tuple(dict.fromkeys(self._premises(closure, solution))))
                 for terms in self._template if way.premises else ():
@@ -107,12 +105,7 @@ class Construct:
             closure.conclude(triple, way)
 
     def _read(self, text: str) -> list[tuple[Any, Any, Any]]:
-        try:
-            algebra = translateQuery(parseQuery(text), initNs=_PREFIXES).algebra
-        except Exception as error:  # rdflib raises plain exceptions, and pyparsing's.
-            raise InputError(f"is not SPARQL 1.1: {error}") from None
-        if algebra.datasetClause:
-            raise InputError("FROM is refused: a rule reads one mind, and fetches nothing")
+        algebra = algebra_of(text)
         self._walk(algebra.p, absent=False, inner=False)
         for name in sorted(self._unquoted.intersection(self._quoted)):
             problem = f"matches {value_in(name)!r} both as text in quotes and as a name"
@@ -132,7 +125,10 @@ class Construct:
             if kind in _UNREPEATABLE:
                 raise InputError(f"never settles: {kind}() gives a new value on every run")
             if kind == "Graph":
-                raise InputError("GRAPH is refused: a rule reads one mind alone")
+                raise InputError(
+                    "GRAPH is refused: a rule reads one mind alone",
+                    fix="To compare minds, let it raise a conflict: give it a tom:conflictKind.",
+                )
             self.computes |= kind in _COMPUTING
             self.is_defeasible |= kind in _DEFEASIBLE
             self._note_values(_matched_values(kind, node))
@@ -182,17 +178,32 @@ class Construct:
                 if subject is not None and value is not None:
                     break
 
-    @contextmanager
-    def _blamed(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            field = None if error.field == "query" else error.field
-            problem = ": ".join(filter(None, (field, error.problem)))
-            raise RuleError(problem, where=f"rule {self.name!r}", fix=error.fix) from None
-        except RecursionError:
-            problem = "nests too deeply, or follows too long a path"
-            raise RuleError(problem, where=f"rule {self.name!r}") from None
+
+def algebra_of(text: str) -> Any:
+    """A CONSTRUCT query as rdflib reads it. The worker, which can be killed, parses it first."""
+    _evaluate(text, Snapshot(()))
+    if not _UP_TO_TEMPLATE.match(text):
+        raise InputError("is no CONSTRUCT { ... } WHERE { ... } query")
+    try:
+        algebra = translateQuery(parseQuery(text), initNs=_PREFIXES).algebra
+    except Exception as error:  # rdflib raises plain exceptions, and pyparsing's.
+        raise InputError(f"is not SPARQL 1.1: {error}") from None
+    if algebra.datasetClause:
+        raise InputError("FROM is refused: a rule reads this world alone, and fetches nothing")
+    return algebra
+
+
+@contextmanager
+def blamed_on(rule: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        field = None if error.field == "query" else error.field
+        problem = ": ".join(filter(None, (field, error.problem)))
+        raise RuleError(problem, where=f"rule {rule!r}", fix=error.fix) from None
+    except RecursionError:
+        problem = "nests too deeply, or follows too long a path"
+        raise RuleError(problem, where=f"rule {rule!r}") from None
 
 
 @lru_cache(maxsize=256)

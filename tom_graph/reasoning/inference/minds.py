@@ -1,6 +1,6 @@
 """Minds whose timelines hold their conclusions too."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import partial
 
@@ -10,7 +10,7 @@ from tom_graph.minds.hearing import Hearing
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Stance, by_start
-from tom_graph.minds.timeline import Timeline
+from tom_graph.minds.timeline import Timeline, innermost
 from tom_graph.reasoning.inference.closure import spellings_of
 from tom_graph.reasoning.inference.deduction import Amendments, Deduction, identity_of
 from tom_graph.reasoning.inference.program import Program, Sources, Topic, Topics, program_of
@@ -46,10 +46,19 @@ class Joined(Timeline):
     def has_more_than_values(self) -> bool:
         return self._own.has_more_than_values or bool(self._amendments.added)
 
+    @property
+    def same_names(self) -> Mapping[str, set[str]]:
+        return self._amendments.same
+
     def values(self, instant: Instant) -> list[Stance]:
         is_single = self.clashes.single_valued
         added = [s for s in self._amendments.added if is_single and not s.negated]
         return self._standing(self._own.values(instant), added, instant)
+
+    def sole_value(self, instant: Instant) -> str | None:
+        values = innermost(self.values(instant), instant)
+        is_sole = len(values) == 1 and not self.find(values[0].value, True, instant)
+        return values[0].value if is_sole else None
 
     def standing(self, instant: Instant) -> list[Stance]:
         found = self._standing(self._own.standing(instant), self._amendments.added, instant)

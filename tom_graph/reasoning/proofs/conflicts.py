@@ -13,7 +13,7 @@ from tom_graph.reasoning.proofs.grounds import ProofStep, Question, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import Chain
 from tom_graph.values.resources import CONFLICT_RULE
-from tom_graph.values.terms import ConflictKind, Slot
+from tom_graph.values.terms import ConflictKind, OwnKind, Slot
 from tom_graph.values.text import Text
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
@@ -27,14 +27,15 @@ def explain_conflict(
     """Its proof, and the questions whose answers make it up."""
     camps = [list(_sides(reasoner, camp, now)) for camp in conflict.camps[:_MOST_CAMPS]]
     camps = [sides for sides in camps if sides]
-    instant = _clashing_moment(reasoner, camps, now)
+    is_own = isinstance(conflict.kind, OwnKind)
+    instant = now if is_own else _clashing_moment(reasoner, camps, now)
     camps = [[_as_at(side, instant) for side in camp] for camp in camps]
     sides = [side for camp in camps for side in camp]
     grounds, steps = explainer.grounds, []
     for side in sides:
         if side.chain or conflict.kind is not ConflictKind.FALSE_BELIEF:
             steps += grounds.of_ground(side.chain, side.ground)
-    for (one, *_), (other, *_) in permutations(camps[:2], 2):
+    for (one, *_), (other, *_) in permutations([] if is_own else camps[:2], 2):
         if one.chain and not other.chain:
             steps += explainer.fact_against(one.chain, one.ground, other.ground)
         elif one.chain != other.chain:
@@ -48,7 +49,10 @@ def explain_conflict(
     text = _conclusion(grounds.phrases, conflict, [camp[0] for camp in camps])
     if len(camps) > 1 and (instant != now or not conflict.current):
         text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
-    rule = None if conflict.kind is ConflictKind.VIOLATION else CONFLICT_RULE
+    is_ours = (
+        isinstance(conflict.kind, ConflictKind) and conflict.kind is not ConflictKind.VIOLATION
+    )
+    rule = CONFLICT_RULE if is_ours else None
     return ProofStep(StepKind.CONCLUSION, text, because=tuple(steps), rule=rule), questions
 
 
@@ -108,6 +112,8 @@ def _conclusion(phrases: Phrases, conflict: Conflict, sides: list[Side]) -> Text
     if conflict.kind is ConflictKind.VIOLATION and conflict.camps:
         note = conflict.description.rstrip(".")
         return Text("there is a violation: {note}", note=note[:1].lower() + note[1:])
+    if isinstance(conflict.kind, OwnKind) and conflict.camps:
+        return Text("there is a conflict: {note}", note=conflict.description.rstrip("."))
     if len(sides) < 2:
         return Text("the cause of this conflict has gone")
     if sides[0].chain == sides[1].chain:

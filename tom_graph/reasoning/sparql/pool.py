@@ -34,6 +34,7 @@ _SLOW_SECONDS = 0.25
 _MOST_SLOW = 12
 _SNAPSHOTS_KEPT = 4
 _LONGEST_PROBLEM = 200
+_OF_HISTORY = re.compile(r"[:#](?:heldFrom|heldUntil|falsePeriod|PastFact|now)\b")
 
 
 class QueryError(InputError):
@@ -62,8 +63,14 @@ class Query(Struct, frozen=True):
     seconds: float = DEFAULT_SECONDS
     memory: int = DEFAULT_MEMORY
     """The most that the worker may hold, in bytes."""
+    history: bool = False
+    """It sees the beliefs and facts that have ended too. One that names their terms always does."""
     is_wanted: Callable[[], bool] | None = None
     """Asked from time to time. Once it says no, the query is stopped."""
+
+    @property
+    def needs_history(self) -> bool:
+        return self.history or _OF_HISTORY.search(self.text) is not None
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
