@@ -1,6 +1,7 @@
-"""Every example in the manual runs, and every link in it leads somewhere."""
+"""Every example in the manual and in the API's docstrings runs, and every link leads somewhere."""
 
 import doctest
+import inspect
 import os
 import re
 import shutil
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-import tom_graph.world
+from tom_graph import Mind, World
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,12 +26,21 @@ NOT_FOR_A_TEST = re.compile(r"make |pip |pytest |python (benchmarks/|-m )|.*exam
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
+every_public_member = pytest.mark.parametrize(
+    ("owner", "name"),
+    [
+        pytest.param(owner, name, id=f"{owner.__name__}.{name}")
+        for owner in (World, Mind)
+        for name, member in inspect.getmembers(owner)
+        if not name.startswith("_") and not inspect.ismemberdescriptor(member)
+    ],
+)
 
 
 def run_python(text, names, where):
     test = doctest.DocTestParser().get_doctest(text, names, where, None, 0)
     result = doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False)
-    assert result.attempted
+    assert result.attempted, f"{where} has no example"
     assert not result.failed, where
     names.update(test.globs)
 
@@ -74,11 +84,17 @@ def run_commands(text, port, servers):
             assert any(matches(shown, each, FLAGS) for each in outputs), f"{command}\n{outputs[1]}"
 
 
-@every_page
-def test_examples(page, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, with the installed commands on the path."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    return tmp_path
+
+
+@every_page
+def test_examples(page, folder):
+    shutil.copytree(ROOT / "examples", folder / "examples")
     names, port = {}, free_port()
     with ExitStack() as servers:
         for kind, text in FENCE.findall(page.read_text("utf-8")):
@@ -114,5 +130,24 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_example_in_the_docstring_of_world():
-    assert doctest.testmod(tom_graph.world) == (0, 4)
+@every_public_member
+def test_a_docstring_has_an_example_that_runs(owner, name, folder):
+    """It goes on from the example of its class. One that names a port gets a triple store."""
+    text, names = inspect.getdoc(getattr(owner, name)) or "", {}
+    run_python(inspect.getdoc(owner), names, owner.__name__)
+    with ExitStack() as servers:
+        if SERVER_PORT.search(text):
+            port = free_port()
+            start_server(f"oxigraph serve --location data --bind 127.0.0.1:{port}", port, servers)
+            text = SERVER_PORT.sub(str(port), text)
+        run_python(text, names, f"{owner.__name__}.{name}")
+
+
+@every_public_member
+def test_a_docstring_or_that_of_its_class_explains_each_argument(owner, name):
+    member = getattr(owner, name)
+    arguments = inspect.signature(member).parameters if callable(member) else ()
+    text = f"{member.__doc__} {owner.__doc__}"
+    assert [
+        each for each in arguments if each != "self" and not re.search(rf"`{each}\b", text)
+    ] == []

@@ -14,9 +14,24 @@ _MOST_ROWS = 200
 
 
 class Mind:
-    """A chain of agents in a world. It follows the world as that grows.
+    """A chain of agents in a world, which `World.mind` gives. It follows the world as that grows.
 
-    `at` and `before` take a time or an event's id. `as_of` reads an earlier journal.
+    The example of each method goes on from this one:
+
+    >>> from tom_graph import World
+    >>> world = World()
+    >>> _ = world.enter(["sally", "anne"], "room"), world.move("marble", "basket", by="sally")
+    >>> _ = world.leave("sally", id="out"), world.move("marble", "box", by="anne", id="swap")
+    >>> sally, anne = world.mind("sally"), world.mind("anne")
+    >>> sally.chain
+    ('sally',)
+
+    `at` is a time or an item's id, and asks what held then, by all that is known now. `as_of`
+    reads the journal as it stood at an earlier point, as `World.as_of` does. `subject`,
+    `predicate`, `object` and `negated` spell a proposition.
+
+    Any method raises `InputError` for an argument that cannot be used, `UnknownNameError` for an
+    agent whom the scenario has never seen, and `AccessError` for a mind that is not the reader's.
     """
 
     __slots__ = ("_scope", "chain")
@@ -35,7 +50,13 @@ class Mind:
         return table + (f"<p>… and {more:,} more</p>" if more > 0 else "")
 
     def mind(self, *agents: str) -> "Mind":
-        """What this mind thinks that others think."""
+        """What this mind thinks that other `agents` think.
+
+        Their names are checked only when the new mind is asked something.
+
+        >>> anne.mind("sally")
+        <Mind anne > sally>
+        """
         return Mind(self._scope, chain_of((*self.chain, *agents)))
 
     def about(
@@ -47,7 +68,17 @@ class Mind:
         before: When | None = None,
         as_of: AsOf | None = None,
     ) -> Answer:
-        """What it holds on a subject: by default on its location, or on its only predicate."""
+        """Its answer on a subject: by default on its location, or on its only predicate.
+
+        `before` is like `at`, but means the moment just before. A subject that it has never heard
+        of is `unknown`. Raises `InputError` if both times are given, or if the predicate is left
+        out and the subject has several but no location.
+
+        >>> sally.about("marble")
+        <Answer sally: marble located_in 'basket', false-belief>
+        >>> anne.about("marble", before="swap").value
+        'basket'
+        """
         with self._scope.engine:
             scope = self._scope if as_of is None else self._scope.at_point(as_of)
             return one_mind.about(scope, self.chain, subject, predicate, at, before)
@@ -62,29 +93,52 @@ class Mind:
         at: When | None = None,
         as_of: AsOf | None = None,
     ) -> Belief:
-        """Whether it believes a proposition, or a plain sentence given alone."""
+        """Whether it believes a proposition, or a plain sentence given alone. Truthy if it does.
+
+        The predicate defaults to `located_in`, which follows the containment that the mind itself
+        believes. Raises `InputError` for a predicate without an `object`.
+
+        >>> bool(sally.believes("marble", object="room")), bool(sally.believes("It is raining"))
+        (True, False)
+        """
         claim = one_mind.proposition_of(subject, predicate, object, negated)
         with self._scope.engine:
             scope = self._scope if as_of is None else self._scope.at_point(as_of)
             return one_mind.believes(scope, self.chain, claim, at)
 
     def beliefs(self, *, at: When | None = None) -> list[Answer]:
-        """Everything that it holds, one answer for each subject and predicate."""
+        """Everything that it believes: one answer for each matter.
+
+        >>> [(answer.subject, answer.value) for answer in sally.beliefs()]
+        [('anne', 'room'), ('basket', 'room'), ('marble', 'basket')]
+        """
         with self._scope.engine:
             return one_mind.beliefs(self._scope, self.chain, at)
 
     def history(self, subject: str, predicate: str | None = None) -> list[Change]:
-        """Each change in what it held on a subject, oldest first."""
+        """Each change in its answer on a subject, oldest first. The predicate is as for `about`.
+
+        >>> [change.value for change in anne.history("marble")]
+        ['basket', 'box']
+        """
         with self._scope.engine:
             return list(one_mind.history(self._scope, self.chain, subject, predicate))
 
     def first(self, subject: str, predicate: str | None = None) -> Answer:
-        """The first value that it held, as it was then."""
+        """The first answer in `history` that has a value, as it was then; else the present one.
+
+        >>> anne.first("marble")
+        <Answer anne: marble located_in 'basket', known>
+        """
         with self._scope.engine:
             return one_mind.first(self._scope, self.chain, subject, predicate)
 
     def compare(self, other: "Mind | str", *, at: When | None = None) -> Difference:
-        """Where it and another mind of its scenario agree, clash, or stand alone."""
+        """Where it and an `other` mind of its scenario, or an agent, agree, clash, or stand alone.
+
+        >>> [(hers.value, annes.value) for hers, annes in sally.compare(anne).clashing]
+        [('basket', 'box')]
+        """
         chain = other.chain if isinstance(other, Mind) else chain_of((other,))
         with self._scope.engine:
             return one_mind.compare(self._scope, self.chain, chain, at)
@@ -93,25 +147,61 @@ class Mind:
         """Its desires, goals and intentions, the strongest first.
 
         A nested mind has its last agent's public attitudes, unless its own override them.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> _ = world.goal("sally", object="garden", priority=0.9)
+        >>> [str(attitude.proposition) for attitude in anne.mind("sally").attitudes()]
+        ['sally is in garden', 'sally has marble']
         """
         return foresight.attitudes(self._scope, self.chain, at)
 
     def desires(self, *, at: When | None = None) -> list[Desire]:
+        """The desires among its `attitudes`.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> [str(desire.proposition) for desire in sally.desires()]
+        ['sally has marble']
+        """
         return [each for each in self.attitudes(at=at) if isinstance(each, Desire)]
 
     def goals(self, *, at: When | None = None) -> list[Goal]:
+        """The goals among its `attitudes`.
+
+        >>> _ = world.goal("sally", object="garden")
+        >>> [str(goal.proposition) for goal in sally.goals()]
+        ['sally is in garden']
+        """
         return [each for each in self.attitudes(at=at) if isinstance(each, Goal)]
 
     def intentions(self, *, at: When | None = None) -> list[Intention]:
+        """The intentions among its `attitudes`.
+
+        >>> _ = world.intention("anne", action="look", target="box")
+        >>> [(intention.action, intention.target) for intention in anne.intentions()]
+        [('look', 'box')]
+        """
         return [each for each in self.attitudes(at=at) if isinstance(each, Intention)]
 
     def predict(self, *, at: When | None = None, limit: int = DEFAULT_LIMIT) -> Forecast:
         """What its last agent will do next, the likeliest first.
 
-        The search tries at most `limit` actions for each attitude, and then sets `gave_up`.
+        The search tries at most `limit` actions for each attitude, and then sets `gave_up`. Raises
+        `InputError` for reality, which does not act.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> first = sally.predict()[0]
+        >>> first.makes_for, first.succeeds
+        ('basket', False)
         """
         return foresight.predict(self._scope, self.chain, at, limit)
 
     def entity_state(self, *, at: When | None = None) -> Json:
-        """As an MPAI EntityState: what it holds and wants, with its emotion and context."""
+        """As an MPAI EntityState: what it holds and wants, with its emotion and context.
+
+        Raises `InputError` for reality, which has no state of mind.
+
+        >>> _ = world.goal("sally", object="garden")
+        >>> len(sally.entity_state()["Goals"])
+        1
+        """
         return neighbours.state_of(self._scope, self.chain, at)

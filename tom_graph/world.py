@@ -86,14 +86,39 @@ class World:
 
     `World()` lives in memory. `World(path)` is durable, and makes the store unless `create` is
     false. `World(scratch=True)` lives in a temporary file, for input too large for memory.
-    `base` is where the IRIs of its graph begin. Bulk work takes all cores, or `workers`.
+    `base` is where the IRIs of its graph begin. Bulk work takes all cores, or `workers`. `policy`
+    takes the settings of `PolicyOptions`, which last for as long as this world is open.
 
+    The example of each method goes on from this one:
+
+    >>> from tom_graph import World
     >>> world = World()
     >>> _ = world.enter(["sally", "anne"], "room"), world.move("marble", "basket", by="sally")
-    >>> _ = world.leave("sally"), world.move("marble", "box", by="anne")
+    >>> _ = world.leave("sally", id="out"), world.move("marble", "box", by="anne", id="swap")
     >>> world.mind("anne", "sally").about("marble")
     <Answer anne > sally: marble located_in 'basket', false-belief>
+
+    **Writing.** A call stores all of its items or none. A method that stores one item returns its
+    id, and takes the `options` that `tom_graph.values.options` explains: `id`, `at`, `access` and
+    others for any item, and `witnesses`, `secretly` and `distracted` for an event. A method that
+    stores several returns a `Receipt`. Wherever `who` or the like may be several names, one will
+    do.
+
+    **Reading.** `subject`, `predicate`, `object` and `negated` spell a proposition. In a question,
+    `at` is a time or an item's id, and asks what held then. `depth` is how deep a listing follows
+    events into nested minds: by default 2, or 1 among more than 20 agents. Questions are about
+    the default scenario and listings about all scenarios, unless this is the view of one.
+
+    **Errors.** All derive from `TomGraphError`. Any method may raise these, and names only what is
+    particular to it:
+
+    - `InputError` for an argument that cannot be used, and its `LimitError` past a stated limit;
+    - `UnknownNameError`, also an `InputError`, for a mind whose agent the scenario has never seen;
+    - `AccessError` for writing to a read-only view, or for asking what its reader may not see;
+    - `StoreError` if the store is missing, damaged, foreign, too new, or cannot be written.
     """
+
+    # Opening and closing
 
     def __init__(
         self,
@@ -127,28 +152,47 @@ class World:
         )
         return f"<World {self._scope.engine.journal.path or 'in memory'}{scenario}>"
 
-    @staticmethod
-    def is_store(path: str | os.PathLike[str]) -> bool:
-        """Whether a file is to be opened as a store, and not added as data."""
-        return is_store(Path(path))
-
     def close(self) -> None:
-        """Close the world, and all its views."""
+        """Close the world, and all its views. A `with` block does so at its end.
+
+        >>> game = World("game.tom")
+        >>> _ = game.agent("sally")
+        >>> game.close()
+        """
         with self._scope.engine.lock:
             self._scope.engine.journal.close()
 
-    @property
-    def position(self) -> int:
-        """How many items the journal holds; a value for `as_of`."""
-        with self._scope.engine:
-            return self._scope.view().selection.position
+    @staticmethod
+    def is_store(path: str | os.PathLike[str]) -> bool:
+        """Whether the file at `path` is to be opened as a store, and not added as data.
+
+        >>> world.backup("game.tom")
+        >>> World.is_store("game.tom"), World.is_store("missing.tom")
+        (True, False)
+        """
+        return is_store(Path(path))
+
+    # Views
 
     def scenario(self, name: str = "", instance: str | None = None) -> "World":
-        """A view of one scenario. `instance` is MPAI's `MInstanceID`."""
+        """A view of the scenario `name`, to read and write. `instance` is MPAI's `MInstanceID`.
+
+        The scenario need not hold anything yet. Without a name, it is the default one.
+
+        >>> rematch = world.scenario("rematch")
+        >>> _ = rematch.enter("bob", "hall")
+        >>> rematch.agents(), world.agents()
+        (['bob'], ['anne', 'sally'])
+        """
         return _world_of(self._scope.of_scenario(scenario_key(name, instance)))
 
     def scenarios(self) -> list["World"]:
-        """A view of each scenario that holds anything."""
+        """A view of each scenario that holds anything.
+
+        >>> _ = world.agent("bob", scenario="rematch")
+        >>> [view.name for view in world.scenarios()]
+        ['', 'rematch']
+        """
         with self._scope.engine:
             return [
                 _world_of(self._scope.of_scenario(key))
@@ -156,29 +200,44 @@ class World:
             ]
 
     @property
-    def grant(self) -> Grant:
-        """What its caller may read and write: everything, unless a server has granted less."""
-        return self._scope.grant or OWNER
-
-    @property
     def name(self) -> str:
-        """The name of this view's scenario; empty for the default one."""
+        """The name of this view's scenario; empty for the default one.
+
+        >>> world.name, world.scenario("rematch").name
+        ('', 'rematch')
+        """
         return scenario_parts(self._scope.scenario or "")[0]
 
     @property
     def instance(self) -> str:
-        """The `MInstanceID` of this view's scenario, if it has one."""
+        """The `MInstanceID` of this view's scenario; empty if it has none.
+
+        >>> world.scenario("rematch", instance="eu-1").instance
+        'eu-1'
+        """
         return scenario_parts(self._scope.scenario or "")[1]
 
     def as_of(self, point: AsOf) -> "World":
-        """A read-only view of what the store would have answered at a point of its journal."""
+        """A read-only view of what the store would have answered at a point of its journal.
+
+        `point` is a `position`, an item's id or a wall time. Raises `InputError` if it is none of
+        those, or a position that the journal has not reached.
+
+        >>> world.as_of("out").mind("sally").about("marble")
+        <Answer sally: marble located_in 'basket', known>
+        """
         with self._scope.engine:
             return _world_of(self._scope.at_point(point))
 
     def as_reader(self, agent: str | Reader | None = None, *, restricted: bool = False) -> "World":
         """A read-only view, derived only from what a reader may see. By default, the public.
 
-        An agent also sees its private items, and is confined to the minds that begin with it.
+        An `agent` also sees its private items, and is confined to the minds that begin with it. A
+        `Reader` in its place can confine to scenarios too. `restricted` clears the reader for
+        restricted items. Raises `AccessError` on a view that has a reader already.
+
+        >>> world.as_reader("sally").mind("sally").about("marble")  # She cannot tell that she errs.
+        <Answer sally: marble located_in 'basket', believed>
         """
         if self._scope.reader is not None:
             raise AccessError("A reader's view cannot change its reader.")
@@ -188,6 +247,15 @@ class World:
         with self._scope.engine:
             return _world_of(self._scope.for_reader(agent))
 
+    @property
+    def grant(self) -> Grant:
+        """What its caller may read and write: everything, unless a server has granted less.
+
+        >>> world.grant.name, world.grant.may_write
+        ('owner', True)
+        """
+        return self._scope.grant or OWNER
+
     def what_if(
         self,
         items: Source = (),
@@ -196,9 +264,15 @@ class World:
         ontology: "GraphSource | None" = None,
         rules: RuleSource | Sequence[RuleSource] = (),
     ) -> "World":
-        """A read-only view of the world as it stands, with hypothetical items added.
+        """A read-only view of the world as it stands, with hypothetical `items` added.
 
-        The options are as for `add`, `add_ontology` and `add_rules`.
+        `items` and `mind` are as for `add`, `ontology` as for `add_ontology`, and `rules` as for
+        `add_rules`. They are refused for the same faults. A reader confined to an agent gets an
+        `AccessError` for anything but that agent's own claims, records, aims, trust and leaving.
+
+        >>> later = world.what_if({"event": "move", "what": "marble", "to": "basket", "by": "anne"})
+        >>> later.who_is_wrong("marble"), world.who_is_wrong("marble")
+        ([], ['sally'])
         """
         with self._scope.engine:
             other = self._scope.frozen()
@@ -208,6 +282,8 @@ class World:
                 suppose(other, raws)
             return _world_of(other)
 
+    # Adding and retracting items
+
     def add(
         self,
         items: Source,
@@ -216,34 +292,143 @@ class World:
         conventions: str | None = None,
         mind: Who | None = None,
     ) -> Receipt:
-        """Add a dict, several, a file, a binary stream or an rdflib graph.
+        """Add `items`: a dict, several, a file, a binary stream or an rdflib graph.
 
         A file's extension gives its format unless `format` does; `conventions` is for stories.
         With `mind`, the source is plain RDF triples: facts if it is `()`, else that mind's beliefs.
+        An item whose id and content are there already changes nothing.
+
+        Raises `InputError`, which names the place of the first fault, or its
+        `ImpossibleEventError` for an event that cannot happen.
+
+        >>> receipt = world.add({"event": "enter", "who": "bob", "place": "room", "id": "in"})
+        >>> receipt.ids, receipt.added
+        (['in'], 1)
         """
         return store(self._scope, raws_of(self._scope, items, format, conventions, mind))
 
+    def add_story(self, text: str, conventions: str | None = None) -> Receipt:
+        """Add the events of `text`, a story in the controlled English of docs/stories.md.
+
+        `conventions` reads it as a benchmark's labels assume: `tomi`, `hi-tom` or `exploretom`.
+        Raises `InputError` for a sentence that cannot be read, or that cannot happen.
+
+        >>> world.add_story("Anne told Sally that the marble is in the box.").added
+        1
+        >>> world.who_knows("marble")
+        ['anne', 'sally']
+        """
+        if not isinstance(text, str):
+            fix = "Use `add` for a file, or for items."
+            raise InputError("must be text", field="story", value=text, fix=fix)
+        return store(
+            self._scope, story_items(text, "story", conventions, CurrentStage(self._scope))
+        )
+
+    def add_mpai(
+        self,
+        objects: Source,
+        holder: Who | None = None,
+        *,
+        directive: bool = False,
+        access: Access | str | None = None,
+    ) -> Receipt:
+        """Add Beliefs, Desires, Goals, Intents, Motivations and EntityStates to a holder's mind.
+
+        `objects` is a dict, several, or a JSON file. Several names in `holder` are a nested mind.
+        With `directive`, a Goal or a PGM request binds those names, or else everybody. `access`
+        marks the items, which go into this view's scenario.
+
+        Raises `InputError` without either `holder` or `directive`, for an object of another type,
+        and for a constraint that cannot be enforced.
+
+        >>> request = {"Goal": {"Objective": "help Sally", "Constraints": ["no lying"]}}
+        >>> _ = world.add_mpai(request, directive=True)
+        >>> [each.directive.kind for each in world.directives()]
+        ['shared-goal', 'must-not-deceive']
+        """
+        return neighbours.add_mpai(self._scope, objects, holder, directive=directive, access=access)
+
     def batch(self) -> AbstractContextManager[None]:
-        """Make many calls one transaction: if the block raises, none of them is stored."""
+        """Make many calls one transaction: if the block raises, none of them is stored.
+
+        Batches nest, and other threads wait for one to end. Inside it, `forget`, `backup`,
+        `verify` and `reindex` raise `InputError`.
+
+        >>> with world.batch():
+        ...     _ = world.enter("sally", "room"), world.look("sally", "box")
+        >>> world.who_knows("marble")
+        ['anne', 'sally']
+        """
         self._scope.require_owner_writing()
         return self._scope.engine.transaction()
 
+    def retract(self, item: str, reason: str | None = None, **options: Unpack[ItemOptions]) -> str:
+        """Take back the `item` that has this id, for all times. The journal keeps both.
+
+        Other events keep the audiences that they had. `reason` is for the audit trail. Raises
+        `UnknownNameError` if the scenario has no such item, and `InputError` if the item is itself
+        a retraction, since those are final.
+
+        >>> _ = world.retract("swap", "Logged by mistake")
+        >>> world.mind().about("marble").value
+        'basket'
+        """
+        return store_one(self._scope, {"retract": item, "reason": reason, **options})
+
+    # Events
+
     def enter(self, who: Who, place: str, **options: Unpack[EventOptions]) -> str:
-        """Entering one place leaves the former. Everybody there sees what is in plain sight."""
+        """`who` leave their former places and enter `place`. All there see what is in plain sight.
+
+        Raises `ImpossibleEventError` if `who` names a group, or if a new place differs from a known
+        name only by case.
+
+        >>> _ = world.enter("bob", "room")
+        >>> world.mind("bob").about("anne").value
+        'room'
+        """
         return store_one(self._scope, {"event": "enter", "who": who, "place": place, **options})
 
     def leave(self, who: Who, **options: Unpack[EventOptions]) -> str:
+        """`who` leave, and are then in no place.
+
+        Raises `ImpossibleEventError` if one of them is in no place already.
+
+        >>> _ = world.leave("anne")
+        >>> world.mind().about("anne").value is None
+        True
+        """
         return store_one(self._scope, {"event": "leave", "who": who, **options})
 
     def move(
         self, what: str, to: str, by: str | None = None, **options: Unpack[EventOptions]
     ) -> str:
-        """Put a thing in a container, a place or an agent's hands. A new name is a container."""
+        """Put the thing `what` in a container, a place or an agent's hands.
+
+        A new name in `to` becomes an opaque container. If `to` is in another place, the mover `by`
+        carries the thing there. Raises `ImpossibleEventError` if the mover is not where the thing
+        is, if the thing would be inside itself, or if it is an agent in a place.
+
+        >>> _ = world.move("marble", to="drawer", by="anne", secretly="sally")
+        >>> world.mind("sally").about("marble").value
+        'drawer'
+        >>> world.mind("anne", "sally").about("marble").value
+        'basket'
+        """
         return store_one(
             self._scope, {"event": "move", "what": what, "to": to, "by": by, **options}
         )
 
     def look(self, who: Who, into: str, **options: Unpack[EventOptions]) -> str:
+        """`who` look `into` a container, and everybody there sees what is inside.
+
+        Raises `ImpossibleEventError` if there is no such container, or they are not where it is.
+
+        >>> _ = world.enter("sally", "room"), world.look("sally", into="basket")
+        >>> world.mind("sally").about("marble").ruled_out
+        ('basket',)
+        """
         return store_one(self._scope, {"event": "look", "who": who, "into": into, **options})
 
     def set(
@@ -255,7 +440,16 @@ class World:
         by: str | None = None,
         **options: Unpack[StatementOptions],
     ) -> str:
-        """Make something so, before its witnesses or whoever is where the subject is."""
+        """Make something so, before its witnesses, or else whoever is where it happens.
+
+        It happens where the agent `by` is. Without `by`, that is where the subject is or is being
+        put. Raises `InputError` without an `object`, and `ImpossibleEventError` for a location that
+        puts a thing inside itself.
+
+        >>> _ = world.set("door", "is", "open", by="anne")
+        >>> world.who_knows("door")
+        ['anne']
+        """
         claim = _claim(subject, predicate, object)
         return store_one(self._scope, {"event": "set", **claim, "by": by, **options})
 
@@ -271,16 +465,29 @@ class World:
         sincere: bool | None = None,
         **options: Unpack[StatementOptions],
     ) -> str:
-        """Claim something to some hearers, or to everybody in the speaker's place."""
+        """`speaker` claims something `to` some hearers or groups, or to all in the speaker's place.
+
+        A claim never changes reality. With `mind`, it reports what that mind thinks.
+        `sincere=False` marks it as a lie. Raises `InputError` without an `object`, and
+        `ImpossibleEventError` if no audience is named and the speaker is in no place.
+
+        >>> _ = world.tell("anne", "marble", object="box", to="sally")
+        >>> world.mind("sally").about("marble")
+        <Answer sally: marble located_in 'box', known>
+        """
         claim = _claim(subject, predicate, object)
         speech = {"speaker": speaker, "to": to, "mind": mind, "sincere": sincere}
         return store_one(self._scope, {"event": "tell", **speech, **claim, **options})
 
-    def retract(self, item: str, reason: str | None = None, **options: Unpack[ItemOptions]) -> str:
-        """Take an item back altogether, by its id. The journal keeps both."""
-        return store_one(self._scope, {"retract": item, "reason": reason, **options})
+    # Declarations
 
     def place(self, name: str, **options: Unpack[ItemOptions]) -> str:
+        """Declare that `name` is a place, so that `move` does not take it for a new container.
+
+        >>> _ = world.place("garden"), world.move("marble", to="garden", by="anne")
+        >>> world.mind().about("anne").value
+        'garden'
+        """
         return store_one(self._scope, {"declare": "place", "name": name, **options})
 
     def container(
@@ -291,33 +498,100 @@ class World:
         opaque: bool = True,
         **options: Unpack[ItemOptions],
     ) -> str:
+        """Declare the container `name`, which stands in `place`, or change it from now on.
+
+        Unless it is `opaque`, its contents are in plain sight. Raises `ImpossibleEventError` if it
+        would stand inside itself.
+
+        >>> _ = world.container("jar", "room", opaque=False), world.move("marble", "jar", by="anne")
+        >>> _ = world.enter("sally", "room")
+        >>> world.mind("sally").about("marble").value
+        'jar'
+        """
         fields = {"name": name, "place": place, "opaque": opaque}
         return store_one(self._scope, {"declare": "container", **fields, **options})
 
     def agent(self, name: str, **options: Unpack[ItemOptions]) -> str:
-        """Name somebody who has taken part in nothing yet."""
+        """Declare `name`, somebody who has taken part in nothing yet.
+
+        >>> _ = world.agent("bob")
+        >>> world.who_is_ignorant("marble")
+        ['bob']
+        """
         return store_one(self._scope, {"declare": "agent", "name": name, **options})
 
     def group(self, name: str, members: Who, **options: Unpack[ItemOptions]) -> str:
-        """Declaring a group again changes its members from then on."""
+        """Let `name` stand for its `members`. Declaring it again changes them from then on.
+
+        >>> _ = world.group("#friends", ["sally", "bob"])
+        >>> _ = world.tell("anne", "marble", object="box", to="#friends")
+        >>> world.who_knows("marble")
+        ['anne', 'bob', 'sally']
+        """
         return store_one(
             self._scope, {"declare": "group", "name": name, "members": members, **options}
         )
 
     def trust(self, hearer: str, speaker: str, level: float, **options: Unpack[ItemOptions]) -> str:
-        """Below 0.5, the hearer does not believe the speaker."""
+        """Set how far `hearer` trusts `speaker` from now on, as a `level` from 0 to 1.
+
+        Below 0.5, the hearer does not believe the speaker.
+
+        >>> _ = world.trust("sally", "anne", 0.2)
+        >>> _ = world.tell("anne", "marble", object="box", to="sally")
+        >>> world.mind("sally").about("marble").value
+        'basket'
+        """
         fields = {"hearer": hearer, "speaker": speaker, "level": level}
         return store_one(self._scope, {"declare": "trust", **fields, **options})
 
     def predicate(
         self, name: str, values: Literal["one", "many"], **options: Unpack[ItemOptions]
     ) -> str:
+        """Declare whether the predicate `name` has "one" of its `values` at a time, or "many".
+
+        >>> _ = world.predicate("hobby", "many")
+        >>> _ = world.set("anne", "hobby", "chess"), world.set("anne", "hobby", "golf")
+        >>> world.mind().about("anne", "hobby").values
+        ('chess', 'golf')
+        """
         return store_one(
             self._scope, {"declare": "predicate", "name": name, "values": values, **options}
         )
 
     def exclusive(self, values: Sequence[Value], **options: Unpack[ItemOptions]) -> str:
+        """Declare that no two of these `values` hold together, whatever the predicate.
+
+        Raises `InputError` for fewer than two.
+
+        >>> _ = world.exclusive(["raw", "baked"])
+        >>> _ = world.set("cake", "is", "raw"), world.set("cake", "is", "baked")
+        >>> world.mind().about("cake").values
+        ('baked',)
+        """
         return store_one(self._scope, {"declare": "exclusive", "values": values, **options})
+
+    def label(
+        self,
+        name: str,
+        text: str,
+        language: str = SOURCE_LANGUAGE,
+        *,
+        pronoun: str | None = None,
+        **options: Unpack[ItemOptions],
+    ) -> str:
+        """Say what `name` is called in a `language`: `text`, with its article, and its `pronoun`.
+
+        Raises `InputError` if the text is empty, or the language is no BCP 47 tag.
+
+        >>> _ = world.label("marble", "the blue marble")
+        >>> world.mind().about("marble").why.sentences()[-1]
+        'So the blue marble is in the box.'
+        """
+        fields = {"name": name, "text": text, "language": language, "pronoun": pronoun}
+        return store_one(self._scope, {"declare": "label", **fields, **options})
+
+    # What agents want, can do, and are bound to
 
     def desire(
         self,
@@ -327,7 +601,15 @@ class World:
         object: Value | None = None,
         **options: Unpack[AttitudeOptions],
     ) -> str:
-        """An agent would like something to be so."""
+        """`who` would like something to be so. Several names are a nested mind.
+
+        The subject defaults to the agent, and the predicate to `located_in`. Raises `InputError`
+        without either an `object` or a `description`.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> world.mind("sally").predict()
+        [<Prediction sally: go room, fails>]
+        """
         return _aim(self._scope, "desire", who, subject, predicate, object, options)
 
     def goal(
@@ -338,7 +620,12 @@ class World:
         object: Value | None = None,
         **options: Unpack[AttitudeOptions],
     ) -> str:
-        """An agent is working towards it."""
+        """`who` is working towards something. The arguments and errors are those of `desire`.
+
+        >>> _ = world.goal("anne", "marble", object="basket")
+        >>> [str(step) for step in world.mind("anne").predict()[0].plan]
+        ['look box', 'take marble', 'put basket']
+        """
         return _aim(self._scope, "goal", who, subject, predicate, object, options)
 
     def intention(
@@ -349,7 +636,14 @@ class World:
         object: Value | None = None,
         **options: Unpack[IntentionOptions],
     ) -> str:
-        """An agent has settled on it, or on an `action` with its `target`."""
+        """`who` has settled on something, as in `desire`, or on an `action` with its `target`.
+
+        Raises `InputError` without an `object`, an `action` or a `description`.
+
+        >>> _ = world.intention("anne", action="look", target="basket")
+        >>> world.mind("anne").predict()
+        [<Prediction anne: look basket, succeeds>]
+        """
         return _aim(self._scope, "intention", who, subject, predicate, object, options)
 
     def action(
@@ -363,7 +657,21 @@ class World:
         cost: float | None = None,
         **options: Unpack[ItemOptions],
     ) -> str:
-        """Something that plans may use. In a condition, `?agent` is the actor."""
+        """Declare the action `name`, which plans may use besides the built-in ones.
+
+        `effects` and `preconditions` are propositions as dicts. In them `?agent` is the actor and
+        the default subject, and any other name that begins with `?` is a variable. `target` is what
+        it is done to: by default, what the first effect is about. `who` limits it to some agents or
+        groups, and `cost` weighs it against the built-in actions, which cost 1.
+
+        Raises `InputError` if it has no effects.
+
+        >>> heard = {"subject": "bell", "predicate": "is", "object": "heard"}
+        >>> _ = world.action("ring", effects=[heard])
+        >>> _ = world.goal("anne", "bell", "is", "heard")
+        >>> world.mind("anne").predict()
+        [<Prediction anne: ring bell, succeeds>]
+        """
         conditions = {"effects": effects, "preconditions": preconditions}
         fields = {"name": name, "target": target, "who": who, "cost": cost}
         return store_one(self._scope, {"declare": "action", **fields, **conditions, **options})
@@ -377,39 +685,153 @@ class World:
         object: Value | None = None,
         **options: Unpack[DirectiveOptions],
     ) -> str:
-        """A rule for some agents or groups; by default, for everybody."""
+        """Bind `who`, some agents or groups, to a directive; by default, everybody.
+
+        `kind` is `must-know`, `must-not-know`, `must-agree`, `must-not-deceive`, `shared-goal` or
+        `ask`. The parts of a proposition narrow what it is about. Raises `InputError` if a field
+        that the kind needs is missing, or one is given that belongs to another kind.
+
+        >>> _ = world.directive("must-know", "sally", "marble", id="briefed")
+        >>> world.directives()
+        [<Compliance briefed: must-know, alignment 0>]
+        """
         return _aim(
             self._scope, "directive", who, subject, predicate, object, {"kind": kind, **options}
         )
 
-    def add_story(self, text: str, conventions: str | None = None) -> Receipt:
-        """Add the events of a story in the controlled English of docs/stories.md.
+    # Ontologies, rules and shapes
 
-        `conventions` reads it as a benchmark's labels assume: `tomi`, `hi-tom` or `exploretom`.
-        A sentence that cannot be read raises `InputError`, and nothing is stored.
+    def add_ontology(self, source: GraphSource, *, format: str | None = None) -> Receipt:
+        """Add OWL or RDFS from `source`: a file, Turtle text, a binary stream or an rdflib graph.
+
+        All minds share its axioms. What it says of individuals becomes facts, which nobody knows.
+        `format` overrides a file's extension. Raises `InputError` if it holds no axioms.
+
+        >>> _ = world.add_ontology('''
+        ...     @prefix name: <urn:tom-graph:name/> .
+        ...     name:glass <http://www.w3.org/2000/01/rdf-schema#subClassOf> name:fragile .''')
+        >>> _ = world.set("marble", "is", "glass", witnesses="anne")
+        >>> world.who_believes("marble", "is", "fragile")
+        ['anne']
         """
-        if not isinstance(text, str):
-            fix = "Use `add` for a file, or for items."
-            raise InputError("must be text", field="story", value=text, fix=fix)
-        return store(
-            self._scope, story_items(text, "story", conventions, CurrentStage(self._scope))
-        )
+        return store(self._scope, graph_reader(self._scope).ontology(source, format))
+
+    def add_rule(self, source: RuleSource, name: str | None = None) -> Receipt:
+        """Add a SPARQL CONSTRUCT query, from `source`, a file or text, to run inside each mind.
+
+        `name` is what proofs and errors call it. Raises `RuleError` if it is malformed, never
+        settles, or reads anything but its own mind.
+
+        >>> _ = world.add_rule("CONSTRUCT { ?x a name:boxed } WHERE { ?x tom:locatedIn name:box }")
+        >>> world.who_believes("marble", "is", "boxed")
+        ['anne']
+        """
+        return store_rules(self._scope, graph_reader(self._scope).rule(source, name))
+
+    def add_rules(self, sources: RuleSource | Sequence[RuleSource]) -> Receipt:
+        """Add several `sources` as `add_rule` does. A folder stands for its `.rq` files.
+
+        Raises `RuleError` as that does, and `InputError` for a folder without rules.
+
+        >>> world.add_rules([
+        ...     "CONSTRUCT { ?x a name:boxed } WHERE { ?x tom:locatedIn name:box }",
+        ...     "CONSTRUCT { ?x a name:safe } WHERE { ?x a name:boxed }",
+        ... ]).added
+        2
+        """
+        return store_rules(self._scope, graph_reader(self._scope).rules(sources))
+
+    def add_shapes(self, source: GraphSource, *, format: str | None = None) -> Receipt:
+        """Add SHACL shapes for `breaches`. They refuse no item: a mind may be wrong.
+
+        `source` and `format` are as for `add_ontology`. Raises `InputError` for shapes that go
+        beyond SHACL Core.
+
+        >>> _ = world.add_shapes('''
+        ...     @prefix sh: <http://www.w3.org/ns/shacl#> .
+        ...     [] sh:targetNode <urn:tom-graph:name/marble> ;
+        ...        sh:path <urn:tom-graph:predicate/owner> ; sh:minCount 1 .''')
+        >>> [breach.mind for breach in world.breaches(depth=1)]
+        [(), ('anne',), ('sally',)]
+        """
+        return store(self._scope, graph_reader(self._scope).shapes(source, format))
+
+    def breaches(
+        self,
+        shapes: "GraphSource | None" = None,
+        *,
+        at: When | None = None,
+        depth: int | None = None,
+    ) -> list[Breach]:
+        """Where reality or a mind, each on its own and with its conclusions, misfits the shapes.
+
+        Those that were added count, and `shapes` too, which is not stored. Raises `InputError` if
+        there are none.
+
+        >>> shapes = '''
+        ...     @prefix sh: <http://www.w3.org/ns/shacl#> . @prefix name: <urn:tom-graph:name/> .
+        ...     [] sh:targetNode name:marble ;
+        ...        sh:path <urn:tom-graph:vocab#locatedIn> ; sh:hasValue name:box .'''
+        >>> [(breach.mind, breach.subject) for breach in world.breaches(shapes, depth=1)]
+        [(('sally',), 'marble')]
+        """
+        return listings.breaches(self._scope, shapes, at=at, depth=depth)
+
+    # Questions
+
+    def mind(self, *agents: str) -> Mind:
+        """The mind of a chain of `agents`, of any length. `mind()` is reality.
+
+        Raises `UnknownNameError`, which offers the nearest name, for an agent that is not known.
+
+        >>> world.mind("anne", "sally")  # what Anne thinks Sally believes
+        <Mind anne > sally>
+        """
+        chain = chain_of(agents)
+        many_minds.check_mind(self._scope, chain)
+        return Mind(self._scope, chain)
 
     def ask(self, question: str) -> Answer:
-        """Answer a question such as "Where does Anne think Sally thinks the marble is?"."""
+        """Answer a `question` in the controlled English of docs/stories.md.
+
+        Raises `InputError` if it cannot be read or is ambiguous, and `UnknownNameError` for an
+        unknown agent, or a subject that is nearly a known one.
+
+        >>> world.ask("Where does Anne think Sally thinks the marble is?").value
+        'basket'
+        """
         from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
 
         with self._scope.engine:
             return Inquiry(self._scope, question).answer()
 
-    def mind(self, *agents: str) -> Mind:
-        """`mind("anne", "sally")` is what Anne thinks Sally believes; `mind()` is reality."""
-        chain = chain_of(agents)
-        many_minds.check_mind(self._scope, chain)
-        return Mind(self._scope, chain)
+    def why(
+        self,
+        what: Conflict | Answer | Belief | str,
+        *,
+        at: When | None = None,
+        depth: int | None = None,
+    ) -> Proof:
+        """The proof of `what`: a conflict, an answer, or the id of a conflict, record or response.
+
+        `at` and `depth` are those under which `conflicts` or `records` listed it. Raises
+        `UnknownNameError` if nothing has that id, and `InputError` if it is the id of another kind
+        of item, or is in several scenarios.
+
+        >>> world.why(world.false_beliefs()[0]).sentences()[:2]
+        ['Sally saw the marble put in the basket.',
+         'Sally had left when Anne moved the marble to the box.']
+        """
+        if isinstance(what, str) and what.startswith(FRAGMENT):
+            return responses.why_fragment(self._scope, what)
+        return why.why(self._scope, what, at=at, depth=depth)
 
     def agents(self) -> list[str]:
-        """The scenario's agents, in order. A reader confined to one gets only that one."""
+        """The scenario's agents, in order. A reader confined to one gets only that one.
+
+        >>> world.agents()
+        ['anne', 'sally']
+        """
         return many_minds.agents(self._scope)
 
     def who_knows(
@@ -420,7 +842,14 @@ class World:
         *,
         at: When | None = None,
     ) -> list[str]:
-        """The agents whose answer on a subject is `known`; with `object`, who know just that."""
+        """The agents whose answer on a subject is `known`; with `object`, who know just that.
+
+        Without either `predicate` or `object`, it chooses the predicate as `Mind.about` does. Like
+        each `who_` question, it raises `AccessError` for a reader confined to an agent.
+
+        >>> world.who_knows("marble"), world.who_knows("marble", at="out")
+        (['anne'], ['anne', 'sally'])
+        """
         return many_minds.who_knows(self._scope, subject, predicate, object, at=at)
 
     def who_believes(
@@ -432,7 +861,11 @@ class World:
         negated: bool = False,
         at: When | None = None,
     ) -> list[str]:
-        """The agents who believe a proposition, rightly or not."""
+        """The agents who believe a proposition, rightly or not, as `Mind.believes` finds.
+
+        >>> world.who_believes("marble", object="basket")
+        ['sally']
+        """
         return many_minds.who_believes(
             self._scope, subject, predicate, object, negated=negated, at=at
         )
@@ -440,13 +873,22 @@ class World:
     def who_is_wrong(
         self, subject: str, predicate: str | None = None, *, at: When | None = None
     ) -> list[str]:
-        """The agents whose belief on a subject clashes with reality."""
+        """The agents whose answer on a subject, as `Mind.about` gives it, clashes with reality.
+
+        >>> world.who_is_wrong("marble")
+        ['sally']
+        """
         return many_minds.who_is_wrong(self._scope, subject, predicate, at=at)
 
     def who_is_ignorant(
         self, subject: str, predicate: str | None = None, *, at: When | None = None
     ) -> list[str]:
-        """The agents who have no belief on a subject."""
+        """The agents whose answer on a subject, as `Mind.about` gives it, is `unknown`.
+
+        >>> _ = world.enter("bob", "room")
+        >>> world.who_is_ignorant("marble")
+        ['bob']
+        """
         return many_minds.who_is_ignorant(self._scope, subject, predicate, at=at)
 
     def shared_belief(
@@ -459,7 +901,14 @@ class World:
         negated: bool = False,
         at: When | None = None,
     ) -> SharedBelief:
-        """Whether each of some agents, or of a declared group, believes a proposition."""
+        """Whether each of `group`, some agents or declared groups, believes a proposition.
+
+        The result is truthy if so. Raises `InputError` if the group names nobody.
+
+        >>> shared = world.shared_belief(["anne", "sally"], "marble", object="box")
+        >>> bool(shared), shared.fails_at
+        (False, ('sally',))
+        """
         return many_minds.shared_belief(
             self._scope, group, subject, predicate, object, negated=negated, at=at
         )
@@ -474,61 +923,32 @@ class World:
         negated: bool = False,
         at: When | None = None,
     ) -> SharedBelief:
-        """Whether each believes it, and believes that each does, and so on without end."""
+        """Whether each of `group` believes it, and believes that each does, and so on without end.
+
+        If not, `fails_at` is a shortest chain that lacks the belief. The errors are those of
+        `shared_belief`, and `LimitError` if the search passes its limit.
+
+        >>> _ = world.tell("anne", "marble", object="box", to="sally")
+        >>> _ = world.tell("anne", "marble", object="box", to="bob")
+        >>> world.common_belief(["sally", "bob"], "marble", object="box").fails_at
+        ('sally', 'bob')
+        """
         return many_minds.common_belief(
             self._scope, group, subject, predicate, object, negated=negated, at=at
         )
 
     def lies(self, *, at: When | None = None) -> list[Lie]:
-        """Every claim that its speaker did not believe, in order, with whom it deceived."""
+        """Every claim that its speaker did not believe, in order, with whom it deceived.
+
+        Raises `AccessError` for a reader confined to an agent.
+
+        >>> _ = world.tell("anne", "marble", object="drawer", to="sally")
+        >>> [(lie.speaker, lie.deceived) for lie in world.lies()]
+        [('anne', ('sally',))]
+        """
         return many_minds.lies(self._scope, at=at)
 
-    def label(
-        self,
-        name: str,
-        text: str,
-        language: str = SOURCE_LANGUAGE,
-        *,
-        pronoun: str | None = None,
-        **options: Unpack[ItemOptions],
-    ) -> str:
-        """Say what a name is called in a language's sentences, with its article."""
-        fields = {"name": name, "text": text, "language": language, "pronoun": pronoun}
-        return store_one(self._scope, {"declare": "label", **fields, **options})
-
-    def why(
-        self,
-        what: Conflict | Answer | Belief | str,
-        *,
-        at: When | None = None,
-        depth: int | None = None,
-    ) -> Proof:
-        """The proof of a conflict or an answer, or of the conflict or record that has an id.
-
-        `at` and `depth` are those under which `conflicts` or `records` listed it.
-        """
-        if isinstance(what, str) and what.startswith(FRAGMENT):
-            return responses.why_fragment(self._scope, what)
-        return why.why(self._scope, what, at=at, depth=depth)
-
-    def derivations(
-        self,
-        *,
-        at: When | None = None,
-        depth: int | None = None,
-        minds: Iterable[Sequence[str]] = (),
-    ) -> Iterator[Derivation]:
-        """All that is derived, some subjects at a time, in bounded memory."""
-        return listings.derivations(self._scope, at=at, depth=depth, minds=minds)
-
-    def map(
-        self, job: Callable[[Derivation], T], *, at: When | None = None, depth: int | None = None
-    ) -> Iterator[T]:
-        """What a function gives for each of `derivations`, in order.
-
-        In a large world it runs in worker processes, so it and its results must pickle.
-        """
-        return listings.map_job(self._scope, job, at=at, depth=depth)
+    # Listings, and reviews of conflicts
 
     def records(
         self, form: Form | None = None, *, at: When | None = None, depth: int | None = None
@@ -536,6 +956,10 @@ class World:
         """Knowledge records with their derived fields: the given ones in order, then the inferred.
 
         Each is in the form in which it came, unless `form` is "table" or "schema".
+
+        >>> [(record["EntityID"], record["EpistemicStatus"]) for record in world.records(depth=1)
+        ...  if record["Proposition"]["Subject"] == "marble"]
+        [('anne', 'known'), ('sally', 'false-belief')]
         """
         return listings.records(self._scope, form, at=at, depth=depth)
 
@@ -547,11 +971,21 @@ class World:
         at: When | None = None,
         depth: int | None = None,
     ) -> list[Conflict]:
-        """Every conflict, resolved ones too, or those of one kind or status."""
+        """Every conflict, resolved ones too, or those of one `kind` or `status`.
+
+        Raises `InputError` for a word that is no `ConflictKind` or `ConflictStatus`.
+
+        >>> [conflict.minds for conflict in world.conflicts("false-belief", "detected")]
+        [(('sally',), ())]
+        """
         return listings.conflicts(self._scope, kind, status, at=at, depth=depth)
 
     def false_beliefs(self, *, at: When | None = None) -> list[Conflict]:
-        """The conflicts between an agent's own belief and reality whose cause is still there."""
+        """The conflicts between an agent's own belief and reality whose cause is still there.
+
+        >>> [conflict.description for conflict in world.false_beliefs()]
+        ['sally believes that marble is in basket, but in reality marble is in box.']
+        """
         return listings.false_beliefs(self._scope, at=at)
 
     def review(
@@ -562,78 +996,108 @@ class World:
         status: ConflictStatus | str = ConflictStatus.UNDER_REVIEW,
         by: str | None = None,
     ) -> str:
-        """Give a conflict a status and a note. The note outlasts the conflict's cause."""
+        """Give a `conflict`, or the one with that id, a `status` and a `note` `by` somebody.
+
+        The note outlasts the conflict's cause. Returns the review's id. Raises `UnknownNameError`
+        for an id that `conflicts` does not list.
+
+        >>> _ = world.review(world.false_beliefs()[0], "Tell her.", by="teacher")
+        >>> [conflict.notes for conflict in world.conflicts(status="under-review")]
+        [('teacher: Tell her.',)]
+        """
         return listings.review(self._scope, conflict, note, status=status, by=by)
 
     def resolve(
         self, conflict: Conflict | str, note: str | None = None, *, by: str | None = None
     ) -> str:
+        """`review` a `conflict` as resolved, with a `note` `by` somebody. A new claim reopens it.
+
+        >>> _ = world.resolve(world.false_beliefs()[0], "It is part of the game.")
+        >>> [(str(conflict.status), conflict.current) for conflict in world.false_beliefs()]
+        [('resolved', True)]
+        """
         return self.review(conflict, note, status=ConflictStatus.RESOLVED, by=by)
 
-    def add_ontology(self, source: GraphSource, *, format: str | None = None) -> Receipt:
-        """Add OWL or RDFS from a file, Turtle text, a binary stream or an rdflib graph.
-
-        All minds share its axioms. What it says of individuals becomes facts, which nobody knows.
-        """
-        return store(self._scope, graph_reader(self._scope).ontology(source, format))
-
-    def add_rule(self, source: RuleSource, name: str | None = None) -> Receipt:
-        """Add a SPARQL CONSTRUCT query, from a file or text, to run inside each mind.
-
-        Raises `RuleError` if it never settles, or reads anything but its own mind.
-        """
-        return store_rules(self._scope, graph_reader(self._scope).rule(source, name))
-
-    def add_rules(self, sources: RuleSource | Sequence[RuleSource]) -> Receipt:
-        """Add several rules, or the `.rq` files of a folder: all of them or none."""
-        return store_rules(self._scope, graph_reader(self._scope).rules(sources))
-
-    def add_shapes(self, source: GraphSource, *, format: str | None = None) -> Receipt:
-        """Add SHACL shapes for `breaches`. They refuse nothing: a mind may be wrong."""
-        return store(self._scope, graph_reader(self._scope).shapes(source, format))
-
-    def breaches(
+    def derivations(
         self,
-        shapes: "GraphSource | None" = None,
         *,
         at: When | None = None,
         depth: int | None = None,
-    ) -> list[Breach]:
-        """Where reality or a mind, each on its own and with its conclusions, misfits the shapes.
+        minds: Iterable[Sequence[str]] = (),
+    ) -> Iterator[Derivation]:
+        """All that is derived, as typed values, some subjects at a time and in bounded memory.
 
-        Those that were added count, and `shapes` too, which is not stored.
+        `minds` are chains to include however deep they are.
+
+        >>> [str(fact.proposition) for each in world.derivations() for fact in each.facts
+        ...  if fact.proposition.subject == "marble"]
+        ['marble is in box']
         """
-        return listings.breaches(self._scope, shapes, at=at, depth=depth)
+        return listings.derivations(self._scope, at=at, depth=depth, minds=minds)
 
-    def add_mpai(
-        self,
-        objects: Source,
-        holder: Who | None = None,
-        *,
-        directive: bool = False,
-        access: Access | str | None = None,
-    ) -> Receipt:
-        """Add Beliefs, Desires, Goals, Intents, Motivations and EntityStates to a holder's mind.
+    def map(
+        self, job: Callable[[Derivation], T], *, at: When | None = None, depth: int | None = None
+    ) -> Iterator[T]:
+        """What the function `job` gives for each of `derivations`, in order.
 
-        Several names are a nested mind. With `directive`, a Goal or a PGM request binds those
-        names, or else everybody. They go into this view's scenario, all of them or none.
+        In a large world it runs in worker processes, so it and its results must pickle. Raises
+        `TomGraphError` if a worker ends early, as when it runs out of memory.
+
+        >>> from operator import attrgetter
+        >>> list(world.map(attrgetter("depth")))
+        [2]
         """
-        return neighbours.add_mpai(self._scope, objects, holder, directive=directive, access=access)
+        return listings.map_job(self._scope, job, at=at, depth=depth)
+
+    def stats(self, *, sample: int = DEFAULT_SAMPLE) -> Json:
+        """Latency by stage, the coverage of each mind, and the accuracy of past predictions.
+
+        Questions keep no clocks: latency comes from probes that this call puts to a fresh view.
+        In each scenario it reads at most `sample` subjects, and as many of the latest events.
+        A reader's figures come only from what that reader may see.
+
+        >>> [row["agent"] for row in world.stats()["coverage"]["minds"]]
+        ['anne', 'sally']
+        """
+        return metrics.stats(self._scope, sample=sample)
+
+    # What goes wrong, and what may be said
 
     def misunderstandings(
         self, agent: str | None = None, *, repairs: int = 3
     ) -> list[Misunderstanding]:
-        """All of them, or those that one agent has a part in, each with up to `repairs` repairs."""
+        """All of them, or those that one `agent` has a part in, each with up to `repairs` repairs.
+
+        Repairs are worked out when they are first read, so read them before closing the world.
+        Raises `AccessError` for a reader confined to an agent.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> print(world.misunderstandings("sally")[0].repairs[0].description)
+        Anne tells Sally that the marble is in the box.
+        """
         return foresight.misunderstandings(self._scope, agent, repairs=repairs)
 
     def directives(self, *, at: When | None = None) -> list[Compliance]:
-        """Each directive in force, with its alignment and its violations."""
+        """Each directive in force, with its alignment and its violations.
+
+        Raises `AccessError` for a reader confined to an agent.
+
+        >>> _ = world.directive("must-know", subject="marble")
+        >>> [(each.alignment, len(each.violations)) for each in world.directives()]
+        [(0.5, 1)]
+        """
         return foresight.directives(self._scope, at=at)
 
     def check(self, items: "Source | None" = None, *, story: str | None = None) -> Verdict:
-        """Whether an utterance, or any other items, would break a directive. Nothing is stored.
+        """Whether an utterance, or any other items, would keep the directives. Nothing is stored.
 
-        Give them as to `add`, or as the sentences of a `story`.
+        Give `items` as to `add`, or the sentences of a `story`. The verdict is falsy if they would
+        break one. Raises `InputError` unless just one of the two is given, and `AccessError` for a
+        reader confined to an agent.
+
+        >>> _ = world.directive("must-not-know", "sally", "marble")
+        >>> bool(world.check(story="Anne told Sally that the marble is in the box."))
+        False
         """
         return compliance.check(self._scope, items, story=story)
 
@@ -650,10 +1114,18 @@ class World:
         predicate: str | None = None,
         da_input_id: str | None = None,
     ) -> Json:
-        """What to say to a user, as a PGM-URI: what the speaker believes, or else reality.
+        """What to say to a `user`, as a PGM-URI: what the `speaker` believes, or else reality.
 
-        Give a question in English, an `intent` and a `target`, or a DA Input that holds those.
-        Nothing is stored; `add` takes the result as the user having been told.
+        `question` is English, or a DA Input. In its place, give a `target` with an `intent` or a
+        `predicate`. `language` and `register` ("formal" or "informal") choose the words, and
+        `da_input_id` goes into the trace. Nothing is stored; `add` takes the result as the user
+        having been told.
+
+        Raises `InputError` for a request that is not clear, and `AccessError` for a reader confined
+        to an agent.
+
+        >>> world.ur_input("sally", "Where is the marble?")["EnhancedResponse"]["Text"]
+        'You may think that the marble is in the basket. In fact, the marble is in the box.'
         """
         return responses.ur_input(
             self._scope,
@@ -668,21 +1140,7 @@ class World:
             da_input_id=da_input_id,
         )
 
-    def changes(
-        self, since: AsOf = 0, until: AsOf | None = None, *, depth: int | None = None
-    ) -> Changes:
-        """The items added after one point, and the stances and conflicts that they changed.
-
-        To follow a world, pass the result's `until` as the next `since`: the cost is then that
-        of the topics touched. On a what-if view, the hypothetical items come last.
-        """
-        return changes.changes(self._scope, since, until, depth=depth)
-
-    def subscribe(
-        self, callback: Callable[[Changes], object], *, depth: int | None = None
-    ) -> Subscription:
-        """Call back after each commit in which a status changed, or a conflict opened or closed."""
-        return changes.subscribe(self._scope, callback, depth=depth)
+    # The graph
 
     def export(
         self,
@@ -694,19 +1152,34 @@ class World:
         mind: str | Sequence[str] | None = None,
         include: Include = "public",
     ) -> str:
-        """The world as RDF text. Given a path or a binary stream, it streams there and returns "".
+        """The world as RDF text; or "", if it is streamed to a `path` or a binary stream.
 
-        `format` is trig (the default, unless the path's suffix tells), turtle, nquads or jsonld.
-        With `mind`, the only plain triples are that mind's. The owner's export holds public items
-        unless `include` says more, and a `LeftOutWarning` counts the rest. A reader's holds what
-        that reader may see.
+        `format` is trig (the default, unless the path's suffix tells), turtle, nquads, jsonld,
+        ntriples or rdfxml. With `mind`, the only plain triples are that mind's. The owner's export
+        holds public items unless `include` is "restricted" or "all", and a `LeftOutWarning` counts
+        the rest. A reader's holds what that reader may see.
+
+        A file appears whole or not at all. Raises `InputError` if the path is a store, cannot be
+        written, or tells no format.
+
+        >>> _ = world.export("game.trig")
+        >>> copy = World()
+        >>> _ = copy.add("game.trig")
+        >>> copy.mind("anne", "sally").about("marble").value
+        'basket'
         """
         return export.export(
             self._scope, path, format=format, at=at, depth=depth, mind=mind, include=include
         )
 
     def to_rdflib(self, *, at: When | None = None, depth: int | None = None) -> "rdflib.Dataset":
-        """All that the caller may see, with one named graph a mind."""
+        """All that the caller may see, as an rdflib `Dataset` with one named graph a mind.
+
+        >>> from rdflib import URIRef
+        >>> sally = world.to_rdflib().graph(URIRef("urn:tom-graph:mind-of/sally"))
+        >>> [str(value) for value in sally.objects(URIRef("urn:tom-graph:name/marble"))]
+        ['urn:tom-graph:name/basket']
+        """
         return export.to_rdflib(self._scope, at=at, depth=depth)
 
     def query(
@@ -717,16 +1190,32 @@ class World:
         depth: int | None = None,
         timeout: float = DEFAULT_SECONDS,
     ) -> Results:
-        """Run a SPARQL 1.1 query, or a saved one by its name. Our prefixes are predeclared.
+        """Run `sparql`: a SPARQL 1.1 query, or a saved one's name. Our prefixes are predeclared.
 
-        A mind deeper than `depth` is computed if the query names it. `timeout` is in seconds.
+        A mind deeper than `depth` is computed if the query names it. Raises `QueryError` for a
+        malformed query, an update or `SERVICE`; `QueryTimeoutError` after `timeout` seconds;
+        `QueryMemoryError`; and `UnknownNameError` for a name that no saved query has.
+
+        >>> rows = world.query("SELECT ?in { GRAPH mind:sally { name:marble tom:locatedIn ?in } }")
+        >>> print(rows[0]["in"])
+        urn:tom-graph:name/basket
         """
         return querying.query(self._scope, sparql, at=at, depth=depth, timeout=timeout)
 
     def stream_query(
         self, query: Query, *, at: When | None = None, depth: int | None = None
     ) -> AbstractContextManager[Reply]:
-        """The results as they come, already serialised. Leaving the block stops the query."""
+        """The results as they come, already serialised. Leaving the block stops the query.
+
+        `query` holds the text, with the dataset, media types and limits. The errors are those of
+        `World.query`, and may be raised while the reply is read.
+
+        >>> from tom_graph.reasoning.sparql.pool import Query
+        >>> query = Query("SELECT (1 + 1 AS ?sum) {}", rows_type="text/csv")
+        >>> with world.stream_query(query) as reply:
+        ...     b"".join(reply.chunks).split()
+        [b'sum', b'2']
+        """
         return querying.stream_query(self._scope, query, at=at, depth=depth)
 
     def publish(
@@ -744,11 +1233,20 @@ class World:
         retries: int = RETRIES,
         request_bytes: int = REQUEST_BYTES,
     ) -> Publication:
-        """Make a SPARQL store hold what `export` gives, by sending it only the difference.
+        """Make the SPARQL store at `url` hold what `export` gives, by sending only the difference.
 
-        Whatever else an export put there under the same base is removed; a scenario's view keeps
-        to that scenario. `auth` is a user and a password, and `token` a bearer token. Only a
-        change that fits in one request can be atomic. After a `PublishError`, publish again.
+        Whatever else an export put there under the same `base` is removed; a scenario's view keeps
+        to that scenario. `include` is as for `export`. `query_url` is the query endpoint, if `url`
+        does not tell it. `auth` is a user and a password, and `token` a bearer token. A request
+        holds up to `request_bytes`, and is repeated up to `retries` times. `dry_run` only counts.
+
+        Raises `PublishError` if the store refuses or cannot be reached. Only a change that fits in
+        one request can be atomic, so publish again after that.
+
+        >>> world.publish("http://127.0.0.1:7878").added > 0
+        True
+        >>> world.publish("http://127.0.0.1:7878").added
+        0
         """
         from tom_graph.sparql import publishing  # It loads an HTTP client.
 
@@ -767,37 +1265,130 @@ class World:
             request_bytes=request_bytes,
         )
 
+    # The journal
+
+    @property
+    def position(self) -> int:
+        """How many entries the journal holds; a value for `as_of` and `changes`.
+
+        >>> world.position
+        4
+        """
+        with self._scope.engine:
+            return self._scope.view().selection.position
+
+    def changes(
+        self, since: AsOf = 0, until: AsOf | None = None, *, depth: int | None = None
+    ) -> Changes:
+        """The items added after one point, and the answers and conflicts that they changed.
+
+        `since` and `until` are points as for `as_of`. To follow a world, pass the result's `until`
+        as the next `since`: the cost is then that of the topics touched. On a what-if view, the
+        hypothetical items come last. Raises `InputError` if `since` comes after `until`.
+
+        >>> sorted(str(conflict.kind) for conflict in world.changes("out", depth=1).opened)
+        ['disagreement', 'false-belief']
+        """
+        return changes.changes(self._scope, since, until, depth=depth)
+
+    def subscribe(
+        self, callback: Callable[[Changes], object], *, depth: int | None = None
+    ) -> Subscription:
+        """Call back after each commit in which a status changed, or a conflict opened or closed.
+
+        `callback` gets the `Changes`, in the thread that committed. What it raises is logged, and
+        undoes nothing. Raises `AccessError` on a view that never changes: `as_of` or `what_if`.
+
+        >>> subscription = world.subscribe(lambda changes: print(len(changes.closed)), depth=1)
+        >>> _ = world.tell("anne", "marble", object="box", to="sally")
+        2
+        >>> subscription.cancel()
+        """
+        return changes.subscribe(self._scope, callback, depth=depth)
+
     def audit(self, id: str) -> AuditTrail:
-        """The trail of an item, retracted or not, or of an inferred record."""
+        """The trail of the item with this `id`, retracted or not, or of an inferred record.
+
+        Raises `UnknownNameError` if there is none, `InputError` if several scenarios have one, and
+        `AccessError` for a reader confined to an agent.
+
+        >>> trail = world.audit("swap")
+        >>> trail.position, trail.kind, trail.actor
+        (4, 'move', 'anne')
+        """
         return audit.audit(self._scope, id)
 
     @property
     def head(self) -> str:
-        """The hash of the journal's last entry. It vouches for all the entries before it."""
+        """The hash of the journal's last entry. It vouches for all the entries before it.
+
+        Raises `AccessError` on a view from `as_reader`, `as_of` or `what_if`.
+
+        >>> len(world.head)
+        64
+        """
         return audit.head(self._scope)
 
     def verify(self, head: str | None = None) -> Verification:
-        """Check the hash chain and every index. `head` is a `head` that was kept from earlier."""
+        """Check the hash chain and every index. A fault is reported in the result, not raised.
+
+        With a `head` that was kept from earlier, the chain must pass through it. Raises
+        `InputError` if that is no hash, and `AccessError` as the property `head` does.
+
+        >>> kept = world.head
+        >>> _ = world.leave("anne")
+        >>> world.verify(kept).ok, world.verify("f" * 64).ok
+        (True, False)
+        """
         return audit.verify(self._scope, head)
 
     def reindex(self) -> None:
-        """Rebuild every index from the journal. If that is damaged, nothing is written."""
+        """Rebuild every index from the journal.
+
+        Raises `StoreError`, and writes nothing, if the journal itself is damaged.
+
+        >>> world.reindex()
+        >>> world.verify().ok
+        True
+        """
         audit.reindex(self._scope)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
-        """Copy the whole store to a new file, as it is at one moment. Others may go on writing."""
+        """Copy the whole store to `path`, as it is at one moment. Others may go on writing.
+
+        Raises `InputError` if the file exists, and `AccessError` as `head` does.
+
+        >>> world.backup("monday.tom")
+        >>> with World("monday.tom", create=False) as copy:
+        ...     copy.who_is_wrong("marble")
+        ['sally']
+        """
         audit.backup(self._scope, path)
 
+    # Retention, consent and erasure
+
     def unenforced(self) -> list[Unenforced]:
-        """The texts in `retention` and `consent` that the engine cannot act on."""
+        """The texts in `retention` and `consent` that the engine cannot act on.
+
+        >>> _ = world.agent("bob", retention="until June")
+        >>> [(each.field, each.text) for each in world.unenforced()]
+        [('retention', 'until June')]
+        """
         return retention.unenforced(self._scope)
 
     def withdraw_consent(
         self, item: str | Sequence[str] | None = None, *, entity: str | None = None
     ) -> list[str]:
-        """Stop serving some items, or all that name an entity, in views of the past too.
+        """Stop serving some items, or all that name an `entity`, in views of the past too.
 
-        It is final. The items stay in the store until they are forgotten. Returns their ids.
+        `item` is an id or several. It is final, but the items stay in the store until they are
+        forgotten. Returns their ids. Raises `InputError` unless just one of the two is given, and
+        `UnknownNameError` if it names nothing.
+
+        >>> world.withdraw_consent("swap")
+        ['swap']
+        >>> world.mind().about("marble").value
+        'basket'
         """
         return retention.withdraw_consent(self._scope, item, entity=entity)
 
@@ -809,11 +1400,20 @@ class World:
         expired: bool = False,
         dry_run: bool = False,
     ) -> Erasure:
-        """Erase some items, an entity, or all that is past its retention or without consent.
+        """Erase some items, an `entity`, or all that has `expired` or is without consent.
 
-        It cannot be undone, and it rewrites the whole file. `dry_run` only tells what would go.
+        `item` is an id or several. It cannot be undone, and it rewrites the whole file. `dry_run`
+        only tells what would go. Raises `InputError` unless just one of the three is given, and
+        `UnknownNameError` if it names nothing.
+
+        >>> world.forget("swap").erased
+        ['swap']
+        >>> world.verify().erased
+        1
         """
         return retention.forget(self._scope, item, entity=entity, expired=expired, dry_run=dry_run)
+
+    # A page at a time, for screens
 
     def grid(
         self,
@@ -829,10 +1429,17 @@ class World:
         columns: int = 5,
         seconds: float | None = None,
     ) -> Grid:
-        """What each agent believes, or what `mind` thinks that each does.
+        """What each agent believes, or what `mind` thinks that each does: a `Grid` of answers.
+
+        It has up to `rows` minds from `first_row`, and `columns` matters from `first_column`.
+        `agents` and `subjects` keep the names that contain that text, in any case. After `seconds`
+        the search stops with `searching` set, and asking again takes it further.
 
         `wrong_only` keeps the columns with a false or mistaken answer, and the rows that have one
-        in the page's columns.
+        in the page's columns. It raises `AccessError` for a reader confined to an agent.
+
+        >>> [(row.mind, row.answers[0].value) for row in world.grid(subjects="marble").rows]
+        [(('anne',), 'box'), (('sally',), 'basket')]
         """
         return browsing.grid(
             self._scope,
@@ -849,13 +1456,25 @@ class World:
         )
 
     def cell(self, mind: Sequence[str], column: Slot, *, at: When | None = None) -> Answer:
-        """One answer of a grid. Unlike `about`, it reaches modal and past propositions too."""
+        """The answer of `mind` in a grid's `column`: a subject, a predicate and a qualifier.
+
+        Unlike `about`, it reaches modal and past propositions too.
+
+        >>> world.cell(["sally"], world.grid(subjects="marble").columns.items[0])
+        <Answer sally: marble located_in 'basket', false-belief>
+        """
         return browsing.cell(self._scope, mind, column, at=at)
 
     def chronicle(
         self, *, at: When | None = None, number: int | None = None, around: int = 20
     ) -> Chronicle:
-        """The moments around a time, or around the one of a number. By default, the last ones."""
+        """The moments around a time, or around the one of a `number`. By default, the last ones.
+
+        `around` is how many to give on each side.
+
+        >>> [moment.text for moment in world.chronicle(at="out", around=0).moments]
+        ['Sally left.']
+        """
         return browsing.chronicle(self._scope, at=at, number=number, around=around)
 
     def conflict_page(
@@ -870,7 +1489,15 @@ class World:
         count: int = 20,
         seconds: float | None = None,
     ) -> Page[Conflict]:
-        """Some of the scenario's `conflicts`. The subjects after them are not derived."""
+        """Up to `count` of the scenario's `conflicts` from `first`, deriving no more than needed.
+
+        `kind` and `status` are as for `conflicts`; `agents`, `subjects` and `seconds` as for
+        `grid`.
+
+        >>> page = world.conflict_page(count=1)
+        >>> len(page.items), page.more
+        (1, True)
+        """
         return browsing.conflict_page(
             self._scope,
             kind,
@@ -884,7 +1511,14 @@ class World:
         )
 
     def conflict_on(self, subject: str, id: str, *, at: When | None = None) -> Conflict:
-        """A conflict for `why` or `review`, found without deriving any other subject."""
+        """The conflict with this `id`, for `why` or `review`, found by deriving only its subject.
+
+        Raises `UnknownNameError` if there is no such conflict at that time.
+
+        >>> id = world.false_beliefs()[0].id
+        >>> world.conflict_on("marble", id).minds
+        (('sally',), ())
+        """
         return browsing.conflict_on(self._scope, subject, id, at=at)
 
     def forecast_page(
@@ -898,20 +1532,16 @@ class World:
     ) -> Page[tuple[Chain, Forecast]]:
         """What `mind` will do, then what it thinks each agent will; of those who want anything.
 
-        A confined reader gets the first alone, as it may not learn who else there is.
+        It gives up to `count` of them from `first`, and `agents` is as for `grid`. A confined
+        reader gets only the forecast of `mind`, as it may not learn who else there is.
+
+        >>> _ = world.desire("sally", predicate="has", object="marble")
+        >>> world.forecast_page().items
+        [(('sally',), [<Prediction sally: go room, fails>])]
         """
         return browsing.forecast_page(
             self._scope, mind, at=at, agents=agents, first=first, count=count
         )
-
-    def stats(self, *, sample: int = DEFAULT_SAMPLE) -> Json:
-        """Latency by stage, the coverage of each mind, and the accuracy of past predictions.
-
-        Questions keep no clocks: latency comes from probes that this call puts to a fresh view.
-        In each scenario it reads at most `sample` subjects, and as many of the latest events.
-        A reader's figures come only from what that reader may see.
-        """
-        return metrics.stats(self._scope, sample=sample)
 
 
 def scope_of(world: World) -> Scope:
