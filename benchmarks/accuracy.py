@@ -109,7 +109,7 @@ def main() -> int:
         try:
             outcomes = outcomes_of(run, folder)
         except FileNotFoundError as error:
-            parser.error(f"{error.filename} is missing; docs/accuracy.md says where it comes from")
+            parser.error(f"{error.filename} is missing; docs/performance.md names its source")
         report(run, outcomes)
         short |= score(outcomes) < (run.target or 0)
     return int(short)

@@ -9,7 +9,8 @@ import tom_graph
 from tom_graph.interfaces.cli import COMMANDS
 
 TESTS = Path(__file__).parent
-LINES = (TESTS.parent / "docs" / "requirements.md").read_text("utf-8").splitlines()
+PAGE = (TESTS.parent / "docs" / "records.md").read_text("utf-8")
+LINES = PAGE.split("\n## MPAI's requirements\n")[1].splitlines()
 ROWS = [line.strip("| ").split(" | ") for line in LINES if line.startswith("| ") and "`" in line]
 
 
