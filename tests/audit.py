@@ -7,7 +7,6 @@ import pyoxigraph as ox
 import rdflib
 
 from tests.random_worlds import random_world, record
-from tom_graph.reports.export import export
 from tom_graph.values.resources import QUERIES
 
 RULES = sorted((QUERIES / "rules").glob("*.rq"))
@@ -38,7 +37,7 @@ def reviewed_world(seed, steps):
 def exports(world, **options):
     """The full export, and the one without what the rules conclude."""
     return [
-        export(world._scope, format="nquads", include="all", derived=derived, **options)
+        world.export(format="nquads", include="all", derived=derived, **options)
         for derived in (True, False)
     ]
 

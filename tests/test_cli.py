@@ -190,7 +190,7 @@ def test_export_and_query_take_the_options_for_reading():
 
 
 def test_a_query_outside_the_graphs_gets_a_hint():
-    assert "GRAPH" in run("query", STORY, "SELECT * { ?thing tom:locatedIn ?where }").stderr
+    assert "GRAPH" in run("query", STORY, "SELECT * { ?thing tom:locatedIn name:basket }").stderr
 
 
 def test_files_beside_a_store_are_not_stored(tmp_path):

@@ -15,7 +15,6 @@ from tests.audit import exports, findings, reviewed_world
 from tests.conftest import missing
 from tests.peers import answers, our_answers, quads, varied_world
 from tom_graph import World
-from tom_graph.reports.export import export
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
 
@@ -64,7 +63,7 @@ def folder(world, tmp_path_factory):
         world.export(path, include="all")
         jobs += "parse", path, "", f"{format}.out"
     jobs += "parse", ONTOLOGY / "tom.ttl", "", "ontology.out"
-    (folder / "history.trig").write_text(export(world._scope, include="all", history=True), "utf-8")
+    (folder / "history.trig").write_text(world.export(include="all", history=True), "utf-8")
     for name in saved_queries():
         jobs += "query", "history.trig", QUERIES / "analysis" / f"{name}.rq", f"{name}.out"
     for seed in SEEDS:

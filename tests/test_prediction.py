@@ -3,13 +3,16 @@
 import io
 import json
 import re
+from random import Random
 
 import pyshacl
 import pytest
 import rdflib
 
 from tests.command import run
-from tom_graph import AccessError, InputError, Proposition, World
+from tests.random_worlds import AGENTS, random_world
+from tom_graph import AccessError, ImpossibleEventError, InputError, Proposition, World
+from tom_graph.formats.items import item_json
 from tom_graph.formats.rdf.shapes import aim_shapes_text
 from tom_graph.values.resources import SHAPES
 
@@ -300,3 +303,28 @@ def test_the_command():
     listed = run("predict", "-", "--json", stdin=story.replace(" it", " the ball"))
     (only,) = json.loads(listed.stdout)
     assert (only["mind"], only["false_belief"]["object"]) == (["Sally"], "tin")
+
+
+def test_a_container_that_was_only_heard_of_has_to_be_found():
+    world = World()
+    world.enter("anne", "kitchen")
+    world.enter("sally", "garden")
+    world.move("marble", "box", by="anne")
+    world.tell("anne", "marble", object="box", to="sally")
+    world.desire("sally", predicate="has", object="marble")
+    [prediction] = world.mind("sally").predict()
+    assert list(map(str, prediction.plan)) == ["go box", "look box", "take marble"]
+    assert prediction.succeeds
+    with pytest.raises(ImpossibleEventError):
+        world.look("sally", "box")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_engine_accepts_every_step_of_a_plan_that_succeeds(seed):
+    world = random_world(Random(seed), 25, records=0, corrections=0)
+    for agent, thing in zip(AGENTS, ["key", "hat", "bag"], strict=True):
+        world.desire(agent, predicate="has", object=thing)
+        world.desire(agent, thing, object="jar")
+    for prediction in (each for agent in AGENTS for each in world.mind(agent).predict()):
+        if prediction.succeeds and all(step.event for step in prediction.plan):
+            world.what_if([item_json(step.event) for step in prediction.plan])

@@ -17,9 +17,9 @@ import pytest
 import urllib3
 
 from tests.command import run
-from tests.peers import answers, our_answers, quads, varied_world
+from tests.peers import OF_HISTORY, answers, our_answers, quads, varied_world
 from tom_graph import InputError, LeftOutWarning, Publication, PublishError, World
-from tom_graph.sparql import publishing as territory
+from tom_graph.sparql import publishing
 from tom_graph.sparql.querying import saved_queries
 
 STORY = Path(__file__).parents[1] / "examples" / "sally-anne.txt"
@@ -130,7 +130,7 @@ def test_the_store_gives_the_same_answers_and_needs_nothing_twice(store):
     assert store.holds(exported(world, include="all"))
     assert (done.added, done.removed) == (len(quads(store.dump())), 0)
     theirs = {name: store.select(saved.text) for name, saved in saved_queries().items()}
-    assert theirs == our_answers(world)
+    assert theirs == our_answers(world) | {OF_HISTORY: []}
     assert world.publish(store.url, include="all") == Publication(0, 0, 0)
     World().publish(store.url)
     assert store.holds(exported(World()))
@@ -225,7 +225,7 @@ def test_publishing_again_mends_an_interrupted_run(store, proxy, story):
 
 
 def test_a_store_that_caps_its_results_is_still_read_whole(store, proxy, story, monkeypatch):
-    monkeypatch.setattr(territory, "_ROWS_IN_A_PAGE", 100)
+    monkeypatch.setattr(publishing, "_ROWS_IN_A_PAGE", 100)
 
     def capped(relay):
         relay.body = re.sub(rb"LIMIT \d+", b"LIMIT 40", relay.body)

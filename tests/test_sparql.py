@@ -4,13 +4,16 @@ import json
 import time
 from datetime import UTC, datetime, timedelta
 
+import pyoxigraph as ox
 import pytest
 import rdflib
 
 from tests.command import run
+from tests.peers import OF_HISTORY
 from tom_graph import QueryTimeoutError, UnknownNameError, World
 from tom_graph.reasoning.sparql import snapshots
 from tom_graph.sparql.querying import saved_queries
+from tom_graph.values.resources import ONTOLOGY
 
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
@@ -48,7 +51,7 @@ def test_rows_by_name_or_position(world):
 
 def test_ask_and_construct(world):
     assert world.query("ASK { GRAPH mind:sally { name:marble tom:locatedIn name:basket } }")
-    assert not world.query("ASK { ?thing tom:locatedIn ?where }")
+    assert not world.query("ASK { name:marble tom:locatedIn name:basket }")
     graph = world.query("CONSTRUCT FROM mind:sally WHERE { name:marble tom:locatedIn ?where }")
     assert [tuple(map(short, triple)) for triple in graph] == [("marble", "locatedIn", "basket")]
     assert "name:marble tom:locatedIn name:basket" in graph.serialize()
@@ -177,7 +180,7 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("name", saved_queries())
+@pytest.mark.parametrize("name", sorted(saved_queries().keys() - {OF_HISTORY}))
 def test_a_saved_query_gives_its_answer_here_and_on_rdflib(office, name):
     def lines(rows):
         columns = slice(2, 3) if name == "open-conflicts" else slice(1, None)
@@ -207,3 +210,42 @@ def test_the_command(world, tmp_path):
     refused = run("query", source, "DROP ALL")
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert "whereabouts" in run("query", "--saved").stdout
+
+
+def test_without_graph_a_query_sees_the_turtle_export_and_the_vocabulary():
+    story = World()
+    story.add("examples/sally-anne.txt")
+
+    def triples(turtle):
+        store = ox.Store()
+        store.load(turtle, ox.RdfFormat.TURTLE)
+        return set(store)
+
+    seen = triples(story.query("CONSTRUCT WHERE { ?s ?p ?o }").serialize("turtle"))
+    assert seen == triples(story.export(format="turtle")) | triples(
+        (ONTOLOGY / "tom.ttl").read_bytes()
+    )
+    where = "SELECT ?where { name:marble tom:locatedIn ?where }"
+    assert [row.where for row in story.query(where)] == ["urn:tom-graph:name/box"]
+    story.scenario("other").set("marble", "located_in", "bag")
+    assert not story.query(where)
+    assert [row.where for row in story.scenario("other").query(where)] == ["urn:tom-graph:name/bag"]
+
+
+def test_the_history_tells_who_was_wrong_and_for_how_long():
+    office = World()
+    office.set("launch", "day", "monday", witnesses=["ann", "bob", "cy"], at=1)
+    office.set("launch", "day", "friday", witnesses=["ann"], at=10)
+    office.set("launch", "day", "friday", witnesses=["bob"], at=14)
+    office.set("launch", "day", "monday", witnesses=["ann", "bob"], at=30)
+    office.set("launch", "day", "sunday", witnesses=["ann", "bob"], at=35)
+    office.set("door", "is", "open", at=37)
+    rows = office.query("wrong-for-how-long")
+    assert [(row.agent[-3:].strip("/"), row.since, row.length) for row in rows] == [
+        ("bob", 10, 4),
+        ("cy", 10, 20),
+        ("cy", 35, 2),
+    ]
+    ended = "ASK { GRAPH world:reality { ?fact tom:object name:friday ; tom:ended true } }"
+    assert office.query(ended, history=True)
+    assert "name/friday" not in office.query("whereabouts").serialize()

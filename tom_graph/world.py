@@ -1151,6 +1151,8 @@ class World:
         depth: int | None = None,
         mind: str | Sequence[str] | None = None,
         include: Include = "public",
+        derived: bool = True,
+        history: bool = False,
     ) -> str:
         """The world as RDF text; or "", if it is streamed to a `path` or a binary stream.
 
@@ -1158,6 +1160,10 @@ class World:
         ntriples or rdfxml. With `mind`, the only plain triples are that mind's. The owner's export
         holds public items unless `include` is "restricted" or "all", and a `LeftOutWarning` counts
         the rest. A reader's holds what that reader may see.
+
+        Without `derived`, it leaves out the statuses and conflicts that the files of
+        queries/rules/ conclude, so that another engine can. With `history`, it has the beliefs and
+        facts that have ended too, and when each was held.
 
         A file appears whole or not at all. Raises `InputError` if the path is a store, cannot be
         written, or tells no format.
@@ -1169,18 +1175,30 @@ class World:
         'basket'
         """
         return export.export(
-            self._scope, path, format=format, at=at, depth=depth, mind=mind, include=include
+            self._scope,
+            path,
+            format=format,
+            at=at,
+            depth=depth,
+            mind=mind,
+            include=include,
+            derived=derived,
+            history=history,
         )
 
-    def to_rdflib(self, *, at: When | None = None, depth: int | None = None) -> "rdflib.Dataset":
+    def to_rdflib(
+        self, *, at: When | None = None, depth: int | None = None, history: bool = False
+    ) -> "rdflib.Dataset":
         """All that the caller may see, as an rdflib `Dataset` with one named graph a mind.
+
+        `history` is as for `export`.
 
         >>> from rdflib import URIRef
         >>> sally = world.to_rdflib().graph(URIRef("urn:tom-graph:mind-of/sally"))
         >>> [str(value) for value in sally.objects(URIRef("urn:tom-graph:name/marble"))]
         ['urn:tom-graph:name/basket']
         """
-        return export.to_rdflib(self._scope, at=at, depth=depth)
+        return export.to_rdflib(self._scope, at=at, depth=depth, history=history)
 
     def query(
         self,
@@ -1188,9 +1206,13 @@ class World:
         *,
         at: When | None = None,
         depth: int | None = None,
+        history: bool = False,
         timeout: float = DEFAULT_SECONDS,
     ) -> Results:
         """Run `sparql`: a SPARQL 1.1 query, or a saved one's name. Our prefixes are predeclared.
+
+        Without `GRAPH` it sees the records, the conflicts, the vocabulary, and the facts of an only
+        scenario. `history` is as for `export`.
 
         A mind deeper than `depth` is computed if the query names it. Raises `QueryError` for a
         malformed query, an update or `SERVICE`; `QueryTimeoutError` after `timeout` seconds;
@@ -1200,7 +1222,9 @@ class World:
         >>> print(rows[0]["in"])
         urn:tom-graph:name/basket
         """
-        return querying.query(self._scope, sparql, at=at, depth=depth, timeout=timeout)
+        return querying.query(
+            self._scope, sparql, at=at, depth=depth, history=history, timeout=timeout
+        )
 
     def stream_query(
         self, query: Query, *, at: When | None = None, depth: int | None = None

@@ -6,6 +6,7 @@ from typing import ClassVar
 from tom_graph.events.event import Deed, Event, Stage, Staging, Wording
 from tom_graph.events.leave import Leave
 from tom_graph.values.items import Names, SomeNames
+from tom_graph.values.terms import LOCATED_IN, Proposition
 from tom_graph.values.text import Text, Thing, people
 
 
@@ -32,6 +33,9 @@ class Enter(Event, frozen=True, tag="enter"):
 
     def opens_to_view(self, staging: Staging) -> Names:
         return (self.place,)
+
+    def outcomes(self) -> tuple[Proposition, ...]:
+        return tuple(Proposition(agent, LOCATED_IN, self.place) for agent in self.who)
 
     def deeds(self, present: Iterable[str]) -> list[Deed]:
         return [(agent, "enter", self.place) for agent in self.who]

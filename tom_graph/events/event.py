@@ -160,6 +160,10 @@ class Event(Item, frozen=True, kw_only=True):
         """The places and containers whose content its audience sees."""
         return staging.arrivals.values()
 
+    def outcomes(self) -> tuple[Proposition, ...]:
+        """All that is so afterwards, for those who plan with it."""
+        return (self.fact,) if self.fact else ()
+
     def deeds(self, present: Iterable[str]) -> list[Deed]:
         return []
 

@@ -5,7 +5,11 @@ from typing import ClassVar
 
 from tom_graph.events.event import Event, Stage, Staging, Wording
 from tom_graph.values.items import Names, SomeNames
+from tom_graph.values.terms import LOCATED_IN, Proposition
 from tom_graph.values.text import Text, people
+
+NOWHERE = ""
+"""Where they then are. No name is empty."""
 
 
 class Leave(Event, frozen=True, tag="leave"):
@@ -25,6 +29,9 @@ class Leave(Event, frozen=True, tag="leave"):
 
     def shows_nothing_to(self, agent: str) -> bool:
         return self.is_act_of(agent)
+
+    def outcomes(self) -> tuple[Proposition, ...]:
+        return tuple(Proposition(agent, LOCATED_IN, NOWHERE) for agent in self.who)
 
     def words(self, wording: Wording, hearer: str | None = None) -> Text:
         return Text("{who} left", who=people(self.who))

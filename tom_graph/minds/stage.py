@@ -36,7 +36,7 @@ class ScenarioStage:
         return name in self._declarations.containers
 
     def holder_of(self, name: str) -> str | None:
-        return self._presence.whereabouts.get(name) or self._minds.holder(name, self._instant)
+        return self.where_is(name) or self._minds.holder(name, self._instant)
 
     def place_of(self, name: str) -> str | None:
         """The place that a name is, or is in. Only events say where an agent is."""
@@ -45,10 +45,10 @@ class ScenarioStage:
         while holder is not None and holder not in seen:
             if holder in self._declarations.places:
                 return holder
-            if holder in self._presence.whereabouts:
-                return self._presence.whereabouts[holder]
+            if place := self.where_is(holder):
+                return place
             seen.add(holder)
-            holder = self._minds.holder(holder, self._instant)
+            holder = self.holder_of(holder)
         return None
 
     def containers(self) -> Iterable[str]:
@@ -105,7 +105,7 @@ class ScenarioStage:
 
     def require_in(self, agent: str, field: str, place: str | None) -> str:
         """Where an agent is, which must be this place if one is given."""
-        needed, place = place, self._presence.whereabouts.get(agent)
+        needed, place = place, self.where_is(agent)
         if place is None or needed not in (None, place):
             fix = f"Let them enter {needed!r} first." if needed else "Let them enter a place first."
             if place is None and not self.is_agent(agent):

@@ -5,17 +5,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from tom_graph.events.enter import Enter
+from tom_graph.events.leave import NOWHERE, Leave
+from tom_graph.events.look import Look
+from tom_graph.events.move import Move
 from tom_graph.planning.attitudes import members
-from tom_graph.planning.states import (
-    OPENED,
-    SOMEWHERE,
-    TRUSTS,
-    BeliefState,
-    Plan,
-    PlanStep,
-    State,
-    located,
-)
+from tom_graph.planning.states import OPENED, TRUSTS, BeliefState, Plan, PlanStep, State, located
 from tom_graph.values.aims import ACTOR, KNOWS, Action, Condition
 from tom_graph.values.declarations import Place
 from tom_graph.values.policy import DISTRUST_BELOW
@@ -62,16 +57,18 @@ class BuiltInActions:
             elif state.meets(Proposition(agent, KNOWS, value)):
                 yield self._telling(subject, value, state)
         elif need.predicate == LOCATED_IN and subject == agent:
-            yield (self._going(SOMEWHERE if need.negated else value),)
+            yield (self._going(NOWHERE if need.negated else value),)
         elif need.predicate == LOCATED_IN and self._is_portable(subject):
             if agent not in state.holders(subject):
                 if need.negated or value == agent:
                     yield from self._fetching(subject, state)
             elif need.negated and value != agent:
-                yield (self._going(SOMEWHERE),)
+                yield (self._going(NOWHERE),)
             else:
-                holder = next(state.around(agent), SOMEWHERE) if need.negated else value
-                put = PlanStep(PUT, holder or None, subject, effects=(located(subject, holder),))
+                holder = next(state.around(agent), NOWHERE) if need.negated else value
+                put = PlanStep.of(
+                    Move(what=subject, to=holder, by=agent), PUT, holder or None, subject
+                )
                 yield self.approach(holder, put, state)
 
     def approach(self, name: str, last: PlanStep, state: State) -> Plan:
@@ -80,6 +77,8 @@ class BuiltInActions:
         path = [name, *state.around(name)]
         if agent in path:
             path = path[: path.index(agent)]
+        elif self._is_out_of_sight(path[-1], state):
+            steps = [PlanStep(GO, path[-1], effects=(located(agent, NOWHERE),))]
         needs: tuple[Proposition, ...] = ()
         for index in reversed(range(len(path))):
             holder, inner = path[index], path[index - 1] if index else None
@@ -98,18 +97,22 @@ class BuiltInActions:
         return (*steps, replace(last, needs=needs + last.needs))
 
     def _fetching(self, thing: str, state: State) -> Iterator[Plan]:
-        take = PlanStep(TAKE, thing, effects=(located(thing, self._agent),))
+        take = PlanStep.of(Move(what=thing, to=self._agent, by=self._agent), TAKE, thing)
         if len(state.holders(thing)) == 1:
             *way, last = self.approach(thing, take, state)
             holder = state.holders(thing)[0]
             if self._is_place(holder) and not self._is_in_view(thing, holder, state):
-                yield *way, PlanStep(SEARCH, holder, thing, last.needs), take
+                yield (
+                    *way,
+                    PlanStep(SEARCH, holder, thing, last.needs, event=self._look(holder)),
+                    take,
+                )
             else:
                 yield *way, last
             return
         for plan in self._finding(thing, state):
             if plan[-1].action == ASK:  # The answer will say where to go.
-                yield *plan, replace(take, effects=(*take.effects, located(self._agent, SOMEWHERE)))
+                yield *plan, replace(take, effects=(*take.effects, located(self._agent, NOWHERE)))
             else:
                 yield *plan, take
 
@@ -127,7 +130,9 @@ class BuiltInActions:
 
         def trying(action: str, holder: str, chance: float) -> PlanStep:
             found = located(thing, holder)
-            return PlanStep(action, holder, thing, (found,), (found, knowing), chance)
+            return PlanStep(
+                action, holder, thing, (found,), (found, knowing), chance, event=self._look(holder)
+            )
 
         if believed := beliefs.holders(thing):
             return [trying(LOOK, holder, 1 / len(believed)) for holder in believed]
@@ -171,8 +176,23 @@ class BuiltInActions:
         told = PlanStep(TELL, hearer, subject, needs, (Proposition(hearer, KNOWS, subject),))
         return self.approach(hearer, told, state)
 
+    def _is_out_of_sight(self, holder: str, state: State) -> bool:
+        """A container that the agent has only heard of has to be found first."""
+        declarations = self._scenario.declarations
+        return (
+            holder in declarations.containers
+            and holder in declarations.placings
+            and Proposition(self._agent, OPENED, holder) not in state.changes
+        )
+
     def _going(self, place: str) -> PlanStep:
-        return PlanStep(GO, place or None, effects=(located(self._agent, place),))
+        who = (self._agent,)
+        return PlanStep.of(
+            Enter(who=who, place=place) if place else Leave(who=who), GO, place or None
+        )
+
+    def _look(self, holder: str) -> Look:
+        return Look(who=(self._agent,), into=holder)
 
     def _opening(self, holder: str, inner: str, state: State) -> PlanStep | None:
         if self._is_agent(holder):
@@ -180,7 +200,7 @@ class BuiltInActions:
         opened = Proposition(self._agent, OPENED, holder)
         if opened in state.changes or self._beliefs.has_just_looked(inner, holder):
             return None
-        return PlanStep(LOOK, holder, inner, effects=(opened,))
+        return PlanStep(LOOK, holder, inner, effects=(opened,), event=self._look(holder))
 
     def _is_place(self, name: str, looks_like_one: bool = False) -> bool:
         """Records declare no places, so there one is told by the holder or the agent in it."""

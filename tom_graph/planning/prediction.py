@@ -9,7 +9,7 @@ from msgspec import Struct, to_builtins
 from tom_graph.formats.items import item_json
 from tom_graph.language.phrases import framed
 from tom_graph.minds.stance import Stance
-from tom_graph.planning.actions import BUILT_IN, LOOK, SEARCH
+from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH
 from tom_graph.planning.attitudes import attitudes_of, strength
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
 from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
@@ -155,6 +155,9 @@ def _predict(
                 clauses.append(Text("it fails, because {claim}", claim=instead))
                 break
             succeeds = succeeds and truth
+        if fails_at is None and (refused := _first_refused(reality, chain[-1], plan)):
+            succeeds, fails_at = False, refused[0]
+            clauses.append(Text("it fails, because {claim}", claim=refused[1]))
     certainty = attitude.confidence * chance_of(plan) * prod(map(beliefs.confidence, stances))
     return Prediction(
         mind=chain,
@@ -189,6 +192,19 @@ def _replay(
         for need in step.needs:
             yield step, need, state.truth(need)
         state = state.after((step,))
+
+
+def _first_refused(reality: BeliefState, agent: str, plan: Plan) -> tuple[PlanStep, str] | None:
+    """A step that the engine would not accept, and why. What an answer leads to is not known."""
+    state = State(reality)
+    for step in plan:
+        if step.action == ASK and step.chance < 1:
+            break
+        step = state.as_enacted(step, agent)
+        if error := state.refusal(step):
+            return step, f"{error.value} {error.problem}"
+        state = state.after((step,))
+    return None
 
 
 def _claim(stance: Stance) -> Proposition:

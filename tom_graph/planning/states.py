@@ -4,12 +4,17 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from tom_graph.events.enter import Enter
+from tom_graph.events.event import Event
+from tom_graph.events.leave import NOWHERE
 from tom_graph.events.look import Look
 from tom_graph.minds.clashes import Clashes
+from tom_graph.minds.stage import ScenarioStage
 from tom_graph.minds.stance import Basis, Probe, Stance, clash
 from tom_graph.minds.timeline import Timeline, innermost
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
+from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
@@ -21,9 +26,6 @@ OPENED = "has-opened"
 
 _MANY_VALUED = (KNOWS, TRUSTS, OPENED)
 _MANY = Clashes(False, False)
-
-SOMEWHERE = ""
-"""Where a plan leaves an agent when it cannot tell."""
 
 
 def located(thing: str, holder: str, negated: bool = False) -> Proposition:
@@ -186,6 +188,14 @@ class PlanStep(Struct, frozen=True):
     chance: float = 1.0
     """Below 1, the step is a guess: the agent does not believe all that it needs."""
     cost: float = 1.0
+    event: Event | None = None
+    """What a built-in action is to the engine."""
+
+    @classmethod
+    def of(
+        cls, event: Event, action: str, target: str | None, thing: str | None = None
+    ) -> "PlanStep":
+        return cls(action, target, thing, effects=event.outcomes(), event=event)
 
     def __str__(self) -> str:
         return f"{self.action} {self.target}" if self.target else self.action
@@ -230,7 +240,7 @@ class State:
             path = [proposition.subject, *self.around(proposition.subject)]
             holder = value_text(proposition.object)
             inner = path[: path.index(holder, 1)] if holder in path[1:] else path
-            if any(self._put_in(name) is not None for name in inner):
+            if any(self.put_in(name) is not None for name in inner):
                 return (holder in path[1:]) != proposition.negated
         for change in self.changes:
             if self.beliefs.clash(change, proposition):
@@ -240,9 +250,9 @@ class State:
         return None
 
     def holders(self, thing: str) -> list[str]:
-        holder = self._put_in(thing)
+        holder = self.put_in(thing)
         if holder is not None:
-            return [] if holder == SOMEWHERE else [holder]
+            return [] if holder == NOWHERE else [holder]
         held = self.beliefs.holders(thing)
         return [holder for holder in held if located(thing, holder, True) not in self.changes]
 
@@ -253,11 +263,48 @@ class State:
             seen.add(thing := holders[0])
             yield thing
 
-    def _put_in(self, thing: str) -> str | None:
+    def as_enacted(self, step: PlanStep, agent: str) -> PlanStep:
+        """To go in search of a container is to enter the place where it turns out to be."""
+        is_search = step.event is None and step.effects == (located(agent, NOWHERE),)
+        if is_search and step.target and (place := _PlannedStage(self).place_of(step.target)):
+            return PlanStep.of(Enter(who=(agent,), place=place), step.action, step.target)
+        return step
+
+    def refusal(self, step: PlanStep) -> ImpossibleEventError | None:
+        """Why the engine would refuse a step here. Records alone set no stage to refuse it on."""
+        if step.event and self.beliefs.scenario.declarations.places:
+            try:
+                _PlannedStage(self).stage(step.event)
+            except ImpossibleEventError as error:
+                return error
+        return None
+
+    def put_in(self, thing: str) -> str | None:
         for change in self.changes:
             if change.subject == thing and change.predicate == LOCATED_IN and not change.negated:
                 return value_text(change.object)
         return None
+
+
+class _PlannedStage(ScenarioStage):
+    """The scenario as an event would meet it after some steps of a plan."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state.beliefs.reasoner.minds.plain, state.beliefs.now)
+        self._state = state
+
+    def where_is(self, agent: str) -> str | None:
+        if not self.is_agent(agent):
+            return None
+        if (planned := self._state.put_in(agent)) is not None:
+            return planned or None
+        moves = self._declarations.placings.get(agent, ())
+        last = next((e for e in reversed(moves) if e.instant <= self._instant), None)
+        return last.placings()[agent] if last else None
+
+    def holder_of(self, name: str) -> str | None:
+        planned = self._state.put_in(name)
+        return super().holder_of(name) if planned is None else planned or None
 
 
 def collide(reality: BeliefState, first: Proposition, second: Proposition) -> bool:

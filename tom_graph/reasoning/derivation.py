@@ -131,7 +131,8 @@ class _SlotDerivation:
             moment = timeline.last_moment(stance, now)
             if moment == now or stance.grounds[0].is_asserted:
                 side = Side(REALITY, stance, stance.lead(moment))
-                contested = len(timeline.stances) > 1 and self._note_rivals(timeline, side, moment)
+                may_be = len(timeline.stances) > 1 or moment != now
+                contested = may_be and self._note_rivals(side, moment)
                 fact = None
                 if timeline.stands(stance, now):
                     fact = Fact(side.ground.proposition, side.ground.entry.id, contested)
@@ -166,7 +167,7 @@ class _SlotDerivation:
                 if inferred:
                     self._add(chain, stance, inferred, conviction, assessment, moment, ended=False)
             if stance.belief and stance.start < stance.end:
-                self._note_conflicts(timeline, Side(chain, stance, lead), moment, assessment)
+                self._note_conflicts(Side(chain, stance, lead), moment, assessment)
 
     def _add_pending(self) -> None:
         """Records whose validity has not begun contribute nothing, but are not left out."""
@@ -196,14 +197,12 @@ class _SlotDerivation:
             s for s in timeline.stances if s.start <= now and (s.start >= since or s.end > since)
         ]
 
-    def _note_conflicts(
-        self, timeline: Timeline, side: Side, moment: Instant, assessment: Assessment
-    ) -> None:
+    def _note_conflicts(self, side: Side, moment: Instant, assessment: Assessment) -> None:
         self._beliefs.append((side, moment))
         if self._premises:
             self._premises.add_examined(side.chain, side.stance, moment)
         if assessment.ruling.divided:
-            self._note_rivals(timeline, side, moment)
+            self._note_rivals(side, moment)
         if not self._judge.sees_reality or self._note_error(side, moment, assessment):
             return
         if side.ground.is_asserted or self._extent.past_conflicts:
@@ -255,11 +254,12 @@ class _SlotDerivation:
                 return other
         return None
 
-    def _note_rivals(self, timeline: Timeline, side: Side, instant: Instant) -> bool:
+    def _note_rivals(self, side: Side, instant: Instant) -> bool:
         """Stances of one mind, or facts, that clash with each other."""
         chain, stance, is_divided = side.chain, side.stance, False
         if stance.start == stance.end:
             return False
+        timeline = self._minds.timeline(chain, self._slot, instant)
         for rival in islice(timeline.against(stance, instant), OPPOSING_CAMPS_NAMED):
             if found := self._judge.compare(chain, stance, chain, rival, instant):
                 identity = self._disputes.division_identity(chain, max(stance, rival, key=by_start))

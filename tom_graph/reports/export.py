@@ -112,10 +112,10 @@ def export(
 
 
 def to_rdflib(
-    scope: Scope, *, at: When | None = None, depth: int | None = None
+    scope: Scope, *, at: When | None = None, depth: int | None = None, history: bool = False
 ) -> "rdflib.Dataset":
     nquads = io.BytesIO()
-    export(scope, nquads, format=NQUADS.name, at=at, depth=depth, include="all")
+    export(scope, nquads, format=NQUADS.name, at=at, depth=depth, include="all", history=history)
     nquads.seek(0)
     names = prefixes(scope.iris, scope.scenario or DEFAULT_SCENARIO)
     return dataset_of(parse_quads(nquads, "export", NQUADS.name), names)

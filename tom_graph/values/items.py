@@ -99,15 +99,15 @@ class Retract(Item, frozen=True, tag="retract"):
     reason: str | None = None
 
 
-class Review(Item, frozen=True, kw_only=True, tag="review"):
+class Review(Item, frozen=True, tag="review"):
     """A person's word on a conflict, with enough of it to list it once its cause has gone."""
 
     conflict: str
     status: ConflictStatus
-    kind: ConflictKind | None = None
     type: ConflictType
     subject: str
     predicate: str
+    kind: ConflictKind | None = None
     claims: Names = ()
     """What was in dispute. A new claim opens a resolved conflict again."""
     rests_on: Names = ()

@@ -10,7 +10,7 @@ from tom_graph.minds.hearing import Hearing
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Stance, by_start
-from tom_graph.minds.timeline import Timeline, innermost
+from tom_graph.minds.timeline import Timeline
 from tom_graph.reasoning.inference.closure import spellings_of
 from tom_graph.reasoning.inference.deduction import Amendments, Deduction, identity_of
 from tom_graph.reasoning.inference.program import Program, Sources, Topic, Topics, program_of
@@ -54,11 +54,6 @@ class Joined(Timeline):
         is_single = self.clashes.single_valued
         added = [s for s in self._amendments.added if is_single and not s.negated]
         return self._standing(self._own.values(instant), added, instant)
-
-    def sole_value(self, instant: Instant) -> str | None:
-        values = innermost(self.values(instant), instant)
-        is_sole = len(values) == 1 and not self.find(values[0].value, True, instant)
-        return values[0].value if is_sole else None
 
     def standing(self, instant: Instant) -> list[Stance]:
         found = self._standing(self._own.standing(instant), self._amendments.added, instant)
@@ -158,6 +153,10 @@ class InferringMinds(Minds):
             # Each word for one predicate gives the same answer, so one of them is enough.
             slots = set({(spellings_of(s[1]), s[2]): s for s in sorted(slots)}.values())
         return sorted(slots)
+
+    def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
+        """Timelines were ordered by the containment of plain beliefs, so they are judged by it."""
+        return self._plain.holder(name, instant, chain)
 
     def may_conflict(self, slot: Slot) -> bool:
         """A conclusion can clash where no two items do."""
