@@ -7,7 +7,7 @@ import pytest
 
 CASES = [
     case
-    for name in ("records.json", "events.json")
+    for name in ("records.json", "events.json", "weighing.json")
     for case in json.loads((Path(__file__).parent / "cases" / name).read_bytes())
 ]
 
@@ -20,7 +20,10 @@ def check(world, case):
             row["subject"], row.get("predicate"), at=row.get("at")
         )
         expected = {key: row[key] for key in ("value", "status", "mistaken") if key in row}
+        assert "values" not in row or sorted(answer.values) == row["values"], row
         assert {key: getattr(answer, key) for key in expected} == expected, row
+    if "liars" in case:
+        assert sorted({lie.speaker for lie in world.lies()}) == case["liars"]
     if "open_conflict_kinds" in case:
         kinds = {conflict.kind for conflict in world.conflicts() if conflict.status != "resolved"}
         assert kinds == set(case["open_conflict_kinds"])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
@@ -130,6 +131,8 @@ class World:
         workers: int | None = None,
         **policy: Unpack[PolicyOptions],
     ) -> None:
+        if isinstance(span := policy.get("memory"), timedelta):
+            policy["memory"] = f"PT{span.total_seconds():f}S"
         try:
             settings = msgspec.convert(policy, Policy)
         except msgspec.ValidationError as error:

@@ -11,6 +11,7 @@ from tom_graph.minds.scenario import Scenario
 from tom_graph.values.aims import Action, Aim
 from tom_graph.values.declarations import Agent, Context, Declaration, Label, Place, Trust
 from tom_graph.values.items import Record
+from tom_graph.values.policy import DISTRUST_BELOW
 from tom_graph.values.time import DAWN, Instant
 
 _CHANGES_NO_STANCE = Agent, Label, Aim, Action, Context
@@ -20,7 +21,7 @@ def subjects_reached(
     before: Scenario, after: Selection, entries: Iterable[Entry], period: tuple[Instant, Instant]
 ) -> set[str] | None:
     """`period` is now, before and after the entries. None stands for every subject."""
-    if before.infers:
+    if before.infers or before.declarations.policy.memory:
         return None
     start, end = sorted(instant[0] for instant in period)
     names = after.bounded_between(before.key, start, end)
@@ -60,7 +61,7 @@ def subjects_reached(
 def _reaches_all(before: Scenario, entry: Entry) -> bool:
     item = entry.item
     if isinstance(item, Trust):
-        return entry.instant <= before.latest
+        return entry.instant <= before.latest or item.level < DISTRUST_BELOW
     if isinstance(item, Place):
         return bool(before.declarations.views)
     if isinstance(item, Record) and (

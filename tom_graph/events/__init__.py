@@ -7,7 +7,9 @@ from tom_graph.events.enter import Enter
 from tom_graph.events.leave import Leave
 from tom_graph.events.look import Look
 from tom_graph.events.move import Move
+from tom_graph.events.observe import Observe
 from tom_graph.events.set import Set
 from tom_graph.events.tell import Tell
+from tom_graph.events.unlearn import Unlearn
 
-AnyEvent = Enter | Leave | Move | Look | Set | Tell
+AnyEvent = Enter | Leave | Move | Look | Set | Tell | Observe | Unlearn

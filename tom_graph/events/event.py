@@ -58,6 +58,8 @@ class Miss(StrEnum):
     DISTRUSTED = "distrusted"
     SAW_BETTER = "saw-better"
     PAIRWISE = "pairwise"
+    OUTWEIGHED = "outweighed"
+    FORGOTTEN = "forgotten"
 
 
 Deed = tuple[str, str, str | None]
@@ -144,6 +146,21 @@ class Event(Item, frozen=True, kw_only=True):
     @property
     def claim(self) -> Proposition | None:
         """What it tells its audience, whether that is so or not."""
+        return None
+
+    @property
+    def impression(self) -> Proposition | None:
+        """What its audience perceives, whether that is so or not."""
+        return None
+
+    @property
+    def forgotten_by(self) -> Names:
+        """Those who lose what they held on its topic."""
+        return ()
+
+    @property
+    def only_viewers(self) -> Names | None:
+        """Those who alone see what it `opens_to_view`, if not all its audience does."""
         return None
 
     @property

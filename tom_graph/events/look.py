@@ -11,6 +11,8 @@ from tom_graph.values.text import Text, people
 class Look(Event, frozen=True, tag="look"):
     who: SomeNames
     into: str
+    privately: bool = False
+    """The others see that they look, and not what they see."""
 
     def stage(self, stage: Stage) -> Staging:
         kinds = stage.is_container, stage.is_place, stage.is_agent, stage.holder_of
@@ -29,11 +31,17 @@ class Look(Event, frozen=True, tag="look"):
     def opens_to_view(self, staging: Staging) -> Names:
         return (self.into,)
 
+    @property
+    def only_viewers(self) -> Names | None:
+        return self.who if self.privately else None
+
     def deeds(self, present: Iterable[str]) -> list[Deed]:
         return [(agent, "look", self.into) for agent in self.who]
 
     def words(self, wording: Wording, hearer: str | None = None) -> Text:
         into = wording.name(self.into)
+        if self.privately:
+            return Text("{who} peeked into {holder}", who=people(self.who), holder=into)
         return Text("{who} looked into {holder}", who=people(self.who), holder=into)
 
     def roles(self, act: str) -> Mapping[str, Names] | None:

@@ -24,7 +24,10 @@ class Tell(Statement, frozen=True, kw_only=True, tag="tell"):
     to: Names | None = None
     mind: Chain = ()
     """Whose thought it reports, if it does not speak of the subject itself."""
-    sincere: bool = True
+    sincere: bool | None = None
+    """False marks a lie. True says that it is none, though the speaker saw otherwise."""
+    news: bool = False
+    """It says that the matter has changed."""
 
     def stage(self, stage: Stage) -> Staging:
         stage.refuse_groups("speaker", (self.speaker,))

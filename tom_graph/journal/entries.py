@@ -121,7 +121,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
         item = self.item
         if type(item) is Record:
             return item.proposition
-        return item.fact or item.claim if isinstance(item, Event) else None
+        return item.fact or item.claim or item.impression if isinstance(item, Event) else None
 
     def placings(self) -> dict[str, str | None]:
         """Where it puts agents and containers, its own topic aside. None is no place."""

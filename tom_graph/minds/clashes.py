@@ -12,6 +12,7 @@ from tom_graph.values.declarations import Exclusive, Ontology, Predicate
 from tom_graph.values.items import Names, Record
 from tom_graph.values.resources import ONTOLOGY
 from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, LOCATED_IN, value_text
+from tom_graph.values.vocabulary import Nature, is_a_state, traits_of
 
 BUILT_IN_SINGLE_VALUED = {
     LOCATED_IN: True,
@@ -25,7 +26,7 @@ Disjoint = Callable[[str], set[str]]
 class Clashes:
     """How the values of one predicate bear on each other."""
 
-    __slots__ = ("_families", "by_default", "mates", "single_valued")
+    __slots__ = ("_families", "by_default", "mates", "nature", "single_valued")
 
     def __init__(
         self,
@@ -33,7 +34,10 @@ class Clashes:
         by_default: bool,
         sets: Iterable[Names] = (),
         disjoint: Disjoint | None = None,
+        nature: Nature | None = Nature.STEADY,
     ) -> None:
+        self.nature = nature
+        """None if it goes by the value, as for `is`."""
         self.single_valued = single_valued
         self.by_default = by_default
         """It is single-valued only because nothing says otherwise."""
@@ -44,6 +48,9 @@ class Clashes:
         self.mates: Mapping[str, set[str]] = _Mates(mates, disjoint) if disjoint else mates
         """For each value, those that share an exclusive set with it."""
         self._families: dict[str, str] = {}
+
+    def nature_of(self, value: str) -> Nature:
+        return self.nature or (Nature.CHANGING if is_a_state(value) else Nature.STEADY)
 
     def family(self, value: str) -> str:
         """One name for all the values that can be drawn into a dispute over this one."""
@@ -102,7 +109,11 @@ class ClashBook:
             stated = self._stated_single_valued(predicate)
             axioms = self._axioms() if predicate in CLASS_PREDICATES else None
             clashes = self._known[predicate] = Clashes(
-                stated is not False, stated is None, sets, axioms.disjoint_with if axioms else None
+                stated is not False,
+                stated is None,
+                sets,
+                axioms.disjoint_with if axioms else None,
+                self._nature(predicate),
             )
         return clashes
 
@@ -117,6 +128,12 @@ class ClashBook:
         clashes = self._known.get(item.proposition.predicate)
         return clashes is not None and clashes.by_default
 
+    def _nature(self, predicate: str) -> Nature | None:
+        for _, declaration in reversed(self._declarations.declared(Predicate)):
+            if declaration.name == predicate and declaration.changes is not None:
+                return Nature.CHANGING if declaration.changes else Nature.FIXED
+        return None if predicate == IS else traits_of(predicate).nature
+
     def _axioms(self) -> Axioms | None:
         texts = tuple([ontology.text for _, ontology in self._declarations.declared(Ontology)])
         return axioms_in(texts) if texts else None
@@ -126,7 +143,7 @@ class ClashBook:
         if defined:
             return True
         for _, declaration in reversed(self._declarations.declared(Predicate)):
-            if declaration.name == predicate:
+            if declaration.name == predicate and declaration.values:
                 return declaration.values == "one"
         if predicate in BUILT_IN_SINGLE_VALUED:
             return BUILT_IN_SINGLE_VALUED[predicate]

@@ -13,7 +13,7 @@ from msgspec import Struct
 from tom_graph.events.event import Event
 from tom_graph.formats.mpai.ur_input import FRAGMENT
 from tom_graph.journal import filing
-from tom_graph.journal.entries import NEVER, Entry, served_until
+from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.presence import Presence, scenes_of, was_perceived
 from tom_graph.values.declarations import Context
@@ -144,6 +144,12 @@ class VisibleEntries:
                 return False
         if item.access is None and not self.clearance.hides_items:
             return True
+        return self.clearance.sees(entry, self.presence)
+
+    def still_replaces(self, entry: Entry) -> bool:
+        """Whether an entry that is not shown goes on ending the facts that it replaced."""
+        if self.selection.is_retracted(entry) or consent_is_withdrawn(entry.item):
+            return False
         return self.clearance.sees(entry, self.presence)
 
     def find(self, id: str) -> Entry | None:

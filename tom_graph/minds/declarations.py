@@ -9,7 +9,7 @@ import msgspec
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import is_dated_after_undated
-from tom_graph.minds.presence import EventIndex, Growing, main_scene
+from tom_graph.minds.presence import EventIndex, Growing, viewing_scene
 from tom_graph.values.declarations import (
     Container,
     Declaration,
@@ -20,7 +20,7 @@ from tom_graph.values.declarations import (
     Trust,
 )
 from tom_graph.values.items import Names
-from tom_graph.values.policy import Policy
+from tom_graph.values.policy import DISTRUST_BELOW, Policy
 from tom_graph.values.time import Instant
 
 D = TypeVar("D", bound=Declaration)
@@ -41,6 +41,8 @@ class Declarations(Growing):
         self.placings: dict[str, list[Entry]] = {}
         """For each agent or container, the entries here that changed where it is."""
         self.distractions: dict[str, list[Entry]] = {}
+        self.distrusts: dict[str, list[Entry]] = {}
+        """For each hearer, the declarations by which they came to distrust somebody."""
         self.last_dated_tick: dict[float, int] = {}
         self.spellings: dict[str, str] = {}
         """The names of places, containers and agents, by their case-folded form."""
@@ -117,6 +119,8 @@ class Declarations(Growing):
             insort(self.groups.setdefault(item.name, []), entry, key=_instant)
         elif isinstance(item, Trust):
             insort(self._trust.setdefault((item.hearer, item.speaker), []), entry, key=_instant)
+            if item.level < DISTRUST_BELOW:
+                insort(self.distrusts.setdefault(item.hearer, []), entry, key=_instant)
         elif isinstance(item, PolicyChange):
             settings = {name: getattr(item, name) for name in Policy.__struct_fields__}
             changes = {name: value for name, value in settings.items() if value is not None}
@@ -131,7 +135,7 @@ class Declarations(Growing):
         self.spellings[name.casefold()] = name
 
     def _open_to_view(self, holder: str, entry: Entry) -> None:
-        if scene := main_scene(entry):
+        if scene := viewing_scene(entry):
             if holder not in self.views:
                 self.views[holder] = EventIndex()
             self.views[holder].add(scene)

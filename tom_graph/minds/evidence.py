@@ -61,12 +61,12 @@ class Weigher:
         chain, stance, index = step
         ground = stance.grounds[index]
         needs = [(chain, stance, index - 1)] if index else []
-        tell, sources, speaker = ground.entry.item, [], chain
+        sources, speaker = list[Stance](), chain
         before = just_before(ground.start)
-        is_testimony = ground.basis is Basis.TOLD and isinstance(tell, Tell)
-        if is_testimony and isinstance(tell, Tell) and tell.sincere and not self._face_value:
-            speaker, agreeing, opposing = self._minds.hearing.own_stances(ground.entry, tell)
-            sources = [] if opposing else agreeing
+        is_testimony = ground.basis is Basis.TOLD
+        if is_testimony and not self._face_value:
+            utterance = self._minds.hearing.utterance(ground.entry)
+            speaker, sources = utterance.chain, utterance.sources
             needs += [_step(speaker, source, before) for source in sources]
         if missing := [need for need in needs if _key(need) not in self._pooled]:
             return missing
@@ -101,7 +101,8 @@ def direct_evidence(ground: Ground) -> list[Evidence]:
     item, id, instant = ground.entry.item, ground.entry.id, ground.entry.instant
     if type(item) is not Record:
         seen = ground.basis is not Basis.SPOKEN
-        return [Evidence("perception", 1.0, instant, id, id)] if seen else []
+        strength = confidence_of(ground) if getattr(item, "impression", None) else 1.0
+        return [Evidence("perception", strength, instant, id, id)] if seen else []
     return [
         Evidence(
             given.type,

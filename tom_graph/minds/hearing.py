@@ -1,119 +1,307 @@
-"""Telling: which minds a claim reaches, and whether it takes hold there."""
+"""Telling: what a claim is to its speaker, and what each mind that it reaches makes of it."""
 
-from bisect import bisect_right
-from operator import attrgetter
+from functools import reduce
+from typing import cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph.events.event import Statement
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
-from tom_graph.minds.presence import Scene
+from tom_graph.minds.presence import Scene, was_perceived
 from tom_graph.minds.sight import Sight, Timelines
-from tom_graph.minds.stance import Basis, Ground, Stance
+from tom_graph.minds.stance import Basis, Ground, Stance, Weighing, is_weak, word_of
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
+from tom_graph.minds.weighing import ClaimKind, Reason, Word, weigh
+from tom_graph.values.declarations import Trust
 from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, value_text
+from tom_graph.values.terms import Proposition, Slot, value_text
 from tom_graph.values.time import Instant, just_before
+from tom_graph.values.vocabulary import Nature
 
-_instant = attrgetter("instant")
-_EYEWITNESS = (Basis.WITNESSED, Basis.SEEN)
+_MOST_MOUTHS_ON_THE_STACK = 24
+
+
+class Utterance(Struct, gc=False):
+    """A claim in the light of its speaker's own mind just before."""
+
+    word: Word
+    is_lie: bool
+    chain: Chain
+    """That mind: the speaker's own, or their model of those whose thought they report."""
+    agreeing: list[Stance]
+    opposing: list[Stance]
+
+    @property
+    def sources(self) -> list[Stance]:
+        """The beliefs whose evidence it passes on."""
+        return [] if self.is_lie else self.agreeing
 
 
 class Hearing:
     def __init__(self, minds: Timelines, sight: Sight) -> None:
-        self._sight = sight
         self._minds = minds
+        self._sight = sight
         self._scenario = minds.scenario
+        self._utterances: dict[int, Utterance] = {}
+        self._era = minds.scenario.era
+        self._mouths = 0
 
     def grounds(
-        self, chain: Chain, matter: PredicateIndex, after: Instant, until: Instant
+        self, chain: Chain, slot: Slot, matter: PredicateIndex, after: Instant, until: Instant
     ) -> list[Ground]:
-        """What a mind was told in a period, and what it saw that may not settle the matter."""
-        if matter.heard is None:
-            return []
+        """What reached a mind in a period, and has an effect that depends on what it then held."""
         presence, found = self._scenario.presence, []
-        for reported in matter.reported_minds:
+        for reported in matter.reported_minds if matter.heard else ():
             cut = len(chain) - len(reported)
-            if cut > 0 and chain[cut:] == reported:
+            if matter.heard and cut > 0 and chain[cut:] == reported:
                 for scene in matter.heard.backwards(chain[:cut], after, until, presence):
-                    if ground := self._ground(chain[:cut], reported, scene):
+                    if ground := _ground(chain[:cut], reported, scene):
                         found.append(ground)
-        return found
+        causes = self._scenario.subject(slot[0]).forgettings(chain[0], slot[1])
+        if matter.heard:
+            causes += self._scenario.declarations.distrusts.get(chain[0], ())
+        nothing = Proposition(slot[0], slot[1], "")
+        return found + [
+            Ground(nothing, entry, entry.instant, Basis.LOST)
+            for entry in causes
+            if after < entry.instant <= until
+        ]
 
     def takes_hold(self, chain: Chain, ground: Ground, timeline: Timeline) -> bool:
-        """Whether a ground changes a mind, given the mind's timeline up to it."""
-        tell, instant = ground.entry.item, ground.start
-        if not isinstance(tell, Tell):
-            return True
-        claimed = value_text(tell.object)
-        held = timeline.values(instant)
-        if ground.basis is Basis.SPOKEN and (
-            held or any(timeline.denying(claimed, side, instant) for side in (False, True))
-        ):
+        """Whether a ground is to be added to a mind's timeline, which holds all before it.
+
+        The timeline is told why a claim was taken or refused.
+        """
+        item = ground.entry.item
+        if ground.basis is Basis.LOST:
+            timeline.lose(_lost(chain, ground, timeline), ground.entry, ground.start)
             return False
-        if timeline.inside is None:
+        if not isinstance(item, Tell):
             return True
-        for stance in () if tell.negated else held:
-            if stance.value == claimed:
-                return True
-            if timeline.inside(stance.value, claimed, instant):
-                # It is news only to a mind that did not know where its own holder stands.
-                return claimed not in self._minds.enclosing(stance.value, instant, chain)
-        return bool(tell.mind) or not self._sees_better(chain, tell, held, instant)
+        utterance = self.utterance(ground.entry)
+        ground.word = utterance.word
+        if ground.basis is Basis.SPOKEN:
+            is_new = bool(utterance.opposing) or not utterance.agreeing
+            return not utterance.is_lie and (is_new or utterance.word.date == ground.start)
+        reason, against, ground.spares = self.weigh(
+            chain, item, utterance.word, timeline, ground.start, ground.entry
+        )
+        timeline.weighings[ground.entry.seq] = Weighing(ground.entry, reason, against)
+        return reason.takes and not self._holds_better(chain, item, timeline, ground.start)
 
-    def own_stances(self, entry: Entry, tell: Tell) -> tuple[Chain, list[Stance], list[Stance]]:
-        """The speaker's mind, its stances that bear a claim out, and those that gainsay it."""
-        chain, instant = chain_of((tell.speaker, *tell.mind)), just_before(entry.instant)
-        timeline = self._minds.timeline(chain, tell.proposition.slot, instant)
-        value = value_text(tell.object)
-        agreeing = timeline.denying(value, not tell.negated, instant)
-        return chain, agreeing, timeline.denying(value, tell.negated, instant)
+    def utterance(self, entry: Entry) -> Utterance:
+        """A claim's word is its speaker's, whose belief may rest on other claims in turn."""
+        if self._era != self._scenario.era:
+            self._era, self._utterances = self._scenario.era, {}
+        found = self._utterances.get(entry.seq)
+        if found is None:
+            tell = cast(Tell, entry.item)
+            if self._mouths > _MOST_MOUTHS_ON_THE_STACK:
+                self._hear_all_before(entry, tell)
+            self._mouths += 1
+            try:
+                found = self._utterances[entry.seq] = self._utter(entry, tell)
+            finally:
+                self._mouths -= 1
+        return found
 
-    def _ground(self, listeners: Chain, reported: Chain, scene: Scene) -> Ground | None:
-        event = scene.event
-        assert isinstance(event, Statement)
-        if not isinstance(event, Tell):
-            basis = None if reported else Basis.WITNESSED
-        elif event.mind != reported:
-            basis = None
-        elif listeners == (event.speaker,):
-            basis = Basis.SPOKEN if event.sincere else None
-        else:
-            basis = Basis.TOLD if self._convinces(listeners, event.speaker, scene) else None
-        return Ground(event.proposition, scene.entry, scene.instant, basis) if basis else None
+    def weigh(
+        self,
+        chain: Chain,
+        tell: Tell,
+        word: Word,
+        timeline: Timeline,
+        instant: Instant,
+        entry: Entry | None = None,
+    ) -> tuple[Reason, Stance | None, tuple[Stance, ...]]:
+        """The reason, the belief that decides it, and those that stay beside the claim.
 
-    def _convinces(self, listeners: Chain, speaker: str, scene: Scene) -> bool:
-        if listeners[1:] in ((), (speaker,)):
-            return self._scenario.trust(listeners[0], speaker, scene.instant) >= DISTRUST_BELOW
-        if self._scenario.declarations.policy.testimony == "pairwise":
-            return len(listeners) == 2 and listeners[0] == speaker
-        return True
+        `entry` is the claim's, unless it has yet to be made.
+        """
+        listeners, policy = chain[: len(chain) - len(tell.mind)], self._scenario.declarations.policy
+        if listeners[1:] in ((), (tell.speaker,)):
+            if self._scenario.trust(listeners[0], tell.speaker, instant) < DISTRUST_BELOW:
+                return Reason.DISTRUSTED, None, ()
+        elif policy.testimony == "pairwise" and (
+            len(listeners) > 2 or listeners[0] != tell.speaker
+        ):
+            return Reason.PAIRWISE, None, ()
 
-    def _sees_better(self, chain: Chain, tell: Tell, held: list[Stance], instant: Instant) -> bool:
-        """Seeing beats hearing, for a chain whose agents all stand in one place."""
-        minds = self._minds
-        stays: list[Stance] = []
-        for agent in dict.fromkeys(chain):
-            places = minds.timeline(REALITY, (agent, LOCATED_IN, ""), instant).values(instant)
-            if len(places) != 1 or (stays and places[0].value != stays[0].value):
-                return False
-            stays.append(places[0])
-        place, together_since = stays[0].value, max(stay.start for stay in stays)
-        for stance in held:
-            seen = stance.grounds[0] if stance.grounds[0].absolute else stance.lead(instant)
-            if (
-                seen.basis in _EYEWITNESS
-                and seen.start >= together_since
-                and place in minds.enclosing(tell.subject, seen.start)
-                and not self._was_distracted(chain[0], seen.start, instant)
-            ):
-                return True
-        claimed = value_text(tell.object)
-        return not tell.negated and self._sight.is_seen_without(
-            place, claimed, tell.subject, instant
+        held = timeline.denying(value_text(tell.object), tell.negated, instant)
+        words = {stance: self.word_of(chain, stance, instant) for stance in held}
+        if tell.speaker in (listeners[-1], chain[-1]):
+            seen = next((stance for stance in held if words[stance].first_hand), None)
+            if seen and entry and self._refused(listeners[:-1] + tell.mind, tell, entry):
+                return Reason.SPEAKER_SAW_OTHERWISE, seen, ()
+            return Reason.SPEAKERS_OWN, None, ()
+        if not tell.mind and self._sight.sees_otherwise(chain, tell.proposition, held, instant):
+            return Reason.SAW_BETTER, next(iter(held), None), ()
+        if not held:
+            return Reason.UNOPPOSED, None, ()
+
+        hearer = _Hearer(self, self._minds, chain, tell, word, timeline, instant, entry)
+        claim = replace(word, confident=not is_weak(tell, policy))
+        reasons = {stance: weigh(claim, words[stance], hearer) for stance in held}
+        ties = tuple(stance for stance in held if reasons[stance] is Reason.TIE)
+        decisive = min(held, key=lambda stance: (reasons[stance].takes, stance not in ties))
+        return reasons[decisive], decisive, ties
+
+    def word_of(self, chain: Chain, stance: Stance, instant: Instant) -> Word:
+        policy = self._scenario.declarations.policy
+        word = word_of(stance, chain[-1], instant, policy)
+        return (
+            replace(word, confident=False)
+            if self._sight.has_faded(chain, stance, instant)
+            else word
         )
 
-    def _was_distracted(self, agent: str, after: Instant, until: Instant) -> bool:
-        lapses = self._scenario.declarations.distractions.get(agent, ())
-        return bisect_right(lapses, until, key=_instant) > bisect_right(lapses, after, key=_instant)
+    def _utter(self, entry: Entry, tell: Tell) -> Utterance:
+        now, before = entry.instant, just_before(entry.instant)
+        chain, value = chain_of((tell.speaker, *tell.mind)), value_text(tell.object)
+        timeline = self._minds.timeline(chain, tell.proposition.slot, before)
+        agreeing = timeline.denying(value, not tell.negated, before)
+        opposing = timeline.denying(value, tell.negated, before)
+        saw_otherwise = any(self.word_of(chain, each, before).first_hand for each in opposing)
+        is_lie = tell.sincere is False or (saw_otherwise and not (tell.sincere or tell.news))
+        kind = ClaimKind.UPDATE if tell.news or opposing else ClaimKind.BARE
+        word = Word(kind, now, tell.speaker, now, tell.news)
+        if is_lie:
+            word = replace(word, kind=ClaimKind.BARE, date=self._first_told(entry, tell))
+        elif agreeing:
+            own = reduce(Word.restated, (self.word_of(chain, each, before) for each in agreeing))
+            if not (tell.news and own.kind is ClaimKind.BARE):
+                said = now if own.origin == tell.speaker else own.said
+                word = Word(own.kind, own.date, own.origin, said, own.news or tell.news)
+        return Utterance(word, is_lie, chain, agreeing, opposing)
+
+    def _first_told(self, entry: Entry, tell: Tell) -> Instant:
+        """A repeated lie keeps its first date."""
+        matter = self._scenario.matter(tell.proposition.slot)
+        for earlier in matter.tellings_of(tell) if matter else ():
+            if earlier.instant >= entry.instant:
+                break
+            if self.utterance(earlier).is_lie:
+                return earlier.instant
+        return entry.instant
+
+    def _hear_all_before(self, entry: Entry, tell: Tell) -> None:
+        """A rumour can pass through more mouths than Python's stack has frames. Taken in order,
+        each claim finds those that it rests on ready."""
+        matter, mouths = self._scenario.matter(tell.proposition.slot), self._mouths
+        self._mouths = 0
+        try:
+            for scene in matter.heard.scenes() if matter and matter.heard else ():
+                if scene.instant < entry.instant and scene.event.claim:
+                    self.utterance(scene.entry)
+        finally:
+            self._mouths = mouths
+
+    def _refused(self, chain: Chain, tell: Tell, entry: Entry) -> bool:
+        """Whether the mind that imagines the speaker turned the claim down."""
+        if len(chain) <= len(tell.mind) or chain[-1] == tell.speaker:
+            return False
+        slot, instant = tell.proposition.slot, entry.instant
+        weighing = self._minds.timeline(chain, slot, instant).weighings.get(entry.seq)
+        return weighing is not None and not weighing.reason.takes
+
+    def _holds_better(self, chain: Chain, tell: Tell, timeline: Timeline, instant: Instant) -> bool:
+        """A claim that agrees with a more exact belief leaves that belief, unless it is news to a
+        mind that did not know where its own holder stands."""
+        claimed = value_text(tell.object)
+        for stance in () if tell.negated or not timeline.inside else timeline.values(instant):
+            if stance.value == claimed:
+                return False
+            if timeline.inside and timeline.inside(stance.value, claimed, instant):
+                return claimed in self._minds.enclosing(stance.value, instant, chain)
+        return False
+
+
+class _Hearer(Struct):
+    """One mind at the moment when it hears one claim."""
+
+    hearing: Hearing
+    minds: Timelines
+    chain: Chain
+    tell: Tell
+    word: Word
+    timeline: Timeline
+    instant: Instant
+    entry: Entry | None
+
+    @property
+    def name(self) -> str:
+        return self.chain[-1 - len(self.tell.mind)]
+
+    @property
+    def speaker(self) -> str:
+        return self.tell.speaker
+
+    @property
+    def nature(self) -> Nature:
+        return self.timeline.clashes.nature_of(value_text(self.tell.object))
+
+    @property
+    def is_the_subject(self) -> bool:
+        return self.tell.subject == self.chain[-1]
+
+    def trust(self, source: str | None) -> float:
+        """Trust is private, so nested minds have the default."""
+        scenario = self.minds.scenario
+        if source is None or len(self.chain) - len(self.tell.mind) > 1:
+            return scenario.declarations.policy.default_trust
+        return scenario.trust(self.name, source, self.instant)
+
+    def gave_it_up(self) -> bool:
+        """Whether, after the claim's date, it gave that up for something founded or an update."""
+        tell, timeline, scenario = self.tell, self.timeline, self.minds.scenario
+        forgettings = scenario.subject(tell.subject).forgettings(self.chain[0], tell.predicate)
+        since = max([self.word.date, *(e.instant for e in forgettings if e.instant < self.instant)])
+        timelines = [timeline]
+        if since < timeline.floor:
+            slot = tell.proposition.slot
+            timelines.append(self.minds.timeline(self.chain, slot, timeline.floor, since))
+        for each in timelines:
+            for former in each.held_before(value_text(tell.object), tell.negated):
+                if former.end <= since:
+                    break
+                if former.end < self.instant and any(
+                    map(self._outdates, each.begun_at(former.end))
+                ):
+                    return True
+        return False
+
+    def _outdates(self, successor: Stance) -> bool:
+        if self.hearing.word_of(self.chain, successor, successor.start).kind is ClaimKind.BARE:
+            return False
+        presence = self.minds.scenario.presence
+        is_aware = was_perceived(successor.grounds[0].entry, self.speaker, presence)
+        return not (self.word.is_founded and is_aware)
+
+
+def _ground(listeners: Chain, reported: Chain, scene: Scene) -> Ground | None:
+    event = scene.event
+    assert isinstance(event, Statement)
+    if (event.mind if isinstance(event, Tell) else REALITY) != reported:
+        return None
+    basis = Basis.WITNESSED
+    if isinstance(event, Tell):
+        basis = Basis.SPOKEN if listeners == (event.speaker,) else Basis.TOLD
+    return Ground(event.proposition, scene.entry, scene.instant, basis)
+
+
+def _lost(chain: Chain, ground: Ground, timeline: Timeline) -> list[Stance]:
+    """All that is forgotten; or, of a hearer's own, what rests on a distrusted speaker alone."""
+    cause, standing = ground.entry.item, timeline.standing(ground.start)
+    if not isinstance(cause, Trust):
+        return standing
+
+    def is_their_word(each: Ground) -> bool:
+        tell = each.entry.item
+        is_theirs = isinstance(tell, Tell) and tell.speaker == cause.speaker
+        return is_theirs and len(chain) - len(cast(Tell, tell).mind) == 1
+
+    return [stance for stance in standing if all(map(is_their_word, stance.grounds))]

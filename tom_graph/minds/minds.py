@@ -9,16 +9,18 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from tom_graph.minds.hearing import Hearing
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.sight import Sight
-from tom_graph.minds.stance import Ground, Stance, by_start
+from tom_graph.minds.stance import Basis, Ground, Probe, Stance, by_start, clash, is_weak
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_CHAIN_LENGTH, MAX_MINDS_ON_A_SUBJECT
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Slot
+from tom_graph.values.terms import LOCATED_IN, Slot, value_text
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_TIMELINES = 200_000
@@ -103,8 +105,10 @@ class Minds:
 
     def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
         """When a mind's stances on a slot may have changed, and the item that began one then."""
-        stances = self.timeline(chain, slot, until, BEGINNING).stances
+        timeline = self.timeline(chain, slot, until, BEGINNING)
+        stances = timeline.stances
         causes: dict[Instant, str | None] = {stance.end: None for stance in stances}
+        causes |= {stance.end: cause.id for cause, stance in timeline.losses if chain}
         return causes | {stance.start: stance.grounds[0].entry.id for stance in stances}
 
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
@@ -131,6 +135,31 @@ class Minds:
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
 
+    def _in_force(self, chain: Chain, grounds: list[Ground], timeline: Timeline) -> list[Ground]:
+        """A weak statement that clashes with a confident belief is kept, and never holds."""
+        policy, kept = self.scenario.declarations.policy, []
+        for ground in grounds:
+            instant, claim = ground.start, ground.proposition
+            if ground.basis is Basis.LOST:
+                rivals = timeline.against(Probe(value_text(claim.object), claim.negated), instant)
+                timeline.lose(rivals, ground.entry, instant)
+                continue
+            if chain and ground.belief and not ground.word and is_weak(ground.entry.item, policy):
+                weak, held = (
+                    Stance(ground),
+                    timeline.denying(value_text(claim.object), claim.negated, instant),
+                )
+                if any(
+                    self.hearing.word_of(chain, each, instant).confident for each in held
+                ) or any(
+                    clash(Stance(other), weak, timeline.clashes, timeline.inside, instant)
+                    for other in grounds
+                    if other.belief and not is_weak(other.entry.item, policy)
+                ):
+                    ground = replace(ground, until=instant)
+            kept.append(ground)
+        return kept
+
     def _count_facts(self, slot: Slot) -> int:
         matter = self.scenario.matter(slot)
         return len(matter.stated.get(REALITY, ())) if matter else 0
@@ -138,7 +167,9 @@ class Minds:
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
         if matter.seen or matter.heard or matter.glimpsed:
             return True
-        return bool(self.scenario.declarations.views) and slot[1:] == (LOCATED_IN, "")
+        if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
+            return True
+        return bool(self.scenario.subject(slot[0]).unlearnt)
 
     def _reached(
         self, slot: Slot, matter: PredicateIndex, depth: int, instant: Instant
@@ -179,7 +210,7 @@ class Minds:
                 if ground.start <= needed:
                     timeline, floor, after = None, ground.start, ground.start
                     break
-            grounds += self.hearing.grounds(chain, matter, after, until)
+            grounds += self.hearing.grounds(chain, slot, matter, after, until)
         if stated := matter.stated.get(chain):
             if timeline or perceives or until < stated[-1].start:
                 first = bisect_right(stated, after, key=by_start)
@@ -203,8 +234,10 @@ class Minds:
             if notices_absence:
                 self.sight.notice_absence(chain, timeline, just_before(instant))
             taken = list(together)
-            if matter.heard:
+            if perceives and not taken[-1].absolute:
                 taken = [g for g in taken if self.hearing.takes_hold(chain, g, timeline)]
+            if timeline.stances or len(taken) > 1 or (taken and taken[0].basis is Basis.LOST):
+                taken = self._in_force(chain, taken, timeline)
             if taken:
                 timeline.add(taken)
             timeline.folded = instant

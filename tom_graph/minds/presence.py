@@ -118,7 +118,7 @@ class Presence(Growing):
 class Scene:
     """An event together with one of its audiences. A carry has two: one at each end."""
 
-    __slots__ = ("entry", "event", "groups", "instant", "named", "place", "position")
+    __slots__ = ("entry", "event", "groups", "instant", "named", "place", "position", "secretly")
 
     def __init__(self, entry: Entry, audience: Audience, position: int) -> None:
         assert isinstance(entry.item, Event)
@@ -129,6 +129,7 @@ class Scene:
         self.named = frozenset(audience.named) if audience.named else ()
         self.groups = audience.groups
         self.position = position
+        self.secretly = entry.item.secretly
 
     def has(self, agent: str, presence: Presence) -> bool:
         """Whether the agent was present."""
@@ -145,7 +146,7 @@ class Scene:
 
     def perceived_by(self, agent: str, presence: Presence) -> bool:
         event = self.event
-        return agent in event.secretly or (
+        return agent in self.secretly or (
             self.has(agent, presence) and agent not in event.distracted
         )
 
@@ -160,6 +161,16 @@ def main_scene(entry: Entry) -> Scene | None:
     """An event where it ends. A plain `leave` has only the places that are left."""
     audience = entry.staging and entry.staging.audience
     return Scene(entry, audience, after(entry)) if audience else None
+
+
+def viewing_scene(entry: Entry) -> Scene | None:
+    """An event as seen by those to whom it opens a holder."""
+    viewers = entry.item.only_viewers if isinstance(entry.item, Event) else None
+    if viewers is None:
+        return main_scene(entry)
+    scene = Scene(entry, Audience(None, viewers), after(entry))
+    scene.secretly = ()
+    return scene
 
 
 def parting_scene(entry: Entry, place: str) -> Scene:
@@ -190,7 +201,7 @@ class EventIndex(Growing):
         self._mixed: list[Scene] = []
 
     def add(self, scene: Scene) -> None:
-        for agent in scene.event.secretly:
+        for agent in scene.secretly:
             _insert(self._by_agent.setdefault(agent, []), scene)
         if scene.place:
             lane = self._by_place.setdefault(scene.place, [])

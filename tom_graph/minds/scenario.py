@@ -33,6 +33,7 @@ from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 STANCE = "stance"
 """The word that begins the ids of inferred records."""
 
+_SECONDS_TO_FADE = 1
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 
@@ -108,6 +109,8 @@ class Scenario:
 
     def next_boundary(self, asked_at: Instant) -> float:
         """The wall time at which answers about now may change though nothing is added."""
+        if self.dated and self.declarations.policy.memory:  # Any belief may fade at any time.
+            return time.time() + _SECONDS_TO_FADE
         index = bisect_right(self.indexes.boundaries, asked_at[0])
         return min([self.entries.served_until, *self.indexes.boundaries[index : index + 1]])
 

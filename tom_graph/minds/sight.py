@@ -1,6 +1,8 @@
 """Seeing: events before one's eyes, things in plain sight, and things that are not there."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Protocol
 
 from tom_graph.minds.presence import EventIndex, Scene
@@ -9,8 +11,11 @@ from tom_graph.minds.stance import Basis, Ground, Stance
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
-from tom_graph.values.time import Instant, just_before
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.time import Instant, has_lasted, just_before
+
+_EYEWITNESS = (Basis.WITNESSED, Basis.SEEN)
+_instant = attrgetter("instant")
 
 
 class Timelines(Protocol):
@@ -106,6 +111,50 @@ class Sight:
                 break
         return False
 
+    def sees_otherwise(
+        self, chain: Chain, claim: Proposition, held: list[Stance], instant: Instant
+    ) -> bool:
+        """Whether a mind has only to look to refute a claim. `held` clash with it."""
+        thing, is_location = claim.subject, claim.predicate == LOCATED_IN
+        seen = [s for s in held if s.belief and self._is_still_as_seen(chain, s, instant)]
+        if is_location and any(stance.value == chain[-1] for stance in seen):
+            return True
+        if not (seen or is_location) or not (stay := self._stay(chain, instant)):
+            return False
+        place, together_since = stay
+        for stance in seen:
+            since = _last_seen(stance, instant).start
+            if since >= together_since and (
+                place in self._minds.enclosing(thing, since)
+                if is_location
+                else self._has_stayed_in_sight(place, thing, since, instant)
+            ):
+                return True
+        holder = value_text(claim.object)
+        return (
+            is_location
+            and not claim.negated
+            and self.is_seen_without(place, holder, thing, instant)
+        )
+
+    def has_faded(self, chain: Chain, stance: Stance, instant: Instant) -> bool:
+        """Whether a belief has gone unrenewed for longer than `memory`, and out of sight."""
+        scenario, claim = self._scenario, stance.proposition
+        span = scenario.declarations.policy.memory
+        if span is None or not (chain and stance.belief):
+            return False
+        if not has_lasted(span, stance.lead(instant).start, instant, scenario.dated):
+            return False
+        if (
+            claim.predicate != LOCATED_IN
+            or self._minds.holder(claim.subject, instant) != stance.value
+        ):
+            return True
+        stay = self._stay(chain, instant)
+        return stance.value != chain[-1] and not (
+            stay and self.shows(stay[0], claim.subject, instant)
+        )
+
     def views_of(self, slot: Slot, instant: Instant) -> list[EventIndex]:
         """The tracks of the views that may have shown a subject."""
         views = self._scenario.declarations.views
@@ -114,6 +163,37 @@ class Sight:
         holders = self._real(slot[0], instant).ever_affirmed()
         names = {viewed for holder in holders for viewed in self._showing(holder, instant)}
         return [views[name] for name in names if name in views]
+
+    def _stay(self, chain: Chain, instant: Instant) -> tuple[str, Instant] | None:
+        """The place in which all the agents of a chain stand, and since when."""
+        stays: list[Stance] = []
+        for agent in dict.fromkeys(chain):
+            places = self._real(agent, instant).values(instant)
+            if len(places) != 1 or (stays and places[0].value != stays[0].value):
+                return None
+            stays.append(places[0])
+        return stays[0].value, max(stay.start for stay in stays)
+
+    def _is_still_as_seen(self, chain: Chain, stance: Stance, instant: Instant) -> bool:
+        """Not for one who has missed a change since, for whatever reason, or may have."""
+        seen = _last_seen(stance, instant)
+        if seen.basis not in _EYEWITNESS or getattr(seen.entry.item, "impression", None):
+            return False
+        real = self._minds.timeline(REALITY, stance.proposition.slot, instant)
+        fact = real.find(stance.value, stance.negated, instant)
+        lapses = self._scenario.declarations.distractions.get(chain[0], ())
+        missed = bisect_right(lapses, instant, key=_instant) - bisect_right(
+            lapses, seen.start, key=_instant
+        )
+        return fact is not None and fact.start <= seen.start and not missed
+
+    def _has_stayed_in_sight(self, place: str, thing: str, since: Instant, now: Instant) -> bool:
+        for name in thing, *self._minds.enclosing(thing, now):
+            if name == place:
+                return thing == place or self.shows(place, thing, now)
+            if any(stay.start > since for stay in self._real(name, now).values(now)):
+                break
+        return False
 
     def _last_view(self, chain: Chain, thing: str, after: Instant, until: Instant) -> Scene | None:
         views, presence = self._scenario.declarations.views, self._scenario.presence
@@ -172,6 +252,11 @@ def _witnessed(subject: str, scene: Scene) -> Ground:
     assert entry.staging
     left = Proposition(subject, LOCATED_IN, entry.staging.departures[subject])
     return Ground(left, entry, scene.instant, Basis.SEEN_LEAVING, belief=False, absolute=True)
+
+
+def _last_seen(stance: Stance, instant: Instant) -> Ground:
+    first = stance.grounds[0]
+    return first if first.absolute else stance.lead(instant)
 
 
 def _absence(stance: Stance, scene: Scene) -> Ground:

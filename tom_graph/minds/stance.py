@@ -6,11 +6,17 @@ from enum import StrEnum
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from tom_graph.events.event import Statement
+from tom_graph.events.tell import Tell
 from tom_graph.findings import Evidence
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
+from tom_graph.minds.weighing import ClaimKind, Reason, Word
 from tom_graph.rules import do_clash
+from tom_graph.values.items import Item, Record
+from tom_graph.values.policy import Policy
 from tom_graph.values.terms import Proposition, value_text
 from tom_graph.values.time import FOREVER, Instant
 
@@ -18,6 +24,10 @@ Inside = Callable[[str, str, Instant], bool]
 """Whether one holder is inside another at an instant."""
 
 by_start = attrgetter("start")
+
+
+_FIRST_HAND = ("perception", "sensor")
+_ITSELF: frozenset[str | None] = frozenset([None])
 
 
 class Basis(StrEnum):
@@ -34,6 +44,9 @@ class Basis(StrEnum):
     SHARED = "shared"
     """A member holds the record of its group."""
     INFERRED = "inferred"
+    LOST = "lost"
+    """It gives no stance, and ends some: by forgetting, by distrust, or as a successor that is no
+    longer shown."""
 
 
 class Inference(Struct, frozen=True, eq=False):
@@ -64,6 +77,10 @@ class Ground(Struct, gc=False):
     until: Instant = FOREVER
     inference: Inference | None = None
     """If it is inferred. Its `entry` is then that of one premise."""
+    word: Word | None = None
+    """If it was said."""
+    spares: "tuple[Stance, ...]" = ()
+    """Beliefs that it clashes with, and stands beside."""
 
     @property
     def is_asserted(self) -> bool:
@@ -84,6 +101,7 @@ class Stance:
         "refined_by",
         "start",
         "value",
+        "words",
     )
 
     def __init__(self, ground: Ground) -> None:
@@ -93,6 +111,8 @@ class Stance:
         self.start = ground.start
         self.end = ground.until
         self.grounds = [ground]
+        self.words: tuple[int, Word] | None = None
+        """Where it comes from, as worked out for so many of its grounds."""
         self.expiring = [] if ground.until == FOREVER else [ground]
         self.exact = ground.absolute and ground.basis is Basis.HAPPENED
         """A fact that names the thing's very holder, and so rules out any holder inside it."""
@@ -121,6 +141,15 @@ class Stance:
         return grounds[0]
 
 
+class Weighing(Struct, gc=False):
+    """What became of a claim that reached a mind."""
+
+    entry: Entry
+    reason: Reason
+    against: Stance | None = None
+    """The belief that decided it."""
+
+
 class Probe(Struct, frozen=True, gc=False):
     """A proposition that nobody need hold, to be compared with stances."""
 
@@ -144,3 +173,46 @@ def clash(
         (a.negated, a.exact, a_in_b),
         (b.negated, b.exact, b_in_a),
     )
+
+
+def is_weak(item: Item, policy: Policy) -> bool:
+    """A weak statement says nothing of reality, and replaces no confident belief."""
+    if type(item) is not Record:
+        return isinstance(item, Statement) and item.confidence < policy.min_confidence
+    if item.confidence * item.estimation_confidence < policy.min_confidence:
+        return True
+    given = item.justifications
+    return bool(given) and all(each.strength < policy.min_strength for each in given)
+
+
+def word_of(stance: Stance, agent: str, instant: Instant, policy: Policy) -> Word:
+    """Where a stance of a mind that ends in this agent comes from, by its grounds until then."""
+    count = max(1, bisect_right(stance.grounds, instant, key=by_start))
+    if stance.words is None or stance.words[0] > count:
+        stance.words = 1, _word_of_ground(stance.grounds[0], agent, policy)
+    done, word = stance.words
+    for ground in stance.grounds[done:count]:
+        word = word.restated(_word_of_ground(ground, agent, policy))
+    stance.words = count, word
+    return word
+
+
+def _word_of_ground(ground: Ground, agent: str, policy: Policy) -> Word:
+    item, start = ground.entry.item, ground.start
+    if ground.inference:  # A conclusion is as good as the weakest, or else the newest, premise.
+        words = [
+            word_of(p, agent, ground.inference.instant, policy) for p in ground.inference.premises
+        ]
+        return max(words, key=lambda w: (not w.is_founded, not w.first_hand, w.date))
+    confident = not is_weak(item, policy)
+    if ground.word and isinstance(item, Tell):
+        word, is_own = ground.word, item.speaker == agent
+        first_hand = word.is_founded and word.origin == agent
+        sources = frozenset([None if is_own else item.speaker])
+        return replace(word, confident=confident, first_hand=first_hand, sources=sources)
+    is_founded, unjustified = True, False
+    if type(item) is Record:
+        is_perceived = any(each.type in _FIRST_HAND for each in item.justifications)
+        is_founded, unjustified = bool(item.truth or is_perceived), not item.justifications
+    kind = ClaimKind.FOUNDED if is_founded else ClaimKind.BARE
+    return Word(kind, start, agent, start, False, confident, is_founded, unjustified, _ITSELF)

@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
+from typing import cast
 
 from tom_graph.events.event import Event
 from tom_graph.events.tell import Tell
@@ -19,10 +20,11 @@ from tom_graph.minds.presence import (
     parting_scene,
     scenes_of,
 )
-from tom_graph.minds.stance import Basis, Ground
+from tom_graph.minds.stance import Basis, Ground, is_weak
 from tom_graph.values.declarations import Container
 from tom_graph.values.items import Record, Review
 from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
 from tom_graph.values.time import FOREVER
 
@@ -41,6 +43,7 @@ class PredicateIndex(Growing):
         "reported_minds",
         "seen",
         "stated",
+        "tellings",
     )
 
     def __init__(self, clashes: Clashes) -> None:
@@ -57,8 +60,14 @@ class PredicateIndex(Growing):
         """Events whose effect depends on what was held before."""
         self.reported_minds: tuple[Chain, ...] = (REALITY,)
         """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
+        self.tellings: dict[tuple[object, ...], list[Entry]] = {}
         self.glimpsed: EventIndex | None = None
         """Moves into the subject, which show where it stands."""
+
+    def tellings_of(self, tell: Tell) -> list[Entry]:
+        """Each time that one speaker made one claim, in order."""
+        key = tell.speaker, tell.mind, value_text(tell.object), tell.negated
+        return self.tellings.setdefault(key, [])
 
     def state(self, chain: Chain, ground: Ground) -> None:
         grounds = self.stated.get(chain)
@@ -71,10 +80,22 @@ class PredicateIndex(Growing):
 
 
 class SubjectIndex(Growing):
-    __slots__ = ("clashes", "holders", "matters", "name", "reviews", "revision")
+    __slots__ = (
+        "clashes",
+        "holders",
+        "matters",
+        "name",
+        "policy",
+        "reviews",
+        "revision",
+        "unlearnt",
+    )
 
-    def __init__(self, name: str, clashes: Callable[[str], Clashes]) -> None:
+    def __init__(self, name: str, clashes: Callable[[str], Clashes], policy: Policy) -> None:
         self.name = name
+        self.policy = policy
+        self.unlearnt: dict[str, list[Entry]] = {}
+        """For each agent, the events by which they forgot it."""
         self.matters: dict[Slot, PredicateIndex] = {}
         self.holders: set[str] = set()
         """Whatever it was ever said to be in, by anybody."""
@@ -93,6 +114,21 @@ class SubjectIndex(Growing):
         elif type(item) is Review:
             self.reviews.append(entry)
             self.revision += 1
+
+    def add_successor(self, entry: Entry) -> None:
+        """Take an entry that is no longer shown. What it replaced stays replaced."""
+        item, claim = entry.item, entry.proposition()
+        if claim is None or claim.slot not in self.matters or is_weak(item, self.policy):
+            return
+        if type(item) is Record and item.truth is not None:
+            fact = claim if item.truth else claim.negation()
+        elif not (isinstance(item, Event) and (fact := claim) == item.fact):
+            return
+        self._matter_at(claim.slot).state(REALITY, Ground(fact, entry, entry.instant, Basis.LOST))
+
+    def forgettings(self, agent: str, predicate: str) -> list[Entry]:
+        entries = self.unlearnt.get(agent, ())
+        return [e for e in entries if getattr(e.item, "predicate", None) in (None, predicate)]
 
     def share(self, record: Record) -> None:
         """Let a record that has been added hold for the members of its group."""
@@ -128,13 +164,19 @@ class SubjectIndex(Growing):
             record.mind,
             Ground(proposition, entry, start, Basis.STATED, record.belief, False, until),
         )
-        if record.truth is not None:
+        if record.truth is not None and not is_weak(record, self.policy):
             fact = proposition if record.truth else proposition.negation()
             ground = Ground(fact, entry, start, Basis.STATED, True, False, until)
             (matter if record.truth else self._matter(fact)).state(REALITY, ground)
 
     def _add_event(self, entry: Entry, event: Event) -> None:
-        if fact := event.fact:
+        if event.impression or (event.fact and is_weak(event, self.policy)):
+            self._show(self._matter(cast(Proposition, entry.proposition())), entry, settles=False)
+        elif event.forgotten_by:
+            self.revision += 1
+            for agent in event.forgotten_by:
+                self.unlearnt.setdefault(agent, []).append(entry)
+        elif fact := event.fact:
             # "It is in the kitchen" need not take it out of the box there; a move does.
             settles = event.names_the_very_holder or (
                 self.clashes(fact.predicate).single_valued
@@ -144,6 +186,7 @@ class SubjectIndex(Growing):
             self._show(self._happen(entry, fact, settles), entry, settles)
         elif isinstance(event, Tell):
             matter = self._matter(event.claim)
+            insort(matter.tellings_of(event), entry, key=_in_order)
             if event.mind not in matter.reported_minds:
                 matter.reported_minds += (event.mind,)
             self._show(matter, entry, settles=False)
@@ -274,11 +317,14 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         return self.get(name)
 
     def _compile(self, name: str, entries: list[Entry]) -> SubjectIndex:
-        index = self[name] = SubjectIndex(name, self._clashes)
+        index = self[name] = SubjectIndex(name, self._clashes, self._declarations.policy)
         self._lent.pop(name, None)
         entries.sort(key=_in_order)
-        for entry in filter(self._entries.shows, entries):
-            self._add(index, entry)
+        for entry in entries:
+            if self._entries.shows(entry):
+                self._add(index, entry)
+            elif self._entries.still_replaces(entry):
+                index.add_successor(entry)
         for entry in self._declarations.placings.get(name, ()):
             index.add_placing(entry)
         if self._can_stand(name):

@@ -1,12 +1,13 @@
 """What one mind, or reality, held about one subject and predicate over time."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 
+from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
-from tom_graph.minds.stance import Ground, Inside, Probe, Stance, by_start, clash
+from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
 _Key = tuple[str, bool, bool]
@@ -18,8 +19,23 @@ _MOST_NESTED = 32
 
 class Timeline:
     __slots__ = (
-        "_around", "_by_key", "_has_denials", "_marks", "_open", "_other_keys", "_settlings",
-        "_values", "checked", "clashes", "floor", "folded", "inside", "stances", "taken",
+        "_around",
+        "_by_key",
+        "_has_denials",
+        "_marks",
+        "_open",
+        "_other_keys",
+        "_settlings",
+        "_values",
+        "checked",
+        "clashes",
+        "floor",
+        "folded",
+        "inside",
+        "losses",
+        "stances",
+        "taken",
+        "weighings",
     )  # fmt: skip
 
     def __init__(
@@ -43,6 +59,10 @@ class Timeline:
         self.taken = 0
         """How many grounds it was offered."""
         self.stances: list[Stance] = []
+        self.weighings: dict[int, Weighing] = {}
+        """By the position of each claim that reached the mind."""
+        self.losses: list[tuple[Entry, Stance]] = []
+        """The stances that were forgotten, or dropped through distrust, each with the cause."""
         self._by_key: dict[_Key, list[Stance]] = {}
         self._open: list[Stance] = []
         self._settlings: list[Instant] = []
@@ -73,7 +93,7 @@ class Timeline:
             if instant < (stance := self._hold(ground)).end:
                 fresh[stance] = None
         if len(self._open) > 1:
-            self._replace(list(fresh), earlier, instant)
+            self._replace(list(fresh), earlier, instant, grounds[0].spares)
         if self.clashes.single_valued:
             values = [stance for stance in earlier if instant < stance.end] if earlier else earlier
             for stance in fresh:
@@ -83,6 +103,19 @@ class Timeline:
             self._values.append(tuple(values))
             if len(values) > 1 and self.inside:
                 self._note_refinements(values, self.inside, instant)
+
+    def lose(self, stances: Iterable[Stance], cause: Entry, instant: Instant) -> None:
+        for stance in list(stances):
+            stance.end = instant
+            self.losses.append((cause, stance))
+
+    def held_before(self, value: str, negated: bool) -> Iterator[Stance]:
+        """Each time that a proposition was believed, the latest first."""
+        return reversed(self._by_key.get((value, negated, True), ()))
+
+    def begun_at(self, instant: Instant) -> list[Stance]:
+        first = bisect_left(self.stances, instant, key=by_start)
+        return self.stances[first : bisect_right(self.stances, instant, key=by_start)]
 
     def values(self, instant: Instant) -> list[Stance]:
         """The values of a single-valued predicate that stand at an instant."""
@@ -246,15 +279,27 @@ class Timeline:
         self._open.append(stance)
         return stance
 
-    def _replace(self, fresh: list[Stance], earlier: list[Stance], instant: Instant) -> None:
+    def _replace(
+        self,
+        fresh: list[Stance],
+        earlier: list[Stance],
+        instant: Instant,
+        spared: tuple[Stance, ...],
+    ) -> None:
         beliefs = [stance for stance in fresh if stance.belief]
         for old in earlier:
-            if any(clash(new, old, self.clashes, self.inside, instant) for new in beliefs):
+            if old not in spared and any(
+                clash(new, old, self.clashes, self.inside, instant) for new in beliefs
+            ):
                 _end_if_older(old, instant)
         for new in beliefs:
             for key in self._related_keys(new.value):
                 other = self._at(key, instant)
-                if other and clash(new, other, self.clashes, self.inside, instant):
+                if (
+                    other
+                    and other not in spared
+                    and clash(new, other, self.clashes, self.inside, instant)
+                ):
                     _end_if_older(other, instant)
             if withdrawal := self._at((new.value, new.negated, False), instant):
                 _end_if_older(withdrawal, instant)

@@ -22,7 +22,6 @@ from tom_graph.planning.attitudes import directives_in_force, members
 from tom_graph.planning.directives import Check, Inspector, Violation, check_query, forbidding
 from tom_graph.planning.states import BeliefState
 from tom_graph.reasoning.conflicts import notes_of, reviews_of, stable_id, status_of
-from tom_graph.reasoning.lies import is_lie
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.scenario_graph import query_scenario
 from tom_graph.reasoning.sparql.pool import QueryError
@@ -276,7 +275,7 @@ def _objections(reasoner: Reasoner, entry: Entry, tell: Tell) -> Iterator[tuple[
             and directive.covers(claim.slot)
             and tell.speaker in members(scenario, directive.who, now)
             and not set(hearers).isdisjoint(members(scenario, directive.to, now))
-            and is_lie(reasoner.minds, entry, tell)
+            and reasoner.minds.hearing.utterance(entry).is_lie
         ):
             yield declared.id, "The speaker must not deceive, and does not believe this."
 

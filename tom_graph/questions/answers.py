@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
+from typing import cast
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import asdict, force_setattr, replace
 
 from tom_graph.engine.scope import Scope
 from tom_graph.findings import Uncertainty
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import Glossary
+from tom_graph.minds.weighing import ClaimKind, Reason
 from tom_graph.questions.proof import Proof
 from tom_graph.questions.replay import Replay
 from tom_graph.reasoning.answers import Reply
@@ -247,3 +249,32 @@ class Difference(Struct, frozen=True):
         """The share of all that either holds on which both agree; 1 if neither holds anything."""
         total = len(self.agreed + self.clashing) + len(self.only_mine + self.only_theirs)
         return len(self.agreed) / total if total else 1.0
+
+
+class HeardClaim(Struct, frozen=True, kw_only=True):
+    """A claim that reached a mind, and what became of it."""
+
+    id: str
+    speaker: str
+    proposition: Proposition
+    at: str | float | None
+    taken: bool
+    held: bool
+    """The mind believes it at the time that was asked about."""
+    why: str
+    reason: Reason | None
+    """This and the rest are None where they would tell a confined reader whether it was a lie."""
+    kind: ClaimKind | None
+    origin: str | None
+
+    @property
+    def value(self) -> Value:
+        return self.proposition.object
+
+    def as_json(self) -> Json:
+        return cast(Json, to_builtins(self))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Claim by {self.speaker}: {self.proposition}, {'taken' if self.taken else 'refused'}>"
+        )

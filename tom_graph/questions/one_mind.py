@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from enum import Enum, auto
+from typing import cast
 
 from tom_graph.engine.scope import Scope, When
+from tom_graph.events.tell import Tell
 from tom_graph.formats.json_values import as_value
+from tom_graph.language.phrases import phrasebook
 from tom_graph.minds.stance import Stance
-from tom_graph.questions.answers import Answer, Asking, Belief, Change, Difference
+from tom_graph.questions.answers import Answer, Asking, Belief, Change, Difference, HeardClaim
+from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import Chain, clean_name
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
-from tom_graph.values.time import Instant, time_of
+from tom_graph.values.time import BEGINNING, Instant, time_of
 
 
 class Relation(Enum):
@@ -159,3 +163,38 @@ def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slo
     minds = reasoner.minds
     for subject in minds.subjects():
         yield from sorted({s for chain in chains for s in minds.slots(subject, instant, chain)})
+
+
+def claims(
+    scope: Scope, chain: Chain, subject: str, predicate: str | None, at: When | None
+) -> list[HeardClaim]:
+    reasoner, subject = scope.reasoner_of(chain), clean_name(subject, "subject")
+    now, minds, scenario = reasoner.instant(at), reasoner.minds, reasoner.scenario
+    weighings = [
+        weighing
+        for slot in minds.plain.slots(subject)
+        if chain and predicate in (None, slot[1])
+        for weighing in minds.timeline(chain, slot, now, BEGINNING).weighings.values()
+        if weighing.entry.instant <= now
+    ]
+    grounds, book, found = Grounds(reasoner), phrasebook(scenario), []
+    for weighing in sorted(weighings, key=lambda each: each.entry.instant):
+        entry, tell = weighing.entry, cast(Tell, weighing.entry.item)
+        word = (
+            minds.plain.hearing.utterance(entry).word if scenario.clearance.sees_reality else None
+        )
+        time = time_of(entry.instant, bool(scenario.dated))
+        heard = HeardClaim(
+            id=entry.id,
+            speaker=tell.speaker,
+            proposition=tell.claim,
+            at=time.plain() if time else None,
+            taken=weighing.reason.takes,
+            held=bool(reasoner.answerer.bearing_out(chain, tell.claim, now)),
+            why=book.sentence(grounds.why_weighed(chain, weighing)),
+            reason=grounds.reason(weighing),
+            kind=word.kind if word else None,
+            origin=word.origin if word else None,
+        )
+        found.append(heard)
+    return found

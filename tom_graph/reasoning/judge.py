@@ -35,6 +35,8 @@ class Conviction(Struct, gc=False):
     evidence: tuple[Evidence, ...]
     assigned_uncertain: bool = False
     estimation_confidence: float = 1.0
+    has_faded: bool = False
+    """This, and with it `assigned_uncertain`, is set when the stance is assessed."""
 
 
 class Assessment(Struct, gc=False):
@@ -119,6 +121,8 @@ class Judge:
         for evidence in conviction.evidence:
             is_older = spoiler is not None and evidence.instant < spoiler.start
             justifications.add((_side(evidence.strength, policy.min_strength), is_older))
+        if policy.memory and self._minds.sight.has_faded(chain, stance, instant):
+            conviction.assigned_uncertain = conviction.has_faded = True
         manner = Manner(
             conviction.assigned_uncertain,
             conviction.aware,

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from tom_graph.events.tell import Tell
-from tom_graph.journal.entries import Entry
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
 from tom_graph.values.items import Names
@@ -28,15 +27,15 @@ class Lie(Struct, frozen=True):
     still_deceived: Names
 
 
-def is_lie(minds: Minds, entry: Entry, tell: Tell) -> bool:
-    return not tell.sincere or bool(minds.hearing.own_stances(entry, tell)[2])
-
-
 def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Instant, Lie]]:
     for matter in list(minds.scenario.subject(subject).matters.values()):
         for scene in matter.heard.scenes() if matter.heard else ():
             tell = scene.event
-            if isinstance(tell, Tell) and scene.instant <= now and is_lie(minds, scene.entry, tell):
+            if (
+                isinstance(tell, Tell)
+                and scene.instant <= now
+                and minds.hearing.utterance(scene.entry).is_lie
+            ):
                 yield scene.instant, _lie(minds, scene, tell, now)
 
 
@@ -48,7 +47,7 @@ def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
 
     hearers = sorted(scene.present(minds.scenario.presence).union(tell.secretly) - {tell.speaker})
     deceived = tuple(hearer for hearer in hearers if holds_it(hearer, scene.instant))
-    opposing = minds.hearing.own_stances(scene.entry, tell)[2]
+    opposing = minds.hearing.utterance(scene.entry).opposing
     return Lie(
         scene.entry.id,
         minds.scenario.key,

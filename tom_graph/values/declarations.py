@@ -11,6 +11,7 @@ from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     Value,
 )
+from tom_graph.values.time import require_span_of_memory
 
 SOURCE_LANGUAGE = "en"
 _RAISES_CONFLICTS = re.compile(r"(?i:construct)(?:\s|#.*+)*+\{[^}]*?[:#][cC]onflict")
@@ -62,7 +63,13 @@ class Trust(Declaration, frozen=True, tag="trust"):
 
 class Predicate(Declaration, frozen=True, tag="predicate"):
     name: str
-    values: Literal["one", "many"]
+    values: Literal["one", "many"] | None = None
+    changes: bool | None = None
+    """True for a matter that changes all the time, false for one that never does."""
+
+    def __post_init__(self) -> None:
+        if self.values is None and self.changes is None:
+            raise InputError("is required", field="values", fix="Give `values`, or `changes`.")
 
 
 class Exclusive(Declaration, frozen=True, tag="exclusive"):
@@ -80,6 +87,10 @@ class PolicyChange(Declaration, frozen=True, tag="policy"):
     trust_by_authority: dict[str, Fraction] | None = None
     trust_by_role: dict[str, Fraction] | None = None
     trust_by_relation: dict[str, Fraction] | None = None
+    memory: Value | None = None
+
+    def __post_init__(self) -> None:
+        require_span_of_memory(self.memory)
 
 
 class Label(Declaration, frozen=True, tag="label"):

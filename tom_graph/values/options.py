@@ -1,7 +1,7 @@
 """The keyword options that several of a world's methods share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal, TypedDict
 
 from tom_graph.values.items import Testimony
@@ -24,6 +24,7 @@ class PolicyOptions(TypedDict, total=False):
     trust_by_authority: dict[str, float]
     trust_by_role: dict[str, float]
     trust_by_relation: dict[str, float]
+    memory: float | str | timedelta
 
 
 class ItemOptions(TypedDict, total=False):

@@ -3,6 +3,8 @@
 from msgspec import Struct
 
 from tom_graph.values.items import Fraction, Names, Testimony
+from tom_graph.values.terms import Value
+from tom_graph.values.time import require_span_of_memory
 
 DISTRUST_BELOW = 0.5
 
@@ -21,6 +23,11 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The trust in a speaker whose `SocialContext` gives this authority, role or relation."""
     trust_by_role: dict[str, Fraction] = {}
     trust_by_relation: dict[str, Fraction] = {}
+    memory: Value | None = None
+    """A belief that nothing renews is `uncertain` after so many ticks, or so long a duration."""
+
+    def __post_init__(self) -> None:
+        require_span_of_memory(self.memory)
 
 
 class Reader(Struct, frozen=True, kw_only=True):

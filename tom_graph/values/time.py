@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from math import inf
 from typing import Any, cast
 
 from msgspec import Struct
@@ -253,3 +254,19 @@ def clock_time(instant: Instant, dated: bool | None) -> Time | None:
     if dated is None:
         return Time(max(0, instant[1] - UNDATED_TICK + 1), False)
     return time_of(instant, dated)
+
+
+def require_span_of_memory(span: object) -> None:
+    is_number = isinstance(span, int | float) and not isinstance(span, bool) and span > 0
+    if not (span is None or is_number or (isinstance(span, str) and duration_in(span))):
+        fix = "Give a number of ticks, or an ISO 8601 duration such as P7D."
+        raise InputError("is no length of time", field="memory", value=span, fix=fix)
+
+
+def has_lasted(span: str | float, since: Instant, now: Instant, dated: bool | None) -> bool:
+    """A number counts the clock's units, which for dates are seconds, or else the story's steps."""
+    if isinstance(span, str):
+        return bool(dated) and since[0] != DAWN and now[0] >= (expiry(span, since[0]) or inf)
+    if dated is None:
+        return now[1] - since[1] >= span
+    return now[0] - (since[0] if since[0] != DAWN else now[0] if dated else 0) >= span

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import partial
 
-from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
-from tom_graph.minds.hearing import Hearing
+from tom_graph.minds.hearing import Hearing, Utterance
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Stance, by_start
@@ -38,7 +37,7 @@ class Joined(Timeline):
         self._own = own
         self._amendments = amendments
         self._past_clash = past_clash
-        self.stances = own.stances
+        self.stances, self.weighings, self.losses = own.stances, own.weighings, own.losses
         if amendments.added or amendments.changed:
             self.stances = sorted([*self._amended(own.stances), *amendments.added], key=by_start)
 
@@ -324,11 +323,11 @@ class _InferringHearing(Hearing):
         super().__init__(minds, plain.sight)
         self._plain = plain
 
-    def own_stances(self, entry: Entry, tell: Tell) -> tuple[Chain, list[Stance], list[Stance]]:
+    def utterance(self, entry: Entry) -> Utterance:
         """Passing on what was seen or heard needs no inference, however long the rumour."""
-        found = self._plain.hearing.own_stances(entry, tell)
-        is_passed_on = any(stance.grounds[0].basis is not Basis.SPOKEN for stance in found[1])
-        return found if is_passed_on else super().own_stances(entry, tell)
+        found = self._plain.hearing.utterance(entry)
+        is_passed_on = any(each.grounds[0].basis is not Basis.SPOKEN for each in found.agreeing)
+        return found if is_passed_on else super().utterance(entry)
 
 
 class _InferringJudge(Judge):

@@ -1,10 +1,12 @@
 """The proof of an answer: its grounds, what it is at odds with, and the rule that fired."""
 
 from bisect import bisect_right
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, believing, framed
 from tom_graph.minds.stance import Basis, Ground, Stance, by_start
 from tom_graph.reasoning.judge import Assessment, Conviction, own_conviction, ruling_on_nothing
@@ -83,7 +85,18 @@ class Explainer:
         if decisive:
             steps += self._opposition(question, decisive, stances)
         status = decisive.assessment.status if decisive else Status.UNKNOWN
-        if chain and (status is not Status.KNOWN or not holds):
+        if decisive and decisive.conviction.has_faded:
+            text = Text("nothing has renewed it for a long time")
+            steps.append(ProofStep(StepKind.REMARK, text, chain))
+        if chain and status is Status.KNOWN and holds:
+            steps += self.misses.of_claims(chain, slot, since, instant, unheard=False)
+        elif chain:
+            lost = self.misses.of_losses(chain, slot, since, instant)
+            steps += lost
+            if lost:
+                since = cast(
+                    Entry, self._reasoner.scenario.entries.find(lost[0].item or "")
+                ).instant
             if self._sees_reality and (status is Status.UNKNOWN or not holds):
                 steps += self._unnoticed(chain, REALITY, slot, since, instant)
             elif not self._sees_reality and len(chain) > 1:

@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from tom_graph.events.event import Event, Miss
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
-from tom_graph.language.phrases import Phrases, sentence
-from tom_graph.minds.stance import Basis, Ground, Inference, Stance
+from tom_graph.language.phrases import Phrases, framed, sentence
+from tom_graph.language.reasons import outcome_of_claim
+from tom_graph.minds.stance import Basis, Ground, Inference, Stance, Weighing
 from tom_graph.minds.timeline import innermost
+from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
@@ -20,6 +22,13 @@ from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import Instant, just_before
 
 _MOST_GROUNDS = 4
+_PLAIN_TO_THE_HEARER = (
+    Reason.UNOPPOSED,
+    Reason.SPEAKERS_OWN,
+    Reason.DISTRUSTED,
+    Reason.PAIRWISE,
+    Reason.SAW_BETTER,
+)
 _MOST_PREMISES = 50
 
 
@@ -32,6 +41,7 @@ class StepKind(StrEnum):
     SPOKEN = "spoken"
     INFERRED = "inferred"
     LIE = "lie"
+    WEIGHED = "weighed"
     MISSED = "missed"
     REMARK = "remark"
 
@@ -52,6 +62,8 @@ class ProofStep(Struct, frozen=True):
     """The row of the status table that fitted."""
     shared: tuple["ProofStep", ...] = ()
     """For testimony: the mouths before those of `because`, which stand elsewhere in the proof."""
+    reason: Reason | None = None
+    """Why a claim was taken or refused."""
 
     def walk(self) -> Iterator["ProofStep"]:
         """Reasons before what they lead to."""
@@ -110,7 +122,41 @@ class Grounds:
         if chain and len(stance.grounds) > 1:
             chosen |= {g.entry.id: g for g in self._strongest(chain, stance, instant)}
         grounds = sorted(chosen.values(), key=lambda ground: (ground.start, ground.entry.seq))
-        return [step for ground in grounds for step in self.of_ground(chain, ground)]
+        steps = [step for ground in grounds for step in self.of_ground(chain, ground)]
+        first = stance.grounds[0]
+        if first.basis is Basis.TOLD and any(step.item == first.entry.id for step in steps):
+            timeline = self._minds.timeline(chain, stance.proposition.slot, instant, first.start)
+            if (weighing := timeline.weighings.get(first.entry.seq)) and weighing.against:
+                self.use(weighing.against.lead(just_before(first.start)).entry)
+                text = self.why_weighed(chain, weighing)
+                steps.append(
+                    ProofStep(
+                        StepKind.WEIGHED, text, chain, first.entry.id, reason=self.reason(weighing)
+                    )
+                )
+        return steps
+
+    def reason(self, weighing: Weighing) -> Reason | None:
+        """Most reasons turn on where a claim came from, and so would tell a confined reader
+        whether it was a lie."""
+        is_plain = self._reasoner.judge.sees_reality or weighing.reason in _PLAIN_TO_THE_HEARER
+        return weighing.reason if is_plain else None
+
+    def why_weighed(self, chain: Chain, weighing: Weighing) -> Text:
+        """What became of a claim, and why."""
+        tell, held = weighing.entry.item, weighing.against
+        assert isinstance(tell, Tell)
+        listeners = chain[: len(chain) - len(tell.mind)]
+        belief = held and (held.proposition if held.belief else held.proposition.negation())
+        text = outcome_of_claim(
+            self.reason(weighing),
+            weighing.reason.takes,
+            Person(listeners[0 if weighing.reason is Reason.DISTRUSTED else -1]),
+            Person(tell.speaker),
+            self.phrases.held(tell.mind, belief or tell.proposition),
+        )
+        is_own = weighing.reason in (Reason.DISTRUSTED, Reason.PAIRWISE)
+        return text if is_own else framed(listeners[:-1], text)
 
     def of_ground(self, chain: Chain, ground: Ground) -> list[ProofStep]:
         """Nothing, if the proof has it already."""
@@ -188,9 +234,10 @@ class Grounds:
         while ground.basis is Basis.TOLD and isinstance(tell := ground.entry.item, Tell):
             entry, before = ground.entry, just_before(ground.start)
             self.use_trust(chain[0], tell.speaker, ground.start)
-            chain, agreeing, opposing = self._minds.hearing.own_stances(entry, tell)
-            if opposing or not tell.sincere:
-                steps.append(self._lie(chain, entry, tell, opposing[:1]))
+            utterance = self._minds.hearing.utterance(entry)
+            chain, agreeing = utterance.chain, utterance.agreeing
+            if utterance.is_lie:
+                steps.append(self._lie(chain, entry, tell, utterance.opposing[:1]))
                 break
             if not agreeing:
                 who, claim = Person(tell.speaker), self.phrases.held(tell.mind, tell.proposition)

@@ -2,19 +2,21 @@
 
 from bisect import bisect_left
 from operator import attrgetter
+from typing import cast
 
 from tom_graph.events.event import Event, Miss
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.presence import Scene, scenes_of
 from tom_graph.minds.stance import Basis, Ground
+from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.proofs.grounds import Grounds, ProofStep, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.declarations import Trust
 from tom_graph.values.names import Chain
-from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Slot, value_text
+from tom_graph.values.terms import Slot
 from tom_graph.values.text import Person, Text
-from tom_graph.values.time import Instant, just_before
+from tom_graph.values.time import Instant
 
 _CLAIMS_SEARCHED = 50
 _seq = attrgetter("seq")
@@ -84,7 +86,7 @@ class Misses:
             absent = next(a for a in listeners[1:] if not perceived[0].has(a, presence))
             found = self._noticed_absence(first, Person(absent), perceived[:1], event)
         elif isinstance(item, Tell) and listeners != (item.speaker,):
-            found = self._refusal(chain, entry, item, event)
+            return self._refusal(chain, entry, item, event)
         else:
             found = None
         if found is None:
@@ -130,37 +132,44 @@ class Misses:
             )
         return None
 
-    def _refusal(
-        self, chain: Chain, entry: Entry, tell: Tell, event: Text
-    ) -> tuple[Miss, Text] | None:
+    def of_losses(
+        self, chain: Chain, slot: Slot, after: Instant, until: Instant
+    ) -> list[ProofStep]:
+        """The last time in a period that a mind forgot the matter, or dropped a liar's word."""
+        losses = self._reasoner.minds.timeline(chain, slot, until).losses
+        for cause, stance in reversed(losses):
+            if after < stance.end <= until:
+                item, phrases, who = cause.item, self._grounds.phrases, Person(chain[0])
+                self._grounds.use(cause)
+                because = tuple(self._grounds.of_ground(chain, stance.grounds[0]))
+                if isinstance(item, Trust):
+                    how, text = (
+                        Miss.DISTRUSTED,
+                        Text(
+                            "{who} then came to distrust {speaker}",
+                            who=who,
+                            speaker=Person(item.speaker),
+                        ),
+                    )
+                else:
+                    how, text = Miss.FORGOTTEN, cast(Event, item).words(phrases)
+                return [ProofStep(StepKind.MISSED, text, chain, cause.id, because, how)]
+        return []
+
+    def _refusal(self, chain: Chain, entry: Entry, tell: Tell, event: Text) -> ProofStep | None:
         """A claim that was heard, and did not take hold."""
-        scenario, minds, speaker = self._scenario, self._reasoner.minds, Person(tell.speaker)
-        listeners = chain[: len(chain) - len(tell.mind)]
-        if listeners[1:] in ((), (tell.speaker,)):
-            if scenario.trust(chain[0], tell.speaker, entry.instant) < DISTRUST_BELOW:
-                self._grounds.use_trust(chain[0], tell.speaker, entry.instant)
-                return Miss.DISTRUSTED, Text(
-                    "{event}, but {who} did not trust {speaker}",
-                    event=event,
-                    who=Person(chain[0]),
-                    speaker=speaker,
-                )
-        elif scenario.declarations.policy.testimony == "pairwise" and (
-            len(listeners) > 2 or listeners[0] != tell.speaker
-        ):
-            text = Text("{event}, but pairwise testimony does not reach this mind", event=event)
-            return Miss.PAIRWISE, text
-        if tell.predicate != LOCATED_IN:
+        timeline = self._reasoner.minds.timeline(chain, tell.proposition.slot, entry.instant)
+        weighing = timeline.weighings.get(entry.seq)
+        if weighing is None or weighing.reason.takes:
             return None
-        timeline = minds.timeline(
-            chain, tell.proposition.slot, entry.instant, just_before(entry.instant)
+        grounds = self._grounds
+        grounds.use(entry)
+        if weighing.reason in (Reason.DISTRUSTED, Reason.LESS_TRUSTED):
+            grounds.use_trust(chain[0], tell.speaker, entry.instant)
+        text = Text(
+            "{event}, but {outcome}", event=event, outcome=grounds.why_weighed(chain, weighing)
         )
-        value = value_text(tell.object)
-        if timeline.denying(value, not tell.negated, entry.instant) or any(
-            minds.inside(chain, held.value, value, entry.instant)
-            for held in timeline.values(entry.instant)
-            if not tell.negated
-        ):
-            return None
-        text = Text("{event}, but {who} could see otherwise", event=event, who=Person(chain[0]))
-        return Miss.SAW_BETTER, text
+        how = next((each for each in Miss if each.value == weighing.reason.value), Miss.OUTWEIGHED)
+        return ProofStep(
+            StepKind.MISSED, text, chain, entry.id, (), how, reason=grounds.reason(weighing)
+        )
