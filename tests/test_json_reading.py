@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tom_graph.formats.items import item_json, read_item
 from tom_graph.formats.json_files import read_json
-from tom_graph.formats.mpai.validation import json_faults
+from tom_graph.formats.validation import json_faults
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_ITEM_BYTES
 from tom_graph.values.time import Time, expiry, parse_span, parse_time

@@ -14,7 +14,7 @@ import pytest
 from tests.oversized import CASES, XML, nested, record, room
 from tom_graph import InputError, World
 from tom_graph.engine.scope import MAX_MINDS_LISTED
-from tom_graph.language.stories.names import MAX_NAME_WORDS
+from tom_graph.language.stories.words import MAX_NAME_WORDS
 from tom_graph.reasoning.common_belief import MOST_CLASSES
 from tom_graph.reasoning.sparql.mentions import MAX_MINDS_NAMED
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS

@@ -10,8 +10,8 @@ import rdflib
 
 from tests.random_records import HOSTILE
 from tom_graph import InputError, World
+from tom_graph.formats.files import SYNTAXES
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.formats.rdf.syntaxes import SYNTAXES
 
 STORY = "Zoë and 李雷 entered the café.\nZoë put the ключ in the box.\nZoë left.\n"
 STORY += "李雷 moved the ключ to the bag.\n"

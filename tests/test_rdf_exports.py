@@ -14,7 +14,7 @@ from tests.command import run
 from tests.random_records import HOSTILE
 from tom_graph import InputError, LeftOutWarning, World
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.formats.rdf.checking import rdf_faults
+from tom_graph.formats.validation import rdf_faults
 from tom_graph.values.resources import ONTOLOGY, SHAPES
 
 FORMATS = {"turtle": "turtle", "trig": "trig", "nquads": "nquads", "jsonld": "json-ld"}

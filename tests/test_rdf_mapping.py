@@ -12,17 +12,17 @@ from pyoxigraph import NamedNode
 from rdflib.namespace import RDF, RDFS, SKOS
 
 from tests.random_records import HOSTILE, changed_once, valid_record
+from tom_graph.formats.files import SYNTAXES, TURTLE
 from tom_graph.formats.iris import TOM, Iris, chain_in
 from tom_graph.formats.mpai.schemas import gate
-from tom_graph.formats.rdf.checking import rdf_faults, through_rdf
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.reading import read_rdf
 from tom_graph.formats.rdf.shacl import shape_violations
 from tom_graph.formats.rdf.shapes import shapes_text
-from tom_graph.formats.rdf.syntaxes import SYNTAXES, TURTLE
 from tom_graph.formats.rdf.terms import prefixes
 from tom_graph.formats.rdf.writing import rdf_text
+from tom_graph.formats.validation import rdf_faults, through_rdf
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import scenario_key
 from tom_graph.values.resources import ONTOLOGY, SHAPES

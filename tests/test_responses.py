@@ -10,11 +10,10 @@ from jsonschema import Draft202012Validator
 from tests.command import run
 from tom_graph import AccessError, InputError, UnknownNameError, World
 from tom_graph.formats.iris import Iris
-from tom_graph.formats.rdf.checking import shacl_faults
 from tom_graph.formats.rdf.layouts import ur_input_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.shapes import ur_input_shapes_text
-from tom_graph.formats.validation import file_faults
+from tom_graph.formats.validation import file_faults, shacl_faults
 from tom_graph.values.resources import ONTOLOGY, SHAPES
 
 WHERE = "Where is the marble?"

@@ -18,7 +18,7 @@ from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, st
 from tom_graph.findings import Breach, Conflict, Derivation
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
-from tom_graph.formats.mpai.ur_input import FRAGMENT
+from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.governance import audit, retention
 from tom_graph.governance.audit import AuditTrail
 from tom_graph.governance.erasure import Erasure

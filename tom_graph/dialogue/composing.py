@@ -2,7 +2,7 @@
 
 from tom_graph.dialogue.discretion import Discretion, Reading
 from tom_graph.events.set import Set
-from tom_graph.formats.mpai.ur_input import Assertion, Mention, Response
+from tom_graph.formats.mpai_types.ur_input import Assertion, Mention, Response
 from tom_graph.language.phrases import Phrases, sentence
 from tom_graph.values.aims import HAS
 from tom_graph.values.names import chain_of

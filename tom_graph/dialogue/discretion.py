@@ -11,7 +11,7 @@ from msgspec import Struct
 from tom_graph.engine.view import View
 from tom_graph.events.event import Event
 from tom_graph.events.tell import Tell
-from tom_graph.formats.mpai.ur_input import Request
+from tom_graph.formats.mpai_types.ur_input import Request
 from tom_graph.journal import filing
 from tom_graph.minds.clearance import Screen, is_confidence
 from tom_graph.minds.stance import Ground

@@ -12,12 +12,7 @@ from tom_graph.dialogue.inquiry import Vocabulary
 from tom_graph.engine.scope import Scope
 from tom_graph.engine.view import View
 from tom_graph.formats.json_values import as_id, as_text
-from tom_graph.formats.mpai.ur_input import (
-    Request,
-    read_da_input,
-    request_in,
-    write_ur_input,
-)
+from tom_graph.formats.mpai_types.ur_input import Request, read_da_input, request_in, write_ur_input
 from tom_graph.journal.selection import Selection
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import phrasebook

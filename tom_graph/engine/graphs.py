@@ -14,8 +14,7 @@ from tom_graph.engine.view import View
 from tom_graph.formats.files import text_in
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf import plain
-from tom_graph.formats.rdf.parsing import parse_quads
-from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
+from tom_graph.formats.rdf.parsing import is_rdflib_graph, parse_quads
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain, chain_of
 from tom_graph.values.terms import Proposition

@@ -13,8 +13,8 @@ from tom_graph.engine.scope import Scope
 from tom_graph.formats.files import file_kind, text_in
 from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
-from tom_graph.formats.mpai.ur_input import told_items
-from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph
+from tom_graph.formats.mpai_types.ur_input import told_items
+from tom_graph.formats.rdf.parsing import is_rdflib_graph
 from tom_graph.journal.database import is_store
 from tom_graph.minds.axioms import Axioms
 from tom_graph.minds.stage import ScenarioStage

@@ -10,8 +10,7 @@ from tom_graph.engine.grants import vet, vet_kind
 from tom_graph.engine.graphs import GraphReader
 from tom_graph.engine.loading import CurrentStage, Raw, Source, checked, raw_items
 from tom_graph.engine.scope import Scope
-from tom_graph.formats.items import read_item
-from tom_graph.formats.mpai.headers import not_an_item, type_of
+from tom_graph.formats.items import not_an_item, read_item, type_of
 from tom_graph.minds.clearance import Clearance
 from tom_graph.values.errors import ImpossibleEventError, InputError
 from tom_graph.values.items import Retract

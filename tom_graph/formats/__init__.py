@@ -1,1 +1,1 @@
-"""Reading and writing JSON, MPAI records, RDF and stories."""
+"""Reading and writing JSON, MPAI's types and RDF."""

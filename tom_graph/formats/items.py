@@ -1,4 +1,4 @@
-"""Any item to and from JSON: records, events, declarations, retractions and reviews."""
+"""Any item to and from JSON, and telling items from MPAI's other data types."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -9,11 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.events.event import Event
-from tom_graph.formats.json_values import as_choice, json_bytes, misspelt, too_large
+from tom_graph.formats.json_values import (
+    as_choice,
+    json_bytes,
+    misspelt,
+    read_struct,
+    struct_faults,
+    too_large,
+)
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
-from tom_graph.formats.mpai.headers import not_an_item, type_of
 from tom_graph.formats.mpai.reading import read_record, same_record
-from tom_graph.formats.struct_reader import read_struct, struct_faults
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
@@ -30,6 +35,7 @@ def _kinds(base: type) -> dict[str, type[AnyItem]]:
 
 # The key that leads an item, and the kinds that its value may name.
 _KINDS = {"event": _kinds(Event) | _kinds(Retract), "declare": _kinds(Declaration)}
+
 # An act leads with its own kind, whose value is the id that it acts on.
 _ACTS: dict[str, tuple[type[AnyItem], str]] = {
     "retract": (Retract, "target"),
@@ -37,6 +43,36 @@ _ACTS: dict[str, tuple[type[AnyItem], str]] = {
 }
 _LEADS = (*_KINDS, *_ACTS)
 _READ_APART = ("accepted", "scenario", "instance")
+
+UR_INPUT = "URInput"
+_DIRECTIVE = "AUCBKN"
+CONTEXT_TYPES = ("CognitiveState", "Emotion", "SocialAttitude", "SpatialAttitude")
+
+# A Desire has no schema, and so no header that could be relied on.
+_BY_KEY = {
+    "EntityStateID": "EntityState",
+    "BeliefData": "Belief",
+    "DesireID": "Desire",
+    "Objectives": "Goal",
+    "IntentID": "Intent",
+    "MotivationID": "Motivation",
+    "EnhancedResponse": UR_INPUT,
+    "AUCBKNID": _DIRECTIVE,
+}
+_BY_HEADER = {
+    "MMC-EST": "EntityState",
+    "MMC-EBL": "Belief",
+    "MMC-GOA": "Goal",
+    "MMC-EIT": "Intent",
+    "MMC-MOT": "Motivation",
+    "MMC-ECS": "CognitiveState",
+    "MMC-EEM": "Emotion",
+    "MMC-ESA": "SocialAttitude",
+    "OSD-OSA": "SpatialAttitude",
+    "MMC-INT": "Intention",
+    "PGM-URI": UR_INPUT,
+    "PGM-UCK": _DIRECTIVE,
+}
 
 
 def read_item(raw: object, given: bytes | None = None) -> Incoming:
@@ -77,6 +113,30 @@ def lead_of(raw: Json) -> str | None:
         fix = "A record has EntityID and Proposition; any other item has 'event' or 'declare'."
         raise InputError("is no record, event or declaration", value=raw, fix=fix)
     return None
+
+
+def type_of(raw: Json) -> str | None:
+    """The name of an object's MPAI type; `None` for a Knowledge record or any other item."""
+    header = raw.get("Header")
+    if isinstance(header, str) and (name := _BY_HEADER.get(header[:7].replace("\u2011", "-"))):
+        return name
+    if _BY_KEY.keys().isdisjoint(raw):
+        return None
+    return next(name for key, name in _BY_KEY.items() if key in raw)
+
+
+def not_an_item(name: str) -> InputError:
+    """Says how an object of another MPAI type is added."""
+    if name == "Intention":
+        fix = "What an agent intends is an Intent (MMC-EIT)."
+        return InputError("is an MPAI Intention, which is the analysis of a question", fix=fix)
+    if name == UR_INPUT:
+        return InputError("is required of a UR Input", field="EnhancedResponse", fix="Add it.")
+    if name == _DIRECTIVE:
+        fix = "Use `world.add_mpai(it, directive=True)`, or `tom-graph add-mpai --directive`."
+        return InputError("is a PGM request, whose Goal is a directive", fix=fix)
+    fix = 'Use `world.add_mpai(it, holder="sally")`, or `tom-graph add-mpai --holder sally`.'
+    return InputError(f"is an MPAI {name}, which names no holder", fix=fix)
 
 
 def item_faults(lead: str, raw: Json) -> Iterator[InputError]:

@@ -1,21 +1,26 @@
-"""JSON values as people type them and as Python callers pass them."""
+"""JSON as people type it and as Python callers pass it: single values, and whole structs.
+
+A struct's reader is put together from its type annotations, so a new field needs no code here.
+"""
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import date
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from numbers import Integral, Number
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
+from msgspec import inspect as types
 
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_BYTES, MAX_NESTING
-from tom_graph.values.names import clean_name
+from tom_graph.values.names import chain_of, clean_name
 from tom_graph.values.terms import Value
-from tom_graph.values.time import Time
+from tom_graph.values.time import Time, parse_time
 
 PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
 """MPAI's own predicates. Any other is a domain predicate."""
@@ -23,6 +28,12 @@ PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 _SEPARATORS = re.compile(r"[\s_\u2010-\u2015-]")
 _LARGEST_INTEGER = (1 << 63) - 1
+
+Reader = Callable[[Any, str], Any]
+S = TypeVar("S", bound=Struct)
+
+# Any other text is a name.
+_PROSE = frozenset({"consent", "description", "note", "query", "reason", "retention", "text"})
 
 
 def too_large() -> LimitError:
@@ -169,3 +180,123 @@ def missing_key(key: str, parent: str = "") -> InputError:
 @lru_cache(maxsize=1024)
 def _folded(word: str) -> str:
     return _SEPARATORS.sub("", word).casefold()
+
+
+def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **read: Any) -> S:
+    """The struct that a dict spells. `read` holds the fields that the caller has read itself."""
+    readers, required = _plan(struct)
+    for key, value in raw.items():
+        if (reader := readers.get(key)) is None:
+            raise unknown_key(key, readers, parent)
+        if value is not None:
+            read[key] = reader(value, f"{parent}.{key}" if parent else key)
+    for key in required:
+        if key not in read:
+            raise missing_key(key, parent)
+    return struct(**read)
+
+
+def struct_faults(struct: type[Struct], raw: Mapping[str, Any]) -> Iterator[InputError]:
+    """Every fault of a dict, and every number, boolean or choice that reading would respell."""
+    readers, required = _plan(struct)
+    yield from (missing_key(key) for key in required if raw.get(key) is None)
+    for key, value in raw.items():
+        if key not in readers:
+            yield unknown_key(key, readers)
+        elif value is not None:
+            try:
+                read = readers[key](value, key)
+            except InputError as fault:
+                yield fault
+                continue
+            if isinstance(read, str | int | float) and read != value:
+                yield misspelt(key, value, read)
+
+
+def _as_predicate(value: object, field: str) -> str:
+    name = clean_name(value, field)
+    return spelt_like(name, PREDICATE_CLASSES) or name
+
+
+_BY_NAME: dict[str, Reader] = {
+    "id": as_id,
+    "target": as_id,
+    "predicate": _as_predicate,
+    "mind": lambda value, field: chain_of(as_list(value), field),
+}
+
+
+@cache
+def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], tuple[str, ...]]:
+    described = types.type_info(struct)
+    assert isinstance(described, types.StructType)
+    readers = {f.name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in described.fields}
+    return readers, tuple(field.name for field in described.fields if field.required)
+
+
+def _reader(type_: types.Type, name: str) -> Reader:
+    match type_:
+        case types.StrType():
+            return as_text if name in _PROSE else clean_name
+        case types.BoolType():
+            return as_boolean
+        case types.FloatType() | types.IntType():
+            return _number_reader(type_)
+        case types.LiteralType(values=choices):
+            words = [str(choice) for choice in choices]
+            return lambda value, field: as_choice(value, words, field)
+        case types.EnumType(cls=enumeration):
+            words = [member.value for member in enumeration]
+            return lambda value, field: enumeration(as_choice(value, words, field))
+        case types.VarTupleType(item_type=element, min_length=least):
+            return _tuple_reader(_reader(element, name), least or 0)
+        case types.DictType(value_type=member):
+            return _dict_reader(_reader(member, name))
+        case types.StructType(cls=struct):
+            if struct is Time:
+                return parse_time
+            return lambda value, field: read_struct(struct, _as_dict(value, field), field)
+        case types.UnionType(types=members):
+            present = [member for member in members if not isinstance(member, types.NoneType)]
+            return _reader(present[0], name) if len(present) == 1 else as_value
+    return plain_json
+
+
+def _number_reader(type_: types.FloatType | types.IntType) -> Reader:
+    kind = float if isinstance(type_, types.FloatType) else int
+    least, most = type_.ge, type_.le
+
+    def read(value: object, field: str) -> float:
+        number = as_number(value, field)
+        if (least is not None and number < least) or (most is not None and number > most):
+            fix = f"Give a number from {least or 0:g}{'' if most is None else f' to {most:g}'}."
+            raise InputError("is out of range", field=field, value=value, fix=fix)
+        try:
+            return msgspec.convert(number, kind, strict=False)
+        except msgspec.ValidationError:
+            raise InputError("must be a whole number", field=field, value=value) from None
+
+    return read
+
+
+def _tuple_reader(element: Reader, least: int) -> Reader:
+    def read(value: object, field: str) -> tuple[Any, ...]:
+        elements = tuple([element(each, field) for each in as_list(value)])
+        if len(elements) < least:
+            raise InputError(f"must list at least {least}", field=field, value=value)
+        return elements
+
+    return read
+
+
+def _dict_reader(member: Reader) -> Reader:
+    return lambda value, field: {
+        clean_name(key, field): None if each is None else member(each, f"{field}.{key}")
+        for key, each in _as_dict(value, field).items()
+    }
+
+
+def _as_dict(value: object, field: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError("must be an object", field=field, value=value)
+    return value

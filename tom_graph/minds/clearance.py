@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from tom_graph.events.event import Event
-from tom_graph.formats.mpai.ur_input import FRAGMENT
+from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, served_until
 from tom_graph.journal.selection import Selection

@@ -13,7 +13,7 @@ from tom_graph.engine.engine import Engine
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
-from tom_graph.formats.mpai.given import write_given
+from tom_graph.formats.mpai.derivation import write_given
 from tom_graph.journal import filing
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
 from tom_graph.minds.clashes import BUILT_IN_SINGLE_VALUED

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from tom_graph.engine.engine import Engine
 from tom_graph.engine.scope import Scope, When
 from tom_graph.engine.view import View
+from tom_graph.formats.files import NQUADS, TRIG, Syntax, syntax_named, syntax_of
 from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.rdf.dataset import (
     Lifted,
@@ -30,9 +31,7 @@ from tom_graph.formats.rdf.dataset import (
     with_listing,
 )
 from tom_graph.formats.rdf.parsing import parse_quads
-from tom_graph.formats.rdf.rdflib_graphs import dataset_of
-from tom_graph.formats.rdf.syntaxes import NQUADS, TRIG, Syntax, syntax_named, syntax_of
-from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.formats.rdf.terms import dataset_of, prefixes
 from tom_graph.journal.database import is_store
 from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.reasoning.derivation import Extent

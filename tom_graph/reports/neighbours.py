@@ -6,13 +6,12 @@ from tom_graph.engine.engine import Receipt
 from tom_graph.engine.loading import CurrentStage, Raw, Source, raw_items
 from tom_graph.engine.scope import Scope, When
 from tom_graph.engine.writing import store
+from tom_graph.formats.items import UR_INPUT, type_of
 from tom_graph.formats.json_values import as_choice, as_list, plain_json
 from tom_graph.formats.mpai import write_record
-from tom_graph.formats.mpai.headers import UR_INPUT, type_of
-from tom_graph.formats.mpai.neighbours.directives import Binding
-from tom_graph.formats.mpai.neighbours.reading import Holder
-from tom_graph.formats.mpai.neighbours.writing import entity_state
-from tom_graph.formats.mpai.ur_input import told_items
+from tom_graph.formats.mpai_types.reading import Binding, Holder
+from tom_graph.formats.mpai_types.ur_input import told_items
+from tom_graph.formats.mpai_types.writing import entity_state
 from tom_graph.planning.attitudes import attitudes_of
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reports.deriving import derive_batch

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, overload
 
 from msgspec import Struct
 
-from tom_graph.formats.rdf.syntaxes import syntax_named
+from tom_graph.formats.files import syntax_named
 from tom_graph.formats.rdf.terms import (
     plain_value,
 )

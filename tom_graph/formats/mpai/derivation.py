@@ -7,12 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from tom_graph.events.event import Event, Staging
-from tom_graph.formats.mpai.table_form import without
-from tom_graph.formats.struct_reader import read_struct
-from tom_graph.journal.entries import Accepted
+from tom_graph.formats.json_values import read_struct
+from tom_graph.formats.mpai.table_form import canonical_record, without
+from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Item, Record
-from tom_graph.values.names import clean_name
+from tom_graph.values.names import clean_name, scenario_parts
 from tom_graph.values.terms import Json
 from tom_graph.values.time import time_at
 
@@ -80,3 +80,14 @@ def as_asserted(table: Json) -> Json:
         if own := [conflict for conflict in conflicts if checksum(conflict) not in derived]:
             record["Conflicts"] = own
     return record
+
+
+def write_given(entry: Entry, accepted: Accepted) -> Json:
+    """A record as it was asserted, in table form, stamped with its id, instant and scenario."""
+    record: Json = {"KnowledgeID": entry.id} | canonical_record(msgspec.json.decode(entry.given))
+    name, instance = scenario_parts(entry.item.scenario)
+    record |= {"MInstanceID": instance} if instance else {}
+    if name:
+        record["TemporalContext"] = record.get("TemporalContext", {}) | {"scenario": name}
+    asserted = {key: record[key] for key in ALWAYS_DERIVED if key in record}
+    return record | {DERIVATION: {"Accepted": accepted_json(accepted), "Asserted": asserted}}

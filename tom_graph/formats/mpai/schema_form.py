@@ -12,8 +12,14 @@ import msgspec
 
 from tom_graph.formats.iris import Iris, chain_in
 from tom_graph.formats.json_values import PREDICATE_CLASSES, as_list, plain_json, unknown_key
-from tom_graph.formats.mpai.respelling import class_of
-from tom_graph.formats.mpai.schemas import HEADER, Form, format_gate, schema_faults, schema_of
+from tom_graph.formats.mpai.schemas import (
+    HEADER,
+    Form,
+    class_of,
+    format_gate,
+    schema_faults,
+    schema_of,
+)
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import IS, Json, value_text

@@ -37,6 +37,19 @@ _TYPES = {
     "object": "an object",
 }
 
+_CATEGORY_OF = {"has": "Ownership", "can": "Capability", "performs": "Action"}
+_CLASS_OF = {category: word for word, category in _CATEGORY_OF.items()}
+
+
+def category_of(predicate_class: str) -> str:
+    """The category that a predicate has by default."""
+    return _CATEGORY_OF.get(predicate_class, "State")
+
+
+def class_of(category: str) -> str:
+    """The MPAI class that is nearest to a domain predicate of this category."""
+    return _CLASS_OF.get(category, "is")
+
 
 @cache
 def schema_of(form: SchemaName) -> Json:

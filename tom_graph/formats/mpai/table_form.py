@@ -1,19 +1,44 @@
-"""The canonical table form of a record, from either form or a mix of them."""
+"""The canonical table form of a record, from either form or a mix of them.
 
+What people type is respelt by a walk that follows the schema, so a new field needs no code. What
+the walk cannot mend it leaves for the schema to refuse.
+"""
+
+from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any
 
-from tom_graph.formats.json_values import PREDICATE_CLASSES, plain_json, spelt_like
-from tom_graph.formats.mpai.respelling import NESTED, respell_record
+from tom_graph.formats.json_values import (
+    PREDICATE_CLASSES,
+    as_boolean,
+    as_choice,
+    as_id,
+    as_list,
+    as_number,
+    field_in,
+    plain_json,
+    spelt_like,
+    unknown_key,
+)
 from tom_graph.formats.mpai.schema_form import from_schema_form
 from tom_graph.formats.mpai.schemas import (
     HEADER,
     IMPLIED,
+    category_of,
+    class_of,
     contradiction,
     gate,
     schema_faults,
     schema_of,
 )
+from tom_graph.values.errors import InputError
+from tom_graph.values.names import clean_name
 from tom_graph.values.terms import Json
+from tom_graph.values.time import OPEN_END, parse_span, plain_span
+
+_NESTED = "Proposition"
+"""The key under which the official schema lets a proposition repeat itself."""
+_IDS = ("KnowledgeID", "Versioning.supersedes")
 
 
 def canonical_record(raw: Json) -> Json:
@@ -29,7 +54,7 @@ def in_table_form(raw: Json) -> Json:
         raw = from_schema_form(raw)
     if _is_tidy(raw):
         return raw
-    table = {"Header": HEADER} | respell_record(plain_json(raw))
+    table = {"Header": HEADER} | _respelt_record(plain_json(raw))
     # MPAI's conditions are judged once the absent fields have been filled in.
     for fault in schema_faults(without(table, "EpistemicStatus"), "table"):
         raise fault
@@ -80,7 +105,7 @@ def _is_tidy_claim(claim: Json | str) -> bool:
         return False
     known = _claim_keys()
     return claim.keys() <= known or not any(
-        key == NESTED or spelt_like(key, known) for key in claim.keys() - known
+        key == _NESTED or spelt_like(key, known) for key in claim.keys() - known
     )
 
 
@@ -92,3 +117,126 @@ def _is_tidy_predicate(word: str) -> bool:
 @cache
 def _claim_keys() -> frozenset[str]:
     return frozenset(schema_of("table")["$defs"]["Proposition"]["properties"])
+
+
+def _respelt_record(record: Json) -> Json:
+    return _object(record, schema_of("table"), "")
+
+
+def _respelt(value: Any, schema: Json, field: str) -> Any:
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2]
+        schema = _definition(name)
+        if name in _BY_DEFINITION:
+            return _BY_DEFINITION[name](value, field)
+    if "enum" in schema:
+        return as_choice(value, schema["enum"], field)
+    if "anyOf" in schema:
+        return _alternative(value, schema["anyOf"], field)
+    match schema["type"]:
+        case "object" if "properties" in schema and isinstance(value, dict):
+            return _object(value, schema, field)
+        case "array":
+            return [
+                _respelt(element, schema["items"], field_in(field, index))
+                for index, element in enumerate(as_list(value))
+            ]
+        case "number" | "integer":
+            return as_number(value, field)
+        case "boolean":
+            return as_boolean(value, field)
+    return value
+
+
+def _definition(name: str) -> Json:
+    definition: Json = schema_of("table")["$defs"][name]
+    return definition
+
+
+def _object(value: Json, schema: Json, parent: str) -> Json:
+    properties = schema["properties"]
+    members = {}
+    for key, member in value.items():
+        if key == "Confidence" and "confidence" in properties and "confidence" not in value:
+            key = "confidence"
+        if key not in properties:
+            if "additionalProperties" in schema:
+                raise unknown_key(key, properties, parent)
+            members[key] = member
+        elif member is not None:
+            members[key] = _respelt(member, properties[key], field_in(parent, key))
+    return members
+
+
+def _alternative(value: object, alternatives: list[Json], field: str) -> Any:
+    """Only a list or an object has anything to respell; the schema judges the rest."""
+    kind = "array" if isinstance(value, list) else "object" if isinstance(value, dict) else None
+    for alternative in alternatives:
+        name = alternative.get("$ref", "").rpartition("/")[2]
+        if name == "Time" and isinstance(value, dict) and "SimpleTimeData" in value:
+            continue
+        if (_definition(name) if name else alternative)["type"] == kind:
+            return _respelt(value, alternative, field)
+    return value
+
+
+def _name(value: object, field: str) -> str:
+    return as_id(value, field) if field in _IDS else clean_name(value, field)
+
+
+def _when(value: Any, field: str) -> Any:
+    if isinstance(value, dict) and value and {key.lower() for key in value} <= {"start", "end"}:
+        ends = {key.lower(): end for key, end in value.items()}
+        value = [ends.get("start"), ends.get("end")]
+    if isinstance(value, list) and len(value) == 2:
+        value = "/".join(OPEN_END if end is None else str(_when(end, field)) for end in value)
+    span = parse_span(value, field)
+    if isinstance(value, dict):
+        whole = _alternative(value, _definition("When")["anyOf"], field)
+        # Half an MPAI time object, such as {"Data": ...}, has nothing else worth keeping.
+        return whole if "Header" in value else plain_span(span)
+    return value if gate("table", "When")(value) else plain_span(span)
+
+
+def _proposition(value: Json, field: str) -> Json:
+    flat = _proposition_fields(value, field)
+    nested = flat.pop(_NESTED, None)
+    stood_alone = "Subject" not in flat
+    if nested is not None:
+        if not isinstance(nested, dict):
+            raise InputError("must be an object", field=f"{field}.{_NESTED}", value=nested)
+        nested = _proposition_fields(nested, f"{field}.{_NESTED}")
+        for key, member in nested.items():
+            if flat.setdefault(key, member) != member:
+                problem = f"disagrees with {field}.{key}, which is {flat[key]!r}"
+                path = f"{field}.{_NESTED}.{key}"
+                raise InputError(problem, field=path, value=member, fix="Keep one of them.")
+        flat.pop(_NESTED, None)
+        if not stood_alone and gate("schema", "NestedProposition")(nested):
+            flat[_NESTED] = nested
+    if "Predicate" in flat:
+        flat.setdefault("PredicateClass", class_of(flat.get("PredicateCategory", "")))
+    flat.setdefault("PredicateCategory", category_of(flat.get("PredicateClass", "")))
+    flat.setdefault("Domain", "PhysicalWorld")
+    return flat
+
+
+def _proposition_fields(value: Json, field: str) -> Json:
+    schema = _definition("Proposition")
+    named: Json = {}
+    for key, member in value.items():
+        # A proposition is open to any key, so `negated` would otherwise pass unnoticed.
+        known = spelt_like(key, schema["properties"])
+        named[known if known and known not in value else key] = member
+    fields = _object(named, schema, field)
+    for key in ("PredicateClass", "Predicate"):
+        if key in fields:
+            fields[key] = spelt_like(fields[key], PREDICATE_CLASSES) or fields[key]
+    return fields
+
+
+_BY_DEFINITION: dict[str, Callable[[Any, str], Any]] = {
+    "Name": _name,
+    "When": _when,
+    "Proposition": _proposition,
+}

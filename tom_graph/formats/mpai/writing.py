@@ -13,9 +13,8 @@ from tom_graph.formats.mpai.derivation import (
     accepted_json,
     checksum,
 )
-from tom_graph.formats.mpai.respelling import category_of
 from tom_graph.formats.mpai.schema_form import form_of, to_schema_form
-from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form
+from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form, category_of
 from tom_graph.formats.mpai.table_form import canonical_record
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictStatus, Json, Status

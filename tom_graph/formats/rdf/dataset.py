@@ -6,14 +6,13 @@ from itertools import groupby
 from msgspec import Struct
 
 from tom_graph.findings import Conflict, Derivation, Fact, Finding
+from tom_graph.formats.files import NQUADS, Syntax
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
-from tom_graph.formats.rdf.lifting import Lifter
+from tom_graph.formats.rdf.lifting import Lifter, proof_statements
 from tom_graph.formats.rdf.naming import concept
-from tom_graph.formats.rdf.provenance import proof_statements
-from tom_graph.formats.rdf.syntaxes import NQUADS, Syntax
 from tom_graph.formats.rdf.terms import (
     PROV,
     RDF,

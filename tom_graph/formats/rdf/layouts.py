@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import get_args
+from unicodedata import normalize
+from urllib.parse import unquote
 
 import msgspec
 
 from tom_graph.events.event import Event
-from tom_graph.formats.iris import TOM
+from tom_graph.formats.iris import TOM, Iris, is_absolute
 from tom_graph.formats.mpai.schemas import schema_of
 from tom_graph.formats.rdf.naming import Role, class_name, concept, property_of, role_of
+from tom_graph.formats.rdf.terms import date_time_literal, literal, utc_text
 from tom_graph.journal.entries import Accepted, AnyItem
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.items import Item, Record, kind_of
@@ -24,6 +27,8 @@ POSITION = f"{TOM}position"
 EXTENSION = f"{TOM}extension"
 SPELLING = f"{TOM}spelling"
 SPELT_FIELD = f"{TOM}field"
+
+_ITEM = re.compile(r"(?:scenario/[^/]+/)?item/([^/]+)")
 
 
 @dataclass(slots=True, eq=False)
@@ -199,3 +204,46 @@ def _item_layout(compiler: _Compiler, kind: type[Item], schema: Json) -> Layout:
     layout = compiler.layout(name, {"properties": properties, "required": required})
     layout.implied = implied
     return layout
+
+
+def lifted(text: str, field: Field, iris: Iris, scenario: str) -> tuple[str, str]:
+    """The term in N-Quads, and the text that reading that term gives.
+
+    Text that its field does not admit stays a literal, where the shapes can see it.
+    """
+    role = field.role
+    if role is Role.CONCEPT:
+        if concept := field.concepts.get(text):
+            return f"<{concept}>", text
+    elif role is Role.TIME:
+        if instant := utc_text(text):
+            return date_time_literal(instant), instant
+    elif role is not Role.TEXT and text and field.admits(text):
+        if role is Role.NAME or role is Role.PREDICATE:
+            name = normalize("NFC", text)
+            return f"<{iris.name(name) if role is Role.NAME else iris.predicate(name)}>", name
+        if is_absolute(text) and lowered(text, field, iris) == text:
+            return f"<{text}>", text
+        if role is Role.REFERENCE:
+            return f"<{iris.item(scenario, text)}>", text
+    return literal(text), text
+
+
+def lowered(iri: str, field: Field, iris: Iris) -> str:
+    """The text that an IRI stands for in a field."""
+    match field.role:
+        case Role.NAME:
+            return iris.name_in(iri)
+        case Role.PREDICATE:
+            return iris.predicate_in(iri)
+        case Role.REFERENCE:
+            return id_in(iri, iris)
+        case Role.CONCEPT:
+            return next((word for word, concept in field.concepts.items() if concept == iri), iri)
+    return iri
+
+
+def id_in(iri: str, iris: Iris) -> str:
+    """The id in an item's IRI. Any other IRI is an id as it stands."""
+    found = iri.startswith(iris.base) and _ITEM.fullmatch(iri, len(iris.base))
+    return unquote(found[1]) if found else iri

@@ -5,6 +5,7 @@ order and respells times, so where the triples alone would give back something e
 `tom:Spelling` holds the value as it was written.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -16,16 +17,19 @@ from tom_graph.formats.rdf.layouts import (
     SPELT_FIELD,
     Field,
     Layout,
+    lifted,
 )
 from tom_graph.formats.rdf.naming import CHAINS
-from tom_graph.formats.rdf.strings import lifted
-from tom_graph.formats.rdf.terms import MISFIT, RDF, TYPE, json_literal, literal
+from tom_graph.formats.rdf.terms import MISFIT, PROV, RDF, TYPE, json_literal, literal
+from tom_graph.values.resources import STATUS_RULE
 from tom_graph.values.terms import Json
 
 _STRINGS_REMEMBERED = 1 << 12
 
 _Part = tuple[Layout, Json, str, list[str]]
 """An object still to be written: its layout, its fields, its IRI, and what else to say of it."""
+
+_OF_EVERY_PROOF = [f"<{TYPE}> <{TOM}Proof>", f"<{TOM}firedRule> {literal(STATUS_RULE)}"]
 
 
 class Lifter:
@@ -147,4 +151,14 @@ def _spelling(field: Field, value: Any) -> list[str]:
     for position, member in enumerate(value, 1):
         is_scalar = isinstance(member, str | int | float)
         statements.append(f"<{RDF}_{position}> {(literal if is_scalar else json_literal)(member)}")
+    return statements
+
+
+def proof_statements(record: str, explanation: Json, item_iri: Callable[[str], str]) -> list[str]:
+    """One of the engine's `Explanations` in PROV-O. A causal one cites the missed event last."""
+    used = [item_iri(id) for id in explanation["evidenceRef"]]
+    statements = [*_OF_EVERY_PROOF, f"<{PROV}generated> <{record}>"]
+    statements += [f"<{PROV}used> <{iri}>" for iri in used]
+    if explanation["method"] == "causal":
+        statements.append(f"<{TOM}missed> <{used[-1]}>")
     return statements

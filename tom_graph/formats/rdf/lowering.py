@@ -13,10 +13,10 @@ from tom_graph.formats.rdf.layouts import (
     SPELT_FIELD,
     Field,
     Layout,
+    lowered,
     record_layout,
 )
 from tom_graph.formats.rdf.naming import CHAINS, Role
-from tom_graph.formats.rdf.strings import lowered
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
     JSON,

@@ -1,20 +1,34 @@
-"""RDF in any syntax, or an rdflib graph, as quads. Nothing that it names is fetched."""
+"""RDF in any syntax, or an rdflib graph, as quads.
+
+Nothing that it names is fetched, and text that would exhaust the stack, the memory or the time of
+the parser is refused first.
+"""
 
 from __future__ import annotations
 
+import json
 import re
 import sys
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from xml.parsers import expat
 
-from tom_graph.formats.files import text_in
+from tom_graph.formats.files import JSONLD, RDFXML, Syntax, syntax_named, syntax_of, text_in
 from tom_graph.formats.iris import is_iri
-from tom_graph.formats.rdf.guards import check_text, grows_too_much, quoted_triples, room_for
-from tom_graph.formats.rdf.rdflib_graphs import is_rdflib_graph, quads_in
-from tom_graph.formats.rdf.syntaxes import JSONLD, Syntax, syntax_named, syntax_of
-from tom_graph.formats.rdf.terms import Literal, Quad, Term, is_blank
+from tom_graph.formats.json_files import distinct_members
+from tom_graph.formats.json_values import too_deep
+from tom_graph.formats.rdf.terms import RDF, STRING, Literal, Quad, Term, is_blank
 from tom_graph.values.errors import InputError, LimitError
+from tom_graph.values.limits import (
+    MAX_ITEM_BYTES,
+    MAX_NAME_LENGTH,
+    MAX_NESTING,
+    MAX_RDF_GROWTH,
+    MAX_XML_NESTING,
+)
+from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:
     import rdflib
@@ -24,11 +38,27 @@ RdfSource: TypeAlias = "Path | BinaryIO | rdflib.Graph"
 _LANGUAGE = re.compile(r"[A-Za-z]+(-[A-Za-z0-9]+)*")
 _TERMS_REMEMBERED = 1 << 14
 
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_NO_BRACKET = re.compile(rf'(?:{_STRING}|[^"\[\]{{}}]++)++', re.DOTALL)
+_TURTLE_TOKEN = re.compile(
+    "|".join(
+        [
+            "(<<)",
+            r"<[^<>\s]*+>|#[^\r\n]*+|\\.",
+            *(rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?" for q in "\"'"),
+            *(_STRING.replace('"', q) for q in "\"'"),
+        ]
+    ),
+    re.DOTALL,
+)
+_ENTITY = re.compile(r"""<!ENTITY\s*+%?\s*+([^\s<]++)\s++("[^"]*+"|'[^']*+')""")
+_ENTITY_REFERENCE = re.compile(r"&([^&;]++);")
+
 
 def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iterator[Quad]:
     """The quads of a source. Without `format`, the suffix of its path or of `name` decides."""
     if is_rdflib_graph(source):
-        return quads_in(source)
+        return _quads_in(source)
     path = source if isinstance(source, Path) else None
     syntax = syntax_named(format) if format else syntax_of(path or name)
     if syntax is None:
@@ -37,13 +67,39 @@ def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iter
     return _from_file(source, name, syntax)
 
 
+def is_rdflib_graph(source: object) -> bool:
+    """Whether this is an rdflib `Graph` or `Dataset`."""
+    return "rdflib" in sys.modules and isinstance(source, sys.modules["rdflib"].Graph)
+
+
+def _quads_in(graph: Any) -> Iterator[Quad]:
+    import rdflib
+    from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
+
+    def node(term: Any) -> str:
+        return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
+
+    def term(found: Any) -> Term:
+        if not isinstance(found, rdflib.Literal):
+            return node(found)
+        datatype = f"{RDF}langString" if found.language else str(found.datatype or STRING)
+        return Literal(str(found), datatype, found.language)
+
+    # A store's own listing: `Dataset.graphs` would add to the caller's dataset.
+    for each in list(graph.store.contexts()) if graph.context_aware else [graph]:
+        name = each.identifier
+        is_named = isinstance(name, rdflib.URIRef) and name != DATASET_DEFAULT_GRAPH_ID
+        for subject, predicate, value in each:
+            yield Quad(node(subject), node(predicate), term(value), str(name) if is_named else None)
+
+
 def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
     try:
         if isinstance(source, Path):
             text, base = text_in(source.read_bytes(), name), source.absolute().as_uri()
         else:
             text, base = text_in(source.read(), name), None
-        check_text(text, syntax)
+        _check_text(text, syntax)
         yield from _from_text(text, syntax, base)
     except InputError as error:
         raise error.at(name) from None
@@ -67,12 +123,12 @@ def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
     # A strict JSON-LD parser drops what has no valid IRI in silence, so that is checked here.
     is_lenient = syntax == JSONLD
     known: dict[Any, Any] = {}
-    room, get = room_for(text), known.get
+    room, get = _room_for(text), known.get
 
     def converted(term: Any) -> Any:
         nonlocal room
         if type(term) is ox.Triple:
-            raise quoted_triples()
+            raise _quoted_triples()
         if type(term) is ox.Literal:
             found: Term = Literal(term.value, sys.intern(term.datatype.value), term.language)
         elif type(term) is ox.BlankNode:
@@ -110,3 +166,94 @@ def _check_term(term: Term) -> None:
     if not (is_blank(term) or is_iri(term)):
         fix = "Define it in @context, or write it in full. Name a plain JSON file .json."
         raise InputError("has a key or an @id that is no IRI", value=term, fix=fix)
+
+
+def _quoted_triples() -> InputError:
+    return InputError("holds a quoted triple (RDF 1.2)", fix="Write a tom:Knowledge record.")
+
+
+def grows_too_much(through: str) -> LimitError:
+    return LimitError(f"grows to more than {MAX_RDF_GROWTH} times its size through {through}")
+
+
+def _room_for(text: str) -> int:
+    """How many characters a text may come to, with all that it abbreviates written out."""
+    return MAX_RDF_GROWTH * max(len(text), MAX_ITEM_BYTES)
+
+
+def _check_text(text: str, syntax: Syntax) -> None:
+    if syntax == JSONLD:
+        _check_json(text)
+    elif syntax == RDFXML:
+        _check_entities(text)
+        _check_elements(text)
+    elif "<<" in text and any(token[1] for token in _TURTLE_TOKEN.finditer(text)):
+        raise _quoted_triples()
+
+
+def _check_json(text: str) -> None:
+    depths = accumulate(1 if each in "[{" else -1 for each in _NO_BRACKET.sub("", text))
+    if max(depths, default=0) > MAX_NESTING:
+        raise too_deep()
+    try:
+        json.loads(text, object_pairs_hook=_checked_object, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise SyntaxError(error.msg, (None, error.lineno, error.colno, None)) from None
+
+
+def _checked_object(pairs: list[tuple[str, Any]]) -> Json:
+    members = distinct_members(pairs)
+    if contexts := members.get("@context"):
+        for context in contexts if isinstance(contexts, list) else [contexts]:
+            if isinstance(context, dict):
+                _check_terms(context)
+    return members
+
+
+def _check_terms(context: Json) -> None:
+    """Oxigraph recurses from each term to those that its definition uses."""
+    uses = {}
+    for term, definition in context.items():
+        values = definition.values() if isinstance(definition, dict) else [definition]
+        words = {word for word in (term, *values) if isinstance(word, str)}
+        words |= {word.partition(":")[0] for word in words}
+        uses[term] = {word for word in words if word != term and word in context}
+    reached = set(uses)
+    for _ in range(MAX_NESTING):
+        reached = {used for term in reached for used in uses[term]}
+    if reached:
+        raise LimitError(f"defines a term through itself, or more than {MAX_NESTING} others")
+
+
+def _check_entities(text: str) -> None:
+    sizes: dict[str, int] = {}
+
+    def expanded(part: str) -> int:
+        return len(part) + sum(sizes.get(name, 0) for name in _ENTITY_REFERENCE.findall(part))
+
+    for name, value in _ENTITY.findall(text):
+        sizes[name] = max(expanded(value), sizes.get(name, 0))
+        if sizes[name] > MAX_NAME_LENGTH:
+            raise LimitError(f"has an XML entity of more than {MAX_NAME_LENGTH} characters")
+    if sizes and expanded(text) > _room_for(text):
+        raise grows_too_much("XML entities")
+
+
+def _check_elements(text: str) -> None:
+    """Oxigraph's time grows with the square of the depth, and it takes a file that is cut short."""
+    depth = 0
+
+    def step(by: int) -> None:
+        nonlocal depth
+        depth += by
+        if depth > MAX_XML_NESTING:
+            raise too_deep(MAX_XML_NESTING)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = lambda *_: step(1)
+    parser.EndElementHandler = lambda _: step(-1)
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        place = None, error.lineno, error.offset, None
+        raise SyntaxError(expat.ErrorString(error.code), place) from None

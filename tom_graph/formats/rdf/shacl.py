@@ -12,7 +12,6 @@ from tom_graph.formats.json_values import json_bytes, too_large
 from tom_graph.formats.mpai.schemas import gate, values_gate
 from tom_graph.formats.rdf.layouts import SPELT_FIELD, Layout, record_layout
 from tom_graph.formats.rdf.lowering import Lowered, unknown_property
-from tom_graph.formats.rdf.rdflib_graphs import rdflib_term
 from tom_graph.formats.rdf.shapes import CONDITION, SH
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
@@ -23,6 +22,7 @@ from tom_graph.formats.rdf.terms import (
     compact,
     is_blank,
     plain_value,
+    rdflib_term,
     utc_text,
 )
 from tom_graph.values.errors import InputError

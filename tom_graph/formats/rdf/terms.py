@@ -1,14 +1,22 @@
-"""RDF terms: JSON values written as N-Quads text, and read back from literals."""
+"""RDF terms: JSON values as N-Quads text and back, and our terms as rdflib's.
+
+rdflib is slow to load, so it is imported only when it is used.
+"""
 
 import json
 import math
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import cache
 from json.encoder import encode_basestring as quoted
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tom_graph.formats.iris import TOM, Iris
 from tom_graph.values.terms import Value
+
+if TYPE_CHECKING:
+    import rdflib
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -134,3 +142,27 @@ def plain_value(text: str, datatype: str) -> Value:
     except ValueError:
         return text
     return _TRUTH.get(text, text) if datatype == f"{XSD}boolean" else text
+
+
+def dataset_of(quads: Iterable[Quad], prefixes: dict[str, str]) -> "rdflib.Dataset":
+    """rdflib's own N-Quads parser is slower, and warns of its own deprecations at each line."""
+    import rdflib
+    from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
+
+    dataset = rdflib.Dataset()
+    for prefix, namespace in prefixes.items():
+        dataset.bind(prefix, namespace)
+    term = cache(rdflib_term)
+    graph = cache(lambda name: dataset.graph(term(name) if name else DATASET_DEFAULT_GRAPH_ID))
+    for subject, predicate, value, name in quads:
+        graph(name).add((term(subject), term(predicate), term(value)))
+    return dataset
+
+
+def rdflib_term(term: Term) -> Any:
+    import rdflib
+
+    if not isinstance(term, Literal):
+        return rdflib.BNode(term[2:]) if is_blank(term) else rdflib.URIRef(term)
+    datatype = None if term.language or term.datatype == STRING else term.datatype
+    return rdflib.Literal(term.text, term.language, datatype)

@@ -9,7 +9,7 @@ from operator import itemgetter
 
 import msgspec
 
-from tom_graph.formats.rdf.syntaxes import JSONLD, NQUADS, NTRIPLES, RDFXML, Syntax
+from tom_graph.formats.files import JSONLD, NQUADS, NTRIPLES, RDFXML, Syntax
 from tom_graph.formats.rdf.terms import TYPE, XSD, compact, plain_value
 from tom_graph.values.errors import InputError
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
+from tom_graph.formats.files import syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
-from tom_graph.formats.rdf.syntaxes import syntax_of
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
 from tom_graph.interfaces.cli.reading import requested
 from tom_graph.interfaces.cli.terminal import progress

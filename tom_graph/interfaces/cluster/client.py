@@ -15,10 +15,10 @@ from msgspec import Struct
 
 from tom_graph import LeftOutWarning, World
 from tom_graph.engine.scope import When
+from tom_graph.formats.files import TRIG, syntax_named, syntax_of
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import export_lifting, only_scenario
-from tom_graph.formats.rdf.syntaxes import TRIG, syntax_named, syntax_of
 from tom_graph.interfaces.cluster import tasks
 from tom_graph.interfaces.cluster.blocks import Block, blocks_of
 from tom_graph.interfaces.cluster.shard import Run, fill, seal

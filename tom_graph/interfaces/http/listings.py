@@ -7,7 +7,7 @@ from typing import IO
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from tom_graph.formats.rdf.syntaxes import SYNTAXES, syntax_named
+from tom_graph.formats.files import SYNTAXES, syntax_named
 from tom_graph.interfaces.http.callers import Caller
 from tom_graph.interfaces.wire import requests, responses
 from tom_graph.sparql.querying import saved_queries as saved

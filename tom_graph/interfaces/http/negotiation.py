@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import mimeparse
 
-from tom_graph.formats.rdf.syntaxes import JSONLD, RDFXML, SYNTAXES, TURTLE
+from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.sparql.results import ROW_FORMATS
 
 ROW_TYPES = tuple(ROW_FORMATS.values())

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-from tom_graph.language.stories.aims import attitudes_in
-from tom_graph.language.stories.cast import HANDLING, Cast, Known
-from tom_graph.language.stories.claims import propositions_of, record_of, value_of
-from tom_graph.language.stories.clauses import Clause, clauses_of
+from tom_graph.language.stories.claims import attitudes_in, propositions_of, record_of, value_of
+from tom_graph.language.stories.clauses import Clause, clauses_of, resolved
 from tom_graph.language.stories.conventions import Conventions, conventions_named
-from tom_graph.language.stories.references import resolved
-from tom_graph.language.stories.stage import Items, Stage
+from tom_graph.language.stories.stage import HANDLING, Cast, Items, Known, Stage
 from tom_graph.values.errors import ImpossibleEventError, InputError
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition

@@ -11,15 +11,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tom_graph.language.stories.names import (
+from tom_graph.language.stories.words import (
     Found,
     Mention,
+    Words,
     agent_names,
     is_grammar_word,
     loose_names,
+    text_of,
     thing_names,
 )
-from tom_graph.language.stories.words import Words, text_of
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_SENTENCE_WORDS
 

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from tom_graph.formats.json_values import plain_json
-from tom_graph.formats.mpai.neighbours.fields import digest, fields_of, present, record_of
 from tom_graph.formats.mpai.schemas import schema_faults
+from tom_graph.formats.mpai_types.fields import digest, fields_of, present, record_of
 from tom_graph.values.errors import InputError, UnknownNameError
 from tom_graph.values.names import Chain, chain_of, scenario_parts
 from tom_graph.values.policy import Policy

@@ -1,15 +1,16 @@
-"""From MPAI's objects to the items of the mind that holds them."""
+"""From MPAI's objects to items: those of the mind that holds them, or directives."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import msgspec
 
-from tom_graph.formats.items import read_item
+from tom_graph.formats.items import CONTEXT_TYPES, not_an_item, read_item
 from tom_graph.formats.json_values import field_in
 from tom_graph.formats.mpai.derivation import DERIVATION
-from tom_graph.formats.mpai.headers import CONTEXT_TYPES, not_an_item
-from tom_graph.formats.mpai.neighbours import fields
-from tom_graph.formats.mpai.neighbours.fields import (
+from tom_graph.formats.mpai.table_form import canonical_record, without
+from tom_graph.formats.mpai_types import fields
+from tom_graph.formats.mpai_types.fields import (
     HIGHEST_PRIORITY,
     PRIORITIES,
     digest,
@@ -18,12 +19,11 @@ from tom_graph.formats.mpai.neighbours.fields import (
     record_of,
     time_in,
 )
-from tom_graph.formats.mpai.table_form import canonical_record, without
 from tom_graph.values.aims import HAS, KNOWS, Attitude
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Record
+from tom_graph.values.items import Names, Record
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import LOCATED_IN, Json, Proposition
+from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition
 
 SOURCE_BELIEF = "SourceBelief"
 """The key of `Proposition` under which a record keeps the rest of the Belief that it came from."""
@@ -34,6 +34,21 @@ PAYLOAD = "tom-graph:"
 _NOT_CONTEXT = ("Header", "EntityStateID", "Knowledge", "Beliefs", "Goals", "Intentions")
 _ARRIVING = ("enters", "reaches")
 _AIMS = {"fetch": HAS, "take": HAS, "query": KNOWS, "watch": KNOWS}
+
+_NAME = r"(?:the )?(.+?)"
+_HONESTY = re.compile(
+    r"no (lying|lies|deception|deceit)|(do not|don't|never|must not) (lie|deceive)"
+    r"|be (honest|truthful)|tell the truth",
+    re.IGNORECASE,
+)
+_KNOWING = re.compile(
+    rf"{_NAME} must (not )?know (?:about {_NAME}|where {_NAME} (?:is|are))", re.IGNORECASE
+)
+_AGREEING = re.compile(rf"(?:everybody |all )?must agree (?:on|about) {_NAME}", re.IGNORECASE)
+_CONSTRAINTS = (
+    "Write 'no lying', 'X must [not] know about Y', 'X must [not] know where Y is' or"
+    " 'must agree on Y'. Declare any other rule as a directive of its own."
+)
 
 
 class Holder:
@@ -149,11 +164,11 @@ class Holder:
 
     def _goal(self, raw: Json) -> Iterator[Json]:
         goal = fields_of(raw, fields.Goal)
-        for objective, original, terms in objectives_of(goal, raw):
+        for objective, original, terms in _objectives_of(goal, raw):
             if objective.intent_payload.startswith(PAYLOAD):
                 yield self._own(objective.intent_payload)
                 continue
-            for wanted in wanted_by(objective, self._chain[-1]) or [{}]:
+            for wanted in _wanted_by(objective, self._chain[-1]) or [{}]:
                 yield self._attitude("goal", goal.id, original, wanted | terms)
 
     def _intent(self, raw: Json) -> Iterator[Json]:
@@ -205,7 +220,7 @@ class Holder:
         return record.proposition
 
 
-def objectives_of(goal: fields.Goal, raw: Json) -> Iterator[tuple[fields.Objective, Json, Json]]:
+def _objectives_of(goal: fields.Goal, raw: Json) -> Iterator[tuple[fields.Objective, Json, Json]]:
     """Each objective, the Goal with it alone, and what all its items share."""
     for objective, given in zip(goal.objectives, raw["Objectives"], strict=True):
         limits, named = objective.constraints, (t for t in objective.targets if isinstance(t, str))
@@ -223,7 +238,7 @@ def objectives_of(goal: fields.Goal, raw: Json) -> Iterator[tuple[fields.Objecti
         yield objective, raw | {"Objectives": [given]}, terms
 
 
-def wanted_by(objective: fields.Objective, agent: str | None) -> list[Json]:
+def _wanted_by(objective: fields.Objective, agent: str | None) -> list[Json]:
     """The propositions that an objective asks for; none if it does not say."""
     targets = [target for target in objective.targets if isinstance(target, str)]
     relation, place = objective.predicate.relation, objective.predicate.reference
@@ -241,3 +256,83 @@ def belief_id(table: Json, record_id: str) -> str:
     claim = table["Proposition"]
     source = claim.get(SOURCE_BELIEF) if isinstance(claim, dict) else None
     return str(source.get("BeliefID", record_id)) if isinstance(source, dict) else record_id
+
+
+class Binding:
+    """Reads a Goal that binds as directives, and refuses what could not be enforced.
+
+    `who` are the agents and groups that are bound; none stands for everybody.
+    """
+
+    def __init__(self, who: Names, names: set[str]) -> None:
+        self._who = who
+        self._spellings = {name.casefold(): name for name in names}
+        self._names = names
+
+    def items(self, raw: Json) -> Iterator[Json]:
+        """For an MMC Goal, a PGM request, or the Goal of one."""
+        if "Objectives" in raw:
+            directives = self._of_goal(raw)
+        elif "Goal" in raw or "Objective" in raw:
+            directives = self._of_request(raw)
+        else:
+            fix = "Give an MMC Goal, or a PGM request that has one."
+            raise InputError("holds no Goal", fix=fix)
+        for directive in directives:
+            item = present({"declare": "directive", "who": self._who or None} | directive)
+            yield item | {"id": f"directive-{digest(item)}"}
+
+    def _of_goal(self, raw: Json) -> Iterator[Json]:
+        for objective, original, terms in _objectives_of(fields_of(raw, fields.Goal), raw):
+            targets = [target for target in objective.targets if isinstance(target, str)]
+            if objective.action_type in ("inform", "query", "watch"):
+                rules = [{"kind": "must-know", "subject": target} for target in targets]
+            else:
+                agent = self._who[0] if len(self._who) == 1 else None
+                rules = [
+                    {"kind": "shared-goal"} | wanted for wanted in _wanted_by(objective, agent)
+                ]
+            for rule in rules or [_in_words(terms["description"])]:
+                yield rule | terms | {"original": original}
+
+    def _of_request(self, raw: Json) -> Iterator[Json]:
+        goal = fields_of(raw.get("Goal", raw), fields.BindingGoal)
+        objective = self._rule(goal.objective) or _in_words(goal.objective)
+        yield objective | {"description": goal.objective, "original": raw}
+        for constraint in goal.constraints:
+            if (rule := self._rule(constraint)) is None:
+                field = "Goal.Constraints"
+                raise InputError(
+                    "cannot be enforced", field=field, value=constraint, fix=_CONSTRAINTS
+                )
+            yield rule | {"description": constraint}
+
+    def _rule(self, words: str) -> Json | None:
+        words = " ".join(words.split()).rstrip(".")
+        if _HONESTY.fullmatch(words):
+            return {"kind": "must-not-deceive"}
+        if found := _KNOWING.fullmatch(words):
+            who, secret, topic, thing = found.groups()
+            return {
+                "kind": "must-not-know" if secret else "must-know",
+                "who": [self._spelt(name, words) for name in re.split(r",? and |, ", who)],
+                "subject": self._spelt(topic or thing, words),
+                "predicate": LOCATED_IN if thing else None,
+            }
+        if found := _AGREEING.fullmatch(words):
+            return {"kind": "must-agree", "subject": self._spelt(found[1], words)}
+        return None
+
+    def _spelt(self, name: str, words: str) -> str:
+        """A rule about a name that is spelt otherwise would bind nobody."""
+        known = name if name in self._names else self._spellings.get(name.casefold())
+        if known is None:
+            fix = "Add the items that name it first, or declare the directive yourself."
+            problem = f"names {name!r}, which the scenario does not have"
+            raise InputError(problem, field="Goal", value=words, fix=fix)
+        return known
+
+
+def _in_words(text: str) -> Json:
+    """A shared goal that a plain sentence be true."""
+    return {"kind": "shared-goal", "subject": text, "predicate": IS, "object": True}

@@ -6,12 +6,11 @@ from typing import cast
 import msgspec
 from msgspec.structs import replace
 
-from tom_graph.formats.items import item_json
-from tom_graph.formats.mpai.headers import type_of
-from tom_graph.formats.mpai.neighbours.fields import HIGHEST_PRIORITY, digest, present
-from tom_graph.formats.mpai.neighbours.reading import PAYLOAD, SOURCE_BELIEF, belief_id
+from tom_graph.formats.items import item_json, type_of
 from tom_graph.formats.mpai.schema_form import simple_time
 from tom_graph.formats.mpai.table_form import without
+from tom_graph.formats.mpai_types.fields import HIGHEST_PRIORITY, digest, present
+from tom_graph.formats.mpai_types.reading import PAYLOAD, SOURCE_BELIEF, belief_id
 from tom_graph.journal.entries import AnyItem
 from tom_graph.values.aims import HAS, KNOWS, Attitude, Intention
 from tom_graph.values.names import Chain, scenario_parts

@@ -25,6 +25,9 @@ _Level = Literal["low", "medium", "high"]
 T = TypeVar("T")
 
 
+_described: Callable[[type], types.Type] = cache(types.type_info)
+
+
 class _Fields(Struct, rename="pascal", kw_only=True):
     pass
 
@@ -127,9 +130,6 @@ def fields_of(raw: object, kind: type[T]) -> T:
         problem, _, path = str(error).partition(" - at `$")
         fix = f"Write it as MPAI's {kind.__name__} has it."
         raise InputError(problem, field=path.strip(".`") or None, fix=fix) from None
-
-
-_described: Callable[[type], types.Type] = cache(types.type_info)
 
 
 def _respelt(value: Any, type_: types.Type) -> Any:

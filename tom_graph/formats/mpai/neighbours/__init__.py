@@ -1,1 +1,0 @@
-"""The MPAI types around Knowledge: Belief, Desire, Goal, Intent, Motivation and EntityState."""

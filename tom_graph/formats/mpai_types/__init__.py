@@ -1,0 +1,1 @@
+"""MPAI's types around Knowledge: Belief, Desire, Goal, Intent, EntityState, UR Input and more."""
