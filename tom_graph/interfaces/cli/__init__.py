@@ -9,31 +9,31 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.interfaces.cli.reading import with_reading_options
+from tom_graph.interfaces.cli.sources import with_reading_options
 from tom_graph.interfaces.cli.terminal import report
 from tom_graph.values.errors import TomGraphError
 
 _HEADINGS = {
     "Ask": {
-        "reason": "reason:reason",
-        "ask": "ask:ask",
-        "why": "why:why",
-        "conflicts": "conflicts:conflicts",
-        "breaches": "breaches:breaches",
-        "state": "mpai:state",
-        "stats": "stats:stats",
+        "reason": "listings:reason",
+        "ask": "questions:ask",
+        "why": "questions:why",
+        "conflicts": "listings:conflicts",
+        "breaches": "listings:breaches",
+        "state": "questions:state",
+        "stats": "listings:stats",
     },
     "Look ahead": {
         "predict": "foresight:predict",
         "misunderstandings": "foresight:misunderstandings",
         "directives": "foresight:directives",
         "check": "foresight:check",
-        "respond": "mpai:respond",
+        "respond": "questions:respond",
     },
     "Keep a store": {
-        "add": "add:add",
-        "add-mpai": "mpai:add_mpai",
-        "validate": "validate:validate",
+        "add": "store:add",
+        "add-mpai": "store:add_mpai",
+        "validate": "store:validate",
         "changes": "store:changes",
         "audit": "store:audit",
         "backup": "store:backup",
@@ -43,7 +43,7 @@ _HEADINGS = {
     "Use the graph": {
         "query": "rdf:query",
         "export": "rdf:export",
-        "publish": "publish:publish",
+        "publish": "rdf:publish",
     },
     "Serve": {
         "serve": "serving:serve",

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tom_graph import InputError
-from tom_graph.interfaces.cli.extras import needing_extra
-from tom_graph.interfaces.cli.reading import requested
-from tom_graph.interfaces.cli.sources import require_files
-from tom_graph.interfaces.cli.terminal import counted, progress, report
+from tom_graph.interfaces.cli.sources import requested, require_files
+from tom_graph.interfaces.cli.terminal import counted, needing_extra, progress, report
 
 if TYPE_CHECKING:
     from tom_graph.interfaces.cluster import Job

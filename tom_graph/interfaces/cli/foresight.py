@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from tom_graph.interfaces.cli.options import At, Scenario, Source, Sources
-from tom_graph.interfaces.cli.reading import chain_given
+from tom_graph.interfaces.cli.options import At, Scenario, Source, Sources, chain_given
 from tom_graph.interfaces.cli.sources import only_scenario, open_world
-from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
     print_json,
     print_json_array,
+    print_table,
     progress,
     report,
     say,

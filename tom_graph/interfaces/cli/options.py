@@ -1,22 +1,17 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Literal
 
 import typer
 
+from tom_graph import add_catalogues
+from tom_graph.language.phrasebook import Register
+
 STANDARD_INPUT = "-"
 READING = "Reading the input"
 """A heading in --help."""
-
-
-class FormName(StrEnum):
-    TABLE = "table"
-    SCHEMA = "schema"
-
-
-def form_named(form: FormName | None) -> Literal["table", "schema"] | None:
-    return form.value if form else None
 
 
 Source = Annotated[str, typer.Argument(help="A store or a data file; - is standard input.")]
@@ -53,3 +48,74 @@ InputFormat = Annotated[
         rich_help_panel=READING,
     ),
 ]
+
+Language = Annotated[str, typer.Option(metavar="TAG", help="The language of the sentences.")]
+Informal = Annotated[bool, typer.Option("--informal", help="Use that register.")]
+Catalogues = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="A folder with more .po files.")
+]
+
+Ontologies = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--ontology",
+        metavar="FILE",
+        help="An OWL or RDFS file; may be repeated.",
+        rich_help_panel=READING,
+    ),
+]
+Rules = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rules",
+        metavar="PATH",
+        help="A SPARQL CONSTRUCT file, or a folder of them.",
+        rich_help_panel=READING,
+    ),
+]
+_Facts = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="An RDF file of plain triples, as facts.", rich_help_panel=READING
+    ),
+]
+_Beliefs = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="MIND=FILE",
+        help="The same, as a mind's beliefs: lois=a.ttl, or anne,sally=a.ttl.",
+        rich_help_panel=READING,
+    ),
+]
+READING_OPTIONS = {
+    "input_format": InputFormat,
+    "conventions": Conventions,
+    "ontology": Ontologies,
+    "rules": Rules,
+    "facts": _Facts,
+    "beliefs": _Beliefs,
+}
+
+
+class FormName(StrEnum):
+    TABLE = "table"
+    SCHEMA = "schema"
+
+
+def form_named(form: FormName | None) -> Literal["table", "schema"] | None:
+    return form.value if form else None
+
+
+def prepare_wording(informal: bool, catalogues: str | None) -> Register:
+    if catalogues:
+        add_catalogues(catalogues)
+    return "informal" if informal else "formal"
+
+
+def mind_named(agents: str) -> list[str]:
+    return [] if agents == "reality" else [agent.strip() for agent in agents.split(",")]
+
+
+def chain_given(words: Sequence[str]) -> list[str]:
+    """A mind as one word, `anne,sally`, or as one word an agent."""
+    return mind_named(words[0]) if len(words) == 1 else list(words)

@@ -1,4 +1,4 @@
-"""`export` and `query`."""
+"""Commands that use the graph: `export`, `query` and `publish`."""
 
 import os
 import sys
@@ -11,16 +11,26 @@ from typing import Annotated
 
 import typer
 
+from tom_graph import InputError
+from tom_graph.formats.files import text_in
 from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.rdf.terms import compact
 from tom_graph.interfaces.cli.cluster import Cluster, PartitionBytes, cluster_job
-from tom_graph.interfaces.cli.options import STANDARD_INPUT, At, Depth, Scenario, Source, Sources
-from tom_graph.interfaces.cli.reading import chain_given
+from tom_graph.interfaces.cli.options import (
+    STANDARD_INPUT,
+    At,
+    Depth,
+    Scenario,
+    Source,
+    Sources,
+    chain_given,
+)
 from tom_graph.interfaces.cli.sources import open_world
-from tom_graph.interfaces.cli.tables import print_table
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
+    print_json,
+    print_table,
     printable,
     progress,
     report,
@@ -29,8 +39,7 @@ from tom_graph.interfaces.cli.terminal import (
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
 from tom_graph.reports.export import LeftOutWarning
 from tom_graph.sparql.querying import saved_queries
-from tom_graph.sparql.results import Cell, Iri, Results
-from tom_graph.values.errors import InputError
+from tom_graph.sparql.results import REQUEST_BYTES, RETRIES, Cell, Iri, Results
 from tom_graph.values.terms import value_text
 
 _DEPTHS = "SELECT DISTINCT ?depth { ?scenario tom:eventDepth ?depth } ORDER BY ?depth"
@@ -82,13 +91,13 @@ def export(
             raise typer.BadParameter("does not go with --cluster", param_hint="--base")
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with (
-            reporting_left_out(),
+            _reporting_left_out(),
             cluster_job(cluster, sources, output, partition_bytes=partition_bytes, **extent) as job,
         ):
             job.export(format, mind=chain, include=include.value)
         return
     with (
-        reporting_left_out(),
+        _reporting_left_out(),
         open_world(sources, scenario, base=base) as world,
         progress("Exporting") if output else nullcontext(),
     ):
@@ -103,7 +112,7 @@ def export(
 
 
 @contextmanager
-def reporting_left_out() -> Iterator[None]:
+def _reporting_left_out() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LeftOutWarning)
         yield
@@ -177,10 +186,7 @@ def _query_text(argument: str, source: str) -> str:
         content = Path(argument).read_bytes()
     else:
         return argument
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8", where=argument, fix="Save it as UTF-8.") from None
+    return text_in(content, argument)
 
 
 def _print_serialised(text: str) -> None:
@@ -193,3 +199,71 @@ def _shown(cell: Cell, results: Results) -> str:
     if isinstance(cell, Iri):
         return compact(cell, results.prefixes)
     return "" if cell is None else value_text(cell)
+
+
+def publish(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE... URL", help="A store or data files, and a SPARQL update endpoint."
+        ),
+    ],
+    query_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The query endpoint, if URL does not tell it.")
+    ] = None,
+    user: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            envvar="TOM_GRAPH_PUBLISH_USER",
+            help="Log in with TOM_GRAPH_PUBLISH_PASSWORD, or else ask for the password."
+            " A bearer token goes in TOM_GRAPH_PUBLISH_TOKEN.",
+        ),
+    ] = None,
+    include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
+    base: Base = DEFAULT_BASE,
+    scenario: Scenario = None,
+    at: At = None,
+    depth: Depth = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the changes.")] = False,
+    retries: Annotated[int, typer.Option(metavar="N", min=0, help="For each request.")] = RETRIES,
+    request_bytes: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The largest update.")
+    ] = REQUEST_BYTES,
+    as_json: AsJson = False,
+) -> None:
+    """Load a triple store, or bring it up to date."""
+    urls = [argument for argument in sources if "://" in argument]
+    sources = [argument for argument in sources if argument not in urls]
+    if len(urls) != 1 or not sources:
+        fix = "For example: tom-graph publish game.tom http://localhost:7878/update"
+        raise InputError("give a source and one URL", fix=fix)
+    auth = (user, _password()) if user else None
+    with _reporting_left_out(), open_world(sources, scenario) as world, progress("Publishing"):
+        done = world.publish(
+            urls[0],
+            query_url=query_url,
+            auth=auth,
+            token=os.environ.get("TOM_GRAPH_PUBLISH_TOKEN") or None,
+            include=include.value,
+            at=at,
+            depth=depth,
+            base=base,
+            dry_run=dry_run,
+            retries=retries,
+            request_bytes=request_bytes,
+        )
+    if as_json:
+        print_json(done)
+    elif not done.requests:
+        say("The store is up to date.")
+    elif dry_run:
+        say(f"This would add {counted(done.added, 'quad')} and remove {done.removed:,}.")
+    else:
+        say(f"Added {counted(done.added, 'quad')} and removed {done.removed:,}.")
+
+
+def _password() -> str:
+    """No option takes it, because any user of a machine can read its command lines."""
+    password = os.environ.get("TOM_GRAPH_PUBLISH_PASSWORD")
+    return typer.prompt("Password", hide_input=True, err=True) if password is None else password

@@ -8,15 +8,20 @@ import typer
 from tom_graph import InputError, World
 from tom_graph.engine.grants import Grant
 from tom_graph.governance.tokens import Tokens
-from tom_graph.interfaces.cli.extras import needing_extra
 from tom_graph.interfaces.cli.options import (
     STANDARD_INPUT,
     NewStore,
     Source,
 )
 from tom_graph.interfaces.cli.sources import open_world, require_files, require_store_name
-from tom_graph.interfaces.cli.tables import print_table
-from tom_graph.interfaces.cli.terminal import AsJson, print_json, report, say
+from tom_graph.interfaces.cli.terminal import (
+    AsJson,
+    needing_extra,
+    print_json,
+    print_table,
+    report,
+    say,
+)
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 from tom_graph.world import granted
@@ -69,8 +74,8 @@ def serve(
 ) -> None:
     """Serve SPARQL at /sparql, the HTTP API at /api and the explorer at /."""
     with needing_extra("server"):
+        from tom_graph.interfaces.http.gate import Settings
         from tom_graph.interfaces.http.server import listen, run, url_of
-        from tom_graph.interfaces.http.settings import Settings
     if not query_timeout > 0:
         raise InputError("must be more than 0", field="--query-timeout", value=query_timeout)
     settings = Settings(
@@ -113,7 +118,7 @@ def mcp(
 ) -> None:
     """Serve a language-model agent over MCP, on standard input and output."""
     with needing_extra("mcp"):
-        from tom_graph.interfaces.mcp.server import create_server
+        from tom_graph.interfaces.mcp import create_server
     grant = Grant(
         name="mcp",
         write=not read_only,

@@ -1,18 +1,24 @@
-"""From the SOURCE arguments of a command to a world."""
+"""From the SOURCE arguments of a command, and the options that say how to read them, to a world."""
 
+import inspect
 import io
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.formats.files import syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
-from tom_graph.interfaces.cli.options import STANDARD_INPUT
-from tom_graph.interfaces.cli.reading import requested
+from tom_graph.interfaces.cli.options import (
+    READING_OPTIONS,
+    STANDARD_INPUT,
+    mind_named,
+)
 from tom_graph.interfaces.cli.terminal import progress
 from tom_graph.journal.database import discard_if_empty
 from tom_graph.values.errors import did_you_mean
@@ -25,6 +31,70 @@ _OPENING = re.compile(
     rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
     rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )|(?P<story>))"
 )
+
+
+class Domain(NamedTuple):
+    ontology: Sequence[str] = ()
+    rules: Sequence[str] = ()
+    facts: Sequence[str] = ()
+    beliefs: Sequence[str] = ()
+
+    def add_to(self, world: World) -> list[Receipt]:
+        receipts = [world.add_ontology(file) for file in self.ontology]
+        receipts += [world.add(file, mind=mind) for file, mind in self._graphs()]
+        return [*receipts, world.add_rules(self.rules)] if self.rules else receipts
+
+    def supposed_in(self, world: World) -> World:
+        for file in self.ontology:
+            world = world.what_if(ontology=file)
+        for file, mind in self._graphs():
+            world = world.what_if(file, mind=mind)
+        return world.what_if(rules=self.rules) if self.rules else world
+
+    def _graphs(self) -> Iterator[tuple[str, list[str]]]:
+        yield from ((file, []) for file in self.facts)
+        for given in self.beliefs:
+            mind, _, file = given.partition("=")
+            if not (mind and file):
+                fix = "Write AGENT=FILE."
+                raise InputError("names no mind", field="--beliefs", value=given, fix=fix)
+            yield file, mind_named(mind)
+
+
+class Reading(NamedTuple):
+    input_format: str | None
+    conventions: str | None
+    domain: Domain
+
+
+requested: ContextVar[Reading] = ContextVar("reading")
+"""That of the running command, for `open_world`."""
+
+
+def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """A command that reads a SOURCE gains the options; any other is left as it is."""
+    signature = inspect.signature(command)
+    if signature.parameters.keys().isdisjoint(("source", "sources")):
+        return command
+
+    @wraps(command)
+    def extended(**arguments: Any) -> Any:
+        domain = Domain(*(arguments.pop(name) or () for name in Domain._fields))
+        input_format, conventions = arguments.pop("input_format"), arguments.pop("conventions")
+        token = requested.set(Reading(input_format, conventions, domain))
+        try:
+            return command(**arguments)
+        finally:
+            requested.reset(token)
+
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
+        for name, option in READING_OPTIONS.items()
+    ]
+    parameters = [*signature.parameters.values(), *added]
+    extended.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    extended.__annotations__ = command.__annotations__ | READING_OPTIONS
+    return extended
 
 
 @contextmanager

@@ -1,16 +1,47 @@
-"""`tom-graph changes`, `audit`, `backup`, `withdraw` and `forget`."""
+"""Commands that fill a store, check it, follow it and erase from it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Annotated
 
 import msgspec
 import typer
 
-from tom_graph import InputError, Verification
-from tom_graph.interfaces.cli.options import Depth, Scenario, Source
-from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
-from tom_graph.interfaces.cli.tables import print_table
-from tom_graph.interfaces.cli.terminal import AsJson, counted, print_json, report, say
+from tom_graph import InputError, Receipt, Verification
+from tom_graph.interfaces.cli.options import (
+    Conventions,
+    Depth,
+    FormName,
+    InputFormat,
+    IntoScenario,
+    NewStore,
+    Ontologies,
+    Rules,
+    Scenario,
+    Source,
+    form_named,
+    mind_named,
+)
+from tom_graph.interfaces.cli.sources import (
+    Domain,
+    add_files,
+    adding_to,
+    format_of,
+    open_store,
+    open_world,
+    opened,
+    require_files,
+    scenario_named,
+)
+from tom_graph.interfaces.cli.terminal import (
+    AsJson,
+    counted,
+    print_json,
+    print_json_array,
+    print_table,
+    report,
+    say,
+)
 from tom_graph.reports.changes import Holding
 from tom_graph.values.errors import UnknownNameError
 from tom_graph.values.names import mind_label
@@ -23,6 +54,92 @@ Items = Annotated[
 Entity = Annotated[str | None, typer.Option(metavar="NAME", help="An agent, a thing or a place.")]
 
 _POINT = "a position in the journal, an item's id, or a wall time"
+
+
+def add(
+    store: NewStore,
+    files: Annotated[
+        list[str] | None, typer.Argument(help="Data files; - is standard input.")
+    ] = None,
+    mind: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MIND",
+            help="The files are plain triples of this mind: reality, lois or anne,sally.",
+        ),
+    ] = None,
+    ontology: Ontologies = None,
+    rules: Rules = None,
+    shapes: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A SHACL file, for `breaches`.")
+    ] = None,
+    scenario: IntoScenario = None,
+    input_format: InputFormat = None,
+    conventions: Conventions = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add files to a store: all of them, or nothing."""
+    files, shapes, domain = files or [], shapes or [], Domain(ontology or (), rules or ())
+    if not (files or shapes or any(domain)):
+        raise InputError("there is nothing to add", fix="Name the store, then the files.")
+    require_files([*files, *shapes, *domain.ontology])
+    chain = None if mind is None else mind_named(mind)
+    with adding_to(store) as world:
+        view = world if scenario is None else world.scenario(scenario)
+        receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
+        receipts += add_files(view, files, input_format, conventions, chain)
+    _report_added(receipts, store, as_json)
+
+
+def add_mpai(
+    store: NewStore,
+    files: Annotated[list[str], typer.Argument(help="JSON files; - is standard input.")],
+    holder: Annotated[
+        str | None, typer.Option(metavar="MIND", help="Whose they are: sally, or anne,sally.")
+    ] = None,
+    directive: Annotated[bool, typer.Option("--directive", help="Take Goals as binding.")] = False,
+    access: Annotated[
+        str | None, typer.Option(metavar="LEVEL", help="public, restricted or private.")
+    ] = None,
+    scenario: IntoScenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add MPAI's neighbouring types to a mind.
+
+    They are Belief, Desire, Goal, Intent, Motivation and EntityState.
+    """
+    require_files(files)
+    names = None if holder is None else mind_named(holder)
+    receipts = []
+    with adding_to(store) as world:
+        view = world.scenario(scenario or "")
+        for file in files:
+            with opened(file, "Reading") as stream:
+                receipts.append(view.add_mpai(stream, names, directive=directive, access=access))
+    _report_added(receipts, store, as_json)
+
+
+def validate(
+    files: Annotated[list[str], typer.Argument(help="JSON or RDF files; - is standard input.")],
+    form: Annotated[
+        FormName | None, typer.Option(help="Hold JSON records to this form, not to their own.")
+    ] = None,
+    input_format: InputFormat = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check files strictly, and report every fault."""
+    require_files(files)
+    faults = [fault for file in files for fault in _faults_in(file, form, input_format)]
+    if as_json:
+        print_json_array(
+            {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
+        )
+    elif faults:
+        say(*faults, f"{counted(len(faults), 'fault')}.")
+    else:
+        say(f"Valid: {', '.join(files)}")
+    if faults:
+        raise typer.Exit(1)
 
 
 def changes(
@@ -139,6 +256,23 @@ def forget(
         say(f"Erased {counted(len(erasure.erased), 'item')}{edits}.")
     if erasure.remaining:
         report(f"The word remains in: {', '.join(erasure.remaining)}. --item erases those.")
+
+
+def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
+    ids = [id for receipt in receipts for id in receipt.ids]
+    added = sum(receipt.added for receipt in receipts)
+    if as_json:
+        print_json({"added": added, "position": receipts[-1].position, "ids": ids})
+    else:
+        repeats = f"; it held {len(ids) - added:,} already" if len(ids) > added else ""
+        say(f"Added {counted(added, 'item')} to {store}{repeats}.")
+
+
+def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:
+    from tom_graph.formats.validation import file_faults
+
+    with opened(file, "Validating") as stream:
+        yield from file_faults(stream, stream.name, form_named(form), format_of(file, input_format))
 
 
 def _held(holding: Holding) -> str:

@@ -2,6 +2,7 @@
 
 Accepting items is a sequence, since ids, instants and audiences depend on what came before.
 Deriving is not, and any part may read whatever else of its scenario its topics depend on.
+Each public function is a worker's task, and can be run again with the same effect.
 """
 
 import shutil
@@ -34,6 +35,9 @@ from tom_graph.values.policy import Reader
 from tom_graph.world import World, scope_of
 
 _SCENARIOS_NAMED = 5
+
+Part = tuple[int, int]
+"""A shard's number, and the part's own."""
 
 
 class Run(Struct, frozen=True):
@@ -86,6 +90,31 @@ def seal(path: Path) -> None:
     path.chmod(stat.S_IRUSR)
 
 
+def divide_shard(run: Run, tasks_in_a_part: int, number: int) -> Survey:
+    with _Shard(run, number) as shard:
+        return shard.divide(tasks_in_a_part)
+
+
+def check_mind(run: Run, scenario: str, chain: Chain, number: int) -> None:
+    with _Shard(run, number) as shard:
+        shard.check_mind(scenario, chain)
+
+
+def reason_part(run: Run, form: Form | None, part: Part) -> Tally:
+    path = run.workspace.part(*part, "jsonl")
+    with _Shard(run, part[0]) as shard, run.workspace.writing(path) as stream:
+        tally = shard.write_records(part[1], form, stream)
+    if not tally.records:
+        path.unlink(missing_ok=True)  # An empty file is not JSON.
+    return tally
+
+
+def export_part(run: Run, lifting: Lifting, part: Part) -> None:
+    path = run.workspace.part(*part, lifting.syntax.suffixes[0])
+    with _Shard(run, part[0]) as shard, run.workspace.writing(path) as stream:
+        stream.writelines(shard.document(part[1], lifting))
+
+
 class _Intake:
     def __init__(self, world: World, has_default_scenario: bool) -> None:
         self._world = world
@@ -124,10 +153,8 @@ class _Intake:
         return self._has_default_scenario
 
 
-class Shard:
+class _Shard:
     """A filled store, of which bulk work covers one part at a time."""
-
-    _part: _Plan
 
     def __init__(self, run: Run, number: int) -> None:
         self._world = World(run.workspace.shard(number), create=False, workers=1)
@@ -137,7 +164,7 @@ class Shard:
         with self._scope.engine:
             self._seen = self._scope.for_reader(run.reader).snapshot(run.wall)
 
-    def __enter__(self) -> "Shard":
+    def __enter__(self) -> "_Shard":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -161,26 +188,24 @@ class Shard:
         left_out = count_hidden_from(self._scope, keys, run.reader) if run.reader else 0
         return Survey(len(starts), keys[:_SCENARIOS_NAMED], left_out)
 
-    def take_part(self, number: int) -> None:
-        path = self._run.workspace.plan(self._number, number)
-        self._part = json.decode(path.read_bytes(), type=_Plan)
-
     def check_mind(self, scenario: str, chain: Chain) -> None:
         self._seen.reasoner(scenario).check_mind(chain)
 
-    def write_records(self, form: Form | None, stream: IO[bytes]) -> Tally:
+    def write_records(self, part: int, form: Form | None, stream: IO[bytes]) -> Tally:
         tally = Tally()
-        for derivation in self._map(Work(lambda each: each, self._run.at, Extent(self._run.depth))):
+        work = Work(lambda each: each, self._run.at, Extent(self._run.depth))
+        for derivation in self._map(self._plan(part), work):
             tally.add(Tally.of(derivation))
             records = [record for _, record in written(form, self._scope.iris, derivation)]
             stream.write(json.Encoder().encode_lines(records))
         return tally
 
-    def document(self, lifting: Lifting) -> Iterator[bytes]:
+    def document(self, part: int, lifting: Lifting) -> Iterator[bytes]:
         """A scenario's events and declarations go in the part where it begins."""
-        run, first = self._run, self._part.pieces[0]
+        run, plan = self._run, self._plan(part)
+        first = plan.pieces[0]
         continued = first.scenario if isinstance(first, Batch) and not first.is_first else None
-        lifted = self._map(lifting_work(lifting, run.at, Extent(run.depth)))
+        lifted = self._map(plan, lifting_work(lifting, run.at, Extent(run.depth)))
         parts = parts_of(self._scope.engine, self._seen, lifted, lifting, run.at, continued)
         return lifting.document(parts)
 
@@ -198,9 +223,12 @@ class Shard:
         reasoner = self._seen.reasoner(key)
         return reasoner.derive((), reasoner.instant(self._run.at), Extent(self._run.depth)).depth
 
-    def _map(self, work: Work[T]) -> Iterator[T]:
-        for piece in self._part.pieces:
-            depth = self._part.depths.get(_scenario_of(piece), work.extent.depth)
+    def _plan(self, part: int) -> _Plan:
+        return json.decode(self._run.workspace.plan(self._number, part).read_bytes(), type=_Plan)
+
+    def _map(self, plan: _Plan, work: Work[T]) -> Iterator[T]:
+        for piece in plan.pieces:
+            depth = plan.depths.get(_scenario_of(piece), work.extent.depth)
             own = replace(work, extent=replace(work.extent, depth=depth))
             with collector_paused():
                 results = run_task(self._seen, [piece], own)

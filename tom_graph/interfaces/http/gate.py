@@ -1,21 +1,33 @@
-"""What every request passes first: its Host, its Origin and its token."""
+"""What every request passes first: its Host, its Origin and its token.
+
+The gate turns a token into the caller's own world, which is all that a route is given.
+"""
 
 import time
 from asyncio import CancelledError
 from base64 import b64decode
+from collections import Counter, defaultdict
 from functools import lru_cache, partial
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
+from fastapi import Depends, Request
+from msgspec import Struct
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tom_graph.engine.grants import PUBLIC, Grant
-from tom_graph.governance.tokens import log_access
-from tom_graph.interfaces.http.metrics import Metrics
+from tom_graph.governance.tokens import Tokens, log_access
 from tom_graph.interfaces.http.problems import REFUSALS, refusal, unauthorized
-from tom_graph.interfaces.http.settings import MAX_BODY_BYTES, Settings, is_address, is_loopback
+from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
 from tom_graph.values.errors import LimitError
 from tom_graph.world import World, granted
+
+MAX_BODY_BYTES = 1 << 24
+
+METRICS_TYPE = "text/plain; version=0.0.4"
 
 _GUARDED = ("/api/", "/sparql", "/metrics")
 _FOR_ALL = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
@@ -25,6 +37,67 @@ _FOR_DATA = [
     (b"cache-control", b"no-store"),
     (b"content-security-policy", b"default-src 'none'; sandbox"),
 ]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    tokens: Tokens
+    access_log: Path
+    is_store: bool
+    """If not, nothing may be written: it would end with the process."""
+    host: str = "127.0.0.1"
+    allowed_hosts: frozenset[str] = frozenset()
+    """More names by which clients reach it, such as a proxy's."""
+    allowed_origins: frozenset[str] = frozenset()
+    """Other sites whose pages may call it."""
+    public: bool | None = None
+    """Whether callers without a token may read public items. By default, unless it is exposed."""
+    query_seconds: float = DEFAULT_SECONDS
+    query_memory: int = DEFAULT_MEMORY
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether other machines can reach it."""
+        return bool(self.allowed_hosts) or not _is_loopback(self.host)
+
+    @property
+    def serves_public(self) -> bool:
+        return not self.is_exposed if self.public is None else self.public
+
+
+@lru_cache(64)
+def _is_loopback(host: str) -> bool:
+    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+class Metrics:
+    """Counts of requests, in Prometheus's text format. Used on the event loop alone."""
+
+    def __init__(self) -> None:
+        self._requests: Counter[str] = Counter()
+        self._seconds: defaultdict[str, float] = defaultdict(float)
+
+    def count(self, scope: Scope, status: int, seconds: float) -> None:
+        # A route's own path: what a caller typed never becomes a label.
+        route = "/sparql" if scope["path"] == "/sparql" else getattr(scope.get("route"), "path", "")
+        labels = f'route="{route}",status="{status}"'
+        self._requests[labels] += 1
+        self._seconds[labels] += seconds
+
+    def text(self) -> str:
+        name = "tom_graph_request_seconds"
+        lines = [f"# HELP {name} Time spent on requests.", f"# TYPE {name} summary"]
+        for labels, count in sorted(self._requests.items()):
+            lines.append(f"{name}_count{{{labels}}} {count}")
+            lines.append(f"{name}_sum{{{labels}}} {self._seconds[labels]:.6f}")
+        return "\n".join(lines) + "\n"
 
 
 class Gate:
@@ -85,9 +158,9 @@ class Gate:
             return False
         settings = self._settings
         return (
-            is_loopback(name)
+            _is_loopback(name)
             or name in (settings.host, *settings.allowed_hosts)
-            or (not is_loopback(settings.host) and is_address(name))
+            or (not _is_loopback(settings.host) and _is_address(name))
         )
 
     def _is_trusted(self, origin: str, host: str) -> bool:
@@ -115,3 +188,26 @@ def _token_in(credentials: bytes) -> str:
         return b64decode(value).decode().partition(":")[2]
     except ValueError:
         return ""
+
+
+async def _world(request: Request) -> World:
+    world: World = request.scope["world"]
+    return world
+
+
+async def _world_of_a_token(request: Request) -> World:
+    world = await _world(request)
+    if world.grant is PUBLIC:
+        raise unauthorized("This takes a token. `tom-graph token create` makes one.")
+    return world
+
+
+async def _world_of_an_administrator(request: Request) -> World:
+    world = await _world_of_a_token(request)
+    world.grant.require_admin("do this")
+    return world
+
+
+Administrator = Annotated[World, Depends(_world_of_an_administrator)]
+Caller = Annotated[World, Depends(_world)]
+TokenHolder = Annotated[World, Depends(_world_of_a_token)]

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from tom_graph.interfaces.wire.responses import Problem
+from tom_graph.interfaces.responses import Problem
 from tom_graph.reasoning.sparql.pool import QueryMemoryError, QueryTimeoutError
 from tom_graph.values.errors import (
     AccessError,

@@ -1,21 +1,107 @@
-"""Listening."""
+"""The server's parts put together, and the socket on which it listens."""
 
 import signal
 import socket
 import sys
 import threading
 from contextlib import suppress
+from importlib.metadata import version
+from typing import Any
 
 import uvicorn
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from tom_graph.interfaces.http.app import create_app
-from tom_graph.interfaces.http.settings import MAX_HEAD_BYTES, Settings
+from tom_graph.interfaces.http import explorer, journal, problems, questions
+from tom_graph.interfaces.http.gate import (
+    MAX_BODY_BYTES,
+    METRICS_TYPE,
+    Caller,
+    Gate,
+    Metrics,
+    Settings,
+)
+from tom_graph.interfaces.http.sparql import Endpoint
 from tom_graph.values.errors import InputError, StoreError
 from tom_graph.world import World
 
+_operations = APIRouter(tags=["Operations"])
+
+_DESCRIPTION = """Who knows what, who is wrong, and why.
+
+Without a token a caller reads public items. Every answer is derived only from what the caller may
+see. SPARQL is at `/sparql`, which describes itself."""
+
+
 _GRACE_SECONDS = 2
 _FOLLOW_SECONDS = 1
+_MAX_HEAD_BYTES = 1 << 17
+
+
+@_operations.get("/health")
+async def health() -> dict[str, str]:
+    """The server is up. It takes no token, and waits for no other request."""
+    return {"status": "ok"}
+
+
+@_operations.get("/metrics", response_class=PlainTextResponse)
+async def metrics(request: Request, world: Caller) -> Response:
+    """Requests by route and status, for Prometheus."""
+    world.grant.require_unconfined("the server's metrics")
+    return Response(request.app.state.metrics.text(), media_type=METRICS_TYPE)
+
+
+class Api(FastAPI):
+    def __init__(self) -> None:
+        super().__init__(
+            title="tom-graph",
+            version=version("tom-graph"),
+            description=_DESCRIPTION,
+            docs_url=None,  # FastAPI's pages load their scripts from another site.
+            redoc_url=None,
+            max_body_size=MAX_BODY_BYTES,
+            responses=problems.DOCUMENTED,
+            exception_handlers=dict.fromkeys(problems.REFUSALS, problems.handle),
+            generate_unique_id_function=lambda route: route.name,
+        )
+        self.state.metrics = Metrics()
+        for router in (
+            questions.about_minds,
+            questions.listings,
+            questions.foresight,
+            journal.writing,
+            journal.following,
+            journal.governance,
+            _operations,
+            explorer.pages,
+            explorer.files,
+        ):
+            self.include_router(router)
+
+    def openapi(self) -> dict[str, Any]:
+        """With the tokens, which the gate checks before FastAPI sees a request."""
+        document = super().openapi()
+        scheme = {"type": "http", "scheme": "bearer"}
+        document["components"]["securitySchemes"] = {"token": scheme}
+        document["security"] = [{"token": []}, {}]
+        return document
+
+
+def create_app(world: World, settings: Settings) -> ASGIApp:
+    api = Api()
+    api.state.settings = settings
+    app: ASGIApp = Gate(Endpoint(api, settings), world, settings, api.state.metrics)
+    if settings.allowed_origins:
+        app = CORSMiddleware(
+            app,
+            allow_origins=sorted(settings.allowed_origins),
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+        )
+    return app
 
 
 class _BoundedProtocol(HttpToolsProtocol):
@@ -35,7 +121,7 @@ class _BoundedProtocol(HttpToolsProtocol):
         super().data_received(data)
         if self._head_bytes is not None:
             self._head_bytes += len(data)
-            if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
+            if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
                 self.send_400_response("The URL and headers are too long. Use POST.")
 
 

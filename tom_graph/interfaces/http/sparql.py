@@ -1,27 +1,58 @@
-"""The SPARQL endpoint. It stands ahead of FastAPI, which would double a small query's time."""
+"""The SPARQL 1.1 Protocol: reading a request, choosing a media type, and sending the results.
+
+The endpoint stands ahead of FastAPI, which would double a small query's time.
+"""
 
 import asyncio
 import time
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
+from functools import lru_cache
 from typing import NamedTuple, cast
+from urllib.parse import parse_qs
 
+import mimeparse
+from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Triple, serialize
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from tom_graph.interfaces.http.description import describe
-from tom_graph.interfaces.http.negotiation import GRAPH_TYPES, ROW_TYPES, Accepted, negotiate
+from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
+from tom_graph.formats.rdf.terms import TYPE
+from tom_graph.interfaces.http.gate import Settings
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
-from tom_graph.interfaces.http.protocol import Options, parameters_of, query_of
-from tom_graph.interfaces.http.settings import Settings
-from tom_graph.interfaces.wire.requests import scoped
+from tom_graph.interfaces.requests import MAX_DEPTH, scoped
 from tom_graph.reasoning.sparql.pool import Query, Reply
-from tom_graph.sparql.querying import stream_query_asked_at, warm_index
-from tom_graph.values.errors import TomGraphError
+from tom_graph.sparql.querying import query_text, stream_query_asked_at, warm_index
+from tom_graph.sparql.results import ROW_FORMATS
+from tom_graph.values.errors import InputError, LimitError, TomGraphError
+from tom_graph.values.limits import MAX_QUERY_BYTES
 from tom_graph.world import scope_of
+
+Parameters = dict[str, list[str]]
+
+_MOST_FORM_BYTES = 4 * MAX_QUERY_BYTES  # Percent-encoding may triple a query.
+_READ_ONLY = "Updates are refused: this endpoint only reads. POST /api/items adds items."
+
+ROW_TYPES = tuple(ROW_FORMATS.values())
+GRAPH_TYPES = tuple(syntax.media_type for syntax in SYNTAXES)
+
+# What clients also ask for, and the type that they mean by it.
+_ROW_ALIASES = {
+    "application/json": ROW_FORMATS["json"],
+    "application/xml": ROW_FORMATS["xml"],
+    "text/xml": ROW_FORMATS["xml"],
+}
+_GRAPH_ALIASES = {
+    "application/x-turtle": TURTLE.media_type,
+    "text/n3": TURTLE.media_type,
+    "application/json": JSONLD.media_type,
+    "application/xml": RDFXML.media_type,
+}
+
+_SD = "http://www.w3.org/ns/sparql-service-description#"
 
 HELD_BYTES = 1 << 22
 """Results go out in pieces of this size. Until the first, a failure still gets its status."""
@@ -31,6 +62,123 @@ _WAITING = ThreadPoolExecutor(64, "query waiting")
 _UNDER_WAY = ThreadPoolExecutor(64, "query under way")
 _QUICK_MILLISECONDS = 2
 _VARY = {"Vary": "Accept"}
+
+
+class Options(NamedTuple):
+    """All that a request says beside its query. The last five are ours, not the protocol's."""
+
+    default_graphs: tuple[str, ...]
+    named_graphs: tuple[str, ...]
+    scenario: str | None
+    instance: str | None
+    as_of: str | None
+    at: str | None
+    depth: int | None
+
+
+async def _parameters_of(request: Request) -> Parameters:
+    """Those of the URL and of the body, with a query that is the body as `query`."""
+    if request.method not in ("GET", "HEAD", "POST"):
+        raise HTTPException(405, "Use GET or POST.", {"Allow": "GET, HEAD, POST"})
+    encoded, direct = request.scope["query_string"], None
+    if request.method == "POST":
+        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if kind == "application/x-www-form-urlencoded":
+            encoded += b"&" + await _body(request)
+        elif kind == "application/sparql-query":
+            direct = await _body(request)
+        elif kind == "application/sparql-update":
+            raise HTTPException(400, _READ_ONLY)
+        else:
+            raise HTTPException(
+                415, "POST `application/sparql-query` or `application/x-www-form-urlencoded`."
+            )
+    try:
+        parameters = parse_qs(encoded.decode(), keep_blank_values=True, errors="strict")
+        if direct is not None:
+            parameters.setdefault("query", []).append(direct.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8", field="query") from None
+    if "update" in parameters:
+        raise HTTPException(400, _READ_ONLY)
+    return parameters
+
+
+def _query_of(parameters: Parameters) -> tuple[str, Options]:
+    text, depth = _single(parameters, "query"), _single(parameters, "depth")
+    if text is None:
+        raise InputError("is missing", field="query")
+    if depth is not None and depth not in map(str, range(MAX_DEPTH + 1)):
+        raise InputError(f"must be from 0 to {MAX_DEPTH}", field="depth", value=depth)
+    return query_text(text), Options(
+        default_graphs=tuple(parameters.get("default-graph-uri", ())),
+        named_graphs=tuple(parameters.get("named-graph-uri", ())),
+        scenario=_single(parameters, "scenario"),
+        instance=_single(parameters, "instance"),
+        as_of=_single(parameters, "as_of"),
+        at=_single(parameters, "at"),
+        depth=None if depth is None else int(depth),
+    )
+
+
+def _single(parameters: Parameters, name: str) -> str | None:
+    values = parameters.get(name, [None])
+    if len(values) > 1:
+        raise InputError("is given more than once", field=name)
+    return values[0]
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > _MOST_FORM_BYTES:
+            raise LimitError(f"is longer than {MAX_QUERY_BYTES} bytes", field="query")
+    return bytes(body)
+
+
+class Accepted(NamedTuple):
+    """Both are chosen ahead, since only the worker parses the query. None if nothing fits."""
+
+    rows: str | None
+    graph: str | None
+
+
+@lru_cache(64)
+def _negotiate(accept: str) -> Accepted:
+    ranges = [mimeparse.parse_media_range(each) for each in accept.split(",") if _is_range(each)]
+    ranges = ranges or [mimeparse.parse_media_range("*/*")]
+
+    def best(types: tuple[str, ...], aliases: dict[str, str]) -> str | None:
+        named = {f"{kind}/{subtype}" for kind, subtype, _ in ranges}
+        offers = (*types, *(alias for alias in aliases if alias in named))
+        ranks = {offer: mimeparse.quality_and_fitness_parsed(offer, ranges) for offer in offers}
+        chosen = max(ranks, key=ranks.__getitem__)
+        return aliases.get(chosen, chosen) if ranks[chosen][0] else None
+
+    return Accepted(best(ROW_TYPES, _ROW_ALIASES), best(GRAPH_TYPES, _GRAPH_ALIASES))
+
+
+def _is_range(text: str) -> bool:
+    return text.partition(";")[0].count("/") == 1
+
+
+def _describe(endpoint: str, media_type: str) -> bytes:
+    formats = [
+        *map(QueryResultsFormat.from_media_type, ROW_TYPES),
+        *map(RdfFormat.from_media_type, GRAPH_TYPES),
+    ]
+    properties = [
+        (TYPE, f"{_SD}Service"),
+        (f"{_SD}endpoint", endpoint),
+        (f"{_SD}supportedLanguage", f"{_SD}SPARQL11Query"),
+        (f"{_SD}defaultEntailmentRegime", "http://www.w3.org/ns/entailment/Simple"),
+        *((f"{_SD}resultFormat", each.iri) for each in formats if each),
+    ]
+    service = NamedNode(f"{endpoint}#service")
+    triples = [Triple(service, NamedNode(name), NamedNode(value)) for name, value in properties]
+    output = RdfFormat.from_media_type(media_type)
+    return serialize(triples, format=output, prefixes={"sd": _SD}) or b""
 
 
 class Piece(NamedTuple):
@@ -57,14 +205,16 @@ class Endpoint:
             return
         request = Request(scope, receive)
         try:
-            parameters = await parameters_of(request)
-            accepted = negotiate(request.headers.get("accept", "").lower())
+            parameters = await _parameters_of(request)
+            accepted = _negotiate(request.headers.get("accept", "").lower())
             if parameters or request.method == "POST":
-                exchange = _Exchange(request, send, self._settings, accepted, *query_of(parameters))
+                exchange = _Exchange(
+                    request, send, self._settings, accepted, *_query_of(parameters)
+                )
                 await exchange.run()
             else:
                 kind = accepted.graph or GRAPH_TYPES[0]
-                description = Response(describe(str(request.url), kind), 200, _VARY, kind)
+                description = Response(_describe(str(request.url), kind), 200, _VARY, kind)
                 await description(scope, receive, send)
         except REFUSALS as error:
             await refusal(error)(scope, receive, send)

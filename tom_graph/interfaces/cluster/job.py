@@ -19,10 +19,17 @@ from tom_graph.formats.files import TRIG, syntax_named, syntax_of
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.rdf.dataset import export_lifting, only_scenario
-from tom_graph.interfaces.cluster import tasks
-from tom_graph.interfaces.cluster.blocks import Block, blocks_of
-from tom_graph.interfaces.cluster.shard import Run, fill, seal
-from tom_graph.interfaces.cluster.shuffle import shard_of, spill
+from tom_graph.interfaces.cluster.shard import (
+    Part,
+    Run,
+    check_mind,
+    divide_shard,
+    export_part,
+    fill,
+    reason_part,
+    seal,
+)
+from tom_graph.interfaces.cluster.shuffle import Block, blocks_of, shard_of, spill
 from tom_graph.interfaces.cluster.workspace import workspace_for
 from tom_graph.reports.export import Include, reader_of
 from tom_graph.reports.listings import Tally
@@ -59,7 +66,7 @@ class Job(Struct, frozen=True):
         """Write the Knowledge records, with their derived fields, as JSON Lines."""
         total = Tally()
         with _started(self, None) as driver:
-            for tally in driver.each(partial(tasks.reason_part, driver.run, form), driver.parts):
+            for tally in driver.each(partial(reason_part, driver.run, form), driver.parts):
                 total.add(tally)
         return total
 
@@ -76,10 +83,10 @@ class Job(Struct, frozen=True):
             run, scenario = driver.run, only_scenario(driver.scenarios)
             chain = None if mind is None else chain_of([mind] if isinstance(mind, str) else mind)
             if chain is not None:
-                check = partial(tasks.check_mind, run, scenario, chain)
+                check = partial(check_mind, run, scenario, chain)
                 driver.each(check, [shard_of(scenario, run.shards)])
             lifting = export_lifting(Iris(), syntax, driver.scenarios, chain)
-            driver.each(partial(tasks.export_part, run, lifting), driver.parts)
+            driver.each(partial(export_part, run, lifting), driver.parts)
         if driver.left_out:
             warnings.warn(LeftOutWarning(driver.left_out), stacklevel=2)
 
@@ -88,7 +95,7 @@ class _Driver:
     def __init__(self, client: Client, run: Run) -> None:
         self._client: Any = client
         self.run = run
-        self.parts: list[tasks.Part] = []
+        self.parts: list[Part] = []
         self.scenarios: list[str] = []
         """The first few of each shard."""
         self.left_out = 0
@@ -115,7 +122,7 @@ class _Driver:
         self.each(partial(fill, run, job.conventions, len(groups)), range(run.shards))
 
     def divide(self, job: Job) -> None:
-        divide = partial(tasks.divide, self.run, ceil(job.partition_bytes / _BYTES_IN_A_TASK))
+        divide = partial(divide_shard, self.run, ceil(job.partition_bytes / _BYTES_IN_A_TASK))
         for shard, survey in enumerate(self.each(divide, range(self.run.shards))):
             self.parts += ((shard, number) for number in range(survey.parts))
             self.scenarios += survey.scenarios

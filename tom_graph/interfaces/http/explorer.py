@@ -1,15 +1,18 @@
-"""Routes that give a world a page at a time."""
+"""The web explorer: its files in web/static, and routes that give it a world a page at a time."""
 
+from pathlib import Path
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import APIRouter
+from fastapi.responses import FileResponse
 from pydantic import Field
+from starlette.exceptions import HTTPException
 
-from tom_graph.interfaces.http.callers import Caller, TokenHolder
-from tom_graph.interfaces.wire import requests, responses
-from tom_graph.values.terms import ConflictKind, ConflictStatus
+from tom_graph.interfaces import requests, responses
+from tom_graph.interfaces.http.gate import Caller, TokenHolder
+from tom_graph.values.terms import ConflictKind, ConflictStatus, Json
 
-router = APIRouter(prefix="/api/explorer", tags=["Explorer"])
+pages = APIRouter(prefix="/api/explorer", tags=["Explorer"])
 
 _SEARCH_SECONDS = 0.25
 
@@ -17,6 +20,26 @@ Offset = Annotated[int, Field(ge=0, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=100)]
 Part = Annotated[str, Field(description="Keep the names that contain it, in any case.")]
 T = TypeVar("T")
+
+files = APIRouter(include_in_schema=False)
+"""They hold no data, so they take no token."""
+
+_FILES = {path.name: path for path in (Path(__file__).parents[1] / "web" / "static").iterdir()}
+# The system's own table can be wrong about these, and browsers insist on the right type.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_HEADERS = {
+    # Trusted Types make the browser refuse to parse any string as markup.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
+    " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
+    " frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
 
 
 class GridRequest(requests.MindAt):
@@ -100,35 +123,35 @@ class Chronicle(responses.Model):
 
 class ExplainedConflict(responses.Model):
     conflict: responses.Conflict
-    proof: requests.Json
+    proof: Json
 
 
-@router.post("/grid", response_model=Grid)
+@pages.post("/grid", response_model=Grid)
 def grid(asked: GridRequest, world: Caller) -> object:
     """A page of what each agent believes, or of what a mind thinks that each does."""
     return asked.view(world).grid(**_options(asked), seconds=_SEARCH_SECONDS)
 
 
-@router.post("/cell")
-def cell(asked: CellRequest, world: Caller) -> requests.Json:
+@pages.post("/cell")
+def cell(asked: CellRequest, world: Caller) -> Json:
     """One answer of the grid, with its proof."""
     column = asked.subject, asked.predicate, asked.qualifier
     return asked.view(world).cell(asked.mind, column, at=asked.at).as_json()
 
 
-@router.post("/chronicle", response_model=Chronicle)
+@pages.post("/chronicle", response_model=Chronicle)
 def chronicle(asked: ChronicleRequest, world: Caller) -> object:
     """The events and records around a moment, in words."""
     return asked.view(world).chronicle(**_options(asked))
 
 
-@router.post("/conflict-page", response_model=Page[responses.Conflict])
+@pages.post("/conflict-page", response_model=Page[responses.Conflict])
 def conflict_page(asked: ConflictPageRequest, world: Caller) -> object:
     """A page of one scenario's conflicts."""
     return asked.view(world).conflict_page(**_options(asked), seconds=_SEARCH_SECONDS)
 
 
-@router.post("/conflict", response_model=ExplainedConflict)
+@pages.post("/conflict", response_model=ExplainedConflict)
 def conflict_on(asked: ConflictRequest, world: Caller) -> object:
     """One conflict, with its proof."""
     view = asked.view(world)
@@ -136,7 +159,7 @@ def conflict_on(asked: ConflictRequest, world: Caller) -> object:
     return {"conflict": conflict, "proof": view.why(conflict, at=asked.at).as_json()}
 
 
-@router.post("/review")
+@pages.post("/review")
 def review_on(given: ReviewRequest, world: TokenHolder) -> responses.Stored:
     """As /api/review. Knowing the subject spares deriving all the others."""
     view, by = given.view(world), world.grant.name
@@ -144,14 +167,27 @@ def review_on(given: ReviewRequest, world: TokenHolder) -> responses.Stored:
     return responses.Stored(id=view.review(conflict, given.note, status=given.status, by=by))
 
 
-@router.post("/forecast-page")
-def forecast_page(asked: ForecastPageRequest, world: Caller) -> Page[requests.Json]:
+@pages.post("/forecast-page")
+def forecast_page(asked: ForecastPageRequest, world: Caller) -> Page[Json]:
     """A page of the agents who want anything, with what each will do."""
     page = asked.view(world).forecast_page(**_options(asked))
     forecasts = [{"mind": mind, **forecast.as_json()} for mind, forecast in page.items]
-    return Page[requests.Json](items=forecasts, more=page.more, searching=page.searching)
+    return Page[Json](items=forecasts, more=page.more, searching=page.searching)
 
 
-def _options(asked: requests.Reading) -> requests.Json:
+def _options(asked: requests.Reading) -> Json:
     """The fields that `view` has not used."""
     return asked.model_dump(exclude=set(requests.Reading.model_fields))
+
+
+@files.get("/")
+async def page() -> FileResponse:
+    return await static_file("index.html")
+
+
+@files.get("/static/{name}")
+async def static_file(name: str) -> FileResponse:
+    if name not in _FILES:
+        raise HTTPException(404)
+    path = _FILES[name]
+    return FileResponse(path, headers=_HEADERS, media_type=_TYPES[path.suffix])

@@ -1,21 +1,22 @@
-"""What callers send. A field is named like the parameter of `World` or `Mind` that it fills."""
+"""What callers send over HTTP and MCP.
+
+A field is named like the parameter of `World` or `Mind` that it fills.
+"""
 
 from io import BytesIO
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from tom_graph.mind import Mind
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
-from tom_graph.values.terms import ConflictKind, ConflictStatus
+from tom_graph.values.terms import ConflictKind, ConflictStatus, Json, Value
 from tom_graph.world import World, scope_of
 
 MAX_SUPPOSED = 1000
 MAX_DEPTH = 10
 
-Value = str | bool | int | float
-Json = dict[str, Any]
 Name = Annotated[str, Field(min_length=1)]
 Chain = Annotated[
     list[Name],

@@ -1,6 +1,6 @@
-"""`tom-graph reason`."""
+"""Commands that list what a world holds: `reason`, `conflicts`, `breaches` and `stats`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, groupby
@@ -11,12 +11,11 @@ from typing import Annotated, TypeVar
 import msgspec
 import typer
 
-from tom_graph import Conflict, World
+from tom_graph import Conflict, ConflictKind, ConflictStatus, InputError, World
 from tom_graph.findings import Derivation
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.interfaces.cli.cluster import ON_A_CLUSTER, Cluster, PartitionBytes, cluster_job
-from tom_graph.interfaces.cli.conflicts import print_conflicts
 from tom_graph.interfaces.cli.options import (
     At,
     Depth,
@@ -25,20 +24,26 @@ from tom_graph.interfaces.cli.options import (
     Sources,
     form_named,
 )
-from tom_graph.interfaces.cli.sources import open_world
-from tom_graph.interfaces.cli.tables import print_table
+from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
     counted,
+    print_json,
+    print_json_array,
     print_json_in_order,
+    print_table,
     progress,
     report,
     say,
 )
+from tom_graph.questions.metrics import DEFAULT_SAMPLE
 from tom_graph.reports.listings import Tally, written
 from tom_graph.values.names import mind_label, scenario_label
+from tom_graph.values.terms import Json
 
 T = TypeVar("T")
+
+_COUNTS = ("scenario", "agent", "topics", "modelled", "justified", "attitudes")
 
 
 def reason(
@@ -163,5 +168,135 @@ class _Tables:
             print_table(("Mind", "Belief", "Status", ""), (row[1:] for row in sorted(self.beliefs)))
             say("")
         if self.conflicts:
-            print_conflicts(self.conflicts)
+            _print_conflicts(self.conflicts)
             say("")
+
+
+def conflicts(
+    sources: Sources,
+    kind: Annotated[
+        ConflictKind | None,
+        typer.Option(metavar="KIND", help=f"Only one of: {', '.join(ConflictKind)}."),
+    ] = None,
+    status: Annotated[
+        ConflictStatus | None,
+        typer.Option(metavar="STATUS", help=f"Only one of: {', '.join(ConflictStatus)}."),
+    ] = None,
+    review: Annotated[
+        str | None, typer.Option(metavar="ID", help="Put this conflict under review.")
+    ] = None,
+    resolve: Annotated[
+        str | None, typer.Option(metavar="ID", help="Mark this conflict as resolved.")
+    ] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A note for --review or --resolve.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who reviews or resolves it.")
+    ] = None,
+    at: At = None,
+    depth: Depth = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """List conflicts, or review or resolve one in a store."""
+    if id := review or resolve:
+        if len(sources) > 1 or (review and resolve):
+            raise InputError("Give one store, and either --review or --resolve.")
+        verdict = ConflictStatus.UNDER_REVIEW if review else ConflictStatus.RESOLVED
+        with open_store(sources[0]) as store:
+            world = scenario_named(store, scenario)
+            world.review(id, note, status=verdict, by=by)
+            found = [conflict for conflict in world.conflicts() if conflict.id == id]
+    elif note or by:
+        raise InputError("--note and --by need --review ID or --resolve ID.")
+    else:
+        with (
+            open_world(sources, scenario) as world,
+            progress("Reasoning"),
+        ):
+            found = world.conflicts(kind, status, at=at, depth=depth)
+    if as_json:
+        print_json_array(map(_json_of, found))
+        return
+    if found:
+        _print_conflicts(found)
+    say(f"{counted(len(found), 'conflict')}.")
+
+
+def _print_conflicts(found: Sequence[Conflict]) -> None:
+    columns = ["Conflict", "Kind", "Status", "Note"]
+    rows = [[conflict.id, conflict.kind, conflict.status, conflict.note] for conflict in found]
+    if len({conflict.scenario for conflict in found}) > 1:
+        columns.insert(0, "Scenario")
+        for row, conflict in zip(rows, found, strict=True):
+            row.insert(0, scenario_label(conflict.scenario))
+    print_table(columns, rows)
+
+
+def _json_of(conflict: Conflict) -> Json:
+    fields = msgspec.structs.asdict(conflict)
+    return fields | {"scenario": scenario_label(conflict.scenario), "note": conflict.note}
+
+
+def breaches(
+    sources: Sources,
+    shapes: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A SHACL file, besides the store's.")
+    ] = None,
+    at: At = None,
+    depth: Depth = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check reality and each mind against your SHACL shapes."""
+    with open_world(sources, scenario) as world:
+        found = world.breaches(shapes, at=at, depth=depth)
+    if as_json:
+        print_json_array(found)
+        return
+    if found:
+        rows = [(mind_label(b.mind), b.subject, b.severity, b.message) for b in found]
+        print_table(["Mind", "Subject", "Severity", "Message"], rows)
+    say(f"{counted(len(found), 'misfit')}.")
+
+
+def stats(
+    sources: Sources,
+    sample: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=1, help="The most subjects, and events, to read in a scenario."
+        ),
+    ] = DEFAULT_SAMPLE,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure latency by stage, the coverage of each mind, and the accuracy of predictions."""
+    with open_world(sources, scenario) as world:
+        figures = world.stats(sample=sample)
+    if as_json:
+        print_json(figures)
+        return
+    stages = (
+        (stage, each["probes"], f"{each['median_ms']:.3f}", f"{each['max_ms']:.3f}")
+        for stage, each in figures["latency"].items()
+        if each["probes"]
+    )
+    print_table(("Stage", "Probes", "Median ms", "Max ms"), stages, "Latency")
+    say("")
+    coverage = figures["coverage"]
+    title = f"Coverage, on {counted(sample, 'subject')}" if coverage["sampled"] else "Coverage"
+    minds = ([mind[key] for key in _COUNTS] for mind in coverage["minds"])
+    print_table([key.capitalize() for key in _COUNTS], minds, title)
+    say("", _accuracy(figures["accuracy"]))
+
+
+def _accuracy(score: Json) -> str:
+    if not score["predicted"]:
+        return "Accuracy: no act has followed a prediction yet."
+    return (
+        f"Accuracy: the first prediction came true for {score['right']:,} of"
+        f" {counted(score['predicted'], 'act')} ({score['right_share']:.0%}),"
+        f" and one of the predictions for {score['among']:,}."
+    )

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, computed_field
 
 from tom_graph.formats.items import item_json
-from tom_graph.interfaces.wire.requests import Json, Value
 from tom_graph.planning import prediction
 from tom_graph.values.names import scenario_parts
-from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Status
+from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Json, Status, Value
 from tom_graph.values.time import Time
+
+AsText = BeforeValidator(str)
 
 
 def _plain_time(time: object) -> object:
@@ -37,7 +38,6 @@ class Scenario(Model):
     instance: str
 
 
-AsText = BeforeValidator(str)
 Item = Annotated[Json, BeforeValidator(_item)]
 PlainTime = Annotated[str | int | float | None, BeforeValidator(_plain_time)]
 ScenarioOf = Annotated[Scenario, BeforeValidator(_scenario)]

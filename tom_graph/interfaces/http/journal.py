@@ -1,0 +1,167 @@
+"""Routes that add to the journal, follow it as it grows, audit it and erase from it.
+
+Each that adds stores all that it is given, or nothing.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from io import BytesIO
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from tom_graph.interfaces import requests, responses
+from tom_graph.interfaces.http.gate import Administrator, Caller, TokenHolder, grant_of
+from tom_graph.interfaces.http.problems import REFUSALS, problem_of
+from tom_graph.world import World
+
+writing = APIRouter(prefix="/api", tags=["Writing"])
+
+Format = Literal["json", "jsonl", "story", "turtle", "trig", "nquads", "ntriples", "jsonld"]
+_A_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
+
+following = APIRouter(prefix="/api", tags=["Changes"])
+
+_POLL_SECONDS = 0.1
+
+governance = APIRouter(prefix="/api", tags=["Governance"])
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+@writing.post("/items", response_model=responses.Receipt)
+def add(given: requests.Add, world: TokenHolder) -> object:
+    """Add records, events, declarations and retractions, in one transaction."""
+    return given.view(world).add(given.items)
+
+
+@writing.post("/story", response_model=responses.Receipt)
+def add_story(given: requests.AddStory, world: TokenHolder) -> object:
+    """Add the events of a story in controlled English."""
+    return given.view(world).add_story(given.text, given.conventions)
+
+
+@writing.post("/import", response_model=responses.Receipt, openapi_extra=_A_FILE)
+def add_content(
+    world: TokenHolder,
+    content: Annotated[bytes, Depends(_content)],
+    format: Format,
+    scenario: str | None = None,
+) -> object:
+    """Add the content of a data file, sent as the body."""
+    return requests.scoped(world, scenario).add(BytesIO(content), format=format)
+
+
+@writing.post("/triples", response_model=responses.Receipt)
+def add_triples(given: requests.AddTriples, world: Administrator) -> object:
+    """Add plain RDF triples as facts, or as one mind's beliefs."""
+    return given.view(world).add(given.stream, format=given.format, mind=given.mind)
+
+
+@writing.post("/review")
+def review(given: requests.Review, world: TokenHolder) -> responses.Stored:
+    """Give a conflict a status and a note, in the token's name."""
+    view = given.view(world)
+    return responses.Stored(id=view.review(given.conflict, given.note, status=given.status))
+
+
+@writing.post("/mpai", response_model=responses.Receipt)
+def add_mpai(given: requests.AddMpai, world: TokenHolder) -> object:
+    """Add MPAI's neighbouring types to a holder's mind, or as directives."""
+    view = given.view(world)
+    return view.add_mpai(
+        given.objects, given.holder, directive=given.directive, access=given.access
+    )
+
+
+@writing.post("/ontology", response_model=responses.Receipt)
+def add_ontology(given: requests.AddDocument, world: Administrator) -> object:
+    """Add OWL or RDFS, to one scenario or else to all."""
+    return given.view(world).add_ontology(given.stream, format=given.format)
+
+
+@writing.post("/shapes", response_model=responses.Receipt)
+def add_shapes(given: requests.AddDocument, world: Administrator) -> object:
+    """Add SHACL shapes, for /api/breaches."""
+    return given.view(world).add_shapes(given.stream, format=given.format)
+
+
+@writing.post("/rule", response_model=responses.Receipt)
+def add_rule(given: requests.AddRule, world: Administrator) -> object:
+    """Add a rule that runs inside each mind."""
+    return given.view(world).add_rule(given.text, given.name)
+
+
+@following.post("/changes", response_model=responses.Changes)
+def changes(asked: requests.Changes, world: Caller) -> object:
+    """The items added after a point, and the stances and conflicts that they changed."""
+    return asked.view(world).changes(asked.since, depth=asked.depth)
+
+
+def _start(
+    world: Caller,
+    scenario: str | None = None,
+    instance: str | None = None,
+    since: Annotated[int | None, Query(ge=0, description="A position; else now.")] = None,
+    last_event_id: Annotated[int | None, Header(ge=0)] = None,
+) -> tuple[World, int]:
+    """Whatever is wrong with the request is found here, while it can still get a status."""
+    view = requests.scoped(world, scenario, instance)
+    since = since if last_event_id is None else last_event_id
+    return view, (view if since is None else view.as_of(since)).position
+
+
+@following.get("/changes/stream", response_class=EventSourceResponse)
+async def subscribe(
+    request: Request, start: Annotated[tuple[World, int], Depends(_start)]
+) -> AsyncIterator[ServerSentEvent]:
+    """Server-sent events named `changes`, each as /api/changes gives it, with `until` as its id."""
+    view, position = start
+    yield ServerSentEvent(event="ready", id=str(position), data={"position": position})
+    try:
+        while True:
+            found = await run_in_threadpool(view.changes, position)
+            grant_of(request.scope, request.app.state.settings)  # It may have been revoked.
+            position = found.until
+            if found:
+                data = responses.Changes.model_validate(found)
+                yield ServerSentEvent(event="changes", id=str(position), data=data)
+            await asyncio.sleep(_POLL_SECONDS)
+    except REFUSALS as error:
+        yield ServerSentEvent(event="refused", data=problem_of(error)[1])
+
+
+@governance.post("/audit", response_model=responses.AuditTrail)
+def audit(asked: requests.Audit, world: Caller) -> object:
+    """An item's way into the journal, and out of force."""
+    return asked.view(world).audit(asked.id)
+
+
+@governance.post("/unenforced", response_model=list[responses.Unenforced])
+def unenforced(asked: requests.Scoped, world: Caller) -> object:
+    """The texts in `retention` and `consent` that have no effect."""
+    return asked.view(world).unenforced()
+
+
+@governance.post("/verify", response_model=responses.Verification)
+def verify(asked: requests.Verify, world: Administrator) -> object:
+    """Check the journal's hash chain and every index."""
+    return world.verify(asked.head)
+
+
+@governance.post("/withdraw-consent")
+def withdraw_consent(asked: requests.Withdraw, world: Administrator) -> list[str]:
+    """Stop serving some items, or all that name an entity. It is final. Gives their ids."""
+    return asked.view(world).withdraw_consent(asked.items, entity=asked.entity)
+
+
+@governance.post("/forget", response_model=responses.Erasure)
+def forget(asked: requests.Forget, world: Administrator) -> object:
+    """Erase some items, an entity, or all that has expired. It cannot be undone."""
+    return asked.view(world).forget(
+        asked.items, entity=asked.entity, expired=asked.expired, dry_run=asked.dry_run
+    )

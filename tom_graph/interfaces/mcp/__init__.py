@@ -1,1 +1,0 @@
-"""`tom-graph mcp`: a world as tools for a language-model agent."""

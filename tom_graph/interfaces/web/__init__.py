@@ -1,1 +1,0 @@
-"""The web explorer: its files, and the routes that only it needs."""
