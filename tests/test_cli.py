@@ -158,6 +158,10 @@ def test_ctrl_c_ends_quietly_and_makes_no_store(tmp_path):
     os.mkfifo(pipe)
     with start("add", tmp_path / "game.tom", pipe) as process, pipe.open("w"):
         process.send_signal(signal.SIGINT)
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:  # One that comes just as the pipe opens can be lost.
+            process.send_signal(signal.SIGINT)
         assert process.stderr.read() == b""
     assert process.returncode == 130
     assert list(tmp_path.iterdir()) == [pipe]

@@ -4,19 +4,22 @@ The tools' docstrings and parameters are what the model reads.
 """
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from importlib.metadata import version
 from inspect import cleandoc
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated
 
+import msgspec
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import BaseModel, Field
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+from msgspec import Meta
+from pydantic import Field
 
+from tom_graph.formats import results
 from tom_graph.governance.tokens import log_access
-from tom_graph.interfaces import responses
 from tom_graph.interfaces.requests import MAX_SUPPOSED, Chain, Predicate, When, scoped
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import permission
@@ -50,27 +53,31 @@ You are {agent!r}. You may read only minds that begin with that name, and record
 own enter, leave, move, look and tell, and its own beliefs, desires and trust."""
 
 
-class Explained(responses.Answer):
-    why: Annotated[str, responses.AsText]
+class Explained(results.Answer, kw_only=True):
+    why: str
 
 
-class Beliefs(BaseModel):
-    beliefs: list[responses.Answer]
-    left_out: int = Field(description="How many more there are. Name a subject to see them.")
+class Beliefs(results.Shape):
+    beliefs: list[results.Answer]
+    left_out: Annotated[
+        int, Meta(description="How many more there are. Name a subject to see them.")
+    ]
 
 
-class Cast(BaseModel):
-    scenarios: list[str] = Field(description='"" is the one that is meant where none is named.')
+class Cast(results.Shape):
+    scenarios: Annotated[
+        list[str], Meta(description='"" is the one that is meant where none is named.')
+    ]
     agents: list[str]
-    left_out: int = Field(description="How many more scenarios and agents there are.")
+    left_out: Annotated[int, Meta(description="How many more scenarios and agents there are.")]
 
 
-class Knowers(BaseModel):
-    truth: responses.Answer
+class Knowers(results.Shape):
+    truth: results.Answer
     know: list[str]
-    wrong: list[str] = Field(description="Their belief clashes with reality.")
-    ignorant: list[str] = Field(description="They have no belief on it.")
-    unsure: list[str] = Field(description="They believe something, but do not know it.")
+    wrong: Annotated[list[str], Meta(description="Their belief clashes with reality.")]
+    ignorant: Annotated[list[str], Meta(description="They have no belief on it.")]
+    unsure: Annotated[list[str], Meta(description="They believe something, but do not know it.")]
 
 
 class Tools:
@@ -82,7 +89,7 @@ class Tools:
         items: Annotated[list[Json] | None, Field(description="In order of time.")] = None,
         story: Annotated[str | None, Field(description="In place of `items`.")] = None,
         scenario: Scenario = None,
-    ) -> responses.Receipt:
+    ) -> object:
         """Record what happened: all of it is stored, or none. Those present perceive an event.
 
         Items:
@@ -107,28 +114,27 @@ class Tools:
         if (items is None) == (story is None):
             raise InputError("Give either `items` or `story`.")
         view = self._view(scenario)
-        receipt = view.add_story(story or "") if items is None else view.add(items)
-        return responses.Receipt.model_validate(receipt)
+        return view.add_story(story or "") if items is None else view.add(items)
 
-    def cast(self, scenario: Scenario = None) -> Cast:
+    def cast(self, scenario: Scenario = None) -> object:
         """The names of the scenarios, and of one scenario's agents. Start here in a store that
         others have filled.
         """
         scenarios = [view.name for view in self._world.scenarios() if not view.instance]
         agents = self._view(scenario).agents()
-        return Cast(
+        return SimpleNamespace(
             scenarios=scenarios[:_MOST_LISTED],
             agents=agents[:_MOST_LISTED],
             left_out=len(scenarios[_MOST_LISTED:]) + len(agents[_MOST_LISTED:]),
         )
 
-    def ask(self, question: str, scenario: Scenario = None, what_if: WhatIf = None) -> Explained:
+    def ask(self, question: str, scenario: Scenario = None, what_if: WhatIf = None) -> object:
         """Answer one question in simple English, with its reasons. Such as:
 
         "Where is the marble really?", "Where will Sally look for the marble?", "Where does Anne
         think Sally thinks the marble is?", "Does Sally know where the marble is?"
         """
-        return Explained.model_validate(self._view(scenario, what_if).ask(question))
+        return self._view(scenario, what_if).ask(question)
 
     def beliefs(
         self,
@@ -138,14 +144,13 @@ class Tools:
         at: When = None,
         scenario: Scenario = None,
         what_if: WhatIf = None,
-    ) -> Beliefs:
+    ) -> object:
         """What a mind holds, at any depth. Each status is known, believed, false-belief, uncertain
         or unknown. `mistaken` says that an agent is wrong about reality or about the other mind.
         """
         held = self._mind(mind, scenario, what_if)
         found = held.beliefs(at=at) if subject is None else [held.about(subject, predicate, at=at)]
-        listed = [responses.Answer.model_validate(each) for each in found[:_MOST_LISTED]]
-        return Beliefs(beliefs=listed, left_out=len(found) - len(listed))
+        return SimpleNamespace(beliefs=found[:_MOST_LISTED], left_out=len(found[_MOST_LISTED:]))
 
     def who_knows(
         self,
@@ -154,14 +159,14 @@ class Tools:
         at: When = None,
         scenario: Scenario = None,
         what_if: WhatIf = None,
-    ) -> Knowers:
+    ) -> object:
         """The truth about a subject, and who knows it, who is wrong, and who has no idea."""
         view = self._view(scenario).what_if(what_if or [])  # One moment for all the lists.
         know = view.who_knows(subject, predicate, at=at)
         wrong = view.who_is_wrong(subject, predicate, at=at)
         ignorant = view.who_is_ignorant(subject, predicate, at=at)
-        return Knowers(
-            truth=responses.Answer.model_validate(view.mind().about(subject, predicate, at=at)),
+        return SimpleNamespace(
+            truth=view.mind().about(subject, predicate, at=at),
             know=know,
             wrong=wrong,
             ignorant=ignorant,
@@ -175,17 +180,15 @@ class Tools:
         predicate: Predicate = None,
         at: When = None,
         scenario: Scenario = None,
-    ) -> Explained:
+    ) -> object:
         """Why a mind holds what it does on a subject: what it saw, was told, and missed."""
-        return Explained.model_validate(self._mind(mind, scenario).about(subject, predicate, at=at))
+        return self._mind(mind, scenario).about(subject, predicate, at=at)
 
-    def predict(
-        self, mind: Chain, scenario: Scenario = None, what_if: WhatIf = None
-    ) -> responses.Forecast:
+    def predict(self, mind: Chain, scenario: Scenario = None, what_if: WhatIf = None) -> object:
         """What an agent will do next, given its beliefs and its recorded desires, and whether that
         will work. With ["anne", "sally"], what Anne expects of Sally.
         """
-        return responses.forecast_of(self._mind(mind, scenario, what_if).predict())
+        return self._mind(mind, scenario, what_if).predict()
 
     def may_say(
         self,
@@ -196,15 +199,13 @@ class Tools:
         predicate: str = "located_in",
         negated: bool = False,
         scenario: Scenario = None,
-    ) -> responses.Permission:
+    ) -> object:
         """Before speaking: would this claim give away a secret, deceive, or break any other
         recorded directive? Nothing is stored; once it is said, `record` it as a tell.
         """
         claim = {"subject": subject, "predicate": predicate, "object": object, "negated": negated}
         tell = {"event": "tell", "speaker": speaker, "to": to, **claim}
-        return responses.Permission.model_validate(
-            permission(scope_of(self._view(scenario)), [tell])
-        )
+        return permission(scope_of(self._view(scenario)), [tell])
 
     def _view(self, scenario: str | None, what_if: list[Json] | None = None) -> World:
         view = scoped(self._world, scenario)
@@ -214,31 +215,56 @@ class Tools:
         return self._view(scenario, what_if).mind(*chain)
 
 
-def create_server(world: World, access_log: Path) -> MCPServer:
-    grant, tools = world.grant, Tools(world)
-    instructions = _INSTRUCTIONS + (_FOR_AN_AGENT.format(agent=grant.agent) if grant.agent else "")
-    server = MCPServer(
-        "tom-graph", instructions=instructions, version=version("tom-graph"), log_level="WARNING"
-    )
+class Server(MCPServer):
+    """The SDK can describe only pydantic's models, so the shapes of results are added here."""
 
-    def offer(tool: Callable[..., object], *, writes: bool = False) -> None:
+    def __init__(self, world: World, access_log: Path) -> None:
+        grant, tools = world.grant, Tools(world)
+        confinement = _FOR_AN_AGENT.format(agent=grant.agent) if grant.agent else ""
+        super().__init__(
+            "tom-graph",
+            instructions=_INSTRUCTIONS + confinement,
+            version=version("tom-graph"),
+            log_level="WARNING",
+        )
+        self._log = partial(log_access, access_log, grant)
+        self._schemas: dict[str, Json] = {}
+        if grant.may_write:
+            self._offer(tools.record, results.Receipt, writes=True)
+        self._offer(tools.cast, Cast)
+        self._offer(tools.ask, Explained)
+        self._offer(tools.beliefs, Beliefs)
+        self._offer(tools.why, Explained)
+        self._offer(tools.predict, results.Forecast)
+        self._offer(tools.may_say, results.Permission)
+        if grant.agent is None:
+            self._offer(tools.who_knows, Knowers)
+
+    async def list_tools(self) -> list[Tool]:
+        listed = await super().list_tools()
+        for tool in listed:
+            tool.output_schema = self._schemas[tool.name]
+        return listed
+
+    def _offer(
+        self, tool: Callable[..., object], shape: type[results.Shape], *, writes: bool = False
+    ) -> None:
         @wraps(tool)
-        def guarded(**arguments: object) -> object:
+        def guarded(**arguments: object) -> CallToolResult:
             try:
-                log_access(access_log, grant, tool.__name__, "mcp")
-                return tool(**arguments)
+                self._log(tool.__name__, "mcp")
+                result = results.object_of(tool(**arguments), shape)
             except TomGraphError as error:  # The SDK withholds the message of any other kind.
                 raise ToolError(str(error)) from None
+            text = TextContent(text=msgspec.json.format(msgspec.json.encode(result)).decode())
+            return CallToolResult(content=[text], structured_content=result)
 
         hints = ToolAnnotations(
             read_only_hint=not writes, destructive_hint=False, open_world_hint=False
         )
-        server.add_tool(guarded, description=cleandoc(tool.__doc__ or ""), annotations=hints)
-
-    if grant.may_write:
-        offer(tools.record, writes=True)
-    for tool in tools.cast, tools.ask, tools.beliefs, tools.why, tools.predict, tools.may_say:
-        offer(tool)
-    if grant.agent is None:
-        offer(tools.who_knows)
-    return server
+        description = cleandoc(tool.__doc__ or "")
+        self.add_tool(guarded, description=description, annotations=hints, structured_output=False)
+        # MCP wants an object at the top, not a reference to one.
+        _, named = msgspec.json.schema_components([shape])
+        top = named.pop(shape.__name__)
+        self._schemas[tool.__name__] = top | ({"$defs": named} if named else {})

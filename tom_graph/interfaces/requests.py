@@ -267,5 +267,5 @@ class Forget(Withdraw):
     dry_run: bool = False
 
 
-class Changes(Deep):
+class Since(Deep):
     since: int | str = Field(default=0, description="As `as_of`, which gives the other end.")

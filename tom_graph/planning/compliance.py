@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.engine.loading import CurrentStage, Source, story_items
@@ -13,7 +13,7 @@ from tom_graph.engine.view import View
 from tom_graph.engine.writing import raws_of, suppose
 from tom_graph.events.tell import Tell
 from tom_graph.findings import Conflict
-from tom_graph.formats.items import item_json
+from tom_graph.formats import results
 from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook, sentence
 from tom_graph.minds.clearance import Clearance
@@ -29,7 +29,7 @@ from tom_graph.reasoning.sparql.pool import QueryError
 from tom_graph.values.aims import Directive
 from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.items import Names
-from tom_graph.values.names import REALITY, scenario_label
+from tom_graph.values.names import REALITY
 from tom_graph.values.terms import ConflictKind, ConflictType, Json, Slot
 from tom_graph.values.text import Person, Text
 from tom_graph.values.time import Instant, just_before
@@ -93,14 +93,7 @@ class Compliance(Struct, frozen=True):
         return not self.violations
 
     def as_json(self) -> Json:
-        return {
-            "id": self.id,
-            "scenario": scenario_label(self.directive.scenario),
-            "directive": item_json(self.directive),
-            "alignment": self.alignment,
-            "violations": [_json_of(conflict) for conflict in self.violations],
-            "strangers": list(self.strangers),
-        }
+        return results.object_of(self, results.Compliance)
 
     def __repr__(self) -> str:
         return f"<Compliance {self.id}: {self.directive.kind}, alignment {self.alignment:g}>"
@@ -120,7 +113,7 @@ class Verdict(Struct, frozen=True):
         return not self.violations
 
     def as_json(self) -> Json:
-        return {"allowed": bool(self), "violations": list(map(_json_of, self.violations))}
+        return results.object_of(self, results.Verdict)
 
 
 def compliance(reasoner: Reasoner, now: Instant) -> list[Compliance]:
@@ -241,13 +234,6 @@ def _conflict(reasoner: Reasoner, directive: Directive, check: Check) -> Conflic
         breach.current,
         (directive.id, *breach.rests_on),
     )
-
-
-def _json_of(conflict: Conflict) -> Json:
-    fields = "id", "status", "subject", "predicate", "note"
-    return {name: to_builtins(getattr(conflict, name)) for name in fields} | {
-        "directive": conflict.rests_on[0]
-    }
 
 
 def permission_of_agent(view: View, utterances: list[Entry]) -> Permission:

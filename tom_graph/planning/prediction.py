@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from math import prod
 from typing import Literal
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 
-from tom_graph.formats.items import item_json
+from tom_graph.formats import results
 from tom_graph.language.phrases import framed
 from tom_graph.minds.stance import Stance
 from tom_graph.planning.actions import BUILT_IN, LOOK, SEARCH
@@ -57,18 +57,7 @@ class Prediction(Struct, frozen=True, kw_only=True):
         return next((step.target for step in opened if step.thing not in ways_in), None)
 
     def as_json(self) -> Json:
-        return {
-            "mind": list(self.mind),
-            "action": self.action,
-            "target": self.target,
-            "confidence": self.confidence,
-            "succeeds": self.succeeds,
-            "false_belief": to_builtins(self.false_belief),
-            "plan": [{"action": s.action, "target": s.target, "thing": s.thing} for s in self.plan],
-            "attitude": item_json(self.attitude),
-            "horizon": self.horizon,
-            "why": str(self.why),
-        }
+        return results.object_of(self, results.Prediction)
 
     def __repr__(self) -> str:
         outcome = {True: ", succeeds", False: ", fails", None: ""}[self.succeeds]
@@ -83,7 +72,7 @@ class Unplanned(Struct, frozen=True):
     why: Words
 
     def as_json(self) -> Json:
-        return {"attitude": item_json(self.attitude), "reason": self.reason, "why": str(self.why)}
+        return results.object_of(self, results.Unplanned)
 
 
 class Forecast(list[Prediction]):
@@ -99,11 +88,7 @@ class Forecast(list[Prediction]):
         return any(each.reason == "gave-up" for each in self.unplanned)
 
     def as_json(self) -> Json:
-        return {
-            "predictions": [each.as_json() for each in self],
-            "unplanned": [each.as_json() for each in self.unplanned],
-            "gave_up": self.gave_up,
-        }
+        return results.object_of(self, results.Forecast)
 
 
 def forecast(

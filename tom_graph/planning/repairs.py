@@ -6,13 +6,14 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope
 from tom_graph.events.enter import Enter
 from tom_graph.events.look import Look
 from tom_graph.events.tell import Tell
+from tom_graph.formats import results
 from tom_graph.formats.items import item_json
 from tom_graph.journal.entries import AnyItem
 from tom_graph.minds.stage import ScenarioStage
@@ -25,7 +26,7 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.items import Names
-from tom_graph.values.names import REALITY, Chain, scenario_label
+from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import DISTRUST_BELOW
 from tom_graph.values.terms import LOCATED_IN, Json, Proposition, value_text
 from tom_graph.values.text import Person, Text, people
@@ -45,7 +46,7 @@ class Repair(Struct, frozen=True):
     description: Words
 
     def as_json(self) -> Json:
-        return {"items": self.items, "description": str(self.description)}
+        return results.object_of(self, results.Repair)
 
     def __repr__(self) -> str:
         return f"<Repair: {self.description}>"
@@ -69,15 +70,7 @@ class Misunderstanding(Problem):
             )
 
     def as_json(self) -> Json:
-        return {
-            "id": self.id,
-            "kind": self.kind.value,
-            "scenario": scenario_label(self.scenario),
-            "agents": list(self.agents),
-            "proposition": to_builtins(self.proposition),
-            "description": str(self.description),
-            "repairs": [repair.as_json() for repair in self.repairs],
-        }
+        return results.object_of(self, results.Misunderstanding)
 
     def __repr__(self) -> str:
         return f"<Misunderstanding {self.kind}: {', '.join(self.agents)} on {self.subject}>"

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, force_setattr, replace
 
 from tom_graph.engine.scope import Scope
 from tom_graph.findings import Uncertainty
+from tom_graph.formats import results
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import Glossary
 from tom_graph.questions.proof import Proof
@@ -122,26 +123,10 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
         self, language: str = SOURCE_LANGUAGE, register: Register = "formal", *, why: bool = True
     ) -> Json:
         """For programs. `why` holds its sentences, and `proof` its tree."""
-        uncertainty = self.uncertainty
-        fields: Json = {
-            "mind": list(self.mind),
-            "subject": self.subject,
-            "predicate": self.predicate,
-            "value": self.value,
-            "values": list(self.values),
-            "ruled_out": list(self.ruled_out),
-            "status": self.status.value,
-            "confidence": self.confidence,
-            "strength": self.strength,
-            "uncertainty": uncertainty and uncertainty.as_json(),
-        }
-        if self.mistaken is not None:
-            fields["mistaken"] = self.mistaken
-        if self.qualifier:
-            fields["qualifier"] = self.qualifier
-        if why:
-            proof = self.why.as_json(language, register)
-            fields |= {"why": proof.pop("text"), "proof": proof}
+        reasons = _reasons(self.why, language, register) if why else {}
+        fields = results.object_of(self, results.Answer, **reasons)
+        if self.mistaken is None:  # To a confined reader, the mere word could pass for a hint.
+            del fields["mistaken"]
         return fields
 
     def _repr_html_(self) -> str:
@@ -169,6 +154,11 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
 
     def _content(self) -> tuple[object, ...]:
         return tuple(getattr(self, name) for name in Reply.__struct_fields__)
+
+
+def _reasons(why: Proof, language: str, register: Register) -> Json:
+    proof = why.as_json(language, register)
+    return {"why": proof["text"], "proof": proof}
 
 
 def answers_table(mind: Chain, answers: list[Answer]) -> str:
@@ -202,8 +192,7 @@ class Belief(Struct, frozen=True):
         return self.answer.why
 
     def as_json(self, language: str = SOURCE_LANGUAGE, register: Register = "formal") -> Json:
-        own = {"believes": self.holds, "status": self.status.value}
-        return self.answer.as_json(language, register) | own
+        return results.object_of(self, results.Belief, **_reasons(self.why, language, register))
 
     def __bool__(self) -> bool:
         return self.holds

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from html import escape
 
+from tom_graph.formats import results
 from tom_graph.language.phrasebook import Phrasebook, Register
 from tom_graph.language.phrases import Glossary
 from tom_graph.reasoning.proofs.grounds import ProofStep, StepKind
@@ -92,14 +93,8 @@ class Proof:
 
     def as_json(self, language: str = SOURCE_LANGUAGE, register: Register = "formal") -> Json:
         book = self._book(language, register)
-        return {
-            "text": book.say(*self.conclusion.story()),
-            "language": language,
-            "rule": self.rule,
-            "row": self.row,
-            "evidence": list(self.evidence),
-            "tree": _json(self.conclusion, book),
-        }
+        text, tree = book.say(*self.conclusion.story()), _json(self.conclusion, book)
+        return results.object_of(self, results.Proof, text=text, language=language, tree=tree)
 
     def explanations(
         self, language: str = SOURCE_LANGUAGE, register: Register = "formal"
@@ -132,13 +127,5 @@ def _html(step: ProofStep, book: Phrasebook) -> str:
 
 
 def _json(step: ProofStep, book: Phrasebook) -> Json:
-    optional = {
-        "item": step.item,
-        "how": step.how and step.how.value,
-        "speaker": step.speaker,
-        "rule": step.rule,
-        "row": step.row,
-        "because": [_json(reason, book) for reason in step.because],
-    }
-    fields = {"kind": step.kind.value, "text": book.sentence(step.text), "mind": list(step.mind)}
-    return fields | {key: value for key, value in optional.items() if value}
+    because = [_json(reason, book) for reason in step.because]
+    return results.object_of(step, results.Step, text=book.sentence(step.text), because=because)

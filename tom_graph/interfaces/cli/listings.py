@@ -13,6 +13,7 @@ import typer
 
 from tom_graph import Conflict, ConflictKind, ConflictStatus, InputError, World
 from tom_graph.findings import Derivation
+from tom_graph.formats import results
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.interfaces.cli.cluster import ON_A_CLUSTER, Cluster, PartitionBytes, cluster_job
@@ -217,7 +218,7 @@ def conflicts(
         ):
             found = world.conflicts(kind, status, at=at, depth=depth)
     if as_json:
-        print_json_array(map(_json_of, found))
+        print_json_array(results.object_of(each, results.Conflict) for each in found)
         return
     if found:
         _print_conflicts(found)
@@ -234,11 +235,6 @@ def _print_conflicts(found: Sequence[Conflict]) -> None:
     print_table(columns, rows)
 
 
-def _json_of(conflict: Conflict) -> Json:
-    fields = msgspec.structs.asdict(conflict)
-    return fields | {"scenario": scenario_label(conflict.scenario), "note": conflict.note}
-
-
 def breaches(
     sources: Sources,
     shapes: Annotated[
@@ -253,7 +249,7 @@ def breaches(
     with open_world(sources, scenario) as world:
         found = world.breaches(shapes, at=at, depth=depth)
     if as_json:
-        print_json_array(found)
+        print_json_array(results.json_of(found, list[results.Breach]))
         return
     if found:
         rows = [(mind_label(b.mind), b.subject, b.severity, b.message) for b in found]

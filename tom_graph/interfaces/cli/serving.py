@@ -7,6 +7,7 @@ import typer
 
 from tom_graph import InputError, World
 from tom_graph.engine.grants import Grant
+from tom_graph.formats import results
 from tom_graph.governance.tokens import Tokens
 from tom_graph.interfaces.cli.options import (
     STANDARD_INPUT,
@@ -118,7 +119,7 @@ def mcp(
 ) -> None:
     """Serve a language-model agent over MCP, on standard input and output."""
     with needing_extra("mcp"):
-        from tom_graph.interfaces.mcp import create_server
+        from tom_graph.interfaces.mcp import Server
     grant = Grant(
         name="mcp",
         write=not read_only,
@@ -129,7 +130,7 @@ def mcp(
     require_store_name(store)
     with World(store, create=not read_only) as world:
         log = access_log or _beside(store, "access.jsonl")
-        create_server(granted(world, grant), log).run()
+        Server(granted(world, grant), log).run()
 
 
 @token.command()
@@ -168,7 +169,7 @@ def list_tokens(source: Served, tokens: TokenFile = None, as_json: AsJson = Fals
     """List the tokens' names, and what each allows."""
     grants = _tokens(source, tokens).grants()
     if as_json:
-        return print_json(grants)
+        return print_json(results.json_of(grants, list[results.Caller]))
     rows = [
         (
             grant.name,

@@ -8,6 +8,7 @@ import msgspec
 import typer
 
 from tom_graph import InputError, Receipt, Verification
+from tom_graph.formats import results
 from tom_graph.interfaces.cli.options import (
     Conventions,
     Depth,
@@ -156,7 +157,7 @@ def changes(
     with open_world([source], scenario) as world:
         found = world.changes(since, until, depth=depth)
     if as_json:
-        print_json(found)
+        print_json(results.object_of(found, results.Changes))
         return
     if found.stances:
         rows = (
@@ -191,7 +192,7 @@ def audit(
     with open_world([source], scenario) as world:
         trail = world.audit(id)
     if as_json:
-        print_json(trail)
+        print_json(results.object_of(trail, results.AuditTrail))
         return
     fields = msgspec.to_builtins(trail) | {"given": None}
     fields["retracted_by"] = trail.retracted_by and trail.retracted_by.id
@@ -245,7 +246,7 @@ def forget(
             view = scenario_named(world, scenario)
         erasure = view.forget(item or None, entity=entity, expired=expired, dry_run=dry_run)
     if as_json:
-        print_json(erasure)
+        print_json(results.object_of(erasure, results.Erasure))
         return
     if dry_run:
         say(*(f"erase {id}" for id in erasure.erased), *(f"edit {id}" for id in erasure.edited))
@@ -262,7 +263,7 @@ def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
     ids = [id for receipt in receipts for id in receipt.ids]
     added = sum(receipt.added for receipt in receipts)
     if as_json:
-        print_json({"added": added, "position": receipts[-1].position, "ids": ids})
+        print_json(results.object_of(receipts[-1], results.Receipt, ids=ids, added=added))
     else:
         repeats = f"; it held {len(ids) - added:,} already" if len(ids) > added else ""
         say(f"Added {counted(added, 'item')} to {store}{repeats}.")
@@ -282,7 +283,7 @@ def _held(holding: Holding) -> str:
 
 def _print_verification(result: Verification, as_json: bool) -> None:
     if as_json:
-        print_json(msgspec.structs.asdict(result) | {"ok": result.ok})
+        print_json(results.object_of(result, results.Verification))
     elif result:
         erased = f", {result.erased:,} of them erased" if result.erased else ""
         say(f"The store is sound: {result.entries:,} entries{erased}.", f"Head: {result.head}")

@@ -1,18 +1,22 @@
 """The web explorer: its files in web/static, and routes that give it a world a page at a time."""
 
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
+from msgspec import Meta
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from tom_graph.interfaces import requests, responses
+from tom_graph.formats import results
+from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Caller, TokenHolder
+from tom_graph.interfaces.http.routing import Router
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Json
 
-pages = APIRouter(prefix="/api/explorer", tags=["Explorer"])
+pages = Router(prefix="/api/explorer", tags=["Explorer"])
 
 _SEARCH_SECONDS = 0.25
 
@@ -87,92 +91,102 @@ class ForecastPageRequest(requests.MindAt):
     count: Annotated[int, Field(ge=0, le=20)] = 10
 
 
-class Page(responses.Model, Generic[T]):
+class Page(results.Shape, Generic[T]):
     items: list[T]
     more: bool
-    searching: bool = Field(description="Time ran out. Ask again to take the search further.")
+    searching: Annotated[
+        bool, Meta(description="Time ran out. Ask again to take the search further.")
+    ]
 
 
-class Row(responses.Model):
+class Row(results.Shape):
     mind: list[str]
-    answers: list[responses.Answer]
+    answers: list[results.Answer]
 
 
-class Grid(responses.Model):
-    columns: Page[list[str]] = Field(description="Each is a subject, a predicate and a qualifier.")
-    baselines: list[Row] = Field(description="Reality, and the mind that holds the rows.")
+class Grid(results.Shape):
+    columns: Annotated[
+        Page[list[str]], Meta(description="Each is a subject, a predicate and a qualifier.")
+    ]
+    baselines: Annotated[list[Row], Meta(description="Reality, and the mind that holds the rows.")]
     rows: list[Row]
     total_rows: int
 
 
-class ChronicleMoment(responses.Model):
+class ChronicleMoment(results.Shape):
     id: str
-    at: responses.PlainTime
+    at: results.PlainTime
     text: str
     items: int
     secretly: list[str]
     distracted: list[str]
 
 
-class Chronicle(responses.Model):
+class Chronicle(results.Shape):
     moments: list[ChronicleMoment]
     first: int
     current: int
     total: int
 
 
-class ExplainedConflict(responses.Model):
-    conflict: responses.Conflict
-    proof: Json
+class ExplainedConflict(results.Shape):
+    conflict: results.Conflict
+    proof: results.Proof
 
 
-@pages.post("/grid", response_model=Grid)
+class MindForecast(results.Forecast):
+    mind: list[str]
+
+
+@pages.result("/grid", Grid)
 def grid(asked: GridRequest, world: Caller) -> object:
     """A page of what each agent believes, or of what a mind thinks that each does."""
     return asked.view(world).grid(**_options(asked), seconds=_SEARCH_SECONDS)
 
 
-@pages.post("/cell")
-def cell(asked: CellRequest, world: Caller) -> Json:
+@pages.result("/cell", results.Answer)
+def cell(asked: CellRequest, world: Caller) -> object:
     """One answer of the grid, with its proof."""
     column = asked.subject, asked.predicate, asked.qualifier
-    return asked.view(world).cell(asked.mind, column, at=asked.at).as_json()
+    answer = asked.view(world).cell(asked.mind, column, at=asked.at)
+    proof = answer.why.as_json()
+    return results.object_of(answer, results.Answer, why=proof["text"], proof=proof)
 
 
-@pages.post("/chronicle", response_model=Chronicle)
+@pages.result("/chronicle", Chronicle)
 def chronicle(asked: ChronicleRequest, world: Caller) -> object:
     """The events and records around a moment, in words."""
     return asked.view(world).chronicle(**_options(asked))
 
 
-@pages.post("/conflict-page", response_model=Page[responses.Conflict])
+@pages.result("/conflict-page", Page[results.Conflict])
 def conflict_page(asked: ConflictPageRequest, world: Caller) -> object:
     """A page of one scenario's conflicts."""
     return asked.view(world).conflict_page(**_options(asked), seconds=_SEARCH_SECONDS)
 
 
-@pages.post("/conflict", response_model=ExplainedConflict)
+@pages.result("/conflict", ExplainedConflict)
 def conflict_on(asked: ConflictRequest, world: Caller) -> object:
     """One conflict, with its proof."""
     view = asked.view(world)
     conflict = view.conflict_on(asked.subject, asked.conflict, at=asked.at)
-    return {"conflict": conflict, "proof": view.why(conflict, at=asked.at).as_json()}
+    return SimpleNamespace(conflict=conflict, proof=view.why(conflict, at=asked.at).as_json())
 
 
-@pages.post("/review")
-def review_on(given: ReviewRequest, world: TokenHolder) -> responses.Stored:
+@pages.result("/review", results.Stored)
+def review_on(given: ReviewRequest, world: TokenHolder) -> object:
     """As /api/review. Knowing the subject spares deriving all the others."""
     view, by = given.view(world), world.grant.name
     conflict = view.conflict_on(given.subject, given.conflict)
-    return responses.Stored(id=view.review(conflict, given.note, status=given.status, by=by))
+    return view.review(conflict, given.note, status=given.status, by=by)
 
 
-@pages.post("/forecast-page")
-def forecast_page(asked: ForecastPageRequest, world: Caller) -> Page[Json]:
+@pages.result("/forecast-page", Page[MindForecast])
+def forecast_page(asked: ForecastPageRequest, world: Caller) -> object:
     """A page of the agents who want anything, with what each will do."""
     page = asked.view(world).forecast_page(**_options(asked))
-    forecasts = [{"mind": mind, **forecast.as_json()} for mind, forecast in page.items]
-    return Page[Json](items=forecasts, more=page.more, searching=page.searching)
+    forecasts = [results.object_of(each, MindForecast, mind=mind) for mind, each in page.items]
+    return SimpleNamespace(items=forecasts, more=page.more, searching=page.searching)
 
 
 def _options(asked: requests.Reading) -> Json:

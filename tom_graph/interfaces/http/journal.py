@@ -8,44 +8,47 @@ from collections.abc import AsyncIterator
 from io import BytesIO
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Header, Query, Request
+from fastapi import Depends, Header, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from msgspec import to_builtins
 
-from tom_graph.interfaces import requests, responses
+from tom_graph.formats import results
+from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Administrator, Caller, TokenHolder, grant_of
 from tom_graph.interfaces.http.problems import REFUSALS, problem_of
+from tom_graph.interfaces.http.routing import Router
 from tom_graph.world import World
 
-writing = APIRouter(prefix="/api", tags=["Writing"])
+writing = Router(prefix="/api", tags=["Writing"])
 
 Format = Literal["json", "jsonl", "story", "turtle", "trig", "nquads", "ntriples", "jsonld"]
 _A_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
 
-following = APIRouter(prefix="/api", tags=["Changes"])
+following = Router(prefix="/api", tags=["Changes"])
 
 _POLL_SECONDS = 0.1
 
-governance = APIRouter(prefix="/api", tags=["Governance"])
+governance = Router(prefix="/api", tags=["Governance"])
 
 
 async def _content(request: Request) -> bytes:
     return await request.body()
 
 
-@writing.post("/items", response_model=responses.Receipt)
+@writing.result("/items", results.Receipt)
 def add(given: requests.Add, world: TokenHolder) -> object:
     """Add records, events, declarations and retractions, in one transaction."""
     return given.view(world).add(given.items)
 
 
-@writing.post("/story", response_model=responses.Receipt)
+@writing.result("/story", results.Receipt)
 def add_story(given: requests.AddStory, world: TokenHolder) -> object:
     """Add the events of a story in controlled English."""
     return given.view(world).add_story(given.text, given.conventions)
 
 
-@writing.post("/import", response_model=responses.Receipt, openapi_extra=_A_FILE)
+@writing.result("/import", results.Receipt, openapi_extra=_A_FILE)
 def add_content(
     world: TokenHolder,
     content: Annotated[bytes, Depends(_content)],
@@ -56,20 +59,19 @@ def add_content(
     return requests.scoped(world, scenario).add(BytesIO(content), format=format)
 
 
-@writing.post("/triples", response_model=responses.Receipt)
+@writing.result("/triples", results.Receipt)
 def add_triples(given: requests.AddTriples, world: Administrator) -> object:
     """Add plain RDF triples as facts, or as one mind's beliefs."""
     return given.view(world).add(given.stream, format=given.format, mind=given.mind)
 
 
-@writing.post("/review")
-def review(given: requests.Review, world: TokenHolder) -> responses.Stored:
+@writing.result("/review", results.Stored)
+def review(given: requests.Review, world: TokenHolder) -> object:
     """Give a conflict a status and a note, in the token's name."""
-    view = given.view(world)
-    return responses.Stored(id=view.review(given.conflict, given.note, status=given.status))
+    return given.view(world).review(given.conflict, given.note, status=given.status)
 
 
-@writing.post("/mpai", response_model=responses.Receipt)
+@writing.result("/mpai", results.Receipt)
 def add_mpai(given: requests.AddMpai, world: TokenHolder) -> object:
     """Add MPAI's neighbouring types to a holder's mind, or as directives."""
     view = given.view(world)
@@ -78,26 +80,26 @@ def add_mpai(given: requests.AddMpai, world: TokenHolder) -> object:
     )
 
 
-@writing.post("/ontology", response_model=responses.Receipt)
+@writing.result("/ontology", results.Receipt)
 def add_ontology(given: requests.AddDocument, world: Administrator) -> object:
     """Add OWL or RDFS, to one scenario or else to all."""
     return given.view(world).add_ontology(given.stream, format=given.format)
 
 
-@writing.post("/shapes", response_model=responses.Receipt)
+@writing.result("/shapes", results.Receipt)
 def add_shapes(given: requests.AddDocument, world: Administrator) -> object:
     """Add SHACL shapes, for /api/breaches."""
     return given.view(world).add_shapes(given.stream, format=given.format)
 
 
-@writing.post("/rule", response_model=responses.Receipt)
+@writing.result("/rule", results.Receipt)
 def add_rule(given: requests.AddRule, world: Administrator) -> object:
     """Add a rule that runs inside each mind."""
     return given.view(world).add_rule(given.text, given.name)
 
 
-@following.post("/changes", response_model=responses.Changes)
-def changes(asked: requests.Changes, world: Caller) -> object:
+@following.result("/changes", results.Changes)
+def changes(asked: requests.Since, world: Caller) -> object:
     """The items added after a point, and the stances and conflicts that they changed."""
     return asked.view(world).changes(asked.since, depth=asked.depth)
 
@@ -128,26 +130,26 @@ async def subscribe(
             grant_of(request.scope, request.app.state.settings)  # It may have been revoked.
             position = found.until
             if found:
-                data = responses.Changes.model_validate(found)
+                data = results.object_of(found, results.Changes)
                 yield ServerSentEvent(event="changes", id=str(position), data=data)
             await asyncio.sleep(_POLL_SECONDS)
     except REFUSALS as error:
-        yield ServerSentEvent(event="refused", data=problem_of(error)[1])
+        yield ServerSentEvent(event="refused", data=to_builtins(problem_of(error)[1]))
 
 
-@governance.post("/audit", response_model=responses.AuditTrail)
+@governance.result("/audit", results.AuditTrail)
 def audit(asked: requests.Audit, world: Caller) -> object:
     """An item's way into the journal, and out of force."""
     return asked.view(world).audit(asked.id)
 
 
-@governance.post("/unenforced", response_model=list[responses.Unenforced])
+@governance.result("/unenforced", list[results.Unenforced])
 def unenforced(asked: requests.Scoped, world: Caller) -> object:
     """The texts in `retention` and `consent` that have no effect."""
     return asked.view(world).unenforced()
 
 
-@governance.post("/verify", response_model=responses.Verification)
+@governance.result("/verify", results.Verification)
 def verify(asked: requests.Verify, world: Administrator) -> object:
     """Check the journal's hash chain and every index."""
     return world.verify(asked.head)
@@ -159,7 +161,7 @@ def withdraw_consent(asked: requests.Withdraw, world: Administrator) -> list[str
     return asked.view(world).withdraw_consent(asked.items, entity=asked.entity)
 
 
-@governance.post("/forget", response_model=responses.Erasure)
+@governance.result("/forget", results.Erasure)
 def forget(asked: requests.Forget, world: Administrator) -> object:
     """Erase some items, an entity, or all that has expired. It cannot be undone."""
     return asked.view(world).forget(

@@ -3,13 +3,14 @@
 import json
 import logging
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from msgspec import Meta, Struct, to_builtins
 from starlette.exceptions import HTTPException
 
-from tom_graph.interfaces.responses import Problem
+from tom_graph.interfaces.http.routing import JSON_TYPE, described
 from tom_graph.reasoning.sparql.pool import QueryMemoryError, QueryTimeoutError
 from tom_graph.values.errors import (
     AccessError,
@@ -19,6 +20,7 @@ from tom_graph.values.errors import (
     TomGraphError,
     UnknownNameError,
 )
+from tom_graph.values.terms import Json
 
 REFUSALS = (TomGraphError, HTTPException, RequestValidationError)
 
@@ -32,8 +34,19 @@ _STATUSES: dict[type[Exception], int] = {
     AccessError: 403,
 }
 
-DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    status: {"model": Problem, "description": description}
+
+class Problem(Struct, omit_defaults=True):
+    """Why a request was refused. Nothing of it was stored."""
+
+    error: Annotated[str, Meta(description="Its kind, such as `InputError`.")]
+    message: str
+    field: str | None = None
+    where: Annotated[str | None, Meta(description="The item, line or sentence.")] = None
+    fix: str | None = None
+
+
+DOCUMENTED: dict[int | str, Json] = {
+    status: described(Problem) | {"description": description}
     for status, description in {
         400: "Input that cannot be used.",
         401: "A token is needed, or this one is not valid.",
@@ -59,23 +72,23 @@ def refusal(error: Exception) -> Response:
     status, problem = problem_of(error)
     headers = error.headers if isinstance(error, HTTPException) else None
     # In ASCII, since a message may quote half of a surrogate pair.
-    body = json.dumps({key: value for key, value in problem if value is not None})
-    return Response(body, status, headers, "application/json")
+    body = json.dumps(to_builtins(problem))
+    return Response(body, status, headers, JSON_TYPE)
 
 
 def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, HTTPException):
         kind = HTTPStatus(error.status_code).name.title().replace("_", "")
-        return error.status_code, Problem.model_construct(error=kind, message=error.detail)
+        return error.status_code, Problem(error=kind, message=error.detail)
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"][1:])) or "body"
         message = f"{field}: {fault['msg']}"
         if isinstance(fault.get("input"), bytes):
             message += ". Send JSON, with `Content-Type: application/json`."
-        return 422, Problem.model_construct(error="InputError", message=message, field=field)
+        return 422, Problem(error="InputError", message=message, field=field)
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), None)
-    problem = Problem.model_construct(error=type(error).__name__, message=str(error))
+    problem = Problem(error=type(error).__name__, message=str(error))
     if isinstance(error, InputError):
         problem.field, problem.where, problem.fix = error.field, error.where, error.fix
     if status is None:  # Its message names the server's files.

@@ -2,66 +2,81 @@
 
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Any
 
-from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
+from tom_graph.formats import results
 from tom_graph.formats.files import SYNTAXES, syntax_named
-from tom_graph.interfaces import requests, responses
+from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Caller
+from tom_graph.interfaces.http.routing import Router
 from tom_graph.planning.compliance import permission
 from tom_graph.sparql.querying import saved_queries as saved
 from tom_graph.values.terms import Json
 from tom_graph.world import scope_of
 
-about_minds = APIRouter(prefix="/api", tags=["Questions"])
+about_minds = Router(prefix="/api", tags=["Questions"])
 
-foresight = APIRouter(prefix="/api", tags=["Reasons and foresight"])
+foresight = Router(prefix="/api", tags=["Reasons and foresight"])
 
-listings = APIRouter(prefix="/api", tags=["Listings"])
+listings = Router(prefix="/api", tags=["Listings"])
 
 _SPOOL_BYTES = 1 << 24
 _CHUNK_BYTES = 1 << 18
 
 
-@about_minds.post("/ask", response_model=responses.Answer)
+class Overview(results.Shape):
+    caller: results.Caller
+    position: int
+
+    @staticmethod
+    def computed(result: Any) -> Json:
+        return {"caller": result.grant}
+
+
+class SavedQuery(results.Shape):
+    question: str
+    text: str
+
+
+@about_minds.result("/ask", results.Answer)
 def ask(asked: requests.Ask, world: Caller) -> object:
     """Answer a question in English."""
     return asked.view(world).ask(asked.question)
 
 
-@about_minds.post("/about", response_model=responses.Answer)
+@about_minds.result("/about", results.Answer)
 def about(asked: requests.About, world: Caller) -> object:
     """What a mind holds on a subject."""
     return asked.answer(world)
 
 
-@about_minds.post("/believes", response_model=responses.Belief)
+@about_minds.result("/believes", results.Belief)
 def believes(asked: requests.Believes, world: Caller) -> object:
     """Whether a mind believes a proposition."""
     return asked.held(world).believes(*asked.triple, negated=asked.negated, at=asked.at)
 
 
-@about_minds.post("/beliefs", response_model=list[responses.Answer])
+@about_minds.result("/beliefs", list[results.Answer])
 def beliefs(asked: requests.MindAt, world: Caller) -> object:
     """Everything that a mind holds."""
     return asked.held(world).beliefs(at=asked.at)
 
 
-@about_minds.post("/history", response_model=list[responses.Change])
+@about_minds.result("/history", list[results.Change])
 def history(asked: requests.History, world: Caller) -> object:
     """Each change in what a mind held on a subject, oldest first."""
     return asked.held(world).history(asked.subject, asked.predicate)
 
 
-@about_minds.post("/first", response_model=responses.Answer)
+@about_minds.result("/first", results.Answer)
 def first(asked: requests.History, world: Caller) -> object:
     """The first value that a mind held."""
     return asked.held(world).first(asked.subject, asked.predicate)
 
 
-@about_minds.post("/compare", response_model=responses.Difference)
+@about_minds.result("/compare", results.Difference)
 def compare(asked: requests.Compare, world: Caller) -> object:
     """Where two minds agree, clash, or stand alone."""
     view = asked.view(world)
@@ -92,58 +107,58 @@ def who_is_ignorant(asked: requests.WhoAbout, world: Caller) -> list[str]:
     return asked.view(world).who_is_ignorant(asked.subject, asked.predicate, at=asked.at)
 
 
-@about_minds.post("/shared-belief", response_model=responses.SharedBelief)
+@about_minds.result("/shared-belief", results.SharedBelief)
 def shared_belief(asked: requests.GroupBelieves, world: Caller) -> object:
     """Whether each member of a group believes a proposition."""
     view = asked.view(world)
     return view.shared_belief(asked.group, *asked.triple, negated=asked.negated, at=asked.at)
 
 
-@about_minds.post("/common-belief", response_model=responses.SharedBelief)
+@about_minds.result("/common-belief", results.SharedBelief)
 def common_belief(asked: requests.GroupBelieves, world: Caller) -> object:
     """Whether each believes it, and believes that each does, and so on without end."""
     view = asked.view(world)
     return view.common_belief(asked.group, *asked.triple, negated=asked.negated, at=asked.at)
 
 
-@foresight.post("/why", response_model=responses.Proof)
+@foresight.result("/why", results.Proof)
 def why_answer(asked: requests.Why, world: Caller) -> object:
     """Why a mind holds what it does on a subject."""
     return asked.answer(world).why.as_json(asked.language, asked.register_)
 
 
-@foresight.post("/why-of", response_model=responses.Proof)
+@foresight.result("/why-of", results.Proof)
 def why(asked: requests.WhyOf, world: Caller) -> object:
     """The proof of a conflict or a record."""
     proof = asked.view(world).why(asked.id, at=asked.at, depth=asked.depth)
     return proof.as_json(asked.language, asked.register_)
 
 
-@foresight.post("/attitudes", response_model=list[responses.Item])
+@foresight.result("/attitudes", list[Json])
 def attitudes(asked: requests.MindAt, world: Caller) -> object:
     """A mind's desires, goals and intentions, the strongest first."""
     return asked.held(world).attitudes(at=asked.at)
 
 
-@foresight.post("/predict")
-def predict(asked: requests.Predict, world: Caller) -> responses.Forecast:
+@foresight.result("/predict", results.Forecast)
+def predict(asked: requests.Predict, world: Caller) -> object:
     """What a mind's last agent will do next."""
-    return responses.forecast_of(asked.held(world).predict(at=asked.at, limit=asked.limit))
+    return asked.held(world).predict(at=asked.at, limit=asked.limit)
 
 
-@foresight.post("/misunderstandings", response_model=list[responses.Misunderstanding])
+@foresight.result("/misunderstandings", list[results.Misunderstanding])
 def misunderstandings(asked: requests.Misunderstandings, world: Caller) -> object:
     """All of them, or those that one agent has a part in, with repairs."""
     return asked.view(world).misunderstandings(asked.agent, repairs=asked.repairs)
 
 
-@foresight.post("/directives", response_model=list[responses.Compliance])
+@foresight.result("/directives", list[results.Compliance])
 def directives(asked: requests.Moment, world: Caller) -> object:
     """Each directive in force, with its alignment and its violations."""
     return asked.view(world).directives(at=asked.at)
 
 
-@foresight.post("/check", response_model=responses.Permission)
+@foresight.result("/check", results.Permission)
 def check(asked: requests.Check, world: Caller) -> object:
     """Whether an utterance, or any other items, would break a directive. Nothing is stored."""
     return permission(scope_of(asked.view(world)), asked.items)
@@ -171,19 +186,19 @@ def entity_state(asked: requests.MindAt, world: Caller) -> Json:
     return asked.held(world).entity_state(at=asked.at)
 
 
-@listings.get("/world", response_model=responses.Overview)
+@listings.result("/world", Overview, "GET")
 def position(world: Caller) -> object:
     """What the caller's token allows, and the journal's position."""
     return world
 
 
-@listings.get("/scenarios", response_model=list[responses.Scenario])
+@listings.result("/scenarios", list[results.Scenario], "GET")
 def scenarios(world: Caller) -> object:
     """Those in which the caller may see anything."""
     return world.scenarios()
 
 
-@listings.get("/saved-queries", response_model=dict[str, responses.SavedQuery])
+@listings.result("/saved-queries", dict[str, SavedQuery], "GET")
 def saved_queries() -> object:
     """The analysts' queries. /sparql takes a name in place of a query."""
     return saved()
@@ -201,25 +216,25 @@ def records(asked: requests.Records, world: Caller) -> list[Json]:
     return asked.view(world).records(asked.form, at=asked.at, depth=asked.depth)
 
 
-@listings.post("/conflicts", response_model=list[responses.Conflict])
+@listings.result("/conflicts", list[results.Conflict])
 def conflicts(asked: requests.Conflicts, world: Caller) -> object:
     """Every conflict, resolved ones too, or those of one kind or status."""
     return asked.view(world).conflicts(asked.kind, asked.status, at=asked.at, depth=asked.depth)
 
 
-@listings.post("/false-beliefs", response_model=list[responses.Conflict])
+@listings.result("/false-beliefs", list[results.Conflict])
 def false_beliefs(asked: requests.Moment, world: Caller) -> object:
     """The current conflicts between an agent's own belief and reality."""
     return asked.view(world).false_beliefs(at=asked.at)
 
 
-@listings.post("/lies", response_model=list[responses.Lie])
+@listings.result("/lies", list[results.Lie])
 def lies(asked: requests.Moment, world: Caller) -> object:
     """Every claim that its speaker did not believe, with whom it deceived."""
     return asked.view(world).lies(at=asked.at)
 
 
-@listings.post("/breaches", response_model=list[responses.Breach])
+@listings.result("/breaches", list[results.Breach])
 def breaches(asked: requests.Listing, world: Caller) -> object:
     """Where reality or a mind does not fit the shapes that were added."""
     return asked.view(world).breaches(at=asked.at, depth=asked.depth)
@@ -239,9 +254,18 @@ def stats(asked: requests.Reading, world: Caller) -> Json:
 def export(asked: requests.Export, world: Caller) -> StreamingResponse:
     """All that the caller may see, as RDF."""
     spool = SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (`_chunks` closes it)
-    asked.view(world).export(
-        spool, format=asked.format, at=asked.at, depth=asked.depth, mind=asked.mind, include="all"
-    )
+    try:
+        asked.view(world).export(
+            spool,
+            format=asked.format,
+            at=asked.at,
+            depth=asked.depth,
+            mind=asked.mind,
+            include="all",
+        )
+    except BaseException:
+        spool.close()
+        raise
     return StreamingResponse(_chunks(spool), media_type=syntax_named(asked.format).media_type)
 
 

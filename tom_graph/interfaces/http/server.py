@@ -24,6 +24,7 @@ from tom_graph.interfaces.http.gate import (
     Metrics,
     Settings,
 )
+from tom_graph.interfaces.http.routing import SCHEMAS
 from tom_graph.interfaces.http.sparql import Endpoint
 from tom_graph.values.errors import InputError, StoreError
 from tom_graph.world import World
@@ -82,8 +83,9 @@ class Api(FastAPI):
             self.include_router(router)
 
     def openapi(self) -> dict[str, Any]:
-        """With the tokens, which the gate checks before FastAPI sees a request."""
+        """With what FastAPI does not see: the shapes of results, and the gate's tokens."""
         document = super().openapi()
+        document["components"]["schemas"] |= SCHEMAS
         scheme = {"type": "http", "scheme": "bearer"}
         document["components"]["securitySchemes"] = {"token": scheme}
         document["security"] = [{"token": []}, {}]
