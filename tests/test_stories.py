@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tom_graph import World
-from tom_graph.language.stories.forms import SENTENCES
+from tom_graph.language.stories.forms import EXPLORETOM, SENTENCES
 from tom_graph.language.stories.patterns import match
 from tom_graph.language.stories.questions import QUESTIONS, read_question
 from tom_graph.language.stories.words import words_of
@@ -89,7 +89,7 @@ def test_a_name_in_quotes_may_hold_anything():
         (CLASSIC + "Sally secretly watched this.", "Where will Sally look for the marble?", "box"),
         (
             CLASSIC + "While this action was happening, Sally and Bob witnessed this action in "
-            "secret (and only this action).",
+            "secret.",
             "Where does Bob believe that Sally believes the marble is?",
             None,
         ),
@@ -439,6 +439,18 @@ def test_when_tells_a_confined_reader_of_no_predicate_that_they_lack():
 def test_an_empty_story_is_refused():
     with pytest.raises(InputError, match="no sentences"):
         told("# A title\n")
+
+
+@pytest.mark.parametrize("form", EXPLORETOM, ids=lambda form: form.act)
+def test_a_benchmarks_template_needs_its_conventions(form):
+    story = (
+        "Sally and Anne entered the den. Anne moved the marble to the box, which is in the den."
+        f" While this action was happening, {form.example}"
+    )
+    answer = told(story, "exploretom").ask("Where will Sally look for the marble?")
+    assert (answer.value == "box") == (form.act == "secretly")
+    with pytest.raises(InputError, match="conventions 'exploretom'"):
+        told(story)
 
 
 def test_unknown_conventions_are_refused():

@@ -4,13 +4,14 @@ What a clause leaves to its neighbours (pronouns, possessives and "this") is set
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
-from tom_graph.language.stories.forms import QUALIFIERS, QUOTED, SENTENCES
-from tom_graph.language.stories.patterns import Mentions, Slots, match, unreadable
+from tom_graph.language.stories.conventions import CONVENTIONS, Conventions
+from tom_graph.language.stories.forms import QUALIFIERS, QUOTED
+from tom_graph.language.stories.patterns import Form, Mentions, Slots, match, unreadable
 from tom_graph.language.stories.words import (
     AGENT_PRONOUNS,
     POSSESSIVES,
@@ -65,8 +66,8 @@ class Clause:
         return self.slots[slot][0].name if slot in self.slots else ""
 
 
-def clauses_of(text: str, name: str, loose: bool) -> Iterator[Clause]:
-    for number, piece in enumerate(_sentences(text, name, loose)):
+def clauses_of(text: str, name: str, conventions: Conventions) -> Iterator[Clause]:
+    for number, piece in enumerate(_sentences(text, name, conventions)):
         where = _where(name, piece)
         if piece.stop == "?":
             raise InputError(
@@ -75,22 +76,30 @@ def clauses_of(text: str, name: str, loose: bool) -> Iterator[Clause]:
                 fix="Take it out, and put it to `ask`.",
                 where=where,
             )
-        parse = _parse_at(where, piece.words, loose)
+        parse = _parse_at(where, piece.words, conventions)
         if parse is None:
-            raise unreadable("sentence", SENTENCES, piece.words).at(where)
+            raise _refusal(piece.words, conventions).at(where)
         for act, slots in parse:
             yield Clause(act, dict(slots), where, number)
+
+
+def _refusal(words: Words, conventions: Conventions) -> InputError:
+    error = unreadable("sentence", conventions.forms, words)
+    for name, other in CONVENTIONS.items():
+        if other.forms != conventions.forms and _parse(words, other, False):
+            error.fix = f"It is a benchmark's template. Read it with the conventions {name!r}."
+    return error
 
 
 def _where(name: str, piece: Piece) -> str:
     return f"{name}, line {piece.line}"
 
 
-def _sentences(text: str, name: str, loose: bool) -> Iterator[Piece]:
+def _sentences(text: str, name: str, conventions: Conventions) -> Iterator[Piece]:
     """Join the lines of a wrapped sentence. Other line ends stand for full stops."""
     held, lines = None, 0
     for piece in pieces_of(text):
-        if held and lines < _MAX_WRAPPED_LINES and _continues(held, piece, name, loose):
+        if held and lines < _MAX_WRAPPED_LINES and _continues(held, piece, name, conventions):
             held, lines = held._replace(words=held.words + piece.words, stop=piece.stop), lines + 1
             continue
         if held:
@@ -100,25 +109,26 @@ def _sentences(text: str, name: str, loose: bool) -> Iterator[Piece]:
         yield held
 
 
-def _continues(held: Piece, piece: Piece, name: str, loose: bool) -> bool:
+def _continues(held: Piece, piece: Piece, name: str, conventions: Conventions) -> bool:
     if piece.detached:
         return False
     runs_on = piece.words[0][0].islower()
-    stands_alone = _parse_at(_where(name, piece), piece.words, loose) is not None
-    if _parse_at(_where(name, held), held.words, loose):
+    stands_alone = _parse_at(_where(name, piece), piece.words, conventions) is not None
+    if _parse_at(_where(name, held), held.words, conventions):
         return runs_on and (not stands_alone or piece.words[0] in _JOINERS)
     return runs_on or is_grammar_word(held.words[-1]) or not stands_alone
 
 
-def _parse_at(where: str, words: Words, loose: bool) -> _Parse | None:
+def _parse_at(where: str, words: Words, conventions: Conventions) -> _Parse | None:
     try:
-        return _parse(words, False) or (_parse(words, True) if loose else None)
+        parse = _parse(words, conventions, False)
+        return parse or (_parse(words, conventions, True) if conventions.loose_names else None)
     except InputError as error:
         raise error.at(where) from None
 
 
 @lru_cache(maxsize=1024)
-def _parse(words: Words, loose: bool) -> _Parse | None:
+def _parse(words: Words, conventions: Conventions, loose: bool) -> _Parse | None:
     """Take the longest clause that a form fits, again and again."""
     clauses: list[tuple[str, Slots]] = []
     compound = len(words) <= MAX_COMPOUND_WORDS
@@ -127,8 +137,9 @@ def _parse(words: Words, loose: bool) -> _Parse | None:
         words = words[1:]
     while words:
         joints = [at for at, word in enumerate(words) if at and compound and word in _JOINERS]
+        previous = clauses[-1] if clauses else None
         for end in (len(words), *reversed(joints)):
-            if clause := _clause(words[:end], clauses[-1] if clauses else None, loose):
+            if clause := _clause(words[:end], previous, conventions.forms, loose):
                 break
         else:
             return None
@@ -140,28 +151,28 @@ def _parse(words: Words, loose: bool) -> _Parse | None:
 
 
 def _clause(
-    words: Words, previous: tuple[str, Slots] | None, loose: bool
+    words: Words, previous: tuple[str, Slots] | None, forms: Sequence[Form], loose: bool
 ) -> tuple[str, Slots] | None:
     if previous and previous[0] == "think":
         return None  # Whatever follows may or may not be part of the thought.
-    found = _match(words, loose)
+    found = _match(forms, words, loose)
     if not found and (opener := _OPENER.match(" ".join(words[:5]).lower() + " ")):
-        found = _match(words[opener[0].count(" ") :], loose)
+        found = _match(forms, words[opener[0].count(" ") :], loose)
     if not found and words[0].lower() == "while":
         found = match(QUALIFIERS, words[1:], loose)
     if found:
         # After "said that ... and", a clause may or may not be part of what was said.
         in_doubt = previous and previous[0] == "tell" and found[0] not in QUALIFYING
         return None if in_doubt or not _is_plain(found[1]) else found
-    if previous and "who" in previous[1] and (found := _match(("they", *words), loose)):
+    if previous and "who" in previous[1] and (found := _match(forms, ("they", *words), loose)):
         fits = "who" in found[1] and _is_plain(found[1])
         return (found[0], found[1] | {"who": previous[1]["who"]}) if fits else None
     return None
 
 
-def _match(words: Words, loose: bool) -> tuple[str, Slots] | None:
+def _match(forms: Sequence[Form], words: Words, loose: bool) -> tuple[str, Slots] | None:
     """The form that fits, with any quoted speech read as if it were reported."""
-    found = match(SENTENCES, words, loose)
+    found = match(forms, words, loose)
     if not found or "quote" not in found[1]:
         return found
     act, slots = found

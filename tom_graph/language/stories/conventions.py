@@ -1,13 +1,17 @@
-"""What the labels of each public benchmark take for granted."""
+"""How each public benchmark writes its stories, and what its labels take for granted."""
 
 from dataclasses import dataclass, field
 
+from tom_graph.language.stories.forms import EXPLORETOM, SENTENCES
+from tom_graph.language.stories.patterns import Form
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import Json
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conventions:
+    forms: tuple[Form, ...] = SENTENCES
+    """The grammar, with any templates that only the benchmark has."""
     opaque: bool = True
     """Containers hide their content, unless the story says otherwise."""
     loose_names: bool = False
@@ -29,6 +33,7 @@ class Conventions:
     policy: Json = field(default_factory=dict)
 
 
+_DEFAULT = Conventions()
 CONVENTIONS = {
     "tomi": Conventions(opaque=False, holders_are_containers=True, things_start_near_mover=True),
     "hi-tom": Conventions(
@@ -41,14 +46,17 @@ CONVENTIONS = {
         policy={"testimony": "pairwise"},
     ),
     "exploretom": Conventions(
-        loose_names=True, bare_moves_carry=True, policy={"default_trust": 1.0}
+        forms=(*SENTENCES, *EXPLORETOM),
+        loose_names=True,
+        bare_moves_carry=True,
+        policy={"default_trust": 1.0},
     ),
 }
 
 
 def conventions_named(name: str | None) -> Conventions:
     if name is None:
-        return Conventions()
+        return _DEFAULT
     if not isinstance(name, str) or name not in CONVENTIONS:
         fix = f"Choose from {', '.join(CONVENTIONS)}."
         raise InputError("are not known", field="conventions", value=name, fix=fix)

@@ -1,6 +1,7 @@
 """The grammar of stories, as a table. The first form that fits a clause decides.
 
 To add a kind of sentence, add its form here and a method named after its act to `Narrator`.
+What only a benchmark's generator would write goes in a table that its conventions name.
 """
 
 from tom_graph.language.stories.patterns import Form
@@ -56,15 +57,12 @@ QUALIFIERS = (
         f"[{_MEANWHILE}] <who> (secretly {_SAW} [{_THIS}] [{_SPYING}]"
         f"|{IS} secretly (watching|listening) [{_SPYING}]"
         f"|{_SAW} [{_THIS}] (in secret|secretly|{_SPYING})"
-        f"|(overheard|overhears|eavesdropped|eavesdrops) [{_THIS}])"
-        r" [\( and only this action \)]",
+        f"|(overheard|overhears|eavesdropped|eavesdrops) [{_THIS}])",
     ),
     Form(
         "distracted",
         "Sally did not notice.",
-        f"[{_MEANWHILE}] <who> [{_DISTRACTED} and] {_MISSED}"
-        " [, without anyone noticing the brief lack of attention]"
-        " [, and going back to paying attention immediately after the action was finished]",
+        f"[{_MEANWHILE}] <who> [{_DISTRACTED} and] {_MISSED}",
     ),
     Form(
         "distracted",
@@ -246,3 +244,22 @@ _FACTS = (
 )
 
 SENTENCES = (*_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)
+
+
+EXPLORETOM = (
+    Form(
+        "secretly",
+        "Sally witnessed this action in secret (and only this action).",
+        rf"[{_MEANWHILE}] <who> witnessed this action in secret \( and only this action \)",
+    ),
+    Form(
+        "distracted",
+        "Sally got distracted and did not realize what happened, without anyone noticing the brief"
+        " lack of attention, and going back to paying attention immediately after the action was"
+        " finished.",
+        f"[{_MEANWHILE}] <who> {_DISTRACTED} and {_MISSED}"
+        " , without anyone noticing the brief lack of attention"
+        " , and going back to paying attention immediately after the action was finished",
+    ),
+)
+"""Read only under the conventions of that name."""

@@ -20,7 +20,7 @@ def read_story(
 ) -> Iterator[tuple[str, Json]]:
     """The items that a story tells of, each with its place in the text."""
     settings = conventions_named(conventions)
-    story = resolved(clauses_of(text, name, settings.loose_names))
+    story = resolved(clauses_of(text, name, settings))
     if not story:
         raise InputError("holds no sentences", where=name)
     narrator = Narrator(Cast(story, settings, known), settings, known)
