@@ -17,8 +17,6 @@ from tom_graph import World
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
-
 HERE = Path(__file__).parent
 JARS = Path("/usr/share/java")
 # Debian's jars name no class path of their own.

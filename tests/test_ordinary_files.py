@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import warnings
 
 import pytest
 import rdflib
@@ -151,8 +150,7 @@ def test_hostile_names_survive_and_never_merge(format):
     world = hostile_world(names)
     text = world.export(format=format)
     dataset = rdflib.Dataset()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        dataset.parse(data=text, format={"jsonld": "json-ld", "rdfxml": "xml"}.get(format, format))
+    dataset.parse(data=text, format={"jsonld": "json-ld", "rdfxml": "xml"}.get(format, format))
     through_rdflib = World()
     through_rdflib.add(dataset)
     for copy in read(text, format), through_rdflib:

@@ -230,9 +230,10 @@ def test_attitudes_stand_in_their_minds_graph_and_come_back():
 
     assert (SHAPES / "aims.shacl.ttl").read_text("utf-8") == aim_shapes_text()
     turtle = world.export(format="turtle")
+    shapes = rdflib.Graph().parse(SHAPES / "aims.shacl.ttl")
     for text, conforms in (turtle, True), (turtle.replace("tom:until 9", "tom:priority -1"), False):
         graph = rdflib.Graph().parse(data=text)
-        assert pyshacl.validate(graph, shacl_graph=str(SHAPES / "aims.shacl.ttl"))[0] is conforms
+        assert pyshacl.validate(graph, shacl_graph=shapes)[0] is conforms
 
 
 def test_a_hand_written_desire_takes_its_mind_from_its_graph():

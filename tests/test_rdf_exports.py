@@ -23,7 +23,6 @@ IRIS = Iris()
 LOCATED_IN = rdflib.URIRef(TOM + "locatedIn")
 
 every_format = pytest.mark.parametrize("format", FORMATS)
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 
 def sally_anne(world=None):

@@ -97,7 +97,6 @@ def test_rows_are_negotiated(server, accept, kind, format):
     assert str(row[0]) == f"{NAME}basket"
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize(
     "kind",
     ["text/turtle", "application/ld+json", "application/rdf+xml", "application/n-triples"],

@@ -13,7 +13,6 @@ from tom_graph.reasoning.sparql import snapshots
 from tom_graph.sparql.querying import saved_queries
 
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 
 def sally_anne(world):
