@@ -17,6 +17,8 @@ from tom_graph.interfaces.http.routing import Router
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Json
 
 pages = Router(prefix="/api/explorer", tags=["Explorer"])
+files = APIRouter(include_in_schema=False)
+"""They hold no data, so they take no token."""
 
 _SEARCH_SECONDS = 0.25
 
@@ -24,9 +26,6 @@ Offset = Annotated[int, Field(ge=0, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=100)]
 Part = Annotated[str, Field(description="Keep the names that contain it, in any case.")]
 T = TypeVar("T")
-
-files = APIRouter(include_in_schema=False)
-"""They hold no data, so they take no token."""
 
 _FILES = {path.name: path for path in (Path(__file__).parents[1] / "web" / "static").iterdir()}
 # The system's own table can be wrong about these, and browsers insist on the right type.

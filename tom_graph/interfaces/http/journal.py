@@ -21,15 +21,13 @@ from tom_graph.interfaces.http.routing import Router
 from tom_graph.world import World
 
 writing = Router(prefix="/api", tags=["Writing"])
-
-Format = Literal["json", "jsonl", "story", "turtle", "trig", "nquads", "ntriples", "jsonld"]
-_A_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
-
 following = Router(prefix="/api", tags=["Changes"])
+governance = Router(prefix="/api", tags=["Governance"])
 
 _POLL_SECONDS = 0.1
 
-governance = Router(prefix="/api", tags=["Governance"])
+Format = Literal["json", "jsonl", "story", "turtle", "trig", "nquads", "ntriples", "jsonld"]
+_A_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
 
 
 async def _content(request: Request) -> bytes:

@@ -17,9 +17,7 @@ from tom_graph.values.terms import Json
 from tom_graph.world import scope_of
 
 about_minds = Router(prefix="/api", tags=["Questions"])
-
 foresight = Router(prefix="/api", tags=["Reasons and foresight"])
-
 listings = Router(prefix="/api", tags=["Listings"])
 
 _SPOOL_BYTES = 1 << 24

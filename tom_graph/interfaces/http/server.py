@@ -35,8 +35,6 @@ _DESCRIPTION = """Who knows what, who is wrong, and why.
 
 Without a token a caller reads public items. Every answer is derived only from what the caller may
 see. SPARQL is at `/sparql`, which describes itself."""
-
-
 _GRACE_SECONDS = 2
 _FOLLOW_SECONDS = 1
 _MAX_HEAD_BYTES = 1 << 17
