@@ -3,15 +3,14 @@
 import io
 import json
 import re
-import warnings
 
 import pytest
 import rdflib
 
 from tests.random_records import HOSTILE
 from tom_graph import InputError, World
+from tom_graph.formats.files import SYNTAXES
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.formats.rdf.syntaxes import SYNTAXES
 
 STORY = "Zoë and 李雷 entered the café.\nZoë put the ключ in the box.\nZoë left.\n"
 STORY += "李雷 moved the ключ to the bag.\n"
@@ -151,8 +150,7 @@ def test_hostile_names_survive_and_never_merge(format):
     world = hostile_world(names)
     text = world.export(format=format)
     dataset = rdflib.Dataset()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        dataset.parse(data=text, format={"jsonld": "json-ld", "rdfxml": "xml"}.get(format, format))
+    dataset.parse(data=text, format={"jsonld": "json-ld", "rdfxml": "xml"}.get(format, format))
     through_rdflib = World()
     through_rdflib.add(dataset)
     for copy in read(text, format), through_rdflib:

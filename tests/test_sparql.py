@@ -16,7 +16,6 @@ from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY
 
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 
 def sally_anne(world):

@@ -8,15 +8,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.findings import Conflict, Derivation, Fact, Finding, Matter, Standing
+from tom_graph.formats.files import NQUADS, Syntax
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
 from tom_graph.formats.rdf import premises
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
-from tom_graph.formats.rdf.lifting import Lifter
+from tom_graph.formats.rdf.lifting import Lifter, proof_statements
 from tom_graph.formats.rdf.naming import concept
-from tom_graph.formats.rdf.provenance import proof_statements
-from tom_graph.formats.rdf.syntaxes import NQUADS, Syntax
 from tom_graph.formats.rdf.terms import (
     PROV,
     RDF,

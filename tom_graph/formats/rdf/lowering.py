@@ -13,11 +13,11 @@ from tom_graph.formats.rdf.layouts import (
     SPELT_FIELD,
     Field,
     Layout,
+    lowered,
     record_layout,
 )
 from tom_graph.formats.rdf.naming import CHAINS, Role
 from tom_graph.formats.rdf.premises import ON_A_CLAIM
-from tom_graph.formats.rdf.strings import lowered
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
     JSON,
