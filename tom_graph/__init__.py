@@ -12,7 +12,7 @@ from tom_graph.planning.compliance import Compliance, Verdict
 from tom_graph.planning.misunderstandings import MisunderstandingKind
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
-from tom_graph.questions.answers import Answer, Belief, Change, Difference, SharedBelief
+from tom_graph.questions.answers import Answer, Belief, Change, Difference, HeardClaim, SharedBelief
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
@@ -52,6 +52,7 @@ __all__ = [
     "Erasure",
     "Evidence",
     "Forecast",
+    "HeardClaim",
     "ImpossibleEventError",
     "InputError",
     "LeftOutWarning",

@@ -4,7 +4,14 @@ from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions import foresight, one_mind
-from tom_graph.questions.answers import Answer, Belief, Change, Difference, answers_table
+from tom_graph.questions.answers import (
+    Answer,
+    Belief,
+    Change,
+    Difference,
+    HeardClaim,
+    answers_table,
+)
 from tom_graph.reports import neighbours
 from tom_graph.values.aims import AnyAttitude, Desire, Goal, Intention
 from tom_graph.values.names import Chain, chain_of, mind_label
@@ -123,6 +130,18 @@ class Mind:
         """
         with self._scope.engine:
             return list(one_mind.history(self._scope, self.chain, subject, predicate))
+
+    def claims(
+        self, subject: str, predicate: str | None = None, *, at: When | None = None
+    ) -> list[HeardClaim]:
+        """Who told it what about a subject, oldest first, with why it took or refused each claim.
+
+        >>> _ = world.tell("sally", "marble", object="basket", to="anne")
+        >>> [(claim.speaker, claim.value, claim.why) for claim in anne.claims("marble")]
+        [('sally', 'basket', 'Anne could see otherwise.')]
+        """
+        with self._scope.engine:
+            return one_mind.claims(self._scope, self.chain, subject, predicate, at)
 
     def first(self, subject: str, predicate: str | None = None) -> Answer:
         """The first answer in `history` that has a value, as it was then; else the present one.

@@ -423,16 +423,51 @@ class World:
             self._scope, {"event": "move", "what": what, "to": to, "by": by, **options}
         )
 
-    def look(self, who: Who, into: str, **options: Unpack[EventOptions]) -> str:
+    def look(
+        self, who: Who, into: str, *, privately: bool = False, **options: Unpack[EventOptions]
+    ) -> str:
         """`who` look `into` a container, and everybody there sees what is inside.
 
+        If they look `privately`, the others see only that they do.
         Raises `ImpossibleEventError` if there is no such container, or they are not where it is.
 
         >>> _ = world.enter("sally", "room"), world.look("sally", into="basket")
         >>> world.mind("sally").about("marble").ruled_out
         ('basket',)
         """
-        return store_one(self._scope, {"event": "look", "who": who, "into": into, **options})
+        fields = {"who": who, "into": into, "privately": privately or None}
+        return store_one(self._scope, {"event": "look", **fields, **options})
+
+    def observe(
+        self,
+        who: Who,
+        subject: str,
+        predicate: str = LOCATED_IN,
+        object: Value | None = None,
+        **options: Unpack[StatementOptions],
+    ) -> str:
+        """`who` perceive something, with a `confidence`. It may not be so, and it changes no fact.
+
+        >>> _ = world.observe("sally", "marble", object="bag", confidence=0.7)
+        >>> world.mind("sally").about("marble")
+        <Answer sally: marble located_in 'bag', false-belief>
+        """
+        claim = _claim(subject, predicate, object)
+        return store_one(self._scope, {"event": "observe", "who": who, **claim, **options})
+
+    def unlearn(
+        self, who: Who, subject: str, predicate: str | None = None, **options: Unpack[ItemOptions]
+    ) -> str:
+        """`who` forget a subject, or one predicate of it. The others do not notice.
+
+        Raises `ImpossibleEventError` for somebody whom the scenario has never seen.
+
+        >>> _ = world.unlearn("sally", "marble")
+        >>> [world.mind(*chain).about("marble").value for chain in (["sally"], ["anne", "sally"])]
+        [None, 'basket']
+        """
+        fields = {"who": who, "subject": subject, "predicate": predicate}
+        return store_one(self._scope, {"event": "unlearn", **fields, **options})
 
     def set(
         self,
@@ -466,12 +501,14 @@ class World:
         to: Who | None = None,
         mind: Who | None = None,
         sincere: bool | None = None,
+        news: bool = False,
         **options: Unpack[StatementOptions],
     ) -> str:
         """`speaker` claims something `to` some hearers or groups, or to all in the speaker's place.
 
         A claim never changes reality. With `mind`, it reports what that mind thinks.
-        `sincere=False` marks it as a lie. Raises `InputError` without an `object`, and
+        `sincere=False` marks it as a lie, and `sincere=True` as none. `news` says that the matter
+        has changed. Raises `InputError` without an `object`, and
         `ImpossibleEventError` if no audience is named and the speaker is in no place.
 
         >>> _ = world.tell("anne", "marble", object="box", to="sally")
@@ -479,7 +516,13 @@ class World:
         <Answer sally: marble located_in 'box', known>
         """
         claim = _claim(subject, predicate, object)
-        speech = {"speaker": speaker, "to": to, "mind": mind, "sincere": sincere}
+        speech = {
+            "speaker": speaker,
+            "to": to,
+            "mind": mind,
+            "sincere": sincere,
+            "news": news or None,
+        }
         return store_one(self._scope, {"event": "tell", **speech, **claim, **options})
 
     # Declarations
@@ -549,18 +592,25 @@ class World:
         return store_one(self._scope, {"declare": "trust", **fields, **options})
 
     def predicate(
-        self, name: str, values: Literal["one", "many"], **options: Unpack[ItemOptions]
+        self,
+        name: str,
+        values: Literal["one", "many"] | None = None,
+        *,
+        changes: bool | None = None,
+        **options: Unpack[ItemOptions],
     ) -> str:
         """Declare whether the predicate `name` has "one" of its `values` at a time, or "many".
+
+        `changes` is True for what changes all the time, so that the later claim stands, and False
+        for what never does.
 
         >>> _ = world.predicate("hobby", "many")
         >>> _ = world.set("anne", "hobby", "chess"), world.set("anne", "hobby", "golf")
         >>> world.mind().about("anne", "hobby").values
         ('chess', 'golf')
         """
-        return store_one(
-            self._scope, {"declare": "predicate", "name": name, "values": values, **options}
-        )
+        fields = {"name": name, "values": values, "changes": changes}
+        return store_one(self._scope, {"declare": "predicate", **fields, **options})
 
     def exclusive(self, values: Sequence[Value], **options: Unpack[ItemOptions]) -> str:
         """Declare that no two of these `values` hold together, whatever the predicate.
@@ -1506,7 +1556,7 @@ class World:
 
     def conflict_page(
         self,
-        kind: ConflictKind | None = None,
+        kind: str | None = None,
         status: ConflictStatus | None = None,
         *,
         at: When | None = None,

@@ -122,6 +122,7 @@ class Step(Shape):
     speaker: str | None
     rule: str | None
     row: int | None
+    reason: str | None
     because: list["Step"]
 
 
@@ -207,7 +208,7 @@ class Camp(Shape):
 
 class Conflict(Shape):
     id: str
-    kind: ConflictKind
+    kind: Annotated[str, Meta(description="One of ours, such as false-belief, or a rule's own.")]
     type: ConflictType
     status: ConflictStatus
     scenario: Scenario
@@ -224,6 +225,19 @@ class Conflict(Shape):
     @staticmethod
     def computed(result: Any) -> Json:
         return {"directive": result.rests_on[0] if result.kind is ConflictKind.VIOLATION else None}
+
+
+class HeardClaim(Shape):
+    id: str
+    speaker: str
+    proposition: Proposition
+    at: PlainTime
+    taken: bool
+    held: Annotated[bool, Meta(description="The mind believes it now.")]
+    why: str
+    reason: str | None
+    kind: Annotated[str | None, Meta(description="founded, update or bare.")]
+    origin: Annotated[str | None, Meta(description="Who first said it, or saw it.")]
 
 
 class Lie(Shape):

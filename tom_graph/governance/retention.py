@@ -1,8 +1,9 @@
 """Retention, consent and erasure."""
 
 import gc
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from tom_graph.journal.journal import Journal
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.sparql.querying import indexes_of_views
 from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean, shown
-from tom_graph.values.names import clean_name
+from tom_graph.values.names import REALITY, clean_name
 
 _ENFORCED = {
     "retention": "Only an ISO 8601 duration, such as P30D, is.",
@@ -127,13 +128,24 @@ def _plan(
 ) -> tuple[list[Entry], Erasure]:
     remains, report = [], Erasure([], [], [])
     for key in scope.every_key() if entity else chosen:
-        entries = partial(scope.engine.journal.of_scenario, key)
+        entries = partial(_with_ended_facts, scope, key)
         more, part = plan(entries, chosen.get(key, set()), entity)
         remains += more
         report.erased.extend(part.erased)
         report.edited.extend(part.edited)
         report.remaining.extend(part.remaining)
     return remains, report
+
+
+def _with_ended_facts(scope: Scope, key: str) -> Iterator[Entry]:
+    """A scenario's entries. One that has lapsed notes the facts that must stay replaced."""
+    for entry in scope.engine.journal.of_scenario(key):
+        if served_until(entry) <= time.time() and (claim := entry.proposition()):
+            minds = scope.engine.owner.reasoner(key).minds.plain
+            losses = minds.timeline(REALITY, claim.slot, minds.scenario.now()).losses
+            replaced = (stance for cause, stance in losses if cause.id == entry.id)
+            entry.ended_facts = tuple(g.entry.id for stance in replaced for g in stance.grounds)
+        yield entry
 
 
 def _chosen(scope: Scope, item: str | Sequence[str] | None) -> dict[str, set[str]]:

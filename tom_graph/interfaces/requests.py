@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from tom_graph.mind import Mind
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
-from tom_graph.values.terms import ConflictKind, ConflictStatus, Json, Value
+from tom_graph.values.terms import ConflictStatus, Json, Value
 from tom_graph.world import World, scope_of
 
 MAX_SUPPOSED = 1000
@@ -136,6 +136,10 @@ class History(Topic, InMind):
     pass
 
 
+class Claims(Topic, MindAt):
+    pass
+
+
 class Believes(Claim, MindAt):
     pass
 
@@ -165,7 +169,7 @@ class Records(Listing):
 
 
 class Conflicts(Listing):
-    kind: ConflictKind | None = Field(default=None, strict=False)
+    kind: Name | None = None
     status: ConflictStatus | None = Field(default=None, strict=False)
 
 
@@ -174,6 +178,8 @@ class Export(Listing):
     mind: list[Name] | None = Field(
         default=None, description="Give plain triples of this mind alone."
     )
+    derived: bool = Field(default=True, description="If false, without what the rules conclude.")
+    history: bool = Field(default=False, description="Also the beliefs and facts that have ended.")
 
 
 class Add(Scoped):

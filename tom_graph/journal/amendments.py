@@ -41,7 +41,9 @@ def blank(entry: Entry, target: str | None, staging: Staging | None) -> Entry:
     """
     item = Retract(scenario=entry.item.scenario, target=target or "", consent=WITHDRAWN)
     id = entry.id if is_blank(entry) else _fresh_id("erased")
-    return Entry(id, entry.instant, item, entry.stored, entry.dated, staging, seq=entry.seq)
+    ended = entry.ended_facts
+    staging = staging or (Staging() if ended else None)  # That files it with the declarations.
+    return Entry(id, entry.instant, item, entry.stored, entry.dated, staging, (), ended, entry.seq)
 
 
 def is_blank(entry: Entry) -> bool:

@@ -96,6 +96,9 @@ class Entry(Struct, omit_defaults=True, gc=False):
     lineage: Names = ()
     """Ancestors that came with it in an export, oldest first."""
 
+    ended_facts: Names = ()
+    """Where a lapsed item was erased: the ids of the items whose facts it had replaced."""
+
     # The journal fills these in from its own columns.
     seq: int = 0
     given: bytes = b""

@@ -43,6 +43,8 @@ class Declarations(Growing):
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
         """For each hearer, the declarations by which they came to distrust somebody."""
+        self.ended_facts: dict[str, Instant] = {}
+        """When a successor, which has since lapsed and been erased, replaced each item's fact."""
         self.last_dated_tick: dict[float, int] = {}
         self.spellings: dict[str, str] = {}
         """The names of places, containers and agents, by their case-folded form."""

@@ -143,12 +143,22 @@ class Hearing:
         if not held:
             return Reason.UNOPPOSED, None, ()
 
-        hearer = _Hearer(self, self._minds, chain, tell, word, timeline, instant, entry)
+        hearer = _Hearer(self, self._minds, chain, tell, word, timeline, instant)
         claim = replace(word, confident=not is_weak(tell, policy))
         reasons = {stance: weigh(claim, words[stance], hearer) for stance in held}
         ties = tuple(stance for stance in held if reasons[stance] is Reason.TIE)
         decisive = min(held, key=lambda stance: (reasons[stance].takes, stance not in ties))
         return reasons[decisive], decisive, ties
+
+    def weigh_against(self, chain: Chain, told: Ground, held: Word, timeline: Timeline) -> Reason:
+        """A claim that a mind took, against a belief that it turns out to clash with."""
+        tell, word = cast(Tell, told.entry.item), cast(Word, told.word)
+        if tell.speaker == chain[-1]:
+            return Reason.SPEAKERS_OWN
+        claim = replace(word, confident=not is_weak(tell, self._scenario.declarations.policy))
+        return weigh(
+            claim, held, _Hearer(self, self._minds, chain, tell, word, timeline, told.start)
+        )
 
     def word_of(self, chain: Chain, stance: Stance, instant: Instant) -> Word:
         policy = self._scenario.declarations.policy
@@ -230,7 +240,6 @@ class _Hearer(Struct):
     word: Word
     timeline: Timeline
     instant: Instant
-    entry: Entry | None
 
     @property
     def name(self) -> str:
@@ -269,16 +278,18 @@ class _Hearer(Struct):
                 if former.end <= since:
                     break
                 if former.end < self.instant and any(
-                    map(self._outdates, each.begun_at(former.end))
+                    self._outdates(successor, former.end)
+                    for successor in each.denying(former.value, former.negated, former.end)
                 ):
                     return True
         return False
 
-    def _outdates(self, successor: Stance) -> bool:
-        if self.hearing.word_of(self.chain, successor, successor.start).kind is ClaimKind.BARE:
+    def _outdates(self, successor: Stance, instant: Instant) -> bool:
+        ground = successor.lead(instant)
+        word = ground.word or self.hearing.word_of(self.chain, successor, instant)
+        if ground.start != instant or word.kind is ClaimKind.BARE:
             return False
-        presence = self.minds.scenario.presence
-        is_aware = was_perceived(successor.grounds[0].entry, self.speaker, presence)
+        is_aware = was_perceived(ground.entry, self.speaker, self.minds.scenario.presence)
         return not (self.word.is_founded and is_aware)
 
 

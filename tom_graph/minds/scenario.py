@@ -205,7 +205,7 @@ class Scenario:
         if in_setting:
             self.presence.apply(entry)
         if not self.entries.shows(entry):
-            return None
+            return self._load() if self.entries.still_replaces(entry) else None
         if type(item) is Group or (type(item) is Record and item.social):
             self._join_society(entry)
         self.has_identities = self.has_identities or speaks_of_identity(entry)
@@ -246,6 +246,8 @@ class Scenario:
             self.presence.apply(entry)
             if self.entries.shows(entry):
                 self.declarations.add(entry)
+            elif entry.ended_facts:
+                self.declarations.ended_facts |= dict.fromkeys(entry.ended_facts, entry.instant)
         self.has_identities = any(self.entries.tagged(filing.IDENTITY))
         self._find_latest()
 
@@ -263,11 +265,14 @@ class Scenario:
         self.dated: bool | None = None
         """Whether the clock shows dates; None while nothing has set it."""
         for entry in self.selection.latest_first(self.key):
-            if self.entries.shows(entry) and self._note_time(entry):
+            counts = (
+                self.entries.shows(entry) or entry.ended_facts or self.entries.still_replaces(entry)
+            )
+            if counts and self._note_time(entry):
                 break
 
     def _note_time(self, entry: Entry) -> bool:
-        if isinstance(entry.item, Review | Retract):
+        if isinstance(entry.item, Review | Retract) and not entry.ended_facts:
             return False
         self.latest = max(self.latest, entry.instant)
         if entry.dated is not None:

@@ -26,7 +26,7 @@ from tom_graph.values.items import Record, Review
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
-from tom_graph.values.time import FOREVER
+from tom_graph.values.time import FOREVER, Instant
 
 _order = attrgetter("start", "entry.seq")
 
@@ -125,6 +125,13 @@ class SubjectIndex(Growing):
         elif not (isinstance(item, Event) and (fact := claim) == item.fact):
             return
         self._matter_at(claim.slot).state(REALITY, Ground(fact, entry, entry.instant, Basis.LOST))
+
+    def end_fact(self, entry: Entry, instant: Instant) -> None:
+        claim = entry.proposition()
+        matter = self.matters.get(claim.slot) if claim else None
+        for ground in matter.stated.get(REALITY, ()) if matter else ():
+            if ground.entry is entry:
+                ground.until = min(ground.until, instant)
 
     def forgettings(self, agent: str, predicate: str) -> list[Entry]:
         entries = self.unlearnt.get(agent, ())
@@ -323,6 +330,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for entry in entries:
             if self._entries.shows(entry):
                 self._add(index, entry)
+                if entry.id in self._declarations.ended_facts:
+                    index.end_fact(entry, self._declarations.ended_facts[entry.id])
             elif self._entries.still_replaces(entry):
                 index.add_successor(entry)
         for entry in self._declarations.placings.get(name, ()):

@@ -1,6 +1,6 @@
 """What one mind, or reality, held about one subject and predicate over time."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
@@ -112,10 +112,6 @@ class Timeline:
     def held_before(self, value: str, negated: bool) -> Iterator[Stance]:
         """Each time that a proposition was believed, the latest first."""
         return reversed(self._by_key.get((value, negated, True), ()))
-
-    def begun_at(self, instant: Instant) -> list[Stance]:
-        first = bisect_left(self.stances, instant, key=by_start)
-        return self.stances[first : bisect_right(self.stances, instant, key=by_start)]
 
     def values(self, instant: Instant) -> list[Stance]:
         """The values of a single-valued predicate that stand at an instant."""

@@ -48,6 +48,8 @@ class Word(Struct, frozen=True, gc=False):
         """A belief after more has come that agrees with it. The better and newer word leads."""
         rank, later_rank = ((w.kind is not ClaimKind.BARE, w.date, w.said) for w in (self, later))
         lead = later if later_rank >= rank or self.unjustified else self
+        if self.first_hand and not later.first_hand and later.date <= self.date:
+            lead = self
         return replace(
             lead,
             said=max(self.said, later.said) if self.origin == later.origin else lead.said,
@@ -116,7 +118,7 @@ def weigh(p: Word, q: Word, hearer: Hearer) -> Reason:
         return Reason.WEAK_BELIEF
     if q.sources == {hearer.speaker}:
         return Reason.SAID_LAST
-    if p.origin == q.origin:
+    if p.origin == q.origin and not q.first_hand:
         return Reason.SAID_LAST if p.said >= q.said else Reason.SAID_EARLIER
     if q.first_hand and q.is_founded and q.date > p.date:
         return Reason.OLDER  # Every later row keeps it, so the mind's past need not be searched.

@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 
 from tom_graph.formats import results
-from tom_graph.language.phrases import framed
+from tom_graph.language.phrases import Phrases, framed
 from tom_graph.minds.stance import Stance
-from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH
+from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH, TELL
 from tom_graph.planning.attitudes import attitudes_of, strength
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
 from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
@@ -18,7 +18,7 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.names import REALITY, Chain, mind_label
 from tom_graph.values.terms import Json, Proposition
-from tom_graph.values.text import Person, Text
+from tom_graph.values.text import Part, Person, Text
 from tom_graph.values.time import Instant
 
 
@@ -179,12 +179,18 @@ def _replay(
         state = state.after((step,))
 
 
-def _first_refused(reality: BeliefState, agent: str, plan: Plan) -> tuple[PlanStep, str] | None:
-    """A step that the engine would not accept, and why. What an answer leads to is not known."""
+def _first_refused(reality: BeliefState, agent: str, plan: Plan) -> tuple[PlanStep, Part] | None:
+    """A step that the engine or a hearer would not accept, and why, up to the first guess."""
     state = State(reality)
     for step in plan:
         if step.action == ASK and step.chance < 1:
             break
+        if step.action in (TELL, ASK) and step.target and step.thing:
+            speaker, hearer = (agent, step.target) if step.action == TELL else (step.target, agent)
+            if doubted := reality.refusal(speaker, hearer, step.thing):
+                claim = Phrases(reality.scenario).clause(doubted)
+                who = Person(hearer)
+                return step, Text("{who} will not be convinced that {claim}", who=who, claim=claim)
         step = state.as_enacted(step, agent)
         if error := state.refusal(step):
             return step, f"{error.value} {error.problem}"

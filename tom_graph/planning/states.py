@@ -8,10 +8,12 @@ from tom_graph.events.enter import Enter
 from tom_graph.events.event import Event
 from tom_graph.events.leave import NOWHERE
 from tom_graph.events.look import Look
+from tom_graph.events.tell import Tell
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stage import ScenarioStage
 from tom_graph.minds.stance import Basis, Probe, Stance, clash
 from tom_graph.minds.timeline import Timeline, innermost
+from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
 from tom_graph.values.errors import ImpossibleEventError
@@ -132,7 +134,9 @@ class BeliefState:
         if timeline.denying(holder, False, now):
             return True
         placed = (s for s in timeline.stances if s.belief and not s.negated and s.start <= now)
-        since = max((stance.lead(now).start for stance in placed), default=BEGINNING)
+        forgettings = self.scenario.subject(thing).forgettings("".join(self.chain[:1]), LOCATED_IN)
+        lost = (entry.instant for entry in forgettings if entry.instant <= now)
+        since = max((*(stance.lead(now).start for stance in placed), *lost), default=BEGINNING)
         return any(self.reasoner.minds.sight.views_without(self.chain, thing, holder, since, now))
 
     def saw_it_there(self, thing: str, holder: str) -> bool:
@@ -146,6 +150,26 @@ class BeliefState:
             return False
         stays = self.timeline((self.chain[-1], LOCATED_IN, "")).standing(self.now)
         return all(stay.start <= sighting.start for stay in stays)
+
+    def refusal(self, speaker: str, hearer: str, subject: str) -> Proposition | None:
+        """A belief of the speaker's on a subject that the hearer would not take from them."""
+        hearing, theirs = self.reasoner.minds.plain.hearing, self.of(hearer).chain
+        own = self.of(speaker)
+        for stance in (stance for slot in own.slots(subject) for stance in own.stances(slot)):
+            claim = stance.proposition
+            tell = Tell(
+                speaker=speaker,
+                subject=subject,
+                predicate=claim.predicate,
+                object=claim.object,
+                negated=claim.negated,
+            )
+            timeline = self.reasoner.minds.plain.timeline(theirs, claim.slot, self.now)
+            word = hearing.word_of(own.chain, stance, self.now)
+            reason = hearing.weigh(theirs, tell, word, timeline, self.now)[0]
+            if not reason.takes or reason is Reason.TIE:
+                return claim
+        return None
 
     def trust(self, hearer: str, speaker: str) -> float:
         """Distrust is private: only the hearer, and reality, have it."""

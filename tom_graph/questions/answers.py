@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import cast
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 from msgspec.structs import asdict, force_setattr, replace
 
 from tom_graph.engine.scope import Scope
@@ -261,7 +260,7 @@ class HeardClaim(Struct, frozen=True, kw_only=True):
         return self.proposition.object
 
     def as_json(self) -> Json:
-        return cast(Json, to_builtins(self))
+        return results.object_of(self, results.HeardClaim)
 
     def __repr__(self) -> str:
         return (

@@ -25,7 +25,7 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reports.deriving import derive_batch
 from tom_graph.values.errors import UnknownNameError, require_count
 from tom_graph.values.names import REALITY, Chain, chain_of, clean_name
-from tom_graph.values.terms import ConflictKind, ConflictStatus, Slot, Status
+from tom_graph.values.terms import ConflictStatus, Slot, Status
 from tom_graph.values.time import Instant
 
 T = TypeVar("T")
@@ -213,7 +213,7 @@ def chronicle(
 
 def conflict_page(
     scope: Scope,
-    kind: ConflictKind | None = None,
+    kind: str | None = None,
     status: ConflictStatus | None = None,
     *,
     at: When | None = None,

@@ -1,7 +1,8 @@
 """Whether a belief is common in a group: held by every chain of its members, at every depth.
 
 There are endlessly many chains, but few that can differ. An event reaches a chain according to
-its first agent and to which events all the later ones were present at, so the search visits one
+its first agent and to which events all the later ones were present at, and how it weighs a claim
+depends on its last agent only if that one has a part in the claim. So the search visits one
 chain for each such class, shortest first.
 """
 
@@ -11,10 +12,11 @@ from collections.abc import Callable, Iterator, Sequence
 from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
+from tom_graph.minds.stance import Weighing
 from tom_graph.values.errors import LimitError
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Slot
-from tom_graph.values.time import BEGINNING, Instant
+from tom_graph.values.time import BEGINNING, Instant, just_before
 
 MOST_CLASSES = 200_000
 
@@ -71,6 +73,11 @@ class _Classes:
                 reported.update(matter.reported_minds)
         tells = [scene for scene in scenes if isinstance(scene.event, Tell)]
         self._speakers = {scene.event.actors()[0] for scene in tells}
+        self._minds, self._slots, self._now = minds, slots if tells else [], now
+        # These weigh some claim as nobody else does: as its source, its subject or its holder.
+        origins = {minds.plain.hearing.utterance(scene.entry).word.origin for scene in tells}
+        holders = (name for one in slots for name in (one[0], *scenario.may_enclose(one[0])))
+        self._parties = self._speakers.union(origins, holders) if tells else set()
         self._named = {chain[:end] for chain in stated for end in range(1, len(chain) + 1)}
         self._tail = max(map(len, reported))
         self._presence = {
@@ -80,11 +87,9 @@ class _Classes:
         # Seeing beats hearing for agents who have stood in one place since they saw.
         self._stays = {
             agent: tuple(_stay(minds, agent, tell.instant, scenes) for tell in tells)
-            if slot[1] == LOCATED_IN
-            else ()
             for agent in group
         }
-        singled_out = self._speakers.union(*stated, *reported)
+        singled_out = self._parties.union(*stated, *reported)
         kinds: dict[object, list[str]] = {}
         for agent in group:
             kind = agent if agent in singled_out else (self._presence[agent], self._stays[agent])
@@ -105,8 +110,18 @@ class _Classes:
             present &= self._presence[agent]
         stays = frozenset(self._stays[agent] for agent in head)
         # A chain cannot go on with its own last agent, which matters if that one spoke.
-        last = head[-1] if self._tail and head[-1] in self._speakers else None
-        return chain[0], min(len(head), 3), present, stays, last, chain[cut:]
+        last = head[-1] if head[-1] in self._parties else None
+        # What a mind refuses bears on what it takes the speaker to believe.
+        refused = frozenset(
+            position
+            for slot in self._slots
+            for position, weighing in self._weighings(chain, slot).items()
+            if not weighing.reason.takes
+        )
+        return chain[0], min(len(head), 3), present, stays, last, chain[cut:], refused
+
+    def _weighings(self, chain: Chain, slot: Slot) -> dict[int, Weighing]:
+        return self._minds.plain.timeline(chain, slot, self._now).weighings
 
 
 def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) -> list[Scene]:
@@ -121,6 +136,9 @@ def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) ->
         if earliest == floor:
             break
         floor = earliest
+    for scene in reversed(matter.heard.scenes()) if matter.heard else ():
+        if floor < scene.instant <= now and scene.event.claim:  # Old news is told by the past.
+            floor = min(floor, just_before(minds.plain.hearing.utterance(scene.entry).word.date))
     tracks = [matter.seen, matter.heard, matter.glimpsed]
     if slot[1] == LOCATED_IN:
         tracks += scenario.declarations.views.values()

@@ -176,8 +176,8 @@ class _Tables:
 def conflicts(
     sources: Sources,
     kind: Annotated[
-        ConflictKind | None,
-        typer.Option(metavar="KIND", help=f"Only one of: {', '.join(ConflictKind)}."),
+        str | None,
+        typer.Option(metavar="KIND", help=f"Only {', '.join(ConflictKind)}, or a rule's."),
     ] = None,
     status: Annotated[
         ConflictStatus | None,

@@ -56,6 +56,11 @@ class Include(StrEnum):
     ALL = "all"
 
 
+History = Annotated[
+    bool, typer.Option("--history", help="Also the beliefs and facts that have ended.")
+]
+
+
 def export(
     sources: Sources,
     format: Annotated[
@@ -75,6 +80,10 @@ def export(
         ),
     ] = None,
     include: Annotated[Include, typer.Option(help="Which items, by access.")] = Include.PUBLIC,
+    derived: Annotated[
+        bool, typer.Option(help="With the statuses and conflicts that the rule files conclude.")
+    ] = True,
+    history: History = False,
     base: Base = DEFAULT_BASE,
     scenario: Scenario = None,
     at: At = None,
@@ -87,8 +96,9 @@ def export(
     if output and output.exists() and any(map(output.samefile, filter(os.path.exists, sources))):
         raise InputError("is also the source", where=str(output), fix="Export to another file.")
     if cluster is not None:
-        if base != DEFAULT_BASE:
-            raise typer.BadParameter("does not go with --cluster", param_hint="--base")
+        given = {"--base": base != DEFAULT_BASE, "--no-derived": not derived, "--history": history}
+        for option in filter(given.get, given):
+            raise typer.BadParameter("does not go with --cluster", param_hint=option)
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with (
             _reporting_left_out(),
@@ -108,6 +118,8 @@ def export(
             depth=depth,
             mind=chain,
             include=include.value,
+            derived=derived,
+            history=history,
         )
 
 
@@ -142,6 +154,7 @@ def query(
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
+    history: History = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Stop the query after this many seconds.")
     ] = DEFAULT_SECONDS,
@@ -156,7 +169,7 @@ def query(
     text = _query_text(sparql, source)
     with open_world([source], scenario) as world:
         with progress("Querying"):
-            results = world.query(text, at=at, depth=depth, timeout=timeout)
+            results = world.query(text, at=at, depth=depth, history=history, timeout=timeout)
         if as_json and not format:
             format = "jsonld" if results.form == "graph" else "json"
         if format or results.form == "graph":
@@ -164,9 +177,9 @@ def query(
         elif results.form == "boolean":
             say(value_text(bool(results)))
         else:
-            _print_rows(results, world.query(_DEPTHS, at=at, depth=depth))
+            _print_rows(results, world.query(_DEPTHS, at=at, depth=depth, history=history))
             if not results and "{" in text and "GRAPH" not in text.upper():
-                report("Beliefs and facts are in named graphs: write GRAPH ?mind { ... }.")
+                report("Beliefs are in named graphs: write GRAPH ?mind { ... }.")
 
 
 def _print_rows(results: Results, stated: Results) -> None:

@@ -14,7 +14,7 @@ from tom_graph.formats import results
 from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Caller, TokenHolder
 from tom_graph.interfaces.http.routing import Router
-from tom_graph.values.terms import ConflictKind, ConflictStatus, Json
+from tom_graph.values.terms import ConflictStatus, Json
 
 pages = Router(prefix="/api/explorer", tags=["Explorer"])
 files = APIRouter(include_in_schema=False)
@@ -67,7 +67,7 @@ class ChronicleRequest(requests.Moment):
 
 
 class ConflictPageRequest(requests.Moment):
-    kind: ConflictKind | None = Field(None, strict=False)
+    kind: str | None = None
     status: ConflictStatus | None = Field(None, strict=False)
     agents: Part = ""
     subjects: Part = ""

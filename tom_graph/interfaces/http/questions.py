@@ -68,6 +68,12 @@ def history(asked: requests.History, world: Caller) -> object:
     return asked.held(world).history(asked.subject, asked.predicate)
 
 
+@about_minds.result("/claims", list[results.HeardClaim])
+def claims(asked: requests.Claims, world: Caller) -> object:
+    """Who told a mind what about a subject, and why it took or refused each claim."""
+    return asked.held(world).claims(asked.subject, asked.predicate, at=asked.at)
+
+
 @about_minds.result("/first", results.Answer)
 def first(asked: requests.History, world: Caller) -> object:
     """The first value that a mind held."""
@@ -260,6 +266,8 @@ def export(asked: requests.Export, world: Caller) -> StreamingResponse:
             depth=asked.depth,
             mind=asked.mind,
             include="all",
+            derived=asked.derived,
+            history=asked.history,
         )
     except BaseException:
         spool.close()

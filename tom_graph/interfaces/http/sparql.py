@@ -20,6 +20,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
+from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
 from tom_graph.interfaces.http.gate import Settings
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
@@ -65,7 +66,7 @@ _VARY = {"Vary": "Accept"}
 
 
 class Options(NamedTuple):
-    """All that a request says beside its query. The last five are ours, not the protocol's."""
+    """All that a request says beside its query. The last six are ours, not the protocol's."""
 
     default_graphs: tuple[str, ...]
     named_graphs: tuple[str, ...]
@@ -74,6 +75,7 @@ class Options(NamedTuple):
     as_of: str | None
     at: str | None
     depth: int | None
+    history: bool
 
 
 async def _parameters_of(request: Request) -> Parameters:
@@ -118,6 +120,7 @@ def _query_of(parameters: Parameters) -> tuple[str, Options]:
         as_of=_single(parameters, "as_of"),
         at=_single(parameters, "at"),
         depth=None if depth is None else int(depth),
+        history=as_boolean(_single(parameters, "history") or False, "history"),
     )
 
 
@@ -314,6 +317,7 @@ class _Exchange:
             rows_type=accepted.rows or ROW_TYPES[0],
             graph_type=accepted.graph or GRAPH_TYPES[0],
             seconds=self._settings.query_seconds,
+            history=options.history,
             memory=self._settings.query_memory,
             is_wanted=lambda: self._is_wanted,
         )

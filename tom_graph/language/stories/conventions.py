@@ -26,6 +26,8 @@ class Conventions:
     """A container whose room is never stated stands where the mover of its content is."""
     everyone_hears: bool = False
     """A public claim reaches the whole cast."""
+    claims_are_not_meant: bool = False
+    """A claim never changes its speaker's mind, and is as new as its telling."""
     trust_by_exit: bool = False
     """A hearer trusts only a speaker who saw the last room later than they did."""
     waiting_room: str | None = None
@@ -41,6 +43,7 @@ CONVENTIONS = {
         holders_are_containers=True,
         containers_follow_scene=True,
         everyone_hears=True,
+        claims_are_not_meant=True,
         trust_by_exit=True,
         waiting_room="waiting room",
         policy={"testimony": "pairwise"},

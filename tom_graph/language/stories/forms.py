@@ -10,8 +10,9 @@ IS = "(is|are|was|were)"
 DOES = "(does|do|did)"
 THINKS = "(think|thinks|thought|believe|believes|believed)"
 WITHIN = "(in|inside [of]|at|<on>)"
-_STATE = f"[<not>] [now|still|really] ([located|hidden] {WITHIN} <holder>|<value>) [now]"
+_STATE = f"[<not>] [<news>|still|really] ([located|hidden] {WITHIN} <holder>|<value>) [<news>]"
 CLAIM = f"<what> ({IS} {_STATE}|<feels> <value>)"
+_CHANGED = "<what> (has|have|had) [been] <news> to <value>"
 
 _WENT = (
     "(went|goes|go|came|comes|come|walked|walks|walk|ran|runs|run|stepped|steps|step"
@@ -24,7 +25,7 @@ _MOVED = (
 )
 _CARRIED = "(carried|carries|carry|took|takes|take|brought|brings|bring)"
 _TOOK = "(took|takes|take|grabbed|grabs|removed|removes|stole|steals|(picked|picks|pick) [up])"
-_LOOKED = "(looked|looks|look|peeked|peeks|peek)"
+_LOOKED = "([<peeked>] (looked|looks|look)|<peeked>)"
 _TOLD = "(told|tells|tell|informed|informs|texted|texts)"
 _SAID = (
     "(said|says|say|claimed|claims|claim|announced|announces|stated|states|shouted|shouts"
@@ -41,7 +42,7 @@ _INTO = "[back] (to|into|in|inside|<on>)"
 _FROM = "(from [inside]|out of|off) <source>"
 _PRIVATELY = "[privately|secretly|quietly|in private]"
 _ALOUD = "[publicly|out loud|aloud|loudly]"
-_CONTENT = f"[<mind> {THINKS} [that]] {CLAIM}"
+_CONTENT = f"[<mind> {THINKS} [that]] ({CLAIM}|{_CHANGED})"
 _NEWS = f"([that] {_CONTENT}|about <topic>)"
 _THIS = "(this [action]|it|that|what happened)"
 _MEANWHILE = "(while this [action] (was|is) happening|meanwhile|at the time) [,]"
@@ -140,11 +141,11 @@ _MOVEMENTS = (
 )
 
 _TELLS_ALL = (
-    f"{_WHO} {_ALOUD} [<lied>] (({_SAID}|{_TALKED}) {_ALOUD}|{_TOLD} (out loud|publicly)"
+    f"{_WHO} {_ALOUD} [<lied>|<honestly>] (({_SAID}|{_TALKED}) {_ALOUD}|{_TOLD} (out loud|publicly)"
     f"|({_TOLD}|{_SAID} to) (everyone|everybody))"
 )
 _TELLS_SOME = (
-    f"{_WHO} {_PRIVATELY} [<lied>] ({_TOLD} {_PRIVATELY} [to]"
+    f"{_WHO} {_PRIVATELY} [<lied>|<honestly>] ({_TOLD} {_PRIVATELY} [to]"
     f"|({_SAID}|{_TALKED}) {_PRIVATELY} (to|with)) <whom> {_PRIVATELY}"
 )
 _TELLS = f"({_TELLS_ALL}|{_TELLS_SOME})"
@@ -187,6 +188,7 @@ _DECLARATIONS = (
         "(<value> [now] (consists|consisted) of <whom>|<whom> (form|formed|make up) <value>)",
     ),
     Form("many", "Hobby can have many values.", "<value> (can have|has) (many|several) values"),
+    Form("changes", "Birthplace never changes.", "<value> (<never>|often|can) (changes|change)"),
     Form("one", "Owner has one value.", "<value> has [only] one value"),
     Form(
         "exclusive",
@@ -231,6 +233,16 @@ _FACTS = (
         f"{_WHO} (has|have|had|holds|held|{IS} (holding|carrying)) <what>",
     ),
     Form("present", "There is a basket and a box.", f"there {IS} <what>"),
+    Form(
+        "observe",
+        "Sally noticed that the marble is in the box.",
+        f"{_WHO} ([<faintly>] (observed|observes|noticed|notices|saw|sees)|<faintly>) that {CLAIM}",
+    ),
+    Form(
+        "unlearn",
+        "Sally forgot about the marble.",
+        f"{_WHO} (forgot|forgets|forget) ([all] about <what>|where <what> {IS})",
+    ),
     Form("saw", "Sally saw a cat.", f"{_WHO} (saw|sees) (a|an) <value>"),
     Form("lost", "Bob lost his phone.", f"{_WHO} (lost|loses) <value>"),
     Form("state", "The marble is in the basket.", CLAIM),

@@ -12,6 +12,7 @@ from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition
 
 _TRUSTED = Policy().default_trust
 _DISTRUSTED = 0.2
+_FAINT = 0.4
 _UNNAMED_PLACE = "room"
 
 
@@ -167,7 +168,17 @@ class Narrator:
 
     def _on_look(self, clause: Clause) -> Items:
         yield from self._stage.holder(clause.name("holder"))
-        yield {"event": "look", "who": clause.names("who"), "into": clause.name("holder")}
+        look = {"event": "look", "who": clause.names("who"), "into": clause.name("holder")}
+        yield look | {"privately": True} if "peeked" in clause.slots else look
+
+    def _on_observe(self, clause: Clause) -> Items:
+        confidence = {"confidence": _FAINT} if "faintly" in clause.slots else {}
+        for claim in propositions_of(clause.slots, self._cast.has):
+            yield _statement("observe", claim) | {"who": clause.names("who")} | confidence
+
+    def _on_unlearn(self, clause: Clause) -> Items:
+        for subject in clause.names("what"):
+            yield {"event": "unlearn", "who": clause.names("who"), "subject": subject}
 
     def _on_change(self, clause: Clause) -> Items:
         thing, verb = clause.name("holder"), clause.name("changed")
@@ -247,8 +258,12 @@ class Narrator:
             fields["to"] = hearers
         if "mind" in clause.slots:
             fields["mind"] = clause.names("mind")
-        if "lied" in clause.slots:
+        if "lied" in clause.slots or "honestly" in clause.slots:
+            fields["sincere"] = "honestly" in clause.slots
+        elif self._conventions.claims_are_not_meant:
             fields["sincere"] = False
+        if "news" in clause.slots:
+            fields["news"] = True
         for claim in propositions_of(clause.slots, self._cast.has):
             if "feels" in clause.slots:
                 yield from self._declare_many(claim.predicate)
@@ -294,6 +309,10 @@ class Narrator:
         yield {"declare": "predicate", "name": _opening_word(clause, "value"), "values": clause.act}
 
     _on_one = _on_many
+
+    def _on_changes(self, clause: Clause) -> Items:
+        name, changes = _opening_word(clause, "value"), "never" not in clause.slots
+        yield {"declare": "predicate", "name": name, "changes": changes}
 
     def _on_exclusive(self, clause: Clause) -> Items:
         values = clause.names("what")

@@ -131,6 +131,11 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<on>": _word("on onto"),
     "<secretly>": _word("secretly"),
     "<lied>": _word("lied lies lie falsely"),
+    "<honestly>": _word("honestly sincerely"),
+    "<news>": _word("now changed"),
+    "<peeked>": _word("peeked peeks peek privately"),
+    "<faintly>": _word("glimpsed glimpses faintly"),
+    "<never>": _word("never"),
     "<feels>": _word("likes loves hates dislikes owns liked loved hated disliked owned"),
     "<aims>": _word(
         "want wants wanted need needs needed wish wishes wished desire desires desired"

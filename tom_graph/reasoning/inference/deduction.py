@@ -15,6 +15,7 @@ from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Ground, Inference, Stance, clash
 from tom_graph.minds.timeline import Timeline
+from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.inference.closure import (
     SAME_AS,
     Closure,
@@ -258,19 +259,38 @@ class Deduction:
         contest = _Contest(timeline, [*held_too, *fresh], result.same, instant)
         for conclusion in fresh:
             rivals = list(contest.rivals(conclusion.stance))
-            if any(_prevails(rival, conclusion) for rival in rivals):
+            if any(self._prevails(rival, conclusion, timeline) for rival in rivals):
                 result.drops_some = True
             else:
-                self._accept(conclusion, rivals, result)
+                beaten = [rival for rival in rivals if self._prevails(conclusion, rival, timeline)]
+                self._accept(conclusion, beaten, result)
         _note_refinements(timeline, [*own.values(), *result.added], instant)
         return result
+
+    def _prevails(self, one: Conclusion, other: Conclusion, timeline: Timeline) -> bool:
+        """The later stands, unless it rests on a claim: that is weighed as any claim is.
+
+        Clashing beliefs of one instant both stand, but a withdrawal at that instant holds.
+        """
+        if not (one.stance.belief and other.stance.belief) or one.recency == other.recency:
+            return one.recency > other.recency or (
+                one.recency == other.recency and not one.stance.belief
+            )
+        earlier, later = sorted((one, other), key=lambda each: each.recency)
+        instant, hearing = self._instant, self._plain.hearing
+        for ground in (each.lead(instant) for each in later.premises or (later.stance,)):
+            if ground.basis is Basis.TOLD and ground.start == later.recency:
+                held = hearing.word_of(self._chain, earlier.stance, instant)
+                reason = hearing.weigh_against(self._chain, ground, held, timeline)
+                return reason is not Reason.TIE and reason.takes == (one is later)
+        return one is later
 
     def _accept(self, conclusion: Conclusion, rivals: list[Conclusion], into: Amendments) -> None:
         stance = conclusion.stance
         premises = {triple_of(premise.proposition) for premise in conclusion.premises if rivals}
         for rival in rivals:
             old, triple = rival.stance, triple_of(rival.stance.proposition)
-            if not rival.premises and rival.recency < conclusion.recency and triple not in premises:
+            if not rival.premises and triple not in premises:
                 old.end = old.start if rival.recency == BEGINNING else max(old.start, stance.start)
                 if old.belief:
                     self._replaced[triple] = old.end
@@ -311,16 +331,10 @@ class _Contest:
                     yield rival
 
 
-def _prevails(rival: Conclusion, conclusion: Conclusion) -> bool:
-    """Clashing beliefs of one instant both stand, but a withdrawal at that instant holds."""
-    if rival.stance.belief:
-        return rival.recency > conclusion.recency
-    return rival.recency >= conclusion.recency
-
-
 def _strengthen(held: Stance, concluded: Stance, instant: Instant) -> None:
     grounds = [ground for ground in held.grounds if ground.start <= instant]
     start = max(concluded.start, grounds[-1].start)
+    held.words = None
     held.grounds = [*grounds, replace(concluded.grounds[0], start=start)]
 
 
