@@ -27,6 +27,8 @@ def reviewed_world(seed, steps):
     """A random world. In every third, some conflicts are reviewed and then more is added."""
     rng, dated = Random(seed), seed % 2 == 0
     world = random_world(rng, steps, dated=dated, records=rng.choice([0, 0.3, 0.8]))
+    if seed % 4 == 1:  # Records of one call share an instant, so these often contest a fact.
+        world.add([record(rng, False) | {"TruthValue": "true"} for _ in range(steps // 4)])
     if seed % 3 == 0:
         for conflict in world.conflicts()[::3]:
             world.review(conflict, "Seen.", status=rng.choice(["resolved", "under-review"]))

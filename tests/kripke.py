@@ -3,7 +3,7 @@
 It is dynamic epistemic logic: a pointed Kripke model, updated by the product with an event model
 whose events have postconditions. It imports nothing from tom_graph.
 
-An event's `view(agent)` is the event that the agent takes to have happened instead. Minds are
+An event's `view` is the event that the agent takes to have happened instead. Minds are
 asked for without neighbouring repeats, so an agent's view of their own view is never consulted.
 """
 
@@ -23,13 +23,15 @@ class Valuation(NamedTuple):
     vaguer: str = ELSEWHERE
     """What was believed before a claim made it more exact. No clash has replaced it."""
     ruled_out: frozenset = frozenset()
+    source: str | None = None
+    """`seen` or `told`, unless the holder is a mere possibility."""
 
 
 @dataclass(frozen=True)
 class EventModel:
     actual: object
     view: Callable
-    """From an event and an agent to an event."""
+    """From an event, an agent and the valuation of the world that they are in, to an event."""
     postcondition: Callable
     """From an event and a valuation to a valuation."""
 
@@ -68,7 +70,9 @@ class Model:
                 continue
             valuations[pair] = events.postcondition(event, self.valuations[world])
             relations[pair] = {
-                agent: {(other, events.view(event, agent)) for other in possible}
+                agent: {
+                    (other, events.view(event, agent, self.valuations[world])) for other in possible
+                }
                 for agent, possible in self.relations[world].items()
             }
             for possible in relations[pair].values():
@@ -102,7 +106,7 @@ REAL = "what really happens"
 def sighting(present, secretly, distracted, change, real_change):
     """Those present see a change together, and suspect neither watchers nor lapses."""
 
-    def view(event, agent):
+    def view(event, agent, _):
         if event == REAL and agent not in present:
             return "watched from outside" if agent in secretly else NOTHING
         if event == NOTHING or agent not in present or (event == REAL and agent in distracted):
@@ -120,7 +124,7 @@ def sighting(present, secretly, distracted, change, real_change):
 def lapse(leaving, distracted):
     """A mind stops watching when any of its agents leaves, or its first is distracted."""
 
-    def view(event, agent):
+    def view(event, agent, _):
         lapsed = event == "lapsed" or agent in leaving or (event == REAL and agent in distracted)
         return "lapsed" if lapsed else NOTHING
 
@@ -132,30 +136,43 @@ def lapse(leaving, distracted):
 
 class Heard(NamedTuple):
     role: str
-    """`convinced`; or, at the head of a mind, `speaker`, `doubter` or `doubted speaker`."""
+    """`hearer`; `speaker`, as others imagine them, and `disbelieved speaker`, if those did not take
+    the claim; or, at the head of a mind, `own voice`, `doubter` and `doubted speaker`."""
     place: str | None
     """Where all the agents so far stand, if that is one place."""
 
 
 def speech(claim, speaker, present, perceivers, doubters, places, refuted_in, speaker_learns):
-    def view(event, agent):
+    def listens(event, valuation):
+        sees_elsewhere = valuation.in_sight and valuation.holder != claim
+        sees_better = event.place and (sees_elsewhere or event.place == refuted_in)
+        if event.role == "hearer":
+            return not sees_better
+        if event.role == "disbelieved speaker":
+            saw_elsewhere = valuation.source == "seen" and valuation.holder not in (claim, ROOM)
+            return not (sees_better or saw_elsewhere or claim in valuation.ruled_out)
+        return event.role == "speaker" or (event.role == "own voice" and speaker_learns)
+
+    def view(event, agent, valuation):
         if event == NOTHING or agent not in (perceivers if event == REAL else present):
             return NOTHING
         if event == REAL:
-            role = "speaker" if agent == speaker else "doubter" if agent in doubters else None
-            return Heard(role or "convinced", places[agent])
-        role = "doubted speaker" if (event.role, agent) == ("doubter", speaker) else "convinced"
+            role = "own voice" if agent == speaker else "doubter" if agent in doubters else "hearer"
+            return Heard(role, places[agent])
+        role = "hearer"
+        if agent == speaker and event.role == "doubter":
+            role = "doubted speaker"
+        elif agent == speaker:
+            role = "speaker" if listens(event, valuation) else "disbelieved speaker"
         return Heard(role, event.place if event.place == places[agent] else None)
 
     def postcondition(event, valuation):
-        if event in (REAL, NOTHING):
+        if event in (REAL, NOTHING) or not listens(event, valuation):
             return valuation
-        listens = event.role == "convinced" or (event.role == "speaker" and speaker_learns)
-        sees_better = event.place and (valuation.in_sight or event.place == refuted_in)
-        if sees_better or not listens:
+        if claim == valuation.holder:
             return valuation
         vaguer = valuation.holder if valuation.holder == ROOM else valuation.vaguer
-        return Valuation(claim, False, vaguer, valuation.ruled_out - {claim})
+        return Valuation(claim, False, vaguer, valuation.ruled_out - {claim}, "told")
 
     return EventModel(REAL, view, postcondition)
 
@@ -166,7 +183,7 @@ class Reference:
     def __init__(self, agents, opaque, see_through):
         self.see_through = set(see_through)
         self.places = dict.fromkeys(agents)
-        self.distrust = set()
+        self.distrust, self.lies = set(), set()
         self.model = Model.of_ignorance(agents, [ROOM, *opaque, *see_through])
 
     def belief(self, mind):
@@ -194,17 +211,20 @@ class Reference:
 
     def _move(self, item):
         to = item["to"]
-        self._sight(item, lambda _, near: Valuation(to, near), lambda _: Valuation(to))
+        self._sight(
+            item, lambda _, near: Valuation(to, near, source="seen"), lambda _: Valuation(to)
+        )
 
     def _show(self, item, in_view, also_found_in=frozenset()):
         holder = self.belief(())
 
         def change(valuation, near):
             if holder in in_view | also_found_in:
-                return Valuation(holder, near)
+                return Valuation(holder, near, source="seen")
             if valuation.holder not in in_view:
                 return valuation
-            return Valuation(valuation.vaguer, ruled_out=valuation.ruled_out | {valuation.holder})
+            disproved = {valuation.holder} if valuation.source else set()
+            return Valuation(valuation.vaguer, ruled_out=valuation.ruled_out | disproved)
 
         self._sight(item, change, lambda valuation: valuation)
 
@@ -217,9 +237,8 @@ class Reference:
         present = {speaker, *item["to"]} if "to" in item else self._in(self.places[speaker])
         perceivers = present - {*item.get("distracted", ())} | {*item.get("secretly", ())}
         visibly_false = claim in self.see_through and claim != self.belief(())
-        has_stance = self.belief([speaker]) or all(
-            claim in valuation.ruled_out for valuation in self.model.imagined_by([speaker])
-        )
+        if not item.get("sincere", True):
+            self.lies.add((speaker, claim))
         self.model = self.model.updated(
             speech(
                 claim,
@@ -229,7 +248,7 @@ class Reference:
                 doubters={hearer for hearer, other in self.distrust if other == speaker},
                 places=dict(self.places),
                 refuted_in=ROOM if visibly_false else None,
-                speaker_learns=not has_stance and item.get("sincere", True),
+                speaker_learns=item.get("sincere", True),
             )
         )
 

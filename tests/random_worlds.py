@@ -89,6 +89,15 @@ def event(rng):
             {"event": "tell", "speaker": agent, **said},
             {"event": "tell", "speaker": agent, **said, "to": some(rng, [*AGENTS, "#pair"])},
             {"event": "tell", "speaker": agent, **said, "mind": [rng.choice(AGENTS)]},
+            rng.choice(
+                [
+                    {"event": "tell", "speaker": agent, **said, "to": AGENTS, "news": True},
+                    {"event": "tell", "speaker": agent, **said, "to": AGENTS, "sincere": False},
+                    {"event": "observe", "who": agent, **said, "confidence": rng.choice([0.3, 1])},
+                    {"event": "unlearn", "who": agent, "subject": subject},
+                    {"event": "look", "who": agent, "into": "box", "privately": True},
+                ]
+            ),
         ]
     )
     for twist in "secretly", "distracted":

@@ -133,7 +133,7 @@ class Model:
         return next(outcome for fits, outcome in rows if fits)
 
     def _adopt(self, chain, new, spared, present):
-        kept = list(spared)
+        kept, is_bare = list(spared), new.kind == "bare"
         for old in self.beliefs[chain]:
             if old.value == new.value and not (new.kind == "founded" and new.date == self.time):
                 rank = [(h.kind != "bare", h.date, h.said) for h in (old, new)]
@@ -147,7 +147,7 @@ class Model:
                     sources=old.sources | new.sources,
                 )
         for old in self.beliefs[chain]:
-            if old.value != new.value and old not in spared and new.kind != "bare":
+            if old.value != new.value and old not in spared and not is_bare:
                 self.given_up[chain].append((old.value, self.time, present))
         self.beliefs[chain] = [*kept, new]
 

@@ -195,7 +195,7 @@ def foreign_database(path):
 
 def newer_store(path):
     World(path).close()
-    run_sql(path, "PRAGMA user_version = 2")
+    run_sql(path, "PRAGMA user_version = 99")
 
 
 def cut_store(path):
@@ -210,7 +210,7 @@ def cut_store(path):
         (lambda path: path.write_text("Dear diary. " * 500), "not a tom-graph store"),
         (lambda path: run_sql(path, "CREATE TABLE t (x)"), "not a tom-graph store"),
         (foreign_database, "not a tom-graph store"),
-        (newer_store, "format 2.*Upgrade"),
+        (newer_store, "format 99.*Upgrade"),
         (cut_store, "damaged"),
     ],
 )

@@ -93,7 +93,8 @@ def test_common_belief_in_a_crowd():
 
 def test_lies_and_whom_they_deceived(world):
     world.trust("carl", "anne", 0.1)
-    world.tell("anne", "marble", object="box", to="dora")
+    world.enter("dora", "room")
+    world.look("dora", "box")
     lie = world.tell("anne", "marble", object="drawer", to=["sally", "bob", "carl"])
     world.tell("dora", "marble", object="box", to="bob")
     (found,) = world.lies()

@@ -1,7 +1,7 @@
 """The engine against explicit Kripke models, on seeded random stories."""
 
 import random
-from itertools import pairwise, product
+from itertools import pairwise, permutations, product
 
 import pytest
 
@@ -35,19 +35,29 @@ def some(rng, agents, chance):
     return [agent for agent in agents if rng.random() < chance]
 
 
-def random_item(rng, places):
+def fresh_claim(rng, speaker, reference):
+    """News or a new lie, which is the latest word on the matter. tests/table_model.py has the
+    claims that a hearer must weigh."""
+    holder = rng.choice([each for each in CONTAINERS if each != reference.belief([speaker])])
+    claim = {"event": "tell", "speaker": speaker, "subject": "key", "object": holder}
+    sees_it = any(valuation.in_sight for valuation in reference.model.imagined_by([speaker]))
+    if (speaker, holder) not in reference.lies and (sees_it or rng.random() < 0.2):
+        return claim | {"sincere": False}
+    return None if sees_it else claim | {"news": True}
+
+
+def random_item(rng, reference):
+    places = reference.places
     actor = rng.choice(AGENTS)
     others = [agent for agent in AGENTS if agent != actor]
     place = places[actor]
-    kinds = ["whisper", "whisper", "trust"] + ["enter"] * (1 if place == "room" else 6)
+    kinds = ["whisper", "whisper"] + ["enter"] * (1 if place == "room" else 6)
     kinds += ["leave", "say"] * bool(place) + ["move", "move", "move", "look"] * (place == "room")
     kind = rng.choice(kinds)
-    claim = {"event": "tell", "speaker": actor, "subject": "key", "object": rng.choice(CONTAINERS)}
-    claim["sincere"] = rng.random() < 0.8
+    claim = fresh_claim(rng, actor, reference)
+    if kind in ("say", "whisper") and not claim:
+        return random_item(rng, reference)
     present = None
-    if kind == "trust":
-        level = rng.choice([0.2, 0.2, 0.9])
-        return {"declare": "trust", "hearer": actor, "speaker": rng.choice(others), "level": level}
     if kind == "enter":
         place = "hall" if place == "room" or (not place and rng.random() < 0.2) else "room"
         item = {"event": "enter", "who": [actor], "place": place}
@@ -71,11 +81,16 @@ def random_item(rng, places):
 def random_story(seed, length):
     rng, reference = random.Random(seed), new_reference()
     item = {"event": "enter", "who": rng.sample(AGENTS, 3), "place": "room"}
-    story = []
+    story = [
+        {"declare": "trust", "hearer": hearer, "speaker": speaker, "level": 0.2}
+        for hearer, speaker in some(rng, permutations(AGENTS, 2), 0.15)
+    ]
+    for trust in story:
+        reference.apply(trust)
     for _ in range(length):
         story.append(item)
         reference.apply(item)
-        item = random_item(rng, reference.places)
+        item = random_item(rng, reference)
     return story, reference
 
 

@@ -62,9 +62,7 @@ def test_a_repair_keeps_a_secret(world):
 
 def test_those_who_must_agree_are_told_together(world):
     world.leave("bob")
-    world.add(
-        {"event": "tell", "speaker": "sally", "to": "bob", "subject": "marble", "object": "basket"}
-    )
+    world.tell("sally", "marble", object="basket", to="bob", sincere=False)
     world.directive("must-agree", ["sally", "bob"], "marble")
     assert repairs(world) == ["Anne tells Sally and Bob that the marble is in the box."]
 

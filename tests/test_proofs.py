@@ -149,6 +149,7 @@ def test_a_lie_is_named_to_the_owner_and_never_to_its_hearer(world):
     own = world.as_reader("sally").mind("sally").about("marble")
     assert own.why.sentences() == [
         "Anne told Sally that the marble is in the drawer.",
+        "Sally gave up the belief that the marble is in the basket.",
         "So Sally believes that the marble is in the drawer.",
     ]
     everything = json.dumps([own.as_json(), own.why.items]).lower()

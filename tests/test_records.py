@@ -172,9 +172,10 @@ def test_thresholds_are_policy():
     assert world_of(item, min_confidence=0.7).mind("sally").about("marble").status == "uncertain"
 
 
-def test_a_doubter_does_not_make_reality_uncertain():
-    answer = world_of(believes("sally", "box", Confidence=0.1, **SAW)).mind().about("marble")
-    assert (answer.value, answer.status, answer.confidence) == ("box", "known", 1)
+def test_a_doubter_states_nothing_about_reality():
+    world = world_of(believes("sally", "box", Confidence=0.1, **SAW))
+    assert world.mind().about("marble").status == "unknown"
+    assert world.mind("sally").about("marble").status == "uncertain"
 
 
 def test_confidence_is_that_of_the_belief_times_that_of_the_attribution():

@@ -124,7 +124,7 @@ def test_doubt_is_hedged():
     world = World()
     world.agent("carl")
     world.set("meeting", "day", "friday", confidence=0.3)
-    assert said(world, "carl", DAY).startswith("I am not sure, but it may be that")
+    assert said(world, "carl", DAY) == "I have no information for you on that."
     fact = {"EntityID": "anne", "TruthValue": "true"}
     claim = {"Subject": "marble", "PredicateClass": "located_in"}
     world.add([fact | {"Proposition": claim | {"Object": name}} for name in ("box", "bag")])

@@ -36,7 +36,7 @@ def test_rdflib_reproduces_a_random_world(seed):
 
 def test_the_random_worlds_have_every_status_and_kind_and_the_bare_export_none():
     statuses, kinds = set(), set()
-    for seed in range(16):
+    for seed in range(24):
         full, bare = map(findings, exports(reviewed_world(seed, 45)))
         assert not any(bare.values())
         statuses |= {cell for row in full["statuses"] for cell in row if "#status-" in cell}

@@ -1,6 +1,8 @@
 """Stores of every format go on opening, with the same answers."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from typing import get_args
 
 import pytest
@@ -38,3 +40,19 @@ def test_the_current_sample_holds_every_kind_of_item(tmp_path):
     with opened(FORMAT_VERSION, tmp_path) as world:
         kinds = {item.kind for item in world.changes().items}
     assert kinds == set(map(kind_of, get_args(AnyItem)))
+
+
+def test_an_older_store_keeps_its_format_until_something_is_added(tmp_path):
+    def version():
+        with closing(sqlite3.connect(tmp_path / "format-1.tom")) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    with opened(1, tmp_path) as world:
+        world.records()
+        with pytest.raises(KeyError), world.batch():
+            world.enter("sally", "room")
+            world.records()
+            raise KeyError
+        assert version() == 1
+        world.enter("sally", "room")
+        assert version() == FORMAT_VERSION

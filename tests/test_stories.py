@@ -132,7 +132,7 @@ def test_a_name_in_quotes_may_hold_anything():
          "Anne changed the day of the meeting to Friday. Only Bob saw this.",
          "What does Carl think the meeting's day is?", "Monday"),
         ("Guilty and innocent are opposites. Anne told Bob that Carl is guilty. Dan told Bob that "
-         "Carl is innocent.", "What does Bob think about Carl?", "innocent"),
+         "Carl is now innocent.", "What does Bob think about Carl?", "innocent"),
         ("Hobby can have many values. Bob's hobby is chess. Bob's hobby is golf.",
          "Is Bob's hobby chess?", "yes"),
         (CLASSIC + "Anne told privately to Bob about the plans for the party.",

@@ -34,6 +34,8 @@ OFFICE = [
     {"event": "leave", "who": "cy", "id": "erased"},
     {"event": "set", "subject": "party", "predicate": "day", "object": "friday"},
     {"event": "tell", "speaker": "bob", "to": "#team", "subject": "key", "object": "jar"},
+    {"event": "observe", "who": "bob", "subject": "cup", "object": "jar", "confidence": 0.7},
+    {"event": "unlearn", "who": "bob", "subject": "cup"},
     {"declare": "desire", "who": "cy", "subject": "key", "object": "cy"},
     {"declare": "goal", "who": "bob", "subject": "key", "object": "jar"},
     {"declare": "intention", "who": "bob", "action": "rest"},

@@ -17,7 +17,14 @@ from msgspec.structs import replace
 from tom_graph.journal import chain, upkeep
 from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment, ledger_entry
-from tom_graph.journal.database import code_of, connect, reporting, scratch_folder, store_error
+from tom_graph.journal.database import (
+    code_of,
+    connect,
+    reporting,
+    scratch_folder,
+    store_error,
+    upgrade,
+)
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import COLUMNS, Indexer
 from tom_graph.values.errors import StoreError
@@ -79,6 +86,7 @@ class Journal:
         self._lapses_taken = time.time()
         self._has_retractions = self._met_damage = self._closed = False
         try:
+            self._may_be_older = True
             self._recover()
             self.refresh()
         except BaseException:
@@ -150,6 +158,7 @@ class Journal:
         self._pending.clear()
         self._buffered.clear()
         self._indexer.clear()
+        self._may_be_older = True
         self._on_rollback = [each for each in self._on_rollback if _call(each) and self._marks]
         # After some faults, such as a full disk, SQLite has rolled everything back by itself.
         if not self._closed and self._db.in_transaction:
@@ -325,6 +334,9 @@ class Journal:
             return
         try:
             self._require_transaction()
+            if self._may_be_older:
+                upgrade(self._db)
+                self._may_be_older = False
             self._db.executemany(_INSERT, self._pending)
             self._indexer.write(self._db)
         except sqlite3.Error as error:

@@ -1,6 +1,6 @@
-"""The tables of a store, in format 1."""
+"""The tables of a store, the same in formats 1 and 2. Format 2 has more kinds of item."""
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"ToMg")
 
 # `given`, `entry` and `salt` are the journal, and `hash` chains their digests. Where an erasure

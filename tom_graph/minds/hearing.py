@@ -135,10 +135,14 @@ class Hearing:
         words = {stance: self.word_of(chain, stance, instant) for stance in held}
         if tell.speaker in (listeners[-1], chain[-1]):
             seen = next((stance for stance in held if words[stance].first_hand), None)
-            if seen and entry and self._refused(listeners[:-1] + tell.mind, tell, entry):
+            if (
+                entry
+                and (seen or self._sees_otherwise(chain, tell, timeline, instant))
+                and self._refused(listeners[:-1] + tell.mind, tell, entry)
+            ):
                 return Reason.SPEAKER_SAW_OTHERWISE, seen, ()
             return Reason.SPEAKERS_OWN, None, ()
-        if not tell.mind and self._sight.sees_otherwise(chain, tell.proposition, held, instant):
+        if self._sees_otherwise(chain, tell, timeline, instant):
             return Reason.SAW_BETTER, next(iter(held), None), ()
         if not held:
             return Reason.UNOPPOSED, None, ()
@@ -175,8 +179,11 @@ class Hearing:
         timeline = self._minds.timeline(chain, tell.proposition.slot, before)
         agreeing = timeline.denying(value, not tell.negated, before)
         opposing = timeline.denying(value, tell.negated, before)
-        saw_otherwise = any(self.word_of(chain, each, before).first_hand for each in opposing)
-        is_lie = tell.sincere is False or (saw_otherwise and not (tell.sincere or tell.news))
+        is_lie = tell.sincere is False
+        if tell.sincere is None and not tell.news:
+            is_lie = any(self.word_of(chain, each, before).first_hand for each in opposing) or (
+                not agreeing and self._sees_otherwise(chain, tell, timeline, before)
+            )
         kind = ClaimKind.UPDATE if tell.news or opposing else ClaimKind.BARE
         word = Word(kind, now, tell.speaker, now, tell.news)
         if is_lie:
@@ -209,6 +216,9 @@ class Hearing:
                     self.utterance(scene.entry)
         finally:
             self._mouths = mouths
+
+    def _sees_otherwise(self, chain: Chain, tell: Tell, timeline: Timeline, at: Instant) -> bool:
+        return not tell.mind and self._sight.sees_otherwise(chain, tell.proposition, timeline, at)
 
     def _refused(self, chain: Chain, tell: Tell, entry: Entry) -> bool:
         """Whether the mind that imagines the speaker turned the claim down."""

@@ -112,10 +112,18 @@ class Sight:
         return False
 
     def sees_otherwise(
-        self, chain: Chain, claim: Proposition, held: list[Stance], instant: Instant
+        self, chain: Chain, claim: Proposition, timeline: Timeline, instant: Instant
     ) -> bool:
-        """Whether a mind has only to look to refute a claim. `held` clash with it."""
+        """Whether a mind has only to look to refute a claim."""
         thing, is_location = claim.subject, claim.predicate == LOCATED_IN
+        held = timeline.denying(holder := value_text(claim.object), claim.negated, instant)
+        if is_location and not claim.negated:  # What lies loose in the room is in no box there.
+            held += [
+                stance
+                for stance in timeline.values(instant)
+                if self._minds.inside(REALITY, holder, stance.value, instant)
+                and any(fact.exact for fact in self._real(thing, instant).values(instant))
+            ]
         seen = [s for s in held if s.belief and self._is_still_as_seen(chain, s, instant)]
         if is_location and any(stance.value == chain[-1] for stance in seen):
             return True
@@ -130,7 +138,6 @@ class Sight:
                 else self._has_stayed_in_sight(place, thing, since, instant)
             ):
                 return True
-        holder = value_text(claim.object)
         return (
             is_location
             and not claim.negated

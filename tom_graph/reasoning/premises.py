@@ -95,8 +95,15 @@ class Premises:
             # All that the listed minds hold now has been examined.
             if (moment != now or len(chain) > 1) and minds.scenario.clearance.reads_mind(chain):
                 minds.timeline(chain, slot, now, moment)  # So that its stances have their ends.
+                aliases = minds.timeline(chain, slot, moment).same_names
                 for stance in minds.beliefs(chain, slot, moment):
-                    self._gather(chain, stance)
+                    # A claim under another name is no new claim, and the rules know both names.
+                    premises = (found := stance.grounds[0].inference) and found.premises
+                    renamed = aliases.get(stance.value, ())
+                    if not any(
+                        p.proposition.slot == slot and p.value in renamed for p in premises or ()
+                    ):
+                        self._gather(chain, stance)
         every = list(self._gathered.values())
         if not every:
             return None

@@ -67,7 +67,7 @@ def export(
         str | None,
         typer.Option(
             metavar="FORMAT",
-            help="turtle, trig, jsonld or nquads (default: by --output, else trig).",
+            help="turtle, trig, jsonld, nquads, ntriples or rdfxml (by --output, else trig).",
         ),
     ] = None,
     output: Annotated[

@@ -11,9 +11,9 @@ from tom_graph.reasoning.conflicts import Side, record_id
 from tom_graph.reasoning.proofs.explainer import Explainer
 from tom_graph.reasoning.proofs.grounds import ProofStep, Question, StepKind
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.names import Chain
+from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.resources import CONFLICT_RULE
-from tom_graph.values.terms import ConflictKind, OwnKind, Slot
+from tom_graph.values.terms import LOCATED_IN, ConflictKind, OwnKind, Slot
 from tom_graph.values.text import Text
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
@@ -40,6 +40,15 @@ def explain_conflict(
             steps += explainer.fact_against(one.chain, one.ground, other.ground)
         elif one.chain != other.chain:
             steps += explainer.contrast(one.chain, one.ground, other.ground)
+        if one.ground.proposition.predicate == LOCATED_IN:
+            holders = one.stance.value, other.stance.value
+            for chain in dict.fromkeys((one.chain, other.chain, REALITY)):
+                if reasoner.scenario.clearance.reads_mind(chain):
+                    steps += grounds.containment(chain, *holders, instant)
+                    # Other items of the proof may put one holder in the other, as it once was.
+                    slot = holders[0], LOCATED_IN, ""
+                    for stance in reasoner.minds.timeline(chain, slot, instant).standing(instant):
+                        grounds.use(stance.lead(instant).entry)
     questions = [Question(side.chain, side.ground.proposition.slot, instant) for side in sides]
     if conflict.kind is ConflictKind.VIOLATION:
         for question in questions:

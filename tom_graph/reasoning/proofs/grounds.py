@@ -128,6 +128,8 @@ class Grounds:
             timeline = self._minds.timeline(chain, stance.proposition.slot, instant, first.start)
             if (weighing := timeline.weighings.get(first.entry.seq)) and weighing.against:
                 self.use(weighing.against.lead(just_before(first.start)).entry)
+                if weighing.reason is Reason.TIE and weighing.against.end <= instant:
+                    return steps
                 text = self.why_weighed(chain, weighing)
                 steps.append(
                     ProofStep(
