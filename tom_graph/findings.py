@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import Value, interval_in
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     Access,
@@ -18,7 +19,6 @@ from tom_graph.values.terms import (
     Proposition,
     Slot,
     Status,
-    Value,
 )
 from tom_graph.values.time import Instant, Time
 
@@ -249,8 +249,7 @@ class Uncertainty(Struct, frozen=True):
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        low, high = self._number("low", "lower", "min"), self._number("high", "upper", "max")
-        return None if low is None or high is None else (low, high)
+        return interval_in(self.params)
 
     @property
     def estimate(self) -> float | None:

@@ -14,8 +14,9 @@ from tom_graph.questions.answers import (
 )
 from tom_graph.reports import neighbours
 from tom_graph.values.aims import AnyAttitude, Desire, Goal, Intention
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, chain_of, mind_label
-from tom_graph.values.terms import Json, Value
+from tom_graph.values.terms import Json
 
 _MOST_ROWS = 200
 

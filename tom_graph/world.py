@@ -48,6 +48,7 @@ from tom_graph.sparql.results import REQUEST_BYTES, RETRIES, Publication, Result
 from tom_graph.values.aims import DirectiveKind
 from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import AccessError, InputError
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import (
     Chain,
     chain_of,
@@ -68,15 +69,7 @@ from tom_graph.values.options import (
     Who,
 )
 from tom_graph.values.policy import Policy, Reader
-from tom_graph.values.terms import (
-    LOCATED_IN,
-    Access,
-    ConflictKind,
-    ConflictStatus,
-    Json,
-    Slot,
-    Value,
-)
+from tom_graph.values.terms import LOCATED_IN, Access, ConflictKind, ConflictStatus, Json, Slot
 
 if TYPE_CHECKING:
     import rdflib

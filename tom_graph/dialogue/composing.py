@@ -5,8 +5,9 @@ from tom_graph.events.set import Set
 from tom_graph.formats.mpai_types.ur_input import Assertion, Mention, Response
 from tom_graph.language.phrases import Phrases, sentence
 from tom_graph.values.aims import HAS
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import chain_of
-from tom_graph.values.terms import LOCATED_IN, Proposition, Status, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Status
 from tom_graph.values.text import Text
 
 

@@ -19,8 +19,9 @@ from tom_graph.planning.attitudes import directives_in_force, members
 from tom_graph.planning.directives import requiring
 from tom_graph.reasoning.answers import Reply
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Slot, Status, value_text
+from tom_graph.values.terms import LOCATED_IN, Access, Proposition, Slot, Status
 from tom_graph.values.time import Instant
 
 

@@ -16,8 +16,9 @@ from tom_graph.mind import Mind
 from tom_graph.questions.answers import Answer
 from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
 from tom_graph.values.items import Item
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status, value_text
+from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status
 
 _ARTICLE = re.compile(r"^(the|an?) ")
 _TIME = re.compile(r"(start(ing)? )?(day|weekday|date|time|hour|week|month|year)|start|when")

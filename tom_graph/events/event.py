@@ -8,12 +8,9 @@ from msgspec import Struct
 
 from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.items import Fraction, Item, Names
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import (
-    LOCATED_IN,
-    Proposition,
-    Value,
-)
+from tom_graph.values.terms import LOCATED_IN, Proposition
 from tom_graph.values.text import Person, Text, Thing
 
 
@@ -217,10 +214,17 @@ class Statement(Event, frozen=True, kw_only=True):
     predicate: str = LOCATED_IN
     negated: bool = False
     confidence: Fraction = 1.0
+    unit: str | None = None
+    datatype: str | None = None
+    language: str | None = None
+    """With either of these, the object is the text of an RDF literal."""
 
     @property
     def proposition(self) -> Proposition:
-        return Proposition(self.subject, self.predicate, self.object, self.negated)
+        claim = self.subject, self.predicate, self.object, self.negated
+        if self.unit or self.datatype or self.language:
+            return Proposition.typed(*claim, self.unit, self.datatype, self.language)
+        return Proposition(*claim)
 
     @property
     def topic(self) -> str:

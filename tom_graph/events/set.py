@@ -2,12 +2,15 @@
 
 from tom_graph.events.event import Stage, Staging, Statement, Wording
 from tom_graph.values.items import Names
-from tom_graph.values.terms import LOCATED_IN, Proposition, value_text
+from tom_graph.values.meaning import value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition
 from tom_graph.values.text import Text
 
 
 class Set(Statement, frozen=True, kw_only=True, tag="set"):
     by: str | None = None
+    assigns: bool = True
+    """If not, as for a triple of a graph, it does not show that the predicate has one value."""
 
     def stage(self, stage: Stage) -> Staging:
         is_placing = self.predicate == LOCATED_IN and not self.negated

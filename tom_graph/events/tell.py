@@ -14,8 +14,9 @@ from tom_graph.events.event import (
     refuse,
 )
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import Proposition, Value
+from tom_graph.values.terms import Proposition
 from tom_graph.values.text import Person, Text
 
 

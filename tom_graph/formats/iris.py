@@ -20,8 +20,9 @@ from unicodedata import category
 from urllib.parse import quote, unquote
 
 from tom_graph.values.errors import InputError
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, scenario_key, scenario_parts
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 
 DEFAULT_BASE = "urn:tom-graph:"
 TOM = "urn:tom-graph:vocab#"

@@ -8,14 +8,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.events.event import Event
+from tom_graph.events.event import Event, Statement
 from tom_graph.formats.json_values import (
     as_choice,
+    as_text,
     json_bytes,
     misspelt,
     read_struct,
     struct_faults,
     too_large,
+    value_parts,
 )
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
 from tom_graph.formats.mpai.reading import read_record, same_record
@@ -187,10 +189,17 @@ def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
 
 def _read_fields(lead: str, fields: Json) -> AnyItem:
     struct = _take_struct(lead, fields)
+    read: Json = {}
     if "scenario" in fields or "instance" in fields:
-        scenario = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))
-        return read_struct(struct, fields, scenario=scenario)
-    return read_struct(struct, fields)
+        read["scenario"] = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))
+    if issubclass(struct, Statement):
+        if isinstance(fields.get("object"), Mapping):
+            fields |= value_parts(fields["object"], "object")
+        if isinstance(fields.get("object"), str) and (
+            fields.get("datatype") or fields.get("language")
+        ):
+            read["object"] = as_text(fields.pop("object"), "object")  # A literal may be empty.
+    return read_struct(struct, fields, **read)
 
 
 def _kind(lead: str, value: object) -> str:

@@ -18,8 +18,8 @@ from msgspec import inspect as types
 
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_BYTES, MAX_NESTING
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import chain_of, clean_name
-from tom_graph.values.terms import Value
 from tom_graph.values.time import Time, parse_time
 
 PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
@@ -27,6 +27,8 @@ PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
 
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False}
 _SEPARATORS = re.compile(r"[\s_\u2010-\u2015-]")
+_VALUE_KEYS = {"value": "object", "unit": "unit", "datatype": "datatype", "language": "language"}
+_VALUE_KEYS |= {"@value": "object", "@type": "datatype", "@language": "language"}
 _LARGEST_INTEGER = (1 << 63) - 1
 
 Reader = Callable[[Any, str], Any]
@@ -55,6 +57,7 @@ def plain_json(value: object, field: str = "", depth: int = 0) -> Any:
     """A copy that holds only JSON's own types, with finite numbers and whole characters."""
     if depth > MAX_NESTING:
         raise too_deep()
+    value = _unboxed(value)
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, Enum):
@@ -104,7 +107,9 @@ def as_text(value: object, field: str) -> str:
 
 def as_id(value: object, field: str) -> str:
     """A name, for which logs often give a serial number."""
-    return clean_name(str(value) if type(value) is int else value, field)
+    return clean_name(
+        str(value) if not isinstance(value, bool) and isinstance(value, Integral) else value, field
+    )
 
 
 def as_number(value: Any, field: str) -> float:
@@ -120,7 +125,13 @@ def as_number(value: Any, field: str) -> float:
     raise InputError("must be a finite number", field=field, value=value, fix=fix)
 
 
+def _unboxed(value: object) -> object:
+    """NumPy's booleans are no `bool`, and no number either."""
+    return bool(value) if getattr(getattr(value, "dtype", None), "kind", "") == "b" else value
+
+
 def as_boolean(value: object, field: str) -> bool:
+    value = _unboxed(value)
     if isinstance(value, bool):
         return value
     if isinstance(value, str) and (word := value.strip().lower()) in _BOOLEANS:
@@ -130,6 +141,7 @@ def as_boolean(value: object, field: str) -> bool:
 
 def as_value(value: object, field: str) -> Value:
     """The object of a proposition."""
+    value = _unboxed(value)
     if isinstance(value, str):
         return clean_name(value, field)
     if isinstance(value, bool):
@@ -141,6 +153,15 @@ def as_value(value: object, field: str) -> Value:
         raise InputError("must be text, a number or a boolean", field=field, value=value, fix=fix)
     number = as_number(value, field)
     return str(number) if isinstance(number, int) and abs(number) > _LARGEST_INTEGER else number
+
+
+def value_parts(value: Mapping[str, Any], field: str) -> dict[str, Any]:
+    """A quantity, or a JSON-LD value object, as `object`, `unit`, `datatype` and `language`."""
+    parts = {_VALUE_KEYS.get(str(key).lower(), ""): member for key, member in value.items()}
+    if "" in parts or "object" not in parts:
+        fix = 'Write {"value": 70, "unit": "kg"}, or {"@value": "hola", "@language": "es"}.'
+        raise InputError("is no quantity and no literal", field=field, value=value, fix=fix)
+    return parts
 
 
 def as_choice(value: object, choices: Collection[str], field: str) -> str:
@@ -237,7 +258,7 @@ def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], tuple[str, ...]]:
 def _reader(type_: types.Type, name: str) -> Reader:
     match type_:
         case types.StrType():
-            return as_text if name in _PROSE else clean_name
+            return as_text if name in _PROSE else as_id
         case types.BoolType():
             return as_boolean
         case types.FloatType() | types.IntType():

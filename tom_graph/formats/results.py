@@ -15,8 +15,9 @@ from msgspec import inspect as types
 
 from tom_graph.formats.items import item_json
 from tom_graph.values.items import Item
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import scenario_parts
-from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Json, Status, Value
+from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Json, Status
 from tom_graph.values.time import Time
 
 PlainTime = str | int | float | None

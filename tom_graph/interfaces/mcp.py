@@ -24,7 +24,8 @@ from tom_graph.interfaces.requests import MAX_SUPPOSED, Chain, Predicate, When, 
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import permission
 from tom_graph.values.errors import InputError, TomGraphError
-from tom_graph.values.terms import Json, Value
+from tom_graph.values.meaning import Value
+from tom_graph.values.terms import Json
 from tom_graph.world import World, scope_of
 
 Scenario = Annotated[

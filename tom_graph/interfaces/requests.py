@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from tom_graph.mind import Mind
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
-from tom_graph.values.terms import ConflictStatus, Json, Value
+from tom_graph.values.meaning import Value
+from tom_graph.values.terms import ConflictStatus, Json
 from tom_graph.world import World, scope_of
 
 MAX_SUPPOSED = 1000

@@ -9,7 +9,8 @@ from tom_graph.journal import filing, schema
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.entries import Entry, served_until
 from tom_graph.values.items import Record, Retract, Review
-from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access, value_text
+from tom_graph.values.meaning import value_text
+from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"

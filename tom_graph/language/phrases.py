@@ -7,13 +7,15 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from tom_graph.formats.iris import is_absolute
-from tom_graph.formats.rdf.terms import RDFS, Literal
+from tom_graph.formats.rdf.terms import RDFS
 from tom_graph.language.catalogues import tags_for
 from tom_graph.language.phrasebook import Phrasebook, Register
 from tom_graph.minds.axioms import axioms_in
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.declarations import SOURCE_LANGUAGE, Label, Ontology
 from tom_graph.values.items import Names
+from tom_graph.values.literals import Literal
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     CLASS_PREDICATES,
@@ -21,7 +23,6 @@ from tom_graph.values.terms import (
     IS,
     LOCATED_IN,
     Proposition,
-    value_text,
 )
 from tom_graph.values.text import Person, Term, Text, Thing
 

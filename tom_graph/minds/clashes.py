@@ -10,8 +10,9 @@ from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
 from tom_graph.values.declarations import Exclusive, Ontology, Predicate
 from tom_graph.values.items import Names, Record
+from tom_graph.values.meaning import value_text
 from tom_graph.values.resources import ONTOLOGY
-from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, LOCATED_IN, value_text
+from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, LOCATED_IN
 from tom_graph.values.vocabulary import Nature, is_a_state, traits_of
 
 BUILT_IN_SINGLE_VALUED = {

@@ -16,9 +16,10 @@ from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.minds.weighing import ClaimKind, Reason, Word, weigh
 from tom_graph.values.declarations import Trust
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import Proposition, Slot, value_text
+from tom_graph.values.terms import Proposition, Slot
 from tom_graph.values.time import Instant, just_before
 from tom_graph.values.vocabulary import Nature
 

@@ -19,8 +19,9 @@ from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_CHAIN_LENGTH, MAX_MINDS_ON_A_SUBJECT
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_TIMELINES = 200_000

@@ -10,8 +10,9 @@ from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Ground, Stance
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import Instant, has_lasted, just_before
 
 _EYEWITNESS = (Basis.WITNESSED, Basis.SEEN)

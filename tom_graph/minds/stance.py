@@ -16,8 +16,9 @@ from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.weighing import ClaimKind, Reason, Word
 from tom_graph.rules import do_clash
 from tom_graph.values.items import Item, Record
+from tom_graph.values.meaning import value_text
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import Proposition, value_text
+from tom_graph.values.terms import Proposition
 from tom_graph.values.time import FOREVER, Instant
 
 Inside = Callable[[str, str, Instant], bool]

@@ -23,9 +23,10 @@ from tom_graph.minds.presence import (
 from tom_graph.minds.stance import Basis, Ground, is_weak
 from tom_graph.values.declarations import Container
 from tom_graph.values.items import Record, Review
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import FOREVER, Instant
 
 _order = attrgetter("start", "entry.seq")

@@ -13,8 +13,9 @@ from tom_graph.planning.attitudes import members
 from tom_graph.planning.states import OPENED, TRUSTS, BeliefState, Plan, PlanStep, State, located
 from tom_graph.values.aims import ACTOR, KNOWS, Action, Condition
 from tom_graph.values.declarations import Place
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Proposition, Value, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition
 
 BUILT_IN = GO, LOOK, TAKE, PUT, ASK, TELL, SEARCH = (
     "go",

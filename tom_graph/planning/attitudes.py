@@ -10,8 +10,9 @@ from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.values.aims import Aim, AnyAttitude, Desire, Directive, Goal, Intention
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import Access, value_text
+from tom_graph.values.terms import Access
 from tom_graph.values.time import Instant
 
 _FIRMEST_FIRST: tuple[type[AnyAttitude], ...] = (Intention, Goal, Desire)

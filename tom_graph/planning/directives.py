@@ -19,8 +19,9 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import Directive, DirectiveKind
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY
-from tom_graph.values.terms import IS, Proposition, Slot, value_text
+from tom_graph.values.terms import IS, Proposition, Slot
 from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import Instant
 

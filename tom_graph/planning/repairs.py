@@ -26,9 +26,10 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Json, Proposition, value_text
+from tom_graph.values.terms import LOCATED_IN, Json, Proposition
 from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import Instant
 

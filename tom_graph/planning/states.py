@@ -17,9 +17,10 @@ from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
 from tom_graph.values.errors import ImpossibleEventError
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import BEGINNING, Instant
 
 TRUSTS = "trusts"

@@ -9,7 +9,8 @@ from tom_graph.planning.actions import ASK, GO, LOOK, PUT, SEARCH, TAKE, TELL
 from tom_graph.planning.states import TRUSTS, PlanStep
 from tom_graph.values.aims import KNOWS, Attitude
 from tom_graph.values.declarations import SOURCE_LANGUAGE
-from tom_graph.values.terms import Proposition, value_text
+from tom_graph.values.meaning import value_text
+from tom_graph.values.terms import Proposition
 from tom_graph.values.text import Person, Term, Text
 
 

@@ -22,8 +22,9 @@ from tom_graph.reasoning.proofs.strength import strength_of, uncertainty_of
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import StoreError
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import Chain, mind_label
-from tom_graph.values.terms import Json, Proposition, Status, Value, value_text
+from tom_graph.values.terms import Json, Proposition, Status
 from tom_graph.values.time import Instant, Time
 
 

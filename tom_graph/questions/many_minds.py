@@ -9,8 +9,9 @@ from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_ch
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError, UnknownNameError
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, clean_name
-from tom_graph.values.terms import Proposition, Status, Value
+from tom_graph.values.terms import Proposition, Status
 from tom_graph.values.time import Instant
 
 

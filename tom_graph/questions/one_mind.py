@@ -13,8 +13,9 @@ from tom_graph.questions.answers import Answer, Asking, Belief, Change, Differen
 from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, clean_name
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import BEGINNING, Instant, time_of
 
 

@@ -39,9 +39,10 @@ from tom_graph.values.declarations import (
     Trust,
 )
 from tom_graph.values.items import Record, Retract, Review, kind_of
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN, Json, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Json, Slot
 from tom_graph.values.time import DAWN, Instant
 
 _FIRST_WIDENING = 16

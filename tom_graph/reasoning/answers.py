@@ -8,16 +8,9 @@ from tom_graph.minds.stance import Stance
 from tom_graph.minds.timeline import innermost
 from tom_graph.reasoning.judge import Conviction, Judge, ruling_on_nothing
 from tom_graph.values.errors import InputError
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import (
-    LOCATED_IN,
-    ConflictKind,
-    Proposition,
-    Slot,
-    Status,
-    Value,
-    value_text,
-)
+from tom_graph.values.terms import LOCATED_IN, ConflictKind, Proposition, Slot, Status
 from tom_graph.values.time import Instant
 
 _FALSE_BELIEF_ROW = 3

@@ -11,15 +11,9 @@ from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.scenario import STANCE, Scenario
 from tom_graph.minds.stance import Ground, Stance
 from tom_graph.values.items import Record, Review
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import (
-    ConflictKind,
-    ConflictStatus,
-    ConflictType,
-    OwnKind,
-    Slot,
-    value_text,
-)
+from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, OwnKind, Slot
 from tom_graph.values.time import Instant
 
 _NAMED = 3

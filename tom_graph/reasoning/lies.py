@@ -8,8 +8,9 @@ from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import Proposition, value_text
+from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Instant
 
 

@@ -17,8 +17,9 @@ from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Stance
 from tom_graph.reasoning.conflicts import Disputes, stable_id
 from tom_graph.reasoning.judge import Conviction, Judge
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, ConflictKind, Slot, Value
+from tom_graph.values.terms import LOCATED_IN, ConflictKind, Slot
 from tom_graph.values.time import BEGINNING, Instant, clock_time
 
 _Key = tuple[Chain, str, bool, bool, Instant]

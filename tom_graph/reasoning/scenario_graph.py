@@ -20,7 +20,7 @@ from tom_graph.formats.rdf.dataset import (
 )
 from tom_graph.formats.rdf.parsing import parse_quads
 from tom_graph.formats.rdf.premises import time_term
-from tom_graph.formats.rdf.terms import Literal, Term, prefixes
+from tom_graph.formats.rdf.terms import Term, prefixes
 from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook
 from tom_graph.minds.scenario import Scenario
@@ -34,6 +34,7 @@ from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, RuleError
+from tom_graph.values.literals import Literal
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import ConflictType, OwnKind, Proposition
 from tom_graph.values.text import Text

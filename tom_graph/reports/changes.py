@@ -19,8 +19,9 @@ from tom_graph.reports.deriving import FOR_CONFLICTS, derive_batch
 from tom_graph.reports.listings import extent_of
 from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.items import kind_of
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import EVERY_SCENARIO, REALITY, Chain
-from tom_graph.values.terms import ConflictStatus, Json, Slot, Status, Value
+from tom_graph.values.terms import ConflictStatus, Json, Slot, Status
 from tom_graph.values.time import Instant
 
 

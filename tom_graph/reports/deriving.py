@@ -29,15 +29,9 @@ from tom_graph.reasoning.proofs.misses import Misses
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.items import Record
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import (
-    LOCATED_IN,
-    Json,
-    Proposition,
-    Slot,
-    Status,
-    value_text,
-)
+from tom_graph.values.terms import LOCATED_IN, Json, Proposition, Slot, Status
 from tom_graph.values.time import BEGINNING, Instant
 
 _SECONDS_OF_ONE_NOW = 60

@@ -16,21 +16,12 @@ from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope, When
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.formats.rdf.terms import (
-    DATE_TIME,
-    FRACTION_TYPES,
-    RDF,
-    RDFS,
-    STRING,
-    TYPE,
-    literal,
-    plain_value,
-    utc_text,
-)
+from tom_graph.formats.rdf.terms import DATE_TIME, RDF, RDFS, TYPE, literal, utc_text
 from tom_graph.reports.export import Include, export
 from tom_graph.sparql.endpoint import Endpoint
 from tom_graph.sparql.results import REQUEST_BYTES, RETRIES, Publication
 from tom_graph.values.errors import PublishError, require_count
+from tom_graph.values.literals import FRACTION_TYPES, STRING, plain_value
 from tom_graph.values.names import DEFAULT_SCENARIO, mind_label, scenario_key, scenario_label
 
 _CHANGES = """

@@ -8,12 +8,10 @@ from typing import Any, ClassVar, overload
 from msgspec import Struct
 
 from tom_graph.formats.files import syntax_named
-from tom_graph.formats.rdf.terms import (
-    plain_value,
-)
 from tom_graph.formats.rdf.writing import rdf_text
 from tom_graph.reasoning.sparql.pool import Form
 from tom_graph.values.errors import InputError
+from tom_graph.values.literals import plain_value
 
 ROW_FORMATS = {
     "json": "application/sparql-results+json",

@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Fraction, Names
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, chain_of
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Value
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import Time
 
 HAS = "has"

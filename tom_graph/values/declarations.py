@@ -7,10 +7,8 @@ from msgspec import Meta
 
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Fraction, Item, Names, Testimony
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import (
-    Value,
-)
 from tom_graph.values.time import require_span_of_memory
 
 SOURCE_LANGUAGE = "en"

@@ -77,7 +77,8 @@ class Record(Item, frozen=True, tag="record"):
     justifications: tuple[Justification, ...] = ()
     valid_from: Time | None = None
     valid_until: Time | None = None
-    """With `valid_from`, where `ValidityInterval` and `Versioning.validityInterval` overlap."""
+    """With `valid_from`, the time that it is about: that which its proposition names, or else
+    where `ValidityInterval` and `Versioning.validityInterval` overlap."""
     supersedes: str | None = None
     many: bool = False
     """Its class or category makes its domain predicate many-valued."""
@@ -85,6 +86,8 @@ class Record(Item, frozen=True, tag="record"):
     """Its entity's type is `group`."""
     social: bool = False
     """It has a `SocialContext`."""
+    names_its_time: bool = False
+    """That time is its proposition's own."""
 
     def agents(self) -> Names:
         return self.mind

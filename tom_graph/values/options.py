@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal, TypedDict
 
 from tom_graph.values.items import Testimony
-from tom_graph.values.terms import Value
+from tom_graph.values.meaning import Value
 
 Who = str | Sequence[str]
 """One name, or several."""

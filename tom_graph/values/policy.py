@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tom_graph.values.items import Fraction, Names, Testimony
-from tom_graph.values.terms import Value
+from tom_graph.values.meaning import Value
 from tom_graph.values.time import require_span_of_memory
 
 DISTRUST_BELOW = 0.5

@@ -6,10 +6,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.values.literals import LANGUAGE_STRING, XSD, Literal, plain_value
+from tom_graph.values.meaning import Value, key_of, value_text
+from tom_graph.values.vocabulary import traits_of
+
 LOCATED_IN = "located_in"
 IS = "is"
-
-Value = str | bool | int | float
 
 Slot = tuple[str, str, str]
 """Subject, predicate and qualifier. Only propositions of one slot can clash."""
@@ -46,6 +48,7 @@ class ConflictKind(StrEnum):
     INCONSISTENCY = "inconsistency"
     CONTESTED_FACT = "contested-fact"
     VIOLATION = "violation"
+    POSSIBLE_CLASH = "possible-clash"
 
 
 class OwnKind(str):
@@ -79,7 +82,47 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
     object: Value
     negated: bool = False
     qualifier: str = ""
-    """Its `Modality` and its `TemporalContext` other than now, as one text; usually empty."""
+    """Its modality, epoch, place and any undated time, as one text; usually empty."""
+    unit: str = ""
+    literal: Literal | None = None
+    """The RDF literal that its object was given as."""
+    interval: tuple[float, float] | None = None
+    """A number agrees with whatever lies in this."""
+
+    @classmethod
+    def typed(
+        cls,
+        subject: str,
+        predicate: str,
+        object: Value,
+        negated: bool = False,
+        unit: str | None = None,
+        datatype: str | None = None,
+        language: str | None = None,
+    ) -> "Proposition":
+        """With a `datatype` or a `language`, the object is the text of a literal."""
+        literal = None
+        if datatype or language:
+            datatype = LANGUAGE_STRING if language else (datatype or "").replace("xsd:", XSD, 1)
+            literal = Literal(value_text(object), datatype, language)
+            object = plain_value(literal.text, datatype)
+        return cls(subject, predicate, object, negated, "", unit or "", literal)
+
+    @property
+    def key(self) -> str:
+        """The text by which its object is compared: `70 kg` has that of `70000 g`."""
+        predicate = self.predicate
+        if predicate == LOCATED_IN or predicate in IDENTITY_PREDICATES:
+            return value_text(self.object)
+        language = (self.literal and self.literal.language) or ""
+        numeric = traits_of(predicate).numeric
+        return key_of(self.object, numeric, self.unit, language, self.interval)
+
+    @property
+    def object_text(self) -> str:
+        """Its object as it was written, with its unit."""
+        text = self.literal.text if self.literal else value_text(self.object)
+        return f"{text} {self.unit}" if self.unit else text
 
     @property
     def slot(self) -> Slot:
@@ -100,14 +143,5 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
             verb = "is in" if self.predicate == LOCATED_IN else self.predicate
             if self.negated:
                 verb = verb.replace(IS, "is not", 1) if verb in (IS, "is in") else f"{verb} not"
-            text = f"{self.subject} {verb} {value_text(self.object)}"
+            text = f"{self.subject} {verb} {self.object_text}"
         return f"{text} ({self.qualifier})" if self.qualifier else text
-
-
-def value_text(value: Value) -> str:
-    """The text by which objects are compared, so that `3`, `3.0` and `"3"` are one value."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,9 +1,12 @@
 """From a Knowledge record to what reasoning needs of it."""
 
+import re
+from math import inf, nextafter
 from typing import Any
 from unicodedata import normalize
 
 import msgspec
+from msgspec.structs import replace
 
 from tom_graph.formats.iris import Iris, chain_in
 from tom_graph.formats.json_values import PREDICATE_CLASSES, as_value, json_bytes, plain_json
@@ -14,14 +17,19 @@ from tom_graph.journal.entries import Incoming
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Justification, Record
 from tom_graph.values.limits import MAX_NESTING
+from tom_graph.values.meaning import interval_in, value_text
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain, chain_of, clean_name, scenario_key
-from tom_graph.values.terms import IS, Access, Json, Proposition, Status, value_text
-from tom_graph.values.time import Span, Time, parse_span, parse_time, plain_span
+from tom_graph.values.terms import IS, LOCATED_IN, Access, Json, Proposition, Status
+from tom_graph.values.time import OPEN_END, Span, Time, parse_span, parse_time
 
 _ABSENT: Json = {}
 _TRUTHS = {"true": True, "false": False}
 _STATUSES = {status.value: status for status in Status}
 _NOW = ("", "now", "present")
+_YEAR = re.compile(r"[12]\d{3}")
+_CLOCK = re.compile(r"\dT\d|\s\d\d?:\d\d|\d\s?[ap]\.?m\b", re.I)
+_LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_DAY = 24 * 60 * 60
 _TIME_KEYS = ("ObservedAt", "ValidityInterval", "validityInterval", "Timestamp", "timestamp")
 
 
@@ -55,11 +63,19 @@ def _may_hide_faults(given: bytes) -> bool:
 
 def _record(table: Json) -> Record:
     get = table.get
-    proposition, many = _proposition(table["Proposition"])
+    proposition, many = _proposition(table)
     perspective = get("Perspective", _ABSENT)
     versioning = get("Versioning", _ABSENT)
     governance = get("Governance", _ABSENT)
     at, valid_from, valid_until = _times(table)
+    start, end = _time_spoken_of(table["Proposition"])
+    if start or end:
+        if any(
+            time.dated != other.dated for time in (at,) if time for other in (start, end) if other
+        ):
+            fix = "Use one clock for when it was said and for the time that it is about."
+            raise InputError("mixes dates and plain numbers", field="Proposition", fix=fix)
+        valid_from, valid_until = start, end
     name, instance = get("TemporalContext", _ABSENT).get("scenario"), get("MInstanceID")
     return Record(
         id=clean_name(table["KnowledgeID"], "KnowledgeID") if "KnowledgeID" in table else None,
@@ -84,6 +100,7 @@ def _record(table: Json) -> Record:
             if "supersedes" in versioning
             else None
         ),
+        names_its_time=bool(start or end),
         many=many,
         group=get("EntityType") == "group",
         social=bool(get("SocialContext")),
@@ -104,19 +121,26 @@ def _mind(entity: str, perspective: Json) -> Chain:
     return chain_of((*attributors, entity), "Perspective.AttributorID")
 
 
-def _proposition(claim: Json | str) -> tuple[Proposition, bool]:
+def _proposition(table: Json) -> tuple[Proposition, bool]:
     """The proposition, and whether the record makes its domain predicate many-valued."""
+    claim, epoch = table["Proposition"], table.get("TemporalContext", _ABSENT).get("epoch", "")
     if isinstance(claim, str):
-        return Proposition(clean_name(claim, "Proposition"), IS, True), False
+        return Proposition(clean_name(claim, "Proposition"), IS, True, False, _words(epoch)), False
     predicate_class = claim["PredicateClass"]
     predicate = clean_name(claim.get("Predicate", predicate_class), "Proposition.PredicateClass")
-    proposition = Proposition(
+    value, kind = claim["Object"], (claim.get("Datatype"), claim.get("Language"))
+    proposition = Proposition.typed(
         clean_name(claim["Subject"], "Proposition.Subject"),
         predicate,
-        as_value(claim["Object"], "Proposition.Object"),
+        value if any(kind) else as_value(value, "Proposition.Object"),
         claim.get("Negated", False),
-        _qualifier(claim) if "Modality" in claim or "TemporalContext" in claim else "",
+        claim.get("Unit"),
+        *kind,
     )
+    if epoch or "Modality" in claim or "TemporalContext" in claim or "SpatialContext" in claim:
+        proposition = replace(proposition, qualifier=_qualifier(claim, epoch, predicate))
+    if "Uncertainty" in table:
+        proposition = replace(proposition, interval=_interval(table["Uncertainty"], proposition))
     many = predicate not in PREDICATE_CLASSES and (
         predicate_class in ("has", "can", "performs")
         or claim["PredicateCategory"] not in ("State", "Property")
@@ -124,15 +148,50 @@ def _proposition(claim: Json | str) -> tuple[Proposition, bool]:
     return proposition, many
 
 
-def _qualifier(claim: Json) -> str:
+def _qualifier(claim: Json, epoch: str, predicate: str) -> str:
     context = claim.get("TemporalContext", "")
-    try:
-        text = str(plain_span(parse_span(context, "")))
-    except InputError:
-        words = context.get("Data", context) if isinstance(context, dict) else context
-        text = normalize("NFC", str(words)).strip().lower()
-    parts = (claim.get("Modality"), None if text in _NOW else text)
+    when = "" if any(_span_in(context)) else _words(context)
+    where = "" if predicate == LOCATED_IN else _words(claim.get("SpatialContext", ""))
+    parts = dict.fromkeys((claim.get("Modality"), when, _words(epoch), where))
     return ", ".join(part for part in parts if part)
+
+
+def _words(context: object) -> str:
+    if isinstance(context, dict):
+        context = context.get("Data") or msgspec.json.encode(context, order="sorted").decode()
+    text = normalize("NFC", str(context)).strip().lower()
+    return "" if text in _NOW else text
+
+
+def _span_in(context: object) -> Span:
+    """Neither end, for words such as `last winter`, or for a year alone."""
+    text = context.get("Data", context) if isinstance(context, dict) else context
+    try:
+        return (None, None) if _YEAR.fullmatch(str(text)) else parse_span(context, "")
+    except InputError:
+        return None, None
+
+
+def _time_spoken_of(claim: Json | str) -> Span:
+    """A date alone is that whole day, and an instant the shortest time that there is."""
+    for key in ("PropositionTime", "TemporalContext") if isinstance(claim, dict) else ():
+        start, end = _span_in(given := claim[key]) if key in claim else (None, None)  # type: ignore[index]
+        text = str(given.get("Data", "") if isinstance(given, dict) else given) if start else ""
+        if start and not end and OPEN_END not in text and not text.endswith("/"):
+            is_day = start.dated and text and not _CLOCK.search(text)
+            end = Time(
+                start.reading + _DAY if is_day else nextafter(start.reading, inf), start.dated
+            )
+        if start or end:
+            return start, end
+    return None, None
+
+
+def _interval(uncertainty: Json, claim: Proposition) -> tuple[float, float] | None:
+    """One that does not hold the number is about something else, such as the confidence."""
+    ends = interval_in(uncertainty.get("params", _ABSENT))
+    number = _LEADING_NUMBER.match(value_text(claim.object))
+    return ends if ends and number and ends[0] <= float(number[0]) <= ends[1] else None
 
 
 def _justification(raw: Json, at: Time | None) -> Justification:
@@ -173,7 +232,11 @@ def _span(table: Json, group: str, key: str) -> Span:
 
 def _content(given: bytes) -> Any:
     table = canonical_record(msgspec.json.decode(given))
-    return _comparable(without(table, "KnowledgeID", "MInstanceID", "Perspective"), "")
+    claim = table["Proposition"]
+    table = table | {
+        "Proposition": without(claim, "Subject", "Object") if isinstance(claim, dict) else None
+    }
+    return _comparable(without(table, "KnowledgeID", "MInstanceID", "EntityID", "Perspective"), "")
 
 
 def _comparable(value: Any, key: str) -> Any:
@@ -190,6 +253,4 @@ def _comparable(value: Any, key: str) -> Any:
         return {name: member for name, member in members.items() if member not in ({}, [], None)}
     if isinstance(value, list):
         return [_comparable(element, "") for element in value]
-    if key == "Object" and value is not None:
-        value = value_text(value)
     return normalize("NFC", value) if isinstance(value, str) else value

@@ -21,8 +21,9 @@ from tom_graph.formats.mpai.schemas import (
     schema_of,
 )
 from tom_graph.values.errors import InputError
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import chain_of
-from tom_graph.values.terms import IS, Json, value_text
+from tom_graph.values.terms import IS, Json
 from tom_graph.values.time import Time, parse_span, parse_time, plain_span
 
 _ANNOTATION_ID = "tom-graph"

@@ -19,6 +19,7 @@ from tom_graph.formats.json_values import (
     plain_json,
     spelt_like,
     unknown_key,
+    value_parts,
 )
 from tom_graph.formats.mpai.schema_form import from_schema_form
 from tom_graph.formats.mpai.schemas import (
@@ -32,13 +33,11 @@ from tom_graph.formats.mpai.schemas import (
     schema_of,
 )
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import clean_name
 from tom_graph.values.terms import Json
 from tom_graph.values.time import OPEN_END, parse_span, plain_span
 
 _NESTED = "Proposition"
 """The key under which the official schema lets a proposition repeat itself."""
-_IDS = ("KnowledgeID", "Versioning.supersedes")
 
 
 def canonical_record(raw: Json) -> Json:
@@ -180,10 +179,6 @@ def _alternative(value: object, alternatives: list[Json], field: str) -> Any:
     return value
 
 
-def _name(value: object, field: str) -> str:
-    return as_id(value, field) if field in _IDS else clean_name(value, field)
-
-
 def _when(value: Any, field: str) -> Any:
     if isinstance(value, dict) and value and {key.lower() for key in value} <= {"start", "end"}:
         ends = {key.lower(): end for key, end in value.items()}
@@ -228,6 +223,9 @@ def _proposition_fields(value: Json, field: str) -> Json:
         # A proposition is open to any key, so `negated` would otherwise pass unnoticed.
         known = spelt_like(key, schema["properties"])
         named[known if known and known not in value else key] = member
+    if isinstance(named.get("Object"), dict):
+        parts = value_parts(named["Object"], f"{field}.Object")
+        named |= {key.capitalize(): part for key, part in parts.items()}
     fields = _object(named, schema, field)
     for key in ("PredicateClass", "Predicate"):
         if key in fields:
@@ -236,7 +234,7 @@ def _proposition_fields(value: Json, field: str) -> Json:
 
 
 _BY_DEFINITION: dict[str, Callable[[Any, str], Any]] = {
-    "Name": _name,
+    "Name": as_id,
     "When": _when,
     "Proposition": _proposition,
 }

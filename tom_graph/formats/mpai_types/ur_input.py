@@ -10,9 +10,10 @@ from tom_graph.formats.json_values import plain_json
 from tom_graph.formats.mpai.schemas import schema_faults
 from tom_graph.formats.mpai_types.fields import digest, fields_of, present, record_of
 from tom_graph.values.errors import InputError, UnknownNameError
+from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, chain_of, scenario_parts
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import Json, Proposition, Value
+from tom_graph.values.terms import Json, Proposition
 from tom_graph.values.time import Time
 
 _YEAR_10000 = 253_402_300_800

@@ -13,8 +13,9 @@ from tom_graph.formats.mpai_types.fields import HIGHEST_PRIORITY, digest, presen
 from tom_graph.formats.mpai_types.reading import PAYLOAD, SOURCE_BELIEF, belief_id
 from tom_graph.journal.entries import AnyItem
 from tom_graph.values.aims import HAS, KNOWS, Attitude, Intention
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, scenario_parts
-from tom_graph.values.terms import LOCATED_IN, Json, value_text
+from tom_graph.values.terms import LOCATED_IN, Json
 
 _LONGEST_DESCRIPTION = 2048
 _ACTIONS = {HAS: "fetch", KNOWS: "query"}

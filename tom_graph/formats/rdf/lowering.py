@@ -26,16 +26,15 @@ from tom_graph.formats.rdf.terms import (
     RDF,
     RDFS,
     TYPE,
-    Literal,
     Quad,
     Term,
     compact,
     is_blank,
-    plain_value,
     utc_text,
 )
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_STATEMENTS
+from tom_graph.values.literals import Literal, plain_value
 from tom_graph.values.terms import Json
 
 ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment", f"{TOM}obtainedMoment")

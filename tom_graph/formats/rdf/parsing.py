@@ -19,7 +19,7 @@ from tom_graph.formats.files import JSONLD, RDFXML, Syntax, syntax_named, syntax
 from tom_graph.formats.iris import is_iri
 from tom_graph.formats.json_files import distinct_members
 from tom_graph.formats.json_values import too_deep
-from tom_graph.formats.rdf.terms import RDF, STRING, Literal, Quad, Term, is_blank
+from tom_graph.formats.rdf.terms import RDF, Quad, Term, is_blank
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import (
     MAX_ITEM_BYTES,
@@ -28,6 +28,7 @@ from tom_graph.values.limits import (
     MAX_RDF_GROWTH,
     MAX_XML_NESTING,
 )
+from tom_graph.values.literals import STRING, Literal
 from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:

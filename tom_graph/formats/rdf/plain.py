@@ -10,16 +10,15 @@ from tom_graph.formats.rdf.terms import (
     RDFS,
     TYPE,
     VOCABULARIES,
-    Literal,
     Quad,
     Term,
     compact,
     is_blank,
     literal,
-    plain_value,
 )
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.literals import Literal, plain_value
 from tom_graph.values.terms import Proposition
 
 Triple = tuple[str, str, Term]

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from tom_graph.findings import Derivation, Finding, Matter, Period, Standing
 from tom_graph.formats.iris import TOM, Iris
 from tom_graph.formats.rdf.terms import TYPE, date_time_literal, literal, utc_text
-from tom_graph.values.terms import Proposition, Value
+from tom_graph.values.meaning import Value
+from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Time
 
 ON_A_CLAIM = (

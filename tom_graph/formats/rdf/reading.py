@@ -25,9 +25,10 @@ from tom_graph.formats.rdf.lowering import (
 from tom_graph.formats.rdf.parsing import RdfSource, grows_too_much, is_rdflib_graph, parse_quads
 from tom_graph.formats.rdf.premises import CLASSES
 from tom_graph.formats.rdf.shacl import shape_violations, violations
-from tom_graph.formats.rdf.terms import RDFS, TYPE, Literal, Quad, Term, compact, is_blank, prefixes
+from tom_graph.formats.rdf.terms import RDFS, TYPE, Quad, Term, compact, is_blank, prefixes
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
+from tom_graph.values.literals import Literal
 from tom_graph.values.names import Chain, mind_label, scenario_parts
 from tom_graph.values.terms import Json
 

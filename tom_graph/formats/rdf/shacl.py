@@ -16,17 +16,15 @@ from tom_graph.formats.rdf.shapes import CONDITION, SH
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
     TYPE,
-    XSD,
-    Literal,
     Term,
     compact,
     is_blank,
-    plain_value,
     rdflib_term,
     utc_text,
 )
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.literals import XSD, Literal, plain_value
 from tom_graph.values.resources import SHAPES
 
 _RECORDS_AT_ONCE = 100

@@ -4,7 +4,6 @@ rdflib is slow to load, so it is imported only when it is used.
 """
 
 import json
-import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -13,14 +12,14 @@ from json.encoder import encode_basestring as quoted
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.values.terms import Value
+from tom_graph.values.literals import STRING, XSD, Literal
+from tom_graph.values.meaning import Value
 
 if TYPE_CHECKING:
     import rdflib
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-XSD = "http://www.w3.org/2001/XMLSchema#"
 PROV = "http://www.w3.org/ns/prov#"
 
 VOCABULARIES = {
@@ -34,26 +33,11 @@ VOCABULARIES = {
 }
 
 TYPE = f"{RDF}type"
-STRING = f"{XSD}string"
 DATE_TIME = f"{XSD}dateTime"
 JSON = f"{RDF}JSON"
 MISFIT = f"{TOM}misfit"
-
-INTEGER_TYPES = tuple(
-    XSD + name
-    for name in ("integer", "int", "long", "short", "nonNegativeInteger", "positiveInteger")
-)
-FRACTION_TYPES = (f"{XSD}decimal", f"{XSD}double", f"{XSD}float")
-
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _INSTANT = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
 _LONGEST_DECIMAL = 20  # Oxigraph keeps 18 places.
-
-
-class Literal(NamedTuple):
-    text: str
-    datatype: str = STRING
-    language: str | None = None
 
 
 Term = str | Literal
@@ -128,20 +112,6 @@ def utc_text(text: str) -> str | None:
     except (ValueError, OverflowError):
         return None
     return (moment.isoformat().rstrip("0") if moment.microsecond else moment.isoformat()) + "Z"
-
-
-def plain_value(text: str, datatype: str) -> Value:
-    """A literal as a number or a boolean where it is one, and otherwise as its text."""
-    if datatype == STRING:
-        return text
-    try:
-        if datatype in INTEGER_TYPES:
-            return int(text)
-        if datatype in FRACTION_TYPES and math.isfinite(number := float(text)):
-            return number
-    except ValueError:
-        return text
-    return _TRUTH.get(text, text) if datatype == f"{XSD}boolean" else text
 
 
 def dataset_of(quads: Iterable[Quad], prefixes: dict[str, str]) -> "rdflib.Dataset":

@@ -10,8 +10,9 @@ from operator import itemgetter
 import msgspec
 
 from tom_graph.formats.files import JSONLD, NQUADS, NTRIPLES, RDFXML, Syntax
-from tom_graph.formats.rdf.terms import TYPE, XSD, compact, plain_value
+from tom_graph.formats.rdf.terms import TYPE, compact
 from tom_graph.values.errors import InputError
+from tom_graph.values.literals import XSD, plain_value
 
 Prefixes = dict[str, str]
 

@@ -21,8 +21,8 @@ from tom_graph.interfaces.cli.sources import (
     open_world,
 )
 from tom_graph.interfaces.cli.terminal import AsJson, print_json, print_json_array, say
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import mind_label
-from tom_graph.values.terms import value_text
 
 
 def ask(

@@ -40,7 +40,7 @@ from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
 from tom_graph.reports.export import LeftOutWarning
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.sparql.results import REQUEST_BYTES, RETRIES, Cell, Iri, Results
-from tom_graph.values.terms import value_text
+from tom_graph.values.meaning import value_text
 
 _DEPTHS = "SELECT DISTINCT ?depth { ?scenario tom:eventDepth ?depth } ORDER BY ?depth"
 

@@ -45,8 +45,8 @@ from tom_graph.interfaces.cli.terminal import (
 )
 from tom_graph.reports.changes import Holding
 from tom_graph.values.errors import UnknownNameError
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import mind_label
-from tom_graph.values.terms import value_text
 
 Store = Annotated[str, typer.Argument(help="The store.")]
 Items = Annotated[

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from tom_graph.language.stories.clauses import Clause
 from tom_graph.language.stories.patterns import Slots
 from tom_graph.values.aims import HAS, KNOWS
-from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition, Value
+from tom_graph.values.meaning import Value
+from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition
 
 DISCUSSED = "discussed"
 """The predicate of a topic that people have talked about."""

@@ -12,15 +12,10 @@ from rdflib.term import Identifier
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, escaped
 from tom_graph.formats.rdf import terms
 from tom_graph.minds.axioms import IRIS, OWL
+from tom_graph.values import literals
 from tom_graph.values.declarations import Document
-from tom_graph.values.terms import (
-    CLASS_PREDICATES,
-    IDENTITY_PREDICATES,
-    IS,
-    Proposition,
-    Value,
-    value_text,
-)
+from tom_graph.values.meaning import Value, value_text
+from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, Proposition
 
 Triple = tuple[Identifier, Identifier, Identifier]
 Key = tuple[Identifier | None, Identifier | None]
@@ -32,7 +27,7 @@ SAME_AS = URIRef(f"{OWL}sameAs")
 NOT = f"{DEFAULT_BASE}not/"
 """`?x not:is name:wolf` is the belief that x is not a wolf."""
 
-_VOCABULARIES = (OWL, terms.RDF, terms.RDFS, terms.XSD)
+_VOCABULARIES = (OWL, terms.RDF, terms.RDFS, literals.XSD)
 _TRIVIAL = frozenset(URIRef(f"{OWL}top{kind}Property") for kind in ("Object", "Data"))
 
 Pattern = tuple[Identifier | None, Identifier | None, Identifier | None]
@@ -82,7 +77,7 @@ def predicate_in(term: Identifier) -> tuple[str, bool]:
 
 def value_in(term: Identifier) -> Value:
     if isinstance(term, Literal):
-        return terms.plain_value(str(term), str(term.datatype or terms.STRING))
+        return literals.plain_value(str(term), str(term.datatype or literals.STRING))
     return IRIS.name_in(str(term))
 
 
@@ -92,8 +87,8 @@ def text_of(term: Identifier) -> str:
 
 def node_of(term: terms.Term) -> Identifier:
     """A parsed term. Text is a name wherever it is a value."""
-    if isinstance(term, terms.Literal):
-        return value_term(terms.plain_value(term.text, term.datatype))
+    if isinstance(term, literals.Literal):
+        return value_term(literals.plain_value(term.text, term.datatype))
     if terms.is_blank(term):
         return BNode(term[2:])
     return TYPE if term == str(OWN_IS) else URIRef(term)

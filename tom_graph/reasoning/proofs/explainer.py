@@ -13,9 +13,10 @@ from tom_graph.reasoning.judge import Assessment, Conviction, own_conviction, ru
 from tom_graph.reasoning.proofs.grounds import Grounds, ProofStep, Question, StepKind
 from tom_graph.reasoning.proofs.misses import Misses
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.resources import STATUS_RULE
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Status, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Status
 from tom_graph.values.text import Person, Text
 from tom_graph.values.time import BEGINNING, Instant
 

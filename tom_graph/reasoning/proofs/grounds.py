@@ -16,8 +16,9 @@ from tom_graph.minds.timeline import innermost
 from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.items import Record
+from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, value_text
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import Instant, just_before
 
