@@ -7,7 +7,7 @@ import pytest
 
 CASES = [
     case
-    for name in ("records.json", "events.json", "weighing.json")
+    for name in ("records.json", "events.json", "weighing.json", "values.json")
     for case in json.loads((Path(__file__).parent / "cases" / name).read_bytes())
 ]
 

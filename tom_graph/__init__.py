@@ -1,6 +1,6 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.engine.engine import Receipt
+from tom_graph.engine.receipts import Receipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
 from tom_graph.governance.audit import AuditTrail
 from tom_graph.governance.erasure import Erasure

@@ -89,6 +89,7 @@ class Standing(Struct, gc=False):
     compared_as: Value | None = None
     """The spelling of its value by which it is compared, if that is not its own."""
     exact: bool = False
+    is_about_a_period: bool = False
     first: int | None = None
     end: int | None = None
     lapsed: tuple[int, ...] = ()
@@ -128,7 +129,10 @@ class Matter(Struct, gc=False):
     slot: Slot
     single_valued: bool
     moments: Sequence[int] = (0,)
+    is_undecided: bool = False
     exclusions: Sequence[tuple[Value, Value]] = ()
+    relations: Sequence[tuple[Value, Value, bool]] = ()
+    """Two values, and whether they agree or else have no bearing on each other."""
     containments: Sequence[tuple[int, Chain, Value, Value]] = ()
     """A moment, a mind, a value, and one that it is then inside."""
     identities: Sequence[tuple[int, Chain, Value, Value]] = ()

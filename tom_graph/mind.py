@@ -15,7 +15,7 @@ from tom_graph.questions.answers import (
 from tom_graph.reports import neighbours
 from tom_graph.values.aims import AnyAttitude, Desire, Goal, Intention
 from tom_graph.values.meaning import Value
-from tom_graph.values.names import Chain, chain_of, mind_label
+from tom_graph.values.names import Chain, mind_label
 from tom_graph.values.terms import Json
 
 _MOST_ROWS = 200
@@ -65,7 +65,7 @@ class Mind:
         >>> anne.mind("sally")
         <Mind anne > sally>
         """
-        return Mind(self._scope, chain_of((*self.chain, *agents)))
+        return Mind(self._scope, self._scope.chain((*self.chain, *agents)))
 
     def about(
         self,
@@ -159,7 +159,7 @@ class Mind:
         >>> [(hers.value, annes.value) for hers, annes in sally.compare(anne).clashing]
         [('basket', 'box')]
         """
-        chain = other.chain if isinstance(other, Mind) else chain_of((other,))
+        chain = other.chain if isinstance(other, Mind) else self._scope.chain((other,))
         with self._scope.engine:
             return one_mind.compare(self._scope, self.chain, chain, at)
 

@@ -58,6 +58,8 @@ class Case(Struct, frozen=True, gc=False):
     containments: tuple[tuple[int, int, Role, int], ...] = ()
     """One value, another that it is inside, the mind that has it so, and the moment."""
     exclusions: tuple[tuple[int, int], ...] = ()
+    relations: tuple[tuple[int, int, bool], ...] = ()
+    """Two values, and whether they agree or else have no bearing on each other."""
 
 
 class Ruling(Struct, frozen=True, gc=False):
@@ -167,6 +169,8 @@ def _statements(case: Case, iri: str) -> Iterator[str]:
     yield f"{matter} :singleValued {_flag(case.single_valued)} ."
     for one, other in case.exclusions:
         yield f"{matter} :exclusion [ :excluded {one}, {other} ] ."
+    for one, other, agree in case.relations:
+        yield f"{matter} :{'agreement' if agree else 'apart'} [ :oneValue {one}, {other} ] ."
     for inner, outer, role, moment in case.containments:
         relation = f":inner {inner} ; :outer {outer} ; :accordingTo {mind(role)}"
         yield f"<{iri}/matter:at:{moment}> :containment [ {relation} ] ."

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Literal, Unpack
 import msgspec
 
 from tom_graph.dialogue import responses
-from tom_graph.engine.engine import Engine, Receipt
+from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import OWNER, Grant
 from tom_graph.engine.graphs import GraphSource, RuleSource
 from tom_graph.engine.loading import CurrentStage, Source, story_items
+from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, store_rules, suppose
 from tom_graph.findings import Breach, Conflict, Derivation
@@ -25,6 +26,7 @@ from tom_graph.governance.audit import AuditTrail
 from tom_graph.governance.erasure import Erasure
 from tom_graph.governance.retention import Unenforced
 from tom_graph.journal.database import is_store
+from tom_graph.journal.renaming import NameRole
 from tom_graph.journal.verification import Verification
 from tom_graph.language.phrasebook import Register
 from tom_graph.mind import Mind
@@ -51,8 +53,6 @@ from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import (
     Chain,
-    chain_of,
-    clean_name,
     scenario_key,
     scenario_label,
     scenario_parts,
@@ -238,7 +238,7 @@ class World:
         if self._scope.reader is not None:
             raise AccessError("A reader's view cannot change its reader.")
         if not isinstance(agent, Reader):
-            name = None if agent is None else clean_name(agent, "agent")
+            name = None if agent is None else self._scope.named(agent, "agent", NameRole.AGENT)
             agent = Reader(agent=name, restricted=restricted)
         with self._scope.engine:
             return _world_of(self._scope.for_reader(agent))
@@ -590,20 +590,36 @@ class World:
         values: Literal["one", "many"] | None = None,
         *,
         changes: bool | None = None,
+        numeric: bool | None = None,
+        tolerance: Value | None = None,
         **options: Unpack[ItemOptions],
     ) -> str:
         """Declare whether the predicate `name` has "one" of its `values` at a time, or "many".
 
         `changes` is True for what changes all the time, so that the later claim stands, and False
-        for what never does.
+        for what never does. With `numeric`, text in any decimal spelling is a number. Numbers
+        within `tolerance` of each other, such as 0.5 or "200 g", agree.
 
         >>> _ = world.predicate("hobby", "many")
         >>> _ = world.set("anne", "hobby", "chess"), world.set("anne", "hobby", "golf")
         >>> world.mind().about("anne", "hobby").values
         ('chess', 'golf')
         """
-        fields = {"name": name, "values": values, "changes": changes}
+        fields: dict[str, object] = {"name": name, "values": values, "changes": changes}
+        fields |= {"numeric": numeric, "tolerance": tolerance}
         return store_one(self._scope, {"declare": "predicate", **fields, **options})
+
+    def alias(self, name: str, other: str, **options: Unpack[ItemOptions]) -> str:
+        """Make `other` a second name for `name`, in all that was and will be added.
+
+        Answers show `name`. It holds for every mind: for an identity that somebody may not know,
+        state `same_as`. `options` are those of any item, less `access`, `retention` and `consent`.
+
+        >>> _ = world.alias("sally", "Mrs Smith")
+        >>> world.mind("Mrs Smith").chain
+        ('sally',)
+        """
+        return store_one(self._scope, {"declare": "alias", "name": name, "other": other, **options})
 
     def exclusive(self, values: Sequence[Value], **options: Unpack[ItemOptions]) -> str:
         """Declare that no two of these `values` hold together, whatever the predicate.
@@ -833,9 +849,7 @@ class World:
         >>> world.mind("anne", "sally")  # what Anne thinks Sally believes
         <Mind anne > sally>
         """
-        chain = chain_of(agents)
-        many_minds.check_mind(self._scope, chain)
-        return Mind(self._scope, chain)
+        return Mind(self._scope, many_minds.known_mind(self._scope, agents))
 
     def ask(self, question: str) -> Answer:
         """Answer a `question` in the controlled English of docs/stories.md.

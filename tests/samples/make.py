@@ -36,6 +36,7 @@ OFFICE = [
     {"event": "tell", "speaker": "bob", "to": "#team", "subject": "key", "object": "jar"},
     {"event": "observe", "who": "bob", "subject": "cup", "object": "jar", "confidence": 0.7},
     {"event": "unlearn", "who": "bob", "subject": "cup"},
+    {"declare": "alias", "name": "bob", "other": "Robert"},
     {"declare": "desire", "who": "cy", "subject": "key", "object": "cy"},
     {"declare": "goal", "who": "bob", "subject": "key", "object": "jar"},
     {"declare": "intention", "who": "bob", "action": "rest"},

@@ -50,7 +50,7 @@ class _Part:
             is_uncertain
             and bool(reply.values)
             and reply.value is None
-            and (confidence >= least or scenario.clashes(reply.predicate).single_valued)
+            and (confidence >= least or scenario.clashes(reading.slot).single_valued)
         )
         self.is_told = not (self._is_divided or reading.is_past or reading.is_bare)
         """The user can be taken to believe it afterwards."""

@@ -13,6 +13,7 @@ from tom_graph.language.stories.patterns import Slots, unreadable
 from tom_graph.language.stories.questions import QUESTIONS, read_question
 from tom_graph.language.stories.words import words_of
 from tom_graph.mind import Mind
+from tom_graph.minds.spellings import folded
 from tom_graph.questions.answers import Answer
 from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
 from tom_graph.values.items import Item
@@ -104,7 +105,7 @@ def same_name(one: str, other: str) -> bool:
 
 
 def _folded(name: str) -> str:
-    return _ARTICLE.sub("", name.casefold().replace("_", " ").replace("\u2019", "'"))
+    return folded(_ARTICLE.sub("", name.casefold().replace("_", " ").replace("\u2019", "'")))
 
 
 def _only_match(name: str, names: Collection[str]) -> str | None:

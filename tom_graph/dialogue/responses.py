@@ -13,6 +13,7 @@ from tom_graph.engine.scope import Scope
 from tom_graph.engine.view import View
 from tom_graph.formats.json_values import as_id, as_text
 from tom_graph.formats.mpai_types.ur_input import Request, read_da_input, request_in, write_ur_input
+from tom_graph.journal.renaming import NameRole
 from tom_graph.journal.selection import Selection
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import phrasebook
@@ -23,7 +24,7 @@ from tom_graph.questions.proof import Proof
 from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_NAME_LENGTH
-from tom_graph.values.names import DEFAULT_SCENARIO, Chain, clean_name
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain
 from tom_graph.values.terms import LOCATED_IN, Json
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ def ur_input(
         for value, field in zip(given, ("intent", "target", "predicate", "id"), strict=True)
     )
     inferred = _intent_of(question, intent, target, predicate)
-    user = clean_name(user, "user")
-    speaker = None if speaker is None else clean_name(speaker, "speaker")
+    user = scope.named(user, "user", NameRole.AGENT)
+    speaker = None if speaker is None else scope.named(speaker, "speaker", NameRole.AGENT)
     predicate = predicate or (LOCATED_IN if target and inferred == "locate" else None)
     with scope.engine:
         scope.reasoner().check_mind((user, *_frame(speaker)))

@@ -8,8 +8,8 @@ from threading import RLock
 from types import TracebackType
 
 from cachetools import LRUCache
-from msgspec import Struct
 
+from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.view import MOST_FED, View
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import NEVER, Entry, Incoming
@@ -23,17 +23,6 @@ _MOST_VIEWS = 64
 
 Located = tuple[str, Incoming]
 """An item, and where in the input it stood."""
-
-
-class Receipt(Struct, frozen=True):
-    """What a call that adds items did."""
-
-    ids: list[str]
-    """The id of each item, in the order given."""
-    added: int
-    """How many were new."""
-    position: int
-    """The journal's position afterwards, for `as_of`."""
 
 
 class Engine:

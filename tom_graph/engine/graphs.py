@@ -110,7 +110,7 @@ class GraphReader:
         # In RDF a property has any number of values, so a graph that shows several means several.
         counts = Counter(claim.slot for _, claim in claims)
         for predicate in sorted({slot[1] for slot, count in counts.items() if count > 1}):
-            if self._view.reasoner(self._key).scenario.clashes(predicate).by_default:
+            if self._view.reasoner(self._key).scenario.clash_book(predicate).by_default:
                 yield name, {"declare": "predicate", "name": predicate, "values": "many"}, None
         clock = self._view.acceptor().clock(self._key)
         reading, tick = clock.latest

@@ -64,9 +64,7 @@ def _reaches_all(before: Scenario, entry: Entry) -> bool:
         return entry.instant <= before.latest or item.level < DISTRUST_BELOW
     if isinstance(item, Place):
         return bool(before.declarations.views)
-    if isinstance(item, Record) and (
-        item.social or (item.many and before.clashes(item.proposition.predicate).single_valued)
-    ):
+    if isinstance(item, Record) and item.social:
         return True
     return speaks_of_identity(entry) or (
         isinstance(item, Declaration) and not isinstance(item, _CHANGES_NO_STANCE)

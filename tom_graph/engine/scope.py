@@ -1,5 +1,6 @@
 """What a world, and each view of it, is: an engine, and a choice of what to read from it."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 
 from msgspec import Struct
@@ -10,10 +11,11 @@ from tom_graph.engine.grants import Grant
 from tom_graph.engine.view import View
 from tom_graph.formats.iris import Iris
 from tom_graph.journal.amendments import LEDGER
+from tom_graph.journal.renaming import NameRole
 from tom_graph.minds.clearance import Clearance
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import AccessError, InputError, LimitError
-from tom_graph.values.names import DEFAULT_SCENARIO, Chain
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain, chain_of, clean_name
 from tom_graph.values.policy import Reader
 from tom_graph.values.time import parse_time
 
@@ -61,6 +63,17 @@ class Scope(Struct, frozen=True, eq=False):
         reasoner = self.reasoner()
         reasoner.check_mind(chain)
         return reasoner
+
+    def named(self, name: object, field: str, role: NameRole = NameRole.THING) -> str:
+        """The known name that one in a question stands for; else itself."""
+        with self.engine.lock:
+            book = self.view().names(self.scenario or DEFAULT_SCENARIO)
+            return book.asked(clean_name(name, field), role)
+
+    def chain(self, agents: Iterable[object], field: str = "mind") -> Chain:
+        return chain_of(
+            [self.named(agent, field, NameRole.HEARER) for agent in chain_of(agents, field)]
+        )
 
     def keys(self, view: View) -> list[str]:
         """The scenarios that a listing covers."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from math import inf
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary, proxy, ref
 
 from cachetools import FIFOCache, LRUCache
 from msgspec import Struct
@@ -13,9 +13,12 @@ from tom_graph.journal.selection import Selection
 from tom_graph.minds.acceptance import Acceptor, Clock
 from tom_graph.minds.clearance import Clearance, Screen
 from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.spellings import NameBook
 from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.declarations import Alias
 from tom_graph.values.errors import AccessError
+from tom_graph.values.items import Retract
 from tom_graph.values.names import EVERY_SCENARIO, scenario_label
 from tom_graph.values.policy import Policy, Reader
 
@@ -58,6 +61,7 @@ class View:
         """That of the engine when this view last started afresh."""
         self._reasoners: FIFOCache[str, Reasoner] = FIFOCache(_MOST_SCENARIOS)
         self._clocks: dict[str, Clock] = {}
+        self._names: FIFOCache[str, NameBook] = FIFOCache(_MOST_SCENARIOS)
         self._amended = selection.journal.amended
         self._origin: ref[View] | None = None
 
@@ -139,6 +143,18 @@ class View:
         clearance, governed = Clearance(reader), scenario.entries.tagged(filing.GOVERNED)
         return sum(not clearance.sees(entry, scenario.presence) for entry in governed)
 
+    def names(self, key: str) -> NameBook:
+        book = self._names.get(key)
+        if book is None:
+            view = proxy(self)
+            book = self._names[key] = NameBook(
+                key, self.selection, lambda: view.reasoner(key).scenario, self.reader is None
+            )
+        return book
+
+    def has_loaded(self, key: str) -> bool:
+        return key in self._reasoners
+
     def acceptor(self) -> Acceptor:
         if len(self._clocks) > _MOST_CLOCKS:
             self._clocks.clear()
@@ -147,10 +163,15 @@ class View:
     def feed(self, entry: Entry) -> None:
         """Take an entry that has just joined the selection."""
         key = entry.item.scenario
+        if type(entry.item) in (Alias, Retract):
+            self.selection.forget_aliases()
+            self._names.pop(key, None)
         if key == EVERY_SCENARIO:
             self._reasoners.clear()
         elif (reasoner := self._reasoners.get(key)) and not reasoner.feed(entry):
             self.release(key)
+        if (book := self._names.get(key)) is not None:
+            book.take(entry)
 
     def forget_clocks(self) -> None:
         self._clocks.clear()
@@ -162,6 +183,8 @@ class View:
         self._amended = self.selection.journal.amended
         self._reasoners.clear()
         self._clocks.clear()
+        self._names.clear()
+        self.selection.forget_aliases()
 
     def _load(self, key: str) -> Scenario:
         origin = self._origin() if self._origin else None

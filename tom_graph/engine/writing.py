@@ -1,16 +1,21 @@
 """Storing items, or supposing them, within what the caller may do."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.engine.engine import Located, Receipt
+from tom_graph.engine.engine import Located
 from tom_graph.engine.grants import vet, vet_kind
 from tom_graph.engine.graphs import GraphReader
 from tom_graph.engine.loading import CurrentStage, Raw, Source, checked, raw_items
+from tom_graph.engine.receipts import Receipt, Replacement, replacements
 from tom_graph.engine.scope import Scope
 from tom_graph.formats.items import not_an_item, read_item, type_of
+from tom_graph.journal.entries import is_ahead
 from tom_graph.minds.clearance import Clearance
 from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.errors import ImpossibleEventError, InputError
@@ -19,14 +24,33 @@ from tom_graph.values.names import EVERY_SCENARIO
 from tom_graph.values.options import Who
 
 
+class _Notes(Struct):
+    """What a receipt will say."""
+
+    resolved: dict[str, str] = {}
+    created: dict[str, None] = {}
+    future: list[int] = []
+
+
 def store(scope: Scope, raws: Iterable[Raw]) -> Receipt:
     """All or nothing."""
     scope.require_writing()
+    notes = _Notes()
     if scope.grant is None:
-        return scope.engine.add(_checked(scope, raws))
-    touched: set[str] = set()
-    with _discreetly(scope, touched):
-        return scope.engine.add(_vetted(scope, raws, touched))
+        stored = scope.engine.add(_checked(scope, raws, notes))
+    else:
+        touched: set[str] = set()
+        with _discreetly(scope, touched):
+            stored = scope.engine.add(_vetted(scope, raws, touched, notes))
+    return Receipt(
+        stored.ids,
+        stored.added,
+        stored.position,
+        notes.resolved,
+        list(notes.created),
+        [stored.ids[number] for number in notes.future],
+        partial(_replaced, scope, stored),
+    )
 
 
 def store_one(scope: Scope, fields: Mapping[str, object]) -> str:
@@ -49,7 +73,7 @@ def store_rules(scope: Scope, raws: Iterable[Raw]) -> Receipt:
 def suppose(frozen: Scope, raws: Iterable[Raw]) -> None:
     """Add hypothetical items to a scope that `Scope.frozen` gave."""
     with _discreetly(frozen, set()):
-        frozen.engine.suppose(frozen.view(), _vetted(frozen, raws, None))
+        frozen.engine.suppose(frozen.view(), _vetted(frozen, raws, None, _Notes()))
 
 
 def raws_of(
@@ -77,21 +101,47 @@ def is_shared(scope: Scope, retraction: Retract) -> bool:
     return not (retraction.scenario or find("", id)) and find(EVERY_SCENARIO, id) is not None
 
 
-def _checked(scope: Scope, raws: Iterable[Raw]) -> Iterator[Located]:
-    for where, incoming in checked(raws, scope.scenario):
-        item = incoming.item
+def _replaced(scope: Scope, stored: Receipt) -> list[Replacement]:
+    with scope.engine as engine:
+        is_latest = stored.position == engine.journal.head
+        view = (scope if is_latest else scope.at_point(stored.position)).view()
+        entries = engine.journal.between(stored.position - stored.added, stored.position)
+        return [
+            each
+            for entry in map(view.selection.aliased, entries)
+            if entry.proposition()
+            for each in replacements(view.reasoner(entry.item.scenario).minds, entry)
+        ]
+
+
+def _checked(scope: Scope, raws: Iterable[Raw], notes: _Notes) -> Iterator[Located]:
+    wall = time.time()
+    for number, (where, incoming) in enumerate(checked(raws, scope.scenario)):
+        item, view, key = incoming.item, scope.view(), incoming.item.scenario
+        if incoming.accepted is None and view.clearance.reads_scenario(key):
+            try:
+                item = view.names(key).written(
+                    item, notes.resolved, notes.created, view.has_loaded(key)
+                )
+            except InputError as error:
+                raise error.at(where) from None
+            incoming.item = item
+        if is_ahead(item, wall) and view.reasoner(key).scenario.declarations.policy.clock == "wall":
+            notes.future.append(number)
         if type(item) is Retract and scope.scenario is None and is_shared(scope, item):
             incoming.item = replace(item, scenario=EVERY_SCENARIO)
         yield where, incoming
 
 
-def _vetted(scope: Scope, raws: Iterable[Raw], touched: set[str] | None) -> Iterator[Located]:
+def _vetted(
+    scope: Scope, raws: Iterable[Raw], touched: set[str] | None, notes: _Notes
+) -> Iterator[Located]:
     """`touched` collects the scenarios that are written to. It is None for supposed items."""
     grant = scope.grant
     if grant is None or grant.admin:
-        yield from _checked(scope, raws)
+        yield from _checked(scope, raws, notes)
         return
-    for where, incoming in _checked(scope, map(_with_kind_vetted, raws)):
+    for where, incoming in _checked(scope, map(_with_kind_vetted, raws), notes):
         try:
             vet(incoming, grant, scope.view(), supposed=touched is None)
         except InputError as error:

@@ -18,8 +18,6 @@ class Enter(Event, frozen=True, tag="enter"):
 
     def stage(self, stage: Stage) -> Staging:
         stage.refuse_groups("who", self.who)
-        if not stage.is_place(self.place):
-            stage.refuse_other_spelling(self.place, "place")
         arrivals = {agent: self.place for agent in self.who if stage.where_is(agent) != self.place}
         departures = {agent: left for agent in arrivals if (left := stage.where_is(agent))}
         return Staging(stage.audience(self, self.place), None, departures, arrivals)

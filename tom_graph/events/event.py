@@ -76,7 +76,6 @@ class Stage(Protocol):
     def audience(self, event: "Event", place: str | None, also: str | None = None) -> Audience: ...
     def require_in(self, agent: str, field: str, place: str | None) -> str: ...
     def refuse_cycle(self, thing: str, holder: str, field: str) -> None: ...
-    def refuse_other_spelling(self, name: str, field: str) -> None: ...
     def refuse_groups(self, field: str, names: Iterable[str]) -> None: ...
 
 
@@ -119,6 +118,11 @@ class Event(Item, frozen=True, kw_only=True):
     @property
     def names_its_audience(self) -> bool:
         return self.witnesses is not None or self.hearers is not None
+
+    @property
+    def may_come_late(self) -> bool:
+        """Whether it can be dated before the last event."""
+        return self.names_its_audience and not self.moves_agents
 
     def is_act_of(self, agent: str) -> bool:
         """Whether the agent alone brings it about."""

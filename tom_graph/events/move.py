@@ -25,8 +25,6 @@ class Move(Event, frozen=True, tag="move"):
             refuse("is an agent in a place", "what", thing, "Agents move by `enter` and `leave`.")
         is_new = not (stage.is_container(holder) or stage.is_place(holder))
         is_new = is_new and holder != mover and not stage.is_agent(holder)
-        if is_new:
-            stage.refuse_other_spelling(holder, "to")
         stage.refuse_cycle(thing, holder, "to")
 
         origin, destination = stage.place_of(thing), stage.place_of(holder)

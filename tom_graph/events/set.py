@@ -28,6 +28,10 @@ class Set(Statement, frozen=True, kw_only=True, tag="set"):
     def actors(self) -> Names:
         return (self.by,) if self.by else ()
 
+    @property
+    def may_come_late(self) -> bool:
+        return True
+
     def is_act_of(self, agent: str) -> bool:
         """It can make anything so, which is in no agent's power."""
         return False

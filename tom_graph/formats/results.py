@@ -15,6 +15,7 @@ from msgspec import inspect as types
 
 from tom_graph.formats.items import item_json
 from tom_graph.values.items import Item
+from tom_graph.values.limits import MAX_ITEMS_FOR_REPLACED
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Json, Status
@@ -106,6 +107,7 @@ class Proposition(Shape):
     object: Value
     negated: bool
     qualifier: str
+    unit: Annotated[str, Meta(description="Empty unless one was given beside the object.")]
 
 
 class Evidence(Shape):
@@ -150,6 +152,7 @@ class Answer(Shape, kw_only=True):
     ruled_out: list[Value]
     evidence: list[Evidence]
     qualifier: str
+    unit: str | None
     strength: Annotated[float, Meta(description="All its evidence together, from 0 to 1.")]
     uncertainty: Annotated[Json | None, Meta(description="As MPAI's table has it.")]
     why: Annotated[str, Meta(description="Only where reasons were asked for.")] | UnsetType = UNSET
@@ -252,10 +255,30 @@ class Lie(Shape):
     still_deceived: list[str]
 
 
+class Replacement(Shape):
+    item: str
+    mind: list[str]
+    old: Proposition
+    new: Proposition
+
+
 class Receipt(Shape):
     ids: list[str]
     added: Annotated[int, Meta(description="How many were new.")]
     position: Annotated[int, Meta(description="The journal's position afterwards, for `as_of`.")]
+    resolved: Annotated[
+        dict[str, str], Meta(description="Spellings that were taken for known names.")
+    ]
+    created: Annotated[list[str], Meta(description="The names that were new.")]
+    future: Annotated[list[str], Meta(description="Ids of items dated in the future.")]
+    replaced: Annotated[
+        list[Replacement] | None,
+        Meta(description=f"Null if more than {MAX_ITEMS_FOR_REPLACED:,} items were added."),
+    ]
+
+    @staticmethod
+    def computed(result: Any) -> Json:
+        return {"replaced": result.replaced if result.added <= MAX_ITEMS_FOR_REPLACED else None}
 
 
 class Stored(Shape):

@@ -9,6 +9,7 @@ from tom_graph.events.event import Event, Staging
 from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
 from tom_graph.values.declarations import (
     Agent,
+    Alias,
     Container,
     Context,
     Exclusive,
@@ -36,6 +37,7 @@ AnyItem = (
     | Trust
     | Predicate
     | Exclusive
+    | Alias
     | PolicyChange
     | Label
     | Ontology
@@ -144,6 +146,12 @@ class Entry(Struct, omit_defaults=True, gc=False):
         if type(item) is Record:
             return item.supersedes
         return item.target if type(item) is Retract else None
+
+
+def is_ahead(item: Item, wall: float) -> bool:
+    """Whether it is dated in the future. An event is not: by happening, it moves the clock."""
+    at = item.at
+    return at is not None and at.dated and at.reading > wall and not isinstance(item, Event)
 
 
 def served_until(entry: Entry) -> float:

@@ -8,6 +8,7 @@ from tom_graph.events.event import Event
 from tom_graph.journal import filing, schema
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.entries import Entry, served_until
+from tom_graph.values.declarations import Alias
 from tom_graph.values.items import Record, Retract, Review
 from tom_graph.values.meaning import value_text
 from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access
@@ -19,6 +20,7 @@ SETTING = "setting"
 GOVERNED = "governed"
 """What some reader may not see, now or later."""
 
+ALIAS = "alias"
 REVIEW = "review"
 GROUP_RECORD = "group"
 SOCIAL_RECORD = "social"
@@ -34,11 +36,6 @@ _MOST_REMEMBERED = 100_000
 def holder_tag(name: str) -> str:
     """Moves into this holder, which show where it stands."""
     return "holder:" + name
-
-
-def many_tag(predicate: str) -> str:
-    """Records that make this predicate many-valued."""
-    return "many:" + predicate
 
 
 def subject_of(entry: Entry) -> str | None:
@@ -67,8 +64,8 @@ def tags_of(entry: Entry) -> list[str]:
     item = entry.item
     tags = [SETTING] if in_setting(entry) else []
     if type(item) is Record:
-        if item.many:
-            tags.append(many_tag(item.proposition.predicate))
+        if item.many:  # Nothing reads it, but the indexes of format 1 have it, and must verify.
+            tags.append(f"many:{item.proposition.predicate}")
         if item.group:
             tags.append(GROUP_RECORD)
         if item.social:
@@ -77,6 +74,8 @@ def tags_of(entry: Entry) -> list[str]:
         tags.append(holder_tag(item.shown_holder))
     elif type(item) is Review:
         tags.append(REVIEW)
+    elif type(item) is Alias:
+        tags.append(ALIAS)
     if speaks_of_identity(entry):
         tags.append(IDENTITY)
     if item.retention or item.consent or item.access not in (None, Access.PUBLIC):

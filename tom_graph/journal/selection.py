@@ -10,6 +10,8 @@ from tom_graph.journal import filing
 from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.journal import Journal, entries_where
+from tom_graph.journal.renaming import under_aliases
+from tom_graph.values.declarations import Alias
 from tom_graph.values.items import Record
 from tom_graph.values.time import FOREVER, Instant
 
@@ -17,6 +19,10 @@ _PAGE = 64
 _IN_SCENARIO = "e.scenario = ? AND e.seq <= ?"
 _TAGGED = entries_where(
     "t.scenario = ? AND t.seq <= ? AND t.tag = ? AND t.seq > ? ORDER BY t.seq LIMIT ?",
+    source="tags t JOIN entries e ON e.seq = t.seq",
+)
+_DECLARATIONS = entries_where(
+    "t.scenario = ? AND t.seq <= ? AND t.tag = ? AND NOT e.is_event ORDER BY t.seq",
     source="tags t JOIN entries e ON e.seq = t.seq",
 )
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
@@ -28,7 +34,8 @@ _LATEST_FIRST = entries_where(
     " ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
 )
 _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
-    WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?)
+    WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?) AND NOT (? AND EXISTS (
+        SELECT 1 FROM retractions r WHERE r.scenario = e.scenario AND r.id = e.id AND r.seq <= ?2))
     ORDER BY time DESC, tick DESC LIMIT 1"""
 _SUBJECTS_OF_EVENTS = f"""SELECT DISTINCT subject FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event"""
@@ -58,6 +65,7 @@ class Selection:
         self.hypothetical: list[Entry] = []
         self._supposed: dict[str, dict[str, Entry]] = {}
         self._supposedly_retracted: set[tuple[str, str]] = set()
+        self._aliases: dict[str, dict[str, str]] = {}
         for entry in hypothetical:
             self.suppose(entry)
         if until is not None and journal.in_transaction:
@@ -74,6 +82,25 @@ class Selection:
         if target := entry.retracts():
             self._supposedly_retracted.add((entry.item.scenario, target))
 
+    def aliases(self, scenario: str) -> dict[str, str]:
+        """For each name that was joined to another, the name under which entries give it."""
+        names = self._aliases.get(scenario)
+        if names is None:
+            names = self._aliases[scenario] = {}
+            for entry in list(self.tagged(scenario, filing.ALIAS)):
+                if isinstance(alias := entry.item, Alias) and not self.is_retracted(entry):
+                    kept, gone = (names.get(name, name) for name in (alias.name, alias.other))
+                    if kept != gone:
+                        names |= {n: kept for n, to in names.items() if to == gone} | {gone: kept}
+        return names
+
+    def forget_aliases(self) -> None:
+        self._aliases.clear()
+
+    def aliased(self, entry: Entry) -> Entry:
+        names = self.aliases(entry.item.scenario)
+        return under_aliases(entry, names) if names else entry
+
     def is_retracted(self, entry: Entry) -> bool:
         if entry.retracted_by is not None and entry.retracted_by <= self.position:
             return True
@@ -81,9 +108,9 @@ class Selection:
 
     def find(self, scenario: str, id: str) -> Entry | None:
         entry = self.journal.find(scenario, id)
-        if entry is not None and entry.seq <= self.position:
-            return entry
-        return self._supposed.get(scenario, {}).get(id)
+        if entry is None or entry.seq > self.position:
+            entry = self._supposed.get(scenario, {}).get(id)
+        return entry and self.aliased(entry)
 
     def with_id_prefix(self, scenario: str, word: str) -> list[Entry]:
         """The entries whose id is this word, a hyphen and more."""
@@ -93,9 +120,33 @@ class Selection:
 
     def about(self, scenario: str, first: str, last: str) -> list[Entry]:
         """The entries whose subject lies in a range of names, ends included."""
-        return self._entries(scenario, _ABOUT, first, last) + self._among_supposed(
-            scenario, lambda entry: first <= (filing.subject_of(entry) or "") <= last
+
+        def is_in_range(entry: Entry) -> bool:
+            return first <= (filing.subject_of(entry) or "") <= last
+
+        entries = self._entries(scenario, _ABOUT, first, last)
+        if aliases := self.aliases(scenario):
+            entries = list(filter(is_in_range, entries))
+            for other, name in aliases.items():
+                if first <= name <= last and not first <= other <= last:
+                    entries += self._entries(scenario, _ABOUT, other, other)
+        return entries + self._among_supposed(scenario, is_in_range)
+
+    def moves_into(self, scenario: str, holder: str) -> list[Entry]:
+        tags = map(filing.holder_tag, self._spellings(scenario, holder))
+        moves = {entry.seq: entry for tag in tags for entry in self.tagged(scenario, tag)}
+        return [moves[seq] for seq in sorted(moves)]
+
+    def declarations(self, scenario: str) -> list[Entry]:
+        supposed = self._among_supposed(scenario)
+        return self._entries(scenario, _DECLARATIONS, filing.SETTING) + supposed
+
+    def things(self, scenario: str) -> set[str]:
+        """Every subject and holder of a stored entry, agents among them."""
+        holders = self._rows(
+            scenario, f"SELECT DISTINCT holder FROM contents e WHERE {_IN_SCENARIO}"
         )
+        return {*self.subjects(scenario), *self._names(scenario, holders)}
 
     def tagged(self, scenario: str, tag: str) -> Iterator[Entry]:
         """In journal order. Pages grow, so that a caller who stops early reads little."""
@@ -129,19 +180,23 @@ class Selection:
         supposed.sort(key=_order, reverse=True)
         return merge(stored, supposed, key=_order, reverse=True)
 
-    def last_event(self, scenario: str, until: Instant = FOREVER) -> Instant | None:
-        """The instant of the last event up to another."""
+    def last_event(
+        self, scenario: str, until: Instant = FOREVER, in_force: bool = False
+    ) -> Instant | None:
+        """The instant of the last event up to another; if asked, of the last one in force."""
         supposed = self._among_supposed(
             scenario, lambda entry: entry.instant <= until and isinstance(entry.item, Event)
         )
-        stored = self.journal.rows(scenario, _LAST_EVENT, (scenario, self.position, *until))
+        stored = self.journal.rows(
+            scenario, _LAST_EVENT, (scenario, self.position, *until, in_force)
+        )
         return max([*stored, *(entry.instant for entry in supposed)], default=None)
 
     def subjects_of_events(self, scenario: str) -> set[str | None]:
         """None stands for those that have none, such as `enter`."""
         supposed = self._among_supposed(scenario, lambda entry: isinstance(entry.item, Event))
         stored = self._rows(scenario, _SUBJECTS_OF_EVENTS)
-        return {row[0] for row in stored} | set(map(filing.subject_of, supposed))
+        return {*self._names(scenario, stored), *map(filing.subject_of, supposed)}
 
     def subjects(self, scenario: str) -> dict[str, int]:
         """How many entries each subject has."""
@@ -152,6 +207,9 @@ class Selection:
                 " AND subject IS NOT NULL GROUP BY subject",
             )
         )
+        for other, name in self.aliases(scenario).items():
+            if other in counts:
+                counts[name] = counts.get(name, 0) + counts.pop(other)
         for entry in self._among_supposed(scenario):
             if subject := filing.subject_of(entry):
                 counts[subject] = counts.get(subject, 0) + 1
@@ -163,21 +221,27 @@ class Selection:
         if name is None:
             rows = self._rows(scenario, sql, time.time())
         else:
-            rows = self._rows(scenario, sql + " AND name = ? LIMIT 1", time.time(), name)
+            sql, spellings = f"{sql} AND name = ? LIMIT 1", self._spellings(scenario, name)
+            rows = [
+                row for each in spellings for row in self._rows(scenario, sql, time.time(), each)
+            ]
         supposed = (agent for entry in self._among_supposed(scenario) for agent in entry.agents())
-        return {row[0] for row in rows} | {agent for agent in supposed if name in (None, agent)}
+        return self._names(scenario, rows) | {agent for agent in supposed if name in (None, agent)}
 
     def contents(self, scenario: str, holder: str) -> set[str]:
         """Whatever anybody ever placed directly in a holder."""
         sql = f"SELECT subject FROM contents e WHERE {_IN_SCENARIO} AND holder = ?"
         supposed = (pair for e in self._among_supposed(scenario) for pair in filing.containments(e))
-        stored = {row[0] for row in self._rows(scenario, sql, holder)}
+        rows = (
+            row for n in self._spellings(scenario, holder) for row in self._rows(scenario, sql, n)
+        )
+        stored = self._names(scenario, rows)
         return stored | {content for outer, content in supposed if outer == holder}
 
     def bounded_between(self, scenario: str, first: float, last: float) -> set[str]:
         """The subjects of stored records whose validity begins or ends in a period."""
         sql = f"SELECT subject FROM boundaries e WHERE {_IN_SCENARIO} AND time BETWEEN ? AND ?"
-        return {row[0] for row in self._rows(scenario, sql, first, last)}
+        return self._names(scenario, self._rows(scenario, sql, first, last))
 
     def scenarios_bounded_between(self, first: float, last: float) -> list[str]:
         sql = "SELECT DISTINCT +scenario FROM boundaries WHERE time BETWEEN ? AND ? AND seq <= ?"
@@ -208,10 +272,19 @@ class Selection:
         self, scenario: str, wanted: Callable[[Entry], bool] | None = None
     ) -> list[Entry]:
         supposed = self._supposed.get(scenario)
-        return list(filter(wanted, supposed.values())) if supposed else []
+        return list(filter(wanted, map(self.aliased, supposed.values()))) if supposed else []
+
+    def _spellings(self, scenario: str, name: str) -> list[str]:
+        """Those under which the indexes have it."""
+        return [name, *(other for other, to in self.aliases(scenario).items() if to == name)]
+
+    def _names(self, scenario: str, rows: Iterable[tuple[str, int]]) -> set[str]:
+        aliases = self.aliases(scenario)
+        return {aliases.get(row[0], row[0]) for row in rows}
 
     def _entries(self, scenario: str, sql: str, *values: object) -> list[Entry]:
-        return self.journal.entries(scenario, sql, (scenario, self.position, *values))
+        entries = self.journal.entries(scenario, sql, (scenario, self.position, *values))
+        return list(map(self.aliased, entries)) if entries and self.aliases(scenario) else entries
 
     def _rows(self, scenario: str, sql: str, *values: object) -> list[tuple[str, int]]:
         return self.journal.rows(scenario, sql, (scenario, self.position, *values))

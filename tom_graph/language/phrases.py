@@ -15,7 +15,6 @@ from tom_graph.minds.scenario import Scenario
 from tom_graph.values.declarations import SOURCE_LANGUAGE, Label, Ontology
 from tom_graph.values.items import Names
 from tom_graph.values.literals import Literal
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import (
     CLASS_PREDICATES,
@@ -153,7 +152,7 @@ class Phrases:
             if negated:
                 return Text("“{sentence}” is not true", sentence=sentence)
             return Text("“{sentence}” is true", sentence=sentence)
-        what, text = self.name(proposition.subject), value_text(proposition.object)
+        what, text = self.name(proposition.subject), proposition.object_text
         if predicate == LOCATED_IN:
             holder = self.name(text)
             if isinstance(holder, Person):

@@ -8,16 +8,17 @@ from msgspec import Struct, json
 
 from tom_graph.events.event import Event, Staging
 from tom_graph.formats.items import same_content
-from tom_graph.journal.entries import Accepted, Entry, Incoming
+from tom_graph.journal.entries import NEVER, Accepted, Entry, Incoming, is_ahead
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stage import ScenarioStage
 from tom_graph.values.aims import Aim
-from tom_graph.values.declarations import Container, Declaration
+from tom_graph.values.declarations import Container, Declaration, PolicyChange
 from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
 from tom_graph.values.items import Item, Record, Retract, Review, kind_of
 from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
 
+_LAST_TICK = 2**62
 _CLOCKS = {True: "dates", False: "plain numbers"}
 
 
@@ -27,6 +28,11 @@ class Clock(Struct):
     latest: Instant = (DAWN, 0)
     dated: bool | None = None
     last_event: Instant | None = None
+    """That of the last which has not been retracted."""
+    next_ahead: float = NEVER
+    """The first time in the future that an item is dated at. The clock holds until then."""
+    has_later: bool = False
+    """Retracted or future entries lie beyond `latest`."""
 
 
 class Acceptor:
@@ -78,7 +84,13 @@ class Acceptor:
             entry.lineage = accepted.lineage
         if entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
-        clock.latest, clock.dated = max(clock.latest, instant), dated
+        clock.dated = dated
+        if self._is_ahead(entry):
+            clock.next_ahead, clock.has_later = min(clock.next_ahead, instant[0]), True
+        else:
+            clock.latest = max(clock.latest, instant)
+        if type(item) is Retract or (type(item) is PolicyChange and item.clock):
+            del self._clocks[item.scenario]
         if isinstance(item, Event):
             clock.last_event = max(clock.last_event or instant, instant)
         if ids is not None:
@@ -87,15 +99,34 @@ class Acceptor:
 
     def clock(self, scenario: str) -> Clock:
         clock = self._clocks.get(scenario)
-        if clock is None:
-            latest = next(self._selection.latest_first(scenario), None)
-            clock = Clock()
-            if latest:
-                clock = Clock(latest.instant, latest.dated, self._selection.last_event(scenario))
-            self._clocks[scenario] = clock
-            if latest is None:
-                self._ids_in_new[scenario] = set()
+        if clock is None or clock.next_ahead <= self._stored:
+            clock = self._clocks[scenario] = self._read_clock(scenario)
         return clock
+
+    def _read_clock(self, scenario: str) -> Clock:
+        selection = self._selection
+        clock = Clock(last_event=selection.last_event(scenario, in_force=True))
+        for entry in selection.latest_first(scenario):
+            clock.dated = entry.dated if clock.dated is None else clock.dated
+            if self._is_ahead(entry):
+                clock.next_ahead = entry.instant[0]
+            elif not (selection.is_retracted(entry) or isinstance(entry.item, Retract | Review)):
+                # A tick is never used twice, though its item has been retracted.
+                clock.latest = next(
+                    selection.latest_first(scenario, (entry.instant[0], _LAST_TICK))
+                ).instant
+                return clock
+            clock.has_later = True
+        if not clock.has_later:
+            self._ids_in_new[scenario] = set()
+        elif first := next(selection.latest_first(scenario, (DAWN, _LAST_TICK)), None):
+            clock.latest = first.instant
+        return clock
+
+    def _is_ahead(self, entry: Entry) -> bool:
+        if not is_ahead(entry.item, self._stored):
+            return False
+        return self._minds(entry.item.scenario).scenario.declarations.policy.clock == "wall"
 
     def _has_all(self, item: Item, accepted: Accepted) -> bool:
         return all(self._selection.find(item.scenario, id) for id in accepted.inferred_from)
@@ -129,22 +160,18 @@ class Acceptor:
 
     def _dated_event_instant(self, event: Event, at: Time, clock: Clock) -> Instant:
         reading, tick = clock.latest
-        if at.reading >= reading:
+        if at.reading == reading or (at.reading > reading and not clock.has_later):
             return at.reading, tick + 1 if at.reading == reading else 1
         selection = self._selection
-        if (
-            (event.moves_agents or not event.names_its_audience)
-            and clock.last_event
-            and clock.last_event[0] > at.reading
-        ):
+        if not event.may_come_late and clock.last_event and clock.last_event[0] > at.reading:
             raise ImpossibleEventError(
                 "is earlier than the scenario's last event",
                 field="at",
                 value=at.plain(),
-                fix="Add events in order of time. Only one that names its audience"
-                " (`witnesses` or `to`) and takes nobody anywhere can come late.",
+                fix="Add events in order of time. Only a `set`, or one that names its audience"
+                " (`witnesses` or `to`) and takes nobody anywhere, can come late.",
             )
-        end = at.reading, 2**62
+        end = at.reading, _LAST_TICK
         previous = next(selection.latest_first(event.scenario, end), None)
         is_same_time = previous is not None and previous.instant[0] == at.reading
         return at.reading, previous.instant[1] + 1 if previous and is_same_time else 1

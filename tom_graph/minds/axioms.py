@@ -1,7 +1,7 @@
 """A scenario's ontologies together, and what they say about which propositions clash."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from io import BytesIO
 from itertools import pairwise
 from typing import TypeVar
@@ -9,6 +9,7 @@ from typing import TypeVar
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.parsing import parse_quads
 from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, VOCABULARIES, Term, is_blank
+from tom_graph.values.meaning import key_of
 
 OWL = VOCABULARIES["owl"]
 IRIS = Iris()
@@ -60,8 +61,9 @@ class Axioms:
             inverses, "InverseFunctionalProperty"
         )
 
-    def disjoint_with(self, name: str) -> set[str]:
+    def disjoint_with(self, key: str) -> set[str]:
         """The classes that share no member with one, by its own axioms or by inherited ones."""
+        name = self._classes_by_key.get(key, key)
         opposed = (
             other
             for wider in self._above([IRIS.name(name)])
@@ -70,7 +72,11 @@ class Axioms:
             if other != wider
         )
         below = reachable(opposed, lambda iri: self._narrower.get(iri, ()))
-        return {IRIS.name_in(iri) for iri in below if not is_blank(iri)} - {name}
+        return {key_of(IRIS.name_in(iri)) for iri in below if not is_blank(iri)} - {key}
+
+    @cached_property
+    def _classes_by_key(self) -> dict[str, str]:
+        return {key_of(name): name for name in map(IRIS.name_in, (*self._wider, *self._disjoint))}
 
     def _take(self, subject: str, predicate: str, term: str) -> None:
         if predicate in _BETWEEN_PROPERTIES:

@@ -1,16 +1,16 @@
 """Which predicates and values clash. Timelines and the SPARQL rules both read this data."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
 from functools import cache
+from itertools import combinations
+from typing import Any
 
-from tom_graph.journal import filing
-from tom_graph.journal.entries import Entry
 from tom_graph.minds.axioms import Axioms, axioms_in
-from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
 from tom_graph.values.declarations import Exclusive, Ontology, Predicate
-from tom_graph.values.items import Names, Record
-from tom_graph.values.meaning import value_text
+from tom_graph.values.items import Names
+from tom_graph.values.meaning import Kinship, Value, is_plain, key_of, kinship, value_text
 from tom_graph.values.resources import ONTOLOGY
 from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, LOCATED_IN
 from tom_graph.values.vocabulary import Nature, is_a_state, traits_of
@@ -27,28 +27,56 @@ Disjoint = Callable[[str], set[str]]
 class Clashes:
     """How the values of one predicate bear on each other."""
 
-    __slots__ = ("_families", "by_default", "mates", "nature", "single_valued")
-
     def __init__(
         self,
-        single_valued: bool,
-        by_default: bool,
+        single_valued: bool | None,
+        by_default: bool = False,
         sets: Iterable[Names] = (),
         disjoint: Disjoint | None = None,
         nature: Nature | None = Nature.STEADY,
+        numeric: bool = False,
+        tolerance: Value = 0,
     ) -> None:
         self.nature = nature
         """None if it goes by the value, as for `is`."""
-        self.single_valued = single_valued
+        self.single_valued = bool(single_valued)
+        self.is_undecided = single_valued is None
+        """All its values stand, though it may be meant to have one."""
         self.by_default = by_default
-        """It is single-valued only because nothing says otherwise."""
+        """No declaration and no ontology says how many values it has."""
+        self.numeric = numeric
+        self.tolerance = tolerance
+        self._decided: dict[bool, Clashes] = {}
+        self._spellings: dict[str, str] = {}
         mates: dict[str, set[str]] = {}
-        for members in sets:
+        for spelt in sets:
+            self._spellings |= (members := {key_of(member): member for member in spelt})
             for member in members:
                 mates.setdefault(member, set()).update(set(members) - {member})
         self.mates: Mapping[str, set[str]] = _Mates(mates, disjoint) if disjoint else mates
         """For each value, those that share an exclusive set with it."""
         self._families: dict[str, str] = {}
+
+    def decided(self, single_valued: bool) -> "Clashes":
+        """The same, for a subject whose own items show how many values it has."""
+        if single_valued not in self._decided:
+            other = self._decided[single_valued] = copy(self)
+            other.single_valued, other.is_undecided = single_valued, False
+        return self._decided[single_valued]
+
+    def kinship(self, one: str, other: str) -> Kinship:
+        if one == other:
+            return Kinship.AGREE
+        if not (self.numeric or self.tolerance) and is_plain(one) and is_plain(other):
+            return Kinship.DIFFERENT
+        return kinship(one, other, self.numeric, self.tolerance)
+
+    def related(self, values: Collection[str]) -> list[tuple[str, str, bool]]:
+        """The pairs that are not simply different, and whether each agrees."""
+        if not (self.numeric or self.tolerance) and all(map(is_plain, values)):
+            return []
+        found = ((*pair, self.kinship(*pair)) for pair in combinations(values, 2))
+        return [(a, b, how is Kinship.AGREE) for a, b, how in found if how is not Kinship.DIFFERENT]
 
     def nature_of(self, value: str) -> Nature:
         return self.nature or (Nature.CHANGING if is_a_state(value) else Nature.STEADY)
@@ -63,7 +91,7 @@ class Clashes:
                 fresh = self.mates[pending.pop()] - family
                 family |= fresh
                 pending += fresh
-            self._families |= dict.fromkeys(family, min(family))
+            self._families |= dict.fromkeys(family, min(self._spellings.get(v, v) for v in family))
         return self._families.get(value, value)
 
 
@@ -94,9 +122,8 @@ def everyday_opposites() -> tuple[Names, ...]:
 class ClashBook:
     """The `Clashes` of each of a scenario's predicates."""
 
-    def __init__(self, declarations: Declarations, entries: VisibleEntries) -> None:
+    def __init__(self, declarations: Declarations) -> None:
         self._declarations = declarations
-        self._entries = entries
         self._known: dict[str, Clashes] = {}
 
     def __call__(self, predicate: str) -> Clashes:
@@ -107,46 +134,37 @@ class ClashBook:
             if predicate == IS:
                 opposites = declarations.policy.opposites
                 sets += everyday_opposites() if opposites is None else opposites
-            stated = self._stated_single_valued(predicate)
-            axioms = self._axioms() if predicate in CLASS_PREDICATES else None
+            stated, axioms = self._stated_single_valued(predicate), self._axioms()
+            changes, tolerance = (
+                self._declared(predicate, "changes"),
+                self._declared(predicate, "tolerance"),
+            )
+            nature = None if predicate == IS else traits_of(predicate).nature
             clashes = self._known[predicate] = Clashes(
-                stated is not False,
+                traits_of(predicate).single_valued if stated is None else stated,
                 stated is None,
                 sets,
-                axioms.disjoint_with if axioms else None,
-                self._nature(predicate),
+                axioms.disjoint_with if axioms and predicate in CLASS_PREDICATES else None,
+                nature if changes is None else Nature.CHANGING if changes else Nature.FIXED,
+                bool(self._declared(predicate, "numeric") or tolerance),
+                tolerance or 0,
             )
         return clashes
 
     def forget(self) -> None:
         self._known.clear()
 
-    def is_lifted_by(self, entry: Entry) -> bool:
-        """Whether a new record gives many values to a predicate that was taken to have one."""
-        item = entry.item
-        if type(item) is not Record or not item.many:
-            return False
-        clashes = self._known.get(item.proposition.predicate)
-        return clashes is not None and clashes.by_default
-
-    def _nature(self, predicate: str) -> Nature | None:
-        for _, declaration in reversed(self._declarations.declared(Predicate)):
-            if declaration.name == predicate and declaration.changes is not None:
-                return Nature.CHANGING if declaration.changes else Nature.FIXED
-        return None if predicate == IS else traits_of(predicate).nature
+    def _declared(self, predicate: str, field: str) -> Any:
+        declarations = reversed(self._declarations.declared(Predicate))
+        given = (getattr(each, field) for _, each in declarations if each.name == predicate)
+        return next((value for value in given if value is not None), None)
 
     def _axioms(self) -> Axioms | None:
         texts = tuple([ontology.text for _, ontology in self._declarations.declared(Ontology)])
         return axioms_in(texts) if texts else None
 
     def _stated_single_valued(self, predicate: str) -> bool | None:
-        defined = axioms.is_single_valued(predicate) if (axioms := self._axioms()) else None
-        if defined:
+        if (axioms := self._axioms()) and axioms.is_single_valued(predicate):
             return True
-        for _, declaration in reversed(self._declarations.declared(Predicate)):
-            if declaration.name == predicate and declaration.values:
-                return declaration.values == "one"
-        if predicate in BUILT_IN_SINGLE_VALUED:
-            return BUILT_IN_SINGLE_VALUED[predicate]
-        is_many = defined is False or any(self._entries.tagged(filing.many_tag(predicate)))
-        return False if is_many else None
+        values = self._declared(predicate, "values")
+        return values == "one" if values else BUILT_IN_SINGLE_VALUED.get(predicate)

@@ -150,7 +150,10 @@ class VisibleEntries:
         """Whether an entry that is not shown goes on ending the facts that it replaced."""
         if self.selection.is_retracted(entry) or consent_is_withdrawn(entry.item):
             return False
-        return self.clearance.sees(entry, self.presence)
+        reader = self.clearance.reader
+        return bool(reader and reader.drops_stale_facts) or self.clearance.sees(
+            entry, self.presence
+        )
 
     def find(self, id: str) -> Entry | None:
         entry = self.selection.find(self.key, id)
@@ -158,6 +161,9 @@ class VisibleEntries:
 
     def tagged(self, tag: str) -> Iterable[Entry]:
         return filter(self.shows, self.selection.tagged(self.key, tag))
+
+    def moves_into(self, holder: str) -> Iterable[Entry]:
+        return filter(self.shows, self.selection.moves_into(self.key, holder))
 
     def every(self) -> Iterable[Entry]:
         return filter(self.shows, self.selection.every(self.key))

@@ -46,8 +46,6 @@ class Declarations(Growing):
         self.ended_facts: dict[str, Instant] = {}
         """When a successor, which has since lapsed and been erased, replaced each item's fact."""
         self.last_dated_tick: dict[float, int] = {}
-        self.spellings: dict[str, str] = {}
-        """The names of places, containers and agents, by their case-folded form."""
         self.conflict_rules: list[tuple[Entry, Rule]] = []
         """`declared(Rule)` gives only the others, which run inside each mind."""
         self._declarations: dict[type, list[Entry]] = {}
@@ -60,7 +58,6 @@ class Declarations(Growing):
             self._declare(entry)
         for name in entry.placings():
             self.placings.setdefault(name, []).append(entry)
-            self.spellings[name.casefold()] = name
         if not (staging and isinstance(item, Event)):
             return
         for agent in item.distracted:
@@ -130,11 +127,9 @@ class Declarations(Growing):
 
     def _add_place(self, name: str) -> None:
         self.places.add(name)
-        self.spellings[name.casefold()] = name
 
     def _add_container(self, name: str, entry: Entry) -> None:
         insort(self.containers.setdefault(name, []), entry, key=_instant)
-        self.spellings[name.casefold()] = name
 
     def _open_to_view(self, holder: str, entry: Entry) -> None:
         if scene := viewing_scene(entry):

@@ -16,7 +16,7 @@ from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.minds.weighing import ClaimKind, Reason, Word, weigh
 from tom_graph.values.declarations import Trust
-from tom_graph.values.meaning import value_text
+from tom_graph.values.meaning import Kinship
 from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
 from tom_graph.values.terms import Proposition, Slot
@@ -47,7 +47,7 @@ class Hearing:
         self._minds = minds
         self._sight = sight
         self._scenario = minds.scenario
-        self._utterances: dict[int, Utterance] = {}
+        self._utterances: dict[tuple[int, str], Utterance] = {}
         self._era = minds.scenario.era
         self._mouths = 0
 
@@ -98,14 +98,14 @@ class Hearing:
         """A claim's word is its speaker's, whose belief may rest on other claims in turn."""
         if self._era != self._scenario.era:
             self._era, self._utterances = self._scenario.era, {}
-        found = self._utterances.get(entry.seq)
+        tell = cast(Tell, entry.item)
+        found = self._utterances.get((entry.seq, tell.predicate))
         if found is None:
-            tell = cast(Tell, entry.item)
             if self._mouths > _MOST_MOUTHS_ON_THE_STACK:
                 self._hear_all_before(entry, tell)
             self._mouths += 1
             try:
-                found = self._utterances[entry.seq] = self._utter(entry, tell)
+                found = self._utterances[entry.seq, tell.predicate] = self._utter(entry, tell)
             finally:
                 self._mouths -= 1
         return found
@@ -132,7 +132,7 @@ class Hearing:
         ):
             return Reason.PAIRWISE, None, ()
 
-        held = timeline.denying(value_text(tell.object), tell.negated, instant)
+        held = timeline.denying(tell.proposition.key, tell.negated, instant)
         words = {stance: self.word_of(chain, stance, instant) for stance in held}
         if tell.speaker in (listeners[-1], chain[-1]):
             seen = next((stance for stance in held if words[stance].first_hand), None)
@@ -176,7 +176,7 @@ class Hearing:
 
     def _utter(self, entry: Entry, tell: Tell) -> Utterance:
         now, before = entry.instant, just_before(entry.instant)
-        chain, value = chain_of((tell.speaker, *tell.mind)), value_text(tell.object)
+        chain, value = chain_of((tell.speaker, *tell.mind)), tell.proposition.key
         timeline = self._minds.timeline(chain, tell.proposition.slot, before)
         agreeing = timeline.denying(value, not tell.negated, before)
         opposing = timeline.denying(value, tell.negated, before)
@@ -232,10 +232,12 @@ class Hearing:
     def _holds_better(self, chain: Chain, tell: Tell, timeline: Timeline, instant: Instant) -> bool:
         """A claim that agrees with a more exact belief leaves that belief, unless it is news to a
         mind that did not know where its own holder stands."""
-        claimed = value_text(tell.object)
-        for stance in () if tell.negated or not timeline.inside else timeline.values(instant):
+        claimed = tell.proposition.key
+        for stance in () if tell.negated else timeline.values(instant):
             if stance.value == claimed:
                 return False
+            if timeline.clashes.kinship(stance.value, claimed) is Kinship.AGREE:
+                return True
             if timeline.inside and timeline.inside(stance.value, claimed, instant):
                 return claimed in self._minds.enclosing(stance.value, instant, chain)
         return False
@@ -262,7 +264,7 @@ class _Hearer(Struct):
 
     @property
     def nature(self) -> Nature:
-        return self.timeline.clashes.nature_of(value_text(self.tell.object))
+        return self.timeline.clashes.nature_of(self.tell.proposition.key)
 
     @property
     def is_the_subject(self) -> bool:
@@ -285,7 +287,7 @@ class _Hearer(Struct):
             slot = tell.proposition.slot
             timelines.append(self.minds.timeline(self.chain, slot, timeline.floor, since))
         for each in timelines:
-            for former in each.held_before(value_text(tell.object), tell.negated):
+            for former in each.held_before(tell.proposition.key, tell.negated):
                 if former.end <= since:
                     break
                 if former.end < self.instant and any(

@@ -19,7 +19,6 @@ from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_CHAIN_LENGTH, MAX_MINDS_ON_A_SUBJECT
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
@@ -142,13 +141,13 @@ class Minds:
         for ground in grounds:
             instant, claim = ground.start, ground.proposition
             if ground.basis is Basis.LOST:
-                rivals = timeline.against(Probe(value_text(claim.object), claim.negated), instant)
+                rivals = timeline.against(Probe(claim.key, claim.negated), instant)
                 timeline.lose(rivals, ground.entry, instant)
                 continue
             if chain and ground.belief and not ground.word and is_weak(ground.entry.item, policy):
                 weak, held = (
                     Stance(ground),
-                    timeline.denying(value_text(claim.object), claim.negated, instant),
+                    timeline.denying(claim.key, claim.negated, instant),
                 )
                 if any(
                     self.hearing.word_of(chain, each, instant).confident for each in held
@@ -199,7 +198,7 @@ class Minds:
         self, timeline: Timeline | None, chain: Chain, slot: Slot, until: Instant, needed: Instant
     ) -> Timeline:
         scenario = self.scenario
-        matter = scenario.matter(slot) or PredicateIndex(scenario.clashes(slot[1]))
+        matter = scenario.matter(slot) or PredicateIndex(scenario.clash_book(slot[1]))
         perceives = chain and self._has_events(slot, matter)
         after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
         grounds: list[Ground] = []

@@ -6,16 +6,17 @@ from copy import copy
 
 from tom_graph.events.event import Event
 from tom_graph.journal import filing
-from tom_graph.journal.entries import NEVER, Entry
+from tom_graph.journal.entries import NEVER, Entry, is_ahead
 from tom_graph.journal.filing import speaks_of_identity
 from tom_graph.journal.selection import Selection
-from tom_graph.minds.clashes import ClashBook
+from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
 from tom_graph.minds.declarations import Declarations
 from tom_graph.minds.presence import Presence, duplicate
 from tom_graph.minds.society import Society
 from tom_graph.minds.subjects import PredicateIndex, SubjectIndex, SubjectIndexes
 from tom_graph.values.declarations import (
+    Alias,
     Exclusive,
     Group,
     Ontology,
@@ -43,7 +44,7 @@ class Scenario:
     _has_all_agents: bool
     _society: Society | None
     entries: VisibleEntries
-    clashes: ClashBook
+    clash_book: ClashBook
     indexes: SubjectIndexes
     presence: Presence
     setting: Declarations
@@ -75,7 +76,7 @@ class Scenario:
 
     @property
     def is_empty(self) -> bool:
-        return self.latest == BEGINNING
+        return self.latest == BEGINNING and self.dated is None
 
     @property
     def infers(self) -> bool:
@@ -94,12 +95,14 @@ class Scenario:
         """Between questions: let go of what has passed its retention, and of excess memory."""
         if self.entries.served_until != NEVER and time.time() >= self.entries.served_until:
             self._load()
-        elif len(self.indexes) > _MOST_INDEXES:
+        elif len(self.indexes) > _MOST_INDEXES or (
+            self.indexes.next_arrival != NEVER and self.indexes.next_arrival <= self.now()[0]
+        ):
             self.release()
 
     def now(self) -> Instant:
         """The latest item's instant; on a date clock, the wall time if that is later."""
-        if not self.dated:
+        if not self.dated or self.declarations.policy.clock == "story":
             return self.latest
         return max(self.latest, (self._wall or time.time(), 0))
 
@@ -165,12 +168,15 @@ class Scenario:
         """None if no item bears on the slot."""
         return self.indexes[slot[0]].matters.get(slot)
 
+    def clashes(self, slot: Slot) -> Clashes:
+        return self.indexes[slot[0]].clashes_of(slot[1])
+
     def may_enclose(self, name: str) -> set[str]:
         return self.indexes.may_enclose(name)
 
     def release(self) -> None:
         """Free the memory that indexes hold. They are loaded again when needed."""
-        self.indexes = SubjectIndexes(self.entries, self.declarations, self.clashes)
+        self.indexes = SubjectIndexes(self.entries, self.declarations, self.clash_book, self.now)
         self._change_past()
 
     def fork(self, selection: Selection, wall: float | None) -> "Scenario":
@@ -180,7 +186,7 @@ class Scenario:
         other.presence, other.declarations = duplicate(self.presence), duplicate(self.declarations)
         other.entries = VisibleEntries(self.key, selection, self.clearance, other.presence)
         other.entries.served_until = self.entries.served_until
-        other.clashes = ClashBook(other.declarations, other.entries)
+        other.clash_book = ClashBook(other.declarations)
         other._agents = self._agents.copy()
         other.release()
         self.indexes.lend_to(other.indexes)
@@ -198,8 +204,9 @@ class Scenario:
     def feed(self, entry: Entry) -> None:
         """Take an entry that has just joined the selection."""
         self.version += 1
+        entry = self.selection.aliased(entry)
         item = entry.item
-        if (target := entry.retracts()) and not self._drop(target):
+        if type(item) is Alias or ((target := entry.retracts()) and not self._drop(target)):
             return self._load()
         in_setting = filing.in_setting(entry)
         if in_setting:
@@ -222,9 +229,12 @@ class Scenario:
                 self.indexes.drop(outdated)
                 self._change_past()
             self.declarations.add(entry)
-        if isinstance(item, _CHANGES_CLASHES) or self.clashes.is_lifted_by(entry):
-            self.clashes.forget()
-            return self.release()
+        if isinstance(item, _CHANGES_CLASHES):
+            self.clash_book.forget()
+            return self._load() if getattr(item, "clock", None) else self.release()
+        if self.indexes.is_recast_by(entry):
+            self.indexes.drop([filing.subject_of(entry)])
+            self._change_past()
         return self.indexes.take(entry, in_setting)
 
     def _load(self) -> None:
@@ -232,7 +242,7 @@ class Scenario:
         self.presence = Presence()
         self.declarations = Declarations(self.opening_policy)
         self.entries = VisibleEntries(self.key, self.selection, self.clearance, self.presence)
-        self.clashes = ClashBook(self.declarations, self.entries)
+        self.clash_book = ClashBook(self.declarations)
         self._agents = set()
         self._has_all_agents = False
         self._society = None
@@ -274,9 +284,11 @@ class Scenario:
     def _note_time(self, entry: Entry) -> bool:
         if isinstance(entry.item, Review | Retract) and not entry.ended_facts:
             return False
-        self.latest = max(self.latest, entry.instant)
         if entry.dated is not None:
             self.dated = entry.dated
+        if is_ahead(entry.item, entry.stored) and self.declarations.policy.clock == "wall":
+            return False
+        self.latest = max(self.latest, entry.instant)
         return True
 
     def _change_past(self) -> None:
@@ -289,7 +301,7 @@ class Scenario:
         if entry is None:
             return True
         item = entry.item
-        if filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social)):
+        if filing.in_setting(entry) or (isinstance(item, Record) and item.social):
             return False
         self.indexes.drop(
             [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]

@@ -10,7 +10,6 @@ from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Ground, Stance
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import Instant, has_lasted, just_before
@@ -117,7 +116,7 @@ class Sight:
     ) -> bool:
         """Whether a mind has only to look to refute a claim."""
         thing, is_location = claim.subject, claim.predicate == LOCATED_IN
-        held = timeline.denying(holder := value_text(claim.object), claim.negated, instant)
+        held = timeline.denying(holder := claim.key, claim.negated, instant)
         if is_location and not claim.negated:  # What lies loose in the room is in no box there.
             held += [
                 stance

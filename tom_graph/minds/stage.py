@@ -55,7 +55,13 @@ class ScenarioStage:
         return self._declarations.containers
 
     def where_is(self, agent: str) -> str | None:
-        return self._presence.whereabouts.get(agent)
+        if self._instant >= self._scenario.latest:
+            return self._presence.whereabouts.get(agent)
+        for entry in reversed(self._declarations.placings.get(agent, ())):
+            staging = entry.staging if entry.instant <= self._instant else None
+            if staging and (agent in staging.arrivals or agent in staging.departures):
+                return staging.arrivals.get(agent)
+        return None
 
     def stage(self, event: Event) -> Staging:
         if event.secretly or event.distracted:
@@ -85,7 +91,13 @@ class ScenarioStage:
 
     def audience(self, event: Event, place: str | None, also: str | None = None) -> Audience:
         if place and event.witnesses is None:
-            return Audience(place)
+            if self._instant >= self._scenario.latest:
+                return Audience(place)
+            # The presence knows only of now.
+            return Audience(
+                None,
+                tuple(a for a in sorted(self._declarations.placings) if self.where_is(a) == place),
+            )
         names = dict.fromkeys((*event.actors(), *(event.witnesses or ())))
         if also and self.is_agent(also):  # Whoever is handed a thing knows it.
             names[also] = None
@@ -98,7 +110,7 @@ class ScenarioStage:
                 refuse(
                     "there is no such group", "witnesses" if event.witnesses else "to", name, hint
                 )
-        if groups and self._instant < self._scenario.latest:  # The presence knows only of now.
+        if groups and self._instant < self._scenario.latest:
             members = (self._declarations.members(group, self._instant) or () for group in groups)
             return Audience(None, tuple(dict.fromkeys(chain(named, *members))))
         return Audience(None, named, groups)
@@ -119,15 +131,6 @@ class ScenarioStage:
         if thing == holder or self._minds.inside((), holder, thing, self._instant):
             problem = f"{thing!r} would be inside itself"
             refuse(problem, field, holder, f"Take {holder!r} out of {thing!r} first.")
-
-    def refuse_other_spelling(self, name: str, field: str) -> None:
-        known = self._declarations.spellings.get(name.casefold(), name)
-        if known == name and not self._scenario.subject(name).matters:
-            spellings = (name.lower(), name.capitalize(), name.title(), name.upper())
-            known = next((s for s in spellings if self._scenario.subject(s).holders), name)
-        if known != name:
-            fix = f"Write {known!r}, or declare {name!r} if it is something else."
-            refuse(f"differs from {known!r} only by case", field, name, fix)
 
     def refuse_groups(self, field: str, names: Iterable[str]) -> None:
         for name in filter(self._presence.is_group, names):

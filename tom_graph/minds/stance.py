@@ -16,7 +16,7 @@ from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.weighing import ClaimKind, Reason, Word
 from tom_graph.rules import do_clash
 from tom_graph.values.items import Item, Record
-from tom_graph.values.meaning import value_text
+from tom_graph.values.meaning import Kinship
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import FOREVER, Instant
@@ -44,6 +44,8 @@ class Basis(StrEnum):
     SPOKEN = "spoken"
     SHARED = "shared"
     """A member holds the record of its group."""
+    OPPOSED = "opposed"
+    """A record states the opposite: who dislikes a thing does not like it."""
     INFERRED = "inferred"
     LOST = "lost"
     """It gives no stance, and ends some: by forgetting, by distrust, or as a successor that is no
@@ -106,7 +108,7 @@ class Stance:
     )
 
     def __init__(self, ground: Ground) -> None:
-        self.value = value_text(ground.proposition.object)
+        self.value = ground.proposition.key
         self.negated = ground.proposition.negated
         self.belief = ground.belief
         self.start = ground.start
@@ -123,6 +125,12 @@ class Stance:
     @property
     def proposition(self) -> Proposition:
         return self.grounds[0].proposition
+
+    @property
+    def is_about_a_period(self) -> bool:
+        """One with an end. Such a claim is not given up when that time has passed."""
+        periods = self.expiring
+        return len(periods) == len(self.grounds) and self.end == max(g.until for g in periods)
 
     @property
     def rules_out(self) -> bool:
@@ -167,9 +175,10 @@ def clash(
     a_in_b = b_in_a = False
     if inside and x != y:
         a_in_b, b_in_a = inside(x, y, instant), inside(y, x, instant)
+    found = clashes.kinship(x, y)
     return do_clash(
-        clashes.single_valued,
-        x == y,
+        clashes.single_valued and found is not Kinship.APART,
+        found is Kinship.AGREE,
         y in clashes.mates.get(x, ()),
         (a.negated, a.exact, a_in_b),
         (b.negated, b.exact, b_in_a),

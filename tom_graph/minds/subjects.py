@@ -2,13 +2,17 @@
 
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
+from math import inf, nextafter
 from operator import attrgetter
-from typing import cast
+from typing import Any, cast
 
-from tom_graph.events.event import Event
+from msgspec.structs import asdict, replace
+
+from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
+from tom_graph.formats.mpai.reading import as_read_today
 from tom_graph.journal import filing
-from tom_graph.journal.entries import Entry
+from tom_graph.journal.entries import NEVER, Entry
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
@@ -23,15 +27,26 @@ from tom_graph.minds.presence import (
 from tom_graph.minds.stance import Basis, Ground, is_weak
 from tom_graph.values.declarations import Container
 from tom_graph.values.items import Record, Review
-from tom_graph.values.meaning import value_text
+from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
-from tom_graph.values.time import FOREVER, Instant
+from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.vocabulary import opposites_of, words_in
 
 _order = attrgetter("start", "entry.seq")
 
 _in_order = attrgetter("instant", "seq")
+
+
+class Opposite(Entry, kw_only=True, gc=False):
+    """An entry as it bears on the opposite of its predicate."""
+
+    original: Entry
+
+    @classmethod
+    def of(cls, entry: Entry, item: Any) -> "Opposite":
+        return cls(**asdict(entry) | {"item": item}, original=entry)
 
 
 class PredicateIndex(Growing):
@@ -67,7 +82,7 @@ class PredicateIndex(Growing):
 
     def tellings_of(self, tell: Tell) -> list[Entry]:
         """Each time that one speaker made one claim, in order."""
-        key = tell.speaker, tell.mind, value_text(tell.object), tell.negated
+        key = tell.speaker, tell.mind, tell.proposition.key, tell.negated
         return self.tellings.setdefault(key, [])
 
     def state(self, chain: Chain, ground: Ground) -> None:
@@ -82,7 +97,8 @@ class PredicateIndex(Growing):
 
 class SubjectIndex(Growing):
     __slots__ = (
-        "clashes",
+        "book",
+        "counts",
         "holders",
         "matters",
         "name",
@@ -92,7 +108,7 @@ class SubjectIndex(Growing):
         "unlearnt",
     )
 
-    def __init__(self, name: str, clashes: Callable[[str], Clashes], policy: Policy) -> None:
+    def __init__(self, name: str, book: ClashBook, policy: Policy) -> None:
         self.name = name
         self.policy = policy
         self.unlearnt: dict[str, list[Entry]] = {}
@@ -101,13 +117,38 @@ class SubjectIndex(Growing):
         self.holders: set[str] = set()
         """Whatever it was ever said to be in, by anybody."""
         self.reviews: list[Entry] = []
-        self.clashes = clashes
+        self.book = book
+        self.counts: dict[str, bool | None] = {}
+        """For each predicate, whether the subject's own items show it to have one value."""
         self.revision = 0
         """Changes whenever anything in it does."""
+
+    def clashes_of(self, predicate: str) -> Clashes:
+        clashes, shown = self.book(predicate), self.counts.get(predicate)
+        return clashes.decided(shown) if shown is not None and clashes.is_undecided else clashes
+
+    def count(self, entry: Entry) -> bool:
+        """Note an entry's predicate before it is added, and say whether that changes how the
+        earlier ones are to be read."""
+        claim, item = entry.proposition(), entry.item
+        if claim is None:
+            return False
+        predicate = claim.predicate
+        is_new, shown = predicate not in self.counts, self.counts.get(predicate)
+        count = shown
+        if shown is not False and self.book(predicate).is_undecided:
+            if type(item) is Record and item.many:
+                count = False
+            elif shown is None and (getattr(item, "assigns", False) or is_measured(claim.key)):
+                count = True
+        self.counts[predicate] = count
+        return bool(self._opposites(predicate)) if is_new else count != shown
 
     def add(self, entry: Entry) -> None:
         """Take an entry that has the name as its subject."""
         item = entry.item
+        if len(self.counts) > 1 and isinstance(item, Record | Statement):
+            self._add_opposites(entry, item)
         if type(item) is Record:
             self._add_record(entry, item)
         elif isinstance(item, Event):
@@ -162,19 +203,33 @@ class SubjectIndex(Growing):
             matter.glimpsed = matter.glimpsed or EventIndex()
             matter.glimpsed.add(scene)
 
-    def _add_record(self, entry: Entry, record: Record) -> None:
-        proposition, start = record.proposition, entry.instant
-        if record.valid_from:
-            start = max(start, (record.valid_from.reading, 0))
-        until = (record.valid_until.reading, 0) if record.valid_until else FOREVER
+    def _opposites(self, predicate: str) -> list[str]:
+        """Only those that some item speaks of, so that liking a thing adds no second belief."""
+        opposites = opposites_of(predicate)
+        return [other for other in self.counts if words_in(other) in opposites] if opposites else []
+
+    def _add_opposites(self, entry: Entry, item: Record | Statement) -> None:
+        claim = item.proposition
+        for predicate in () if claim.negated else self._opposites(claim.predicate):
+            if isinstance(item, Statement):
+                self._add_event(
+                    Opposite.of(entry, denial := replace(item, predicate=predicate, negated=True)),
+                    denial,
+                )
+            elif item.belief:
+                denied = replace(claim, predicate=predicate, negated=True)
+                record = replace(item, proposition=denied, truth=item.truth or None)
+                self._add_record(Opposite.of(entry, record), record, Basis.OPPOSED)
+
+    def _add_record(self, entry: Entry, record: Record, basis: Basis = Basis.STATED) -> None:
+        proposition, (start, until) = record.proposition, period_of(entry, record)
         matter = self._matter(proposition)
         matter.state(
-            record.mind,
-            Ground(proposition, entry, start, Basis.STATED, record.belief, False, until),
+            record.mind, Ground(proposition, entry, start, basis, record.belief, False, until)
         )
         if record.truth is not None and not is_weak(record, self.policy):
             fact = proposition if record.truth else proposition.negation()
-            ground = Ground(fact, entry, start, Basis.STATED, True, False, until)
+            ground = Ground(fact, entry, start, basis, True, False, until)
             (matter if record.truth else self._matter(fact)).state(REALITY, ground)
 
     def _add_event(self, entry: Entry, event: Event) -> None:
@@ -187,8 +242,8 @@ class SubjectIndex(Growing):
         elif fact := event.fact:
             # "It is in the kitchen" need not take it out of the box there; a move does.
             settles = event.names_the_very_holder or (
-                self.clashes(fact.predicate).single_valued
-                and not fact.negated
+                self.clashes_of(fact.predicate).single_valued
+                and not (fact.negated or (fact.literal and fact.literal.language))
                 and fact.predicate != LOCATED_IN
             )
             self._show(self._happen(entry, fact, settles), entry, settles)
@@ -224,7 +279,7 @@ class SubjectIndex(Growing):
         self.revision += 1
         matter = self.matters.get(slot)
         if matter is None:
-            matter = self.matters[slot] = PredicateIndex(self.clashes(slot[1]))
+            matter = self.matters[slot] = PredicateIndex(self.clashes_of(slot[1]))
         return matter
 
 
@@ -232,8 +287,15 @@ class SubjectIndexes(dict[str, SubjectIndex]):
     """Looking a name up loads it."""
 
     def __init__(
-        self, entries: VisibleEntries, declarations: Declarations, clashes: ClashBook
+        self,
+        entries: VisibleEntries,
+        declarations: Declarations,
+        clashes: ClashBook,
+        now: Callable[[], Instant],
     ) -> None:
+        self.next_arrival = NEVER
+        """When the first future time that a loaded record speaks of will have come."""
+        self._now = now
         self.boundaries: list[float] = []
         """The dates at which the validity of a loaded record begins or ends."""
         self._entries = entries
@@ -253,7 +315,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         return self._compile(name, self._entries.selection.about(self._entries.key, name, name))
 
     def lend_to(self, other: "SubjectIndexes") -> None:
-        other.boundaries = self.boundaries.copy()
+        other.boundaries, other.next_arrival = self.boundaries.copy(), self.next_arrival
         other._lent = self._lent | {name: (each, each.revision) for name, each in self.items()}
 
     def preload(self, names: Sequence[str]) -> None:
@@ -297,6 +359,12 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 index.add_placing(entry)
                 self._enclosers.clear()
 
+    def is_recast_by(self, entry: Entry) -> bool:
+        """Whether a new entry changes how its subject's earlier ones are to be read."""
+        subject = filing.subject_of(entry)
+        index = self._at_hand(subject) if subject else None
+        return index is not None and index.count(entry)
+
     def drop(self, names: Iterable[str | None]) -> None:
         for name in filter(None, names):
             self.pop(name, None)
@@ -312,7 +380,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             for name in names
             if not self._can_stand(name)
             and self._at_hand(name)
-            and any(move.seq < entry.seq for move in self._entries.tagged(filing.holder_tag(name)))
+            and any(move.seq < entry.seq for move in self._entries.moves_into(name))
         ]
 
     def _at_hand(self, name: str) -> SubjectIndex | None:
@@ -321,16 +389,19 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             original, revision = self._lent.pop(name)
             if original.revision == revision:
                 self[name] = duplicate(original)
-                self[name].clashes = self._clashes
+                self[name].book = self._clashes
         return self.get(name)
 
     def _compile(self, name: str, entries: list[Entry]) -> SubjectIndex:
         index = self[name] = SubjectIndex(name, self._clashes, self._declarations.policy)
         self._lent.pop(name, None)
         entries.sort(key=_in_order)
+        shown = {entry.seq: as_read_today(entry) for entry in entries if self._entries.shows(entry)}
+        for entry in shown.values():
+            index.count(entry)
         for entry in entries:
-            if self._entries.shows(entry):
-                self._add(index, entry)
+            if entry.seq in shown:
+                self._add(index, shown[entry.seq])
                 if entry.id in self._declarations.ended_facts:
                     index.end_fact(entry, self._declarations.ended_facts[entry.id])
             elif self._entries.still_replaces(entry):
@@ -338,15 +409,20 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for entry in self._declarations.placings.get(name, ()):
             index.add_placing(entry)
         if self._can_stand(name):
-            for entry in self._entries.tagged(filing.holder_tag(name)):
+            for entry in self._entries.moves_into(name):
                 index.add_glimpse(entry)
         return index
 
     def _add(self, index: SubjectIndex, entry: Entry) -> None:
-        index.add(entry)
         item = entry.item
         if type(item) is not Record:
+            index.add(entry)
             return
+        if item.names_its_time and item.valid_from and item.valid_from.reading > self._now()[0]:
+            self.next_arrival = min(self.next_arrival, item.valid_from.reading)
+            insort(self.boundaries, item.valid_from.reading)
+            entry = replace(entry, item=(item := _as_forecast(item)))
+        index.add(entry)
         if item.group or item.mind[-1] in self._declarations.groups:
             index.share(item)
         if item.valid_from or item.valid_until:
@@ -357,3 +433,22 @@ class SubjectIndexes(dict[str, SubjectIndex]):
     def _can_stand(self, holder: str) -> bool:
         declarations = self._declarations
         return holder in declarations.containers or holder in declarations.placings
+
+
+def period_of(entry: Entry, record: Record) -> tuple[Instant, Instant]:
+    """The time that a record is about. One that names none is about the time since it was made."""
+    start, first, last = entry.instant, record.valid_from, record.valid_until
+    if first and first.reading != start[0]:
+        start = first.reading, 0
+    elif last and last.reading <= start[0]:
+        start = DAWN, 0
+    return start, (last.reading, 0) if last else FOREVER
+
+
+def _as_forecast(record: Record) -> Record:
+    """Reality says nothing yet of a future time, so the claim is compared only with its like."""
+    claim, start, end = record.proposition, record.valid_from, record.valid_until
+    is_instant = start and end and end.reading == nextafter(start.reading, inf)
+    when = str(plain_span((start, None if is_instant else end)))
+    claim = replace(claim, qualifier=", ".join(filter(None, (claim.qualifier, when))))
+    return replace(record, proposition=claim, valid_from=None, valid_until=None)

@@ -8,6 +8,7 @@ from operator import attrgetter
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
+from tom_graph.values.meaning import Kinship
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
 _Key = tuple[str, bool, bool]
@@ -284,24 +285,26 @@ class Timeline:
     ) -> None:
         beliefs = [stance for stance in fresh if stance.belief]
         for old in earlier:
-            if old not in spared and any(
-                clash(new, old, self.clashes, self.inside, instant) for new in beliefs
-            ):
+            if old not in spared and any(self._replaces(new, old, instant) for new in beliefs):
                 _end_if_older(old, instant)
         for new in beliefs:
             for key in self._related_keys(new.value):
                 other = self._at(key, instant)
-                if (
-                    other
-                    and other not in spared
-                    and clash(new, other, self.clashes, self.inside, instant)
-                ):
+                if other and other not in spared and self._replaces(new, other, instant):
                     _end_if_older(other, instant)
             if withdrawal := self._at((new.value, new.negated, False), instant):
                 _end_if_older(withdrawal, instant)
         for new in fresh:
             if not new.belief and (held := self._at((new.value, new.negated, True), instant)):
                 held.end = instant
+
+    def _replaces(self, new: Stance, old: Stance, instant: Instant) -> bool:
+        if new.expiring and new.is_about_a_period and old.is_about_a_period:
+            return False  # Two accounts of one time are in conflict, whichever begins first.
+        if clash(new, old, self.clashes, self.inside, instant):
+            return True
+        is_restated = new.value != old.value and new.negated == old.negated
+        return is_restated and self.clashes.kinship(new.value, old.value) is Kinship.AGREE
 
     def _note_refinements(self, values: list[Stance], inside: Inside, instant: Instant) -> None:
         for vague in values:

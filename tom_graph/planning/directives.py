@@ -109,7 +109,8 @@ class Inspector:
                 clause = Text(
                     "{who} must not know that {claim}, and does", who=Person(agent), claim=claim
                 )
-                breach = self._breach((agent, stance.value), clause, [([agent], stance)])
+                identity = agent, value_text(stance.proposition.object)
+                breach = self._breach(identity, clause, [([agent], stance)])
                 yield Check((agent,), slot, 0.0, breach, stance.value)
 
     def _must_agree(self, slot: Slot) -> Iterator[Check]:
@@ -261,13 +262,13 @@ def _covering(
     kind: DirectiveKind, reasoner: Reasoner, hearer: str, claim: Proposition, now: Instant
 ) -> list[str]:
     scenario, ids = reasoner.scenario, []
-    family = scenario.clashes(claim.predicate).family
+    family = scenario.clashes(claim.slot).family
     for entry, directive in directives_in_force(scenario, now):
         named = directive.proposition
         if (
             directive.kind == kind
             and directive.covers(claim.slot)
-            and (not named or family(value_text(named.object)) == family(value_text(claim.object)))
+            and (not named or family(named.key) == family(claim.key))
             and (not directive.who or hearer in members(scenario, directive.who, now))
         ):
             ids.append(entry.id)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph.events.enter import Enter
 from tom_graph.events.event import Event
@@ -28,7 +29,7 @@ OPENED = "has-opened"
 """That a plan has already taken an agent to look into a container."""
 
 _MANY_VALUED = (KNOWS, TRUSTS, OPENED)
-_MANY = Clashes(False, False)
+_MANY = Clashes(False)
 
 
 def located(thing: str, holder: str, negated: bool = False) -> Proposition:
@@ -54,7 +55,7 @@ class BeliefState:
         subject, value = proposition.subject, value_text(proposition.object)
         if proposition.predicate == HAS and self.scenario.is_agent(subject):
             return located(value, subject, proposition.negated)
-        return Proposition(subject, proposition.predicate, value, proposition.negated)
+        return replace(proposition, object=value, qualifier="")
 
     def wordings(self, proposition: Proposition) -> Iterator[Proposition]:
         """A proposition in normal form, and the other way to put it."""
@@ -67,8 +68,10 @@ class BeliefState:
         """Whether two propositions in normal form cannot both hold, containment aside."""
         if a.subject != b.subject or a.predicate != b.predicate:
             return False
-        clashes = _MANY if a.predicate in _MANY_VALUED else self.scenario.clashes(a.predicate)
-        one, other = (Probe(value_text(each.object), each.negated) for each in (a, b))
+        clashes = _MANY if a.predicate in _MANY_VALUED else self.scenario.clashes(a.slot)
+        if clashes.is_undecided:  # An action's effect assigns, as a `set` does.
+            clashes = clashes.decided(True)
+        one, other = (Probe(each.key, each.negated) for each in (a, b))
         return clash(one, other, clashes, None, self.now)
 
     def timeline(self, slot: Slot) -> Timeline:

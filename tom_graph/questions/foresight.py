@@ -1,6 +1,7 @@
 """Questions about what will happen, what goes wrong, and what may be done."""
 
 from tom_graph.engine.scope import Scope, When
+from tom_graph.journal.renaming import NameRole
 from tom_graph.planning.attitudes import attitudes_of
 from tom_graph.planning.compliance import Compliance, Situation, compliance
 from tom_graph.planning.misunderstandings import Finder
@@ -9,7 +10,7 @@ from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.errors import InputError, require_count
-from tom_graph.values.names import Chain, clean_name
+from tom_graph.values.names import Chain
 
 
 def misunderstandings(
@@ -17,7 +18,7 @@ def misunderstandings(
 ) -> list[Misunderstanding]:
     scope.require_reality("misunderstandings")
     require_count(repairs, "repairs")
-    name = None if agent is None else clean_name(agent, "agent")
+    name = None if agent is None else scope.named(agent, "agent", NameRole.AGENT)
     with scope.engine:
         situations, frozen = _situations(scope), scope.frozen()
         if name and not any(each.reasoner.scenario.is_agent(name) for each in situations):

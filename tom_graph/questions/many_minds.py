@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 
 from tom_graph.engine.scope import Scope, When
+from tom_graph.journal.renaming import NameRole
 from tom_graph.questions.answers import Answer, SharedBelief
-from tom_graph.questions.one_mind import about, believes, proposition_of
+from tom_graph.questions.one_mind import about, believes, proposition_of, with_known_names
 from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import InputError, UnknownNameError
 from tom_graph.values.meaning import Value
-from tom_graph.values.names import Chain, clean_name
+from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Proposition, Status
 from tom_graph.values.time import Instant
 
@@ -28,7 +29,17 @@ def who_knows(
     *,
     at: When | None = None,
 ) -> list[str]:
-    return _who(scope, subject, predicate, object, at, lambda a: a.status is Status.KNOWN)
+    def knows(answer: Answer) -> bool:
+        if answer.status is not Status.KNOWN or object is not None:
+            return answer.status is Status.KNOWN
+        reasoner, instant = scope.reasoner(), answer.asking.instant
+        slot = answer.subject, answer.predicate, answer.qualifier
+        if reasoner.scenario.clashes(slot).single_valued:
+            return True
+        facts = (s.proposition for s in reasoner.minds.beliefs(REALITY, slot, instant))
+        return all(believes(scope, answer.mind, fact, at) for fact in facts if not fact.negated)
+
+    return _who(scope, subject, predicate, object, at, knows)
 
 
 def who_believes(
@@ -67,8 +78,8 @@ def shared_belief(
     negated: bool = False,
     at: When | None = None,
 ) -> SharedBelief:
-    proposition = proposition_of(subject, predicate, object, negated)
     with scope.engine:
+        proposition = with_known_names(scope, proposition_of(subject, predicate, object, negated))
         reasoner, members, instant = _group(scope, group, at)
         holds = _believes(reasoner, proposition, instant)
         return SharedBelief(proposition, first_doubter(members, holds))
@@ -84,8 +95,8 @@ def common_belief(
     negated: bool = False,
     at: When | None = None,
 ) -> SharedBelief:
-    proposition = proposition_of(subject, predicate, object, negated)
     with scope.engine:
+        proposition = with_known_names(scope, proposition_of(subject, predicate, object, negated))
         reasoner, members, instant = _group(scope, group, at)
         holds = _believes(reasoner, proposition, instant)
         fails_at = shortest_failing_chain(reasoner.minds, members, proposition.slot, instant, holds)
@@ -127,13 +138,14 @@ def _who(
         return list(filter(is_one, _everybody(scope)))
 
 
-def check_mind(scope: Scope, chain: Chain) -> None:
+def known_mind(scope: Scope, agents: Sequence[str]) -> Chain:
     try:
         with scope.engine.lock:
-            scope.reasoner_of(chain)
+            scope.reasoner_of(chain := scope.chain(agents))
     except UnknownNameError:  # Only now is it worth asking what other processes have added.
         with scope.engine:
-            scope.reasoner_of(chain)
+            scope.reasoner_of(chain := scope.chain(agents))
+    return chain
 
 
 def _group(
@@ -143,7 +155,7 @@ def _group(
     instant = reasoner.instant(at)
     members: dict[str, None] = {}
     for given in [group] if isinstance(group, str) else group:
-        name = clean_name(given, "group")
+        name = scope.named(given, "group", NameRole.HEARER)
         members |= dict.fromkeys(reasoner.scenario.declarations.members(name, instant) or [name])
     if not members:
         raise InputError("must name somebody", field="group", value=group)

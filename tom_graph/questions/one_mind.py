@@ -1,14 +1,16 @@
 """Questions to one mind, at any depth. The caller holds the engine's lock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import cast
 
 from tom_graph.engine.scope import Scope, When
 from tom_graph.events.tell import Tell
-from tom_graph.formats.json_values import as_value
+from tom_graph.formats.json_values import as_value, value_parts
+from tom_graph.journal.renaming import renamed
 from tom_graph.language.phrases import phrasebook
 from tom_graph.minds.stance import Stance
+from tom_graph.minds.subjects import Opposite
 from tom_graph.questions.answers import Answer, Asking, Belief, Change, Difference, HeardClaim
 from tom_graph.reasoning.proofs.grounds import Grounds
 from tom_graph.reasoning.reasoner import Reasoner
@@ -66,7 +68,7 @@ def about(
     if not isinstance(answer, Answer):
         reasoner.check_mind(chain)
         instant = reasoner.instant(at, before)
-        slot = _slot(reasoner, chain, subject, predicate, instant)
+        slot = _slot(scope, reasoner, chain, subject, predicate, instant)
         answer = answer_on(scope, reasoner, chain, slot, instant)
         reasoner.remember(question, answer, instant)
     return answer
@@ -74,7 +76,7 @@ def about(
 
 def believes(scope: Scope, chain: Chain, claim: Proposition, at: When | None = None) -> Belief:
     reasoner = scope.reasoner_of(chain)
-    instant = reasoner.instant(at)
+    instant, claim = reasoner.instant(at), with_known_names(scope, claim)
     stances = reasoner.answerer.bearing_out(chain, claim, instant)
     answer = answer_on(scope, reasoner, chain, claim.slot, instant, stances or None)
     return Belief(claim, bool(stances), answer)
@@ -93,7 +95,7 @@ def beliefs(scope: Scope, chain: Chain, at: When | None = None) -> list[Answer]:
 def history(scope: Scope, chain: Chain, subject: str, predicate: str | None) -> Iterator[Change]:
     reasoner = scope.reasoner_of(chain)
     now = reasoner.instant()
-    slot = _slot(reasoner, chain, subject, predicate, now)
+    slot = _slot(scope, reasoner, chain, subject, predicate, now)
     causes = reasoner.minds.changes(chain, slot, now)
     held: object = ((), ())
     for instant in sorted(instant for instant in causes if instant <= now):
@@ -138,9 +140,14 @@ def answer_on(
 
 
 def _slot(
-    reasoner: Reasoner, chain: Chain, subject: str, predicate: str | None, instant: Instant
+    scope: Scope,
+    reasoner: Reasoner,
+    chain: Chain,
+    subject: str,
+    predicate: str | None,
+    instant: Instant,
 ) -> Slot:
-    subject = clean_name(subject, "subject")
+    subject = scope.named(subject, "subject")
     if predicate is None:
         return subject, reasoner.answerer.default_predicate(chain, subject, instant), ""
     return subject, clean_name(predicate, "predicate"), ""
@@ -157,7 +164,13 @@ def proposition_of(
         fix = "Give the subject, the predicate and the object."
         raise InputError("is missing", field="object", fix=fix)
     predicate = clean_name(predicate or LOCATED_IN, "predicate")
-    return Proposition(subject, predicate, as_value(object, "object"), negated)
+    parts = value_parts(object, "object") if isinstance(object, Mapping) else {"object": object}
+    parts["object"] = as_value(parts["object"], "object")
+    return Proposition.typed(subject, predicate, negated=negated, **parts)
+
+
+def with_known_names(scope: Scope, claim: Proposition) -> Proposition:
+    return renamed(claim, lambda name, role: scope.named(name, "subject", role))
 
 
 def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slot]:
@@ -169,14 +182,14 @@ def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slo
 def claims(
     scope: Scope, chain: Chain, subject: str, predicate: str | None, at: When | None
 ) -> list[HeardClaim]:
-    reasoner, subject = scope.reasoner_of(chain), clean_name(subject, "subject")
+    reasoner, subject = scope.reasoner_of(chain), scope.named(subject, "subject")
     now, minds, scenario = reasoner.instant(at), reasoner.minds, reasoner.scenario
     weighings = [
         weighing
         for slot in minds.plain.slots(subject)
         if chain and predicate in (None, slot[1])
         for weighing in minds.timeline(chain, slot, now, BEGINNING).weighings.values()
-        if weighing.entry.instant <= now
+        if weighing.entry.instant <= now and not isinstance(weighing.entry, Opposite)
     ]
     grounds, book, found = Grounds(reasoner), phrasebook(scenario), []
     for weighing in sorted(weighings, key=lambda each: each.entry.instant):

@@ -39,11 +39,11 @@ from tom_graph.values.declarations import (
     Trust,
 )
 from tom_graph.values.items import Record, Retract, Review, kind_of
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Json, Slot
 from tom_graph.values.time import DAWN, Instant
+from tom_graph.values.vocabulary import Nature
 
 _FIRST_WIDENING = 16
 _MOST_THINNINGS = 120
@@ -92,7 +92,7 @@ class Replay:
             for subject in sorted({slot[0] for _, slot, _, _ in held})
             for finding in self._reasoner.derive([subject], instant, extent).findings
             for claim in [finding.proposition]
-            if (finding.mind, claim.slot, value_text(claim.object), claim.negated) in held
+            if (finding.mind, claim.slot, claim.key, claim.negated) in held
         ]
 
     def _own_stances(self, chain: Chain) -> list[Stance]:
@@ -197,11 +197,25 @@ class Replay:
             yield self._declared(PolicyChange(**changes), "", self._instant)  # It sets the clock.
         elif changes:
             yield self._declared(PolicyChange(**changes), "")
-        if (
-            predicate not in BUILT_IN_SINGLE_VALUED
-            and not scenario.clashes(predicate).single_valued
-        ):
-            yield self._declared(Predicate(name=predicate, values="many"), predicate)
+        clashes, own = scenario.clashes(self._slot), scenario.clash_book(predicate)
+        declared = [
+            each for _, each in scenario.declarations.declared(Predicate) if each.name == predicate
+        ]
+        if declared or clashes is not own or (own.single_valued and not own.by_default):
+            nature = {Nature.CHANGING: True, Nature.FIXED: False}.get(own.nature or Nature.STEADY)
+            if predicate not in BUILT_IN_SINGLE_VALUED or declared:
+                item = Predicate(
+                    name=predicate,
+                    values=None
+                    if clashes.is_undecided
+                    else "one"
+                    if clashes.single_valued
+                    else "many",
+                    changes=nature,
+                    numeric=own.numeric,
+                    tolerance=own.tolerance or None,
+                )
+                yield self._declared(item, predicate)
         agents = {agent for question in self._questions for agent in question.mind}
         if (
             predicate == LOCATED_IN

@@ -8,7 +8,7 @@ from tom_graph.minds.stance import Stance
 from tom_graph.minds.timeline import innermost
 from tom_graph.reasoning.judge import Conviction, Judge, ruling_on_nothing
 from tom_graph.values.errors import InputError
-from tom_graph.values.meaning import Value, value_text
+from tom_graph.values.meaning import Kinship, Value
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import LOCATED_IN, ConflictKind, Proposition, Slot, Status
 from tom_graph.values.time import Instant
@@ -33,6 +33,8 @@ class Reply(Struct, frozen=True, kw_only=True):
     """Values that the mind believes not to hold, or has seen not to."""
     evidence: tuple[Evidence, ...]
     qualifier: str
+    unit: str | None = None
+    """That which was given beside the value, if there is one value."""
 
 
 class Answerer:
@@ -88,7 +90,13 @@ class Answerer:
                     mistaken = assessment.opponent(ConflictKind.FALSE_BELIEF) is not None
         decisive = min(rulings, key=lambda v: v.row) if rulings else ruling_on_nothing()
         assert decisive.status
-        values = tuple([stance.lead(instant).proposition.object for stance in affirmed])
+        claims = [stance.lead(instant).proposition for stance in affirmed]
+        if (
+            len(claims) == 2
+            and timeline.clashes.kinship(*(s.value for s in affirmed)) is Kinship.AGREE
+        ):
+            del claims[0]
+        values = tuple([claim.object for claim in claims])
         is_single = len(values) == 1 and not any(ruling.divided for ruling in rulings)
         return Reply(
             mind=chain,
@@ -104,12 +112,13 @@ class Answerer:
             ),
             evidence=tuple([one for conviction in convictions for one in conviction.evidence]),
             qualifier=slot[2],
+            unit=(claims[0].unit or None) if is_single else None,
         )
 
     def bearing_out(self, chain: Chain, proposition: Proposition, instant: Instant) -> list[Stance]:
         """The stances by which a mind believes a proposition."""
         timeline = self._minds.timeline(chain, proposition.slot, instant)
-        value = value_text(proposition.object)
+        value = proposition.key
         if proposition.negated:
             return timeline.denying(value, False, instant)
 
@@ -120,7 +129,12 @@ class Answerer:
             return value in self._minds.enclosing(holder, instant, chain)
 
         near = timeline.near(value, instant)
-        return [s for s in near if not s.negated and (s.value == value or is_inside(s.value))]
+        kinship = timeline.clashes.kinship
+        return [
+            s
+            for s in near
+            if not s.negated and (kinship(s.value, value) is Kinship.AGREE or is_inside(s.value))
+        ]
 
 
 def _overall(conviction: Conviction) -> float:

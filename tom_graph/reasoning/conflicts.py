@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from tom_graph.findings import Camp, Conflict, Opposition
+from tom_graph.language.conflicts import describe_conflict, how_to_settle
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.scenario import STANCE, Scenario
 from tom_graph.minds.stance import Ground, Stance
@@ -15,8 +17,6 @@ from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, OwnKind, Slot
 from tom_graph.values.time import Instant
-
-_NAMED = 3
 
 
 class Side(Struct, eq=False, gc=False):
@@ -73,7 +73,10 @@ class Disputes:
         dispute = self._disputes.get(key)
         if dispute is None:
             dispute = self._disputes[key] = Dispute(self.id_of(found[0], identity), *found)
-        current = instant == self.now
+        current = instant == self.now or (
+            sides[0].stance.is_about_a_period
+            and (other.stance.is_about_a_period or found[0] is ConflictKind.FALSE_BELIEF)
+        )
         if current and not dispute.current:
             dispute.current, dispute.sides = True, {}
         if current or not dispute.current:
@@ -102,15 +105,18 @@ class Disputes:
 
     def error_identity(self, chain: Chain, stance: Stance) -> tuple[object, ...]:
         """A belief at odds with what it is about is one conflict for as long as it is held."""
-        return chain, stance.value, stance.negated, stance.start
+        return chain, value_text(stance.proposition.object), stance.negated, stance.start
 
     def division_identity(self, chain: Chain, later: Stance) -> tuple[object, ...]:
         """Clashing stances of one mind are one conflict from when the later of them began."""
         return chain, self.clashes.family(later.value), later.start
 
-    def disagreement_identity(self, chain: Chain, stance: Stance) -> tuple[Chain, str]:
-        """The minds that one frame imagines have one disagreement, however many take part."""
-        return chain[:-1], self.clashes.family(stance.value)
+    def disagreement_identity(self, chain: Chain, stance: Stance) -> tuple[object, ...]:
+        """The minds that one frame imagines have one disagreement, however many take part, and
+        one more for each past period."""
+        identity = chain[:-1], self.clashes.family(stance.value)
+        is_past = stance.end <= self.now and stance.is_about_a_period
+        return (*identity, stance.end) if is_past else identity
 
     def conflicts(self) -> list[Conflict]:
         """Call this once every clash is noted, and before `oppositions`."""
@@ -126,7 +132,7 @@ class Disputes:
         for dispute, other, current, id in entries:
             is_own_fact = not other.chain and other.ground.entry is ground.entry
             opponent = None if is_own_fact else id
-            is_open = current and self.now < ground.until
+            is_open = current and (self.now < ground.until or stance.is_about_a_period)
             if is_open or (dispute.id, opponent) not in found:
                 status = dispute.status if is_open else ConflictStatus.RESOLVED
                 opposition = Opposition(dispute.id, opponent, dispute.type, status, dispute.note)
@@ -137,7 +143,7 @@ class Disputes:
         return record_id(self._scenario, chain, ground)
 
     def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
-        if dispute.kind is ConflictKind.DISAGREEMENT:
+        if dispute.kind in (ConflictKind.DISAGREEMENT, ConflictKind.POSSIBLE_CLASH):
             camps = self._camps_by_value(dispute)
         else:
             camps = [
@@ -155,12 +161,15 @@ class Disputes:
             self._scenario.key,
             *self._slot[:2],
             tuple(camps),
-            describe_conflict(dispute.kind, camps, self.clashes, current=dispute.current),
+            describe_conflict(self._scenario, dispute.kind, camps, current=dispute.current),
             notes_of(reviews) if reviews else (),
             dispute.current,
             tuple({side.ground.entry.id: None for side in dispute.sides.values()}),
         )
         dispute.note = conflict.note
+        if dispute.kind is ConflictKind.POSSIBLE_CLASH:  # Advice is no part of MPAI's note.
+            advice = how_to_settle(self._slot[1])
+            return replace(conflict, description=f"{conflict.description} {advice}")
         return conflict
 
     def _camps_by_value(self, dispute: Dispute) -> list[Camp]:
@@ -233,58 +242,3 @@ def notes_of(reviews: list[Review]) -> tuple[str, ...]:
 
 def stable_id(kind: str, *parts: object) -> str:
     return f"{kind}-{blake2b(json.encode(parts), digest_size=8).hexdigest()}"
-
-
-def describe_conflict(
-    kind: ConflictKind, camps: Sequence[Camp], clashes: Clashes, *, current: bool
-) -> str:
-    first, second = camps[0], camps[1]
-    if kind is ConflictKind.FALSE_BELIEF:
-        text = f"{_holding(first, current)}, but in reality {second.proposition}."
-    elif kind is ConflictKind.MISATTRIBUTION:
-        text = f"{_holding(first, current)}, but {_holding(second, current)}."
-    elif kind is ConflictKind.DISAGREEMENT:
-        more = f"; {len(camps) - _NAMED} more camps differ" if len(camps) > _NAMED else ""
-        text = "; ".join([_holding(camp, current) for camp in camps[:_NAMED]]) + f"{more}."
-    elif kind is ConflictKind.INCONSISTENCY:
-        text = f"{_holding(first, current)}, and at once that {second.proposition}."
-    else:
-        text = f"It is stated both that {first.proposition} and that {second.proposition}."
-    if clashes.by_default and _differ_only_in_value(camps, clashes):
-        name = first.proposition.predicate
-        lift = _declaration(declare="predicate", name=name, values="many")
-        text += f" If {name} can have several values, declare {lift}."
-    return text
-
-
-def uncovered_values_hint(subject: str, values: Sequence[str]) -> str:
-    shown = list(values[: _NAMED + 1])
-    return (
-        f"Minds differ on what {subject} is ({', '.join(shown)}), which is no conflict by itself."
-        f" If these exclude each other, declare {_declaration(declare='exclusive', values=shown)}."
-    )
-
-
-def _differ_only_in_value(camps: Sequence[Camp], clashes: Clashes) -> bool:
-    values = [value_text(camp.proposition.object) for camp in camps if not camp.proposition.negated]
-    return len(values) > 1 and values[1] not in clashes.mates.get(values[0], ())
-
-
-def _declaration(**fields: object) -> str:
-    return json.format(json.encode(fields), indent=0).decode()
-
-
-def _holding(camp: Camp, current: bool) -> str:
-    minds = camp.minds
-    if len(minds) == 1:
-        agents, verb = minds[0][-1], "believes"
-    else:
-        named = [mind[-1] for mind in minds[:_NAMED]]
-        last = f"{len(minds) - _NAMED} more" if len(minds) > _NAMED else named.pop()
-        agents, verb = f"{', '.join(named)} and {last}", "believe"
-    frame = _frame(minds[0][:-1], current) if len(minds[0]) > 1 else ""
-    return f"{frame}{agents} {verb if current else 'believed'} that {camp.proposition}"
-
-
-def _frame(chain: Chain, current: bool) -> str:
-    return "".join([f"{agent} {'thinks' if current else 'thought'} " for agent in chain])

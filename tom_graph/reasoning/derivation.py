@@ -7,17 +7,11 @@ from msgspec import Struct
 
 from tom_graph.findings import Derivation, Fact, Finding
 from tom_graph.journal.entries import Accepted
+from tom_graph.language.conflicts import uncovered_values_hint
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Ground, Stance, by_start
 from tom_graph.minds.timeline import Timeline
-from tom_graph.reasoning.conflicts import (
-    Disputes,
-    Side,
-    gone_conflict,
-    record_id,
-    reviews_of,
-    uncovered_values_hint,
-)
+from tom_graph.reasoning.conflicts import Disputes, Side, gone_conflict, record_id, reviews_of
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED, Disagreements, Held
 from tom_graph.reasoning.judge import (
     Assessment,
@@ -30,7 +24,7 @@ from tom_graph.reasoning.premises import Premises
 from tom_graph.reasoning.transcript import lineage_of, stamp
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
-from tom_graph.values.time import DAWN, Instant, clock_time, just_before, time_of
+from tom_graph.values.time import DAWN, FOREVER, Instant, clock_time, just_before, time_of
 
 MOST_AGENTS_AT_DEPTH_2 = 20
 
@@ -94,8 +88,9 @@ class _SlotDerivation:
         self._extent = extent
         self._result = into
         self._has_events = minds.has_events(slot)
-        self._disputes = Disputes(minds.scenario, slot, minds.scenario.clashes(slot[1]), now)
+        self._disputes = Disputes(minds.scenario, slot, minds.scenario.clashes(slot), now)
         self._beliefs: list[Held] = []
+        self._facts: list[Side] = []
         self._findings: list[tuple[Finding, Stance, Ground]] = []
         self._premises = Premises(minds, judge, self._disputes, slot) if extent.premises else None
 
@@ -109,7 +104,11 @@ class _SlotDerivation:
         if clearance.sees_reality:
             self._examine_reality()
             self._add_pending()
-        Disagreements(minds, self._judge, self._disputes).find(self._beliefs)
+        disagreements = Disagreements(minds, self._judge, self._disputes)
+        disagreements.find(self._beliefs)
+        if self._disputes.clashes.is_undecided:
+            held = [side for side, moment in self._beliefs if moment == self._now]
+            disagreements.find_possible(held + self._facts)
         if conflicts := self._disputes.conflicts():
             result.conflicts += conflicts
             for finding, stance, ground in self._findings:
@@ -137,6 +136,7 @@ class _SlotDerivation:
                 if timeline.stands(stance, now):
                     fact = Fact(side.ground.proposition, side.ground.entry.id, contested)
                     self._result.facts.append(fact)
+                    self._facts.append(side)
                 if self._premises:
                     self._premises.add_examined(REALITY, stance, moment, fact)
 
@@ -154,6 +154,8 @@ class _SlotDerivation:
                 if ground.is_asserted and judge.sees_reality:
                     last = moment if moment < ground.until else just_before(ground.until)
                     last = max(last, ground.start)
+                    if ground.until != FOREVER:
+                        last = judge.telling_moment(stance, ground.start, last)
                     conviction = own_conviction(ground)
                     own = judge.assess(chain, stance, last, conviction)
                     assessment = own if last == moment else assessment
@@ -174,7 +176,8 @@ class _SlotDerivation:
         matter = self._scenario.matter(self._slot)
         for chain, grounds in matter.stated.items() if matter else ():
             for ground in grounds if chain and grounds[-1].start > self._now else ():
-                if ground.entry.instant <= self._now < ground.start and ground.is_asserted:
+                is_made = ground.entry.instant <= self._now or self._now >= self._scenario.latest
+                if is_made and self._now < ground.start and ground.is_asserted:
                     stance, nothing = Stance(ground), Assessment(ruling_on_nothing(), [])
                     stance.belief = False
                     self._add(
@@ -324,11 +327,15 @@ class _SlotDerivation:
 
     def _hint_at_exclusive_set(self) -> None:
         held: dict[Chain, set[str]] = {}
+        spellings: dict[str, str] = {}
         for side, moment in self._beliefs:
             if moment == self._now and len(side.chain) == 1 and not side.stance.negated:
                 held.setdefault(side.chain, set()).add(side.stance.value)
+                spellings[side.stance.value] = side.ground.proposition.object_text
         differing = set().union(*held.values()) - set.intersection(*held.values()) if held else ()
         mates = self._disputes.clashes.mates
-        uncovered = sorted(v for v in differing if mates.get(v, set()).isdisjoint(differing))
+        uncovered = sorted(
+            spellings[v] for v in differing if mates.get(v, set()).isdisjoint(differing)
+        )
         if len(uncovered) > 1 and not self._disputes.clashes.single_valued:
             self._result.hints.append(uncovered_values_hint(self._slot[0], uncovered))

@@ -6,6 +6,7 @@ from itertools import islice
 from tom_graph.minds.minds import Minds
 from tom_graph.reasoning.conflicts import Disputes, Side
 from tom_graph.reasoning.judge import Judge
+from tom_graph.values.meaning import Kinship
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import LOCATED_IN, ConflictKind, ConflictType
 from tom_graph.values.time import Instant
@@ -31,7 +32,7 @@ class Disagreements:
         families: dict[tuple[Chain, str], list[Held]] = {}
         for held in beliefs:
             side = held[0]
-            identity = self._disputes.disagreement_identity(side.chain, side.stance)
+            identity = side.chain[:-1], self._disputes.clashes.family(side.stance.value)
             families.setdefault(identity, []).append(held)
         now = self._disputes.now
         for identity, family_beliefs in families.items():
@@ -39,7 +40,31 @@ class Disagreements:
                 standing = [side for side, moment in family_beliefs if moment == now]
                 self._current(identity, standing)
                 if len(standing) < len(family_beliefs):
-                    self._past(identity, family_beliefs)
+                    self._past(family_beliefs)
+
+    def find_possible(self, sides: list[Side]) -> None:
+        """On an undecided matter: minds, or a mind and reality, with no value in common."""
+        frames: dict[Chain, dict[Chain, list[Side]]] = {}
+        for side in sides:
+            if not side.stance.negated:
+                frames.setdefault(side.chain[:-1], {}).setdefault(side.chain, []).append(side)
+        found = ConflictKind.POSSIBLE_CLASH, ConflictType.OTHER
+        for frame, minds in frames.items():
+            camps: dict[frozenset[str], list[Side]] = {}
+            for held in minds.values():
+                camps.setdefault(frozenset(s.stance.value for s in held), []).extend(held)
+            for values, camp in () if frozenset.intersection(*camps) else camps.items():
+                others = (camps[each] for each in camps if self._share_nothing(values, each))
+                if opposing := next(others, None):
+                    self._disputes.note(found, (frame,), camp, opposing[0], self._disputes.now)
+
+    def _share_nothing(self, values: frozenset[str], others: frozenset[str]) -> bool:
+        clashes = self._disputes.clashes
+        return values.isdisjoint(others) and all(
+            clashes.kinship(a, b) is Kinship.DIFFERENT and b not in clashes.mates.get(a, ())
+            for a in values
+            for b in others
+        )
 
     def _current(self, identity: tuple[Chain, str], sides: list[Side]) -> None:
         now = self._disputes.now
@@ -90,7 +115,7 @@ class Disagreements:
             camps.setdefault(key, []).append(side)
         return list(camps.values())
 
-    def _past(self, identity: tuple[Chain, str], beliefs: list[Held]) -> None:
+    def _past(self, beliefs: list[Held]) -> None:
         """Sweep through time, giving each belief that ended one opponent of its last moment."""
         waiting = sorted(beliefs, key=lambda held: held[0].stance.start, reverse=True)
         camps: _Camps = {}
@@ -110,6 +135,10 @@ class Disagreements:
                 for each in camps, unlisted:
                     each.setdefault(_key(joined), {})[joined.chain] = joined
             leaving.append(side)
+            identity = self._disputes.disagreement_identity(side.chain, side.stance)
+            if side.stance.is_about_a_period:
+                self._of_a_period(identity, side, camps, moment)
+                continue
             for key, members in islice(camps.items(), OPPOSING_CAMPS_NAMED + 1):
                 if key == _key(side):
                     continue
@@ -119,8 +148,18 @@ class Disagreements:
                     self._enlist_opponents(identity, side, unlisted, moment)
                     break
 
+    def _of_a_period(
+        self, identity: tuple[object, ...], side: Side, camps: _Camps, moment: Instant
+    ) -> None:
+        """Whether it is open depends on the opponent, so it meets several of each camp."""
+        for key, members in islice(camps.items(), OPPOSING_CAMPS_NAMED + 1):
+            others = (o for o in members.values() if o.chain != side.chain and key != _key(side))
+            for other in islice(others, OPPOSING_CAMPS_NAMED):
+                if found := self._compare(side, other, moment):
+                    self._disputes.note(found, identity, [side], other, moment, both_ways=True)
+
     def _enlist_opponents(
-        self, identity: tuple[Chain, str], side: Side, unlisted: _Camps, moment: Instant
+        self, identity: tuple[object, ...], side: Side, unlisted: _Camps, moment: Instant
     ) -> None:
         """Its record names one opponent, but all of them took part."""
         for key in [key for key in unlisted if key != _key(side)]:

@@ -1,5 +1,6 @@
 """Putting a stance before the rules, together with what it has to be compared with."""
 
+from bisect import bisect_right
 from itertools import islice
 
 from msgspec import Struct
@@ -7,13 +8,13 @@ from msgspec import Struct
 from tom_graph.findings import Evidence
 from tom_graph.minds.evidence import Weigher, confidence_of, direct_evidence
 from tom_graph.minds.minds import Minds
-from tom_graph.minds.stance import Basis, Ground, Probe, Stance
+from tom_graph.minds.stance import Basis, Ground, Probe, Stance, by_start
 from tom_graph.minds.timeline import Timeline
 from tom_graph.rules import Case, Claim, Manner, Role, Ruling, decide
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import ConflictKind, ConflictType, Status
-from tom_graph.values.time import Instant
+from tom_graph.values.time import Instant, just_before
 
 # More facts than this on one value are a dispute, and a sample settles the case as well.
 _FACTS_IN_A_CASE = 4
@@ -131,6 +132,24 @@ class Judge:
         )
         return Assessment(decide(self._case(own, parties, (chain,), instant, manner)), parties)
 
+    def telling_moment(self, stance: Stance, start: Instant, last: Instant) -> Instant:
+        """When to judge a claim about a period: the last moment of it at which reality had it
+        otherwise, or else at which reality bore it out."""
+        real = self._minds.timeline(REALITY, stance.proposition.slot, last)
+        borne_out = None
+        for fact in reversed(real.stances[: bisect_right(real.stances, last, key=by_start)]):
+            moment = min(last, just_before(fact.end))
+            if moment < max(start, fact.start):
+                continue
+            if any(real.against(stance, moment)):
+                return moment
+            borne_out = (
+                max(borne_out or moment, moment)
+                if any(real.near(stance.value, moment))
+                else borne_out
+            )
+        return borne_out or last
+
     def compare(
         self, chain: Chain, stance: Stance, other_chain: Chain, other: Stance, instant: Instant
     ) -> tuple[ConflictKind, ConflictType] | None:
@@ -208,8 +227,16 @@ class Judge:
                         (number, numbers[h], role, moment) for h in around if h in numbers
                     ]
         single_valued = own.clashes.single_valued
+        relations = tuple(
+            [(numbers[a], numbers[b], agree) for a, b, agree in own.clashes.related(numbers)]
+        )
         return Case(
-            single_valued, claims, manner, tuple(sorted({*containments})), tuple(exclusions)
+            single_valued,
+            claims,
+            manner,
+            tuple(sorted({*containments})),
+            tuple(exclusions),
+            relations,
         )
 
 

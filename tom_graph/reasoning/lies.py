@@ -7,8 +7,8 @@ from msgspec import Struct
 from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
+from tom_graph.minds.subjects import Opposite
 from tom_graph.values.items import Names
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Instant
@@ -35,6 +35,7 @@ def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Insta
             if (
                 isinstance(tell, Tell)
                 and scene.instant <= now
+                and not isinstance(scene.entry, Opposite)
                 and minds.hearing.utterance(scene.entry).is_lie
             ):
                 yield scene.instant, _lie(minds, scene, tell, now)
@@ -43,7 +44,7 @@ def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Insta
 def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
     def holds_it(hearer: str, instant: Instant) -> bool:
         timeline = minds.timeline(chain_of((hearer, *tell.mind)), tell.proposition.slot, instant)
-        stance = timeline.find(value_text(tell.object), tell.negated, instant)
+        stance = timeline.find(tell.proposition.key, tell.negated, instant)
         return stance is not None and any(g.entry.id == scene.entry.id for g in stance.grounds)
 
     hearers = sorted(scene.present(minds.scenario.presence).union(tell.secretly) - {tell.speaker})

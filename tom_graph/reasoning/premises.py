@@ -108,8 +108,9 @@ class Premises:
         every = list(self._gathered.values())
         if not every:
             return None
-        matter = Matter(slot, self._disputes.clashes.single_valued)
-        spellings = self._spell(every)
+        clashes = self._disputes.clashes
+        matter = Matter(slot, clashes.single_valued, is_undecided=clashes.is_undecided)
+        spellings = self._spell(every) if len(every) > 1 or len(every[0].stance.grounds) > 1 else {}
         moments = sorted({now, *(moment for _, moment in self._compared)})
         is_contested = len({(held.stance.value, held.stance.negated) for held in every}) > 1
         if is_contested or len(moments) > 1 or self._has_history:
@@ -141,12 +142,15 @@ class Premises:
         return held
 
     def _spell(self, every: list[_Gathered]) -> dict[str, Value]:
-        """One spelling for each value. `3` and `"3"` are one, and SPARQL would not see that."""
+        """One term for each value. SPARQL would not see that `70 kg` is `70000 g`."""
         spellings: dict[str, Value] = {}
         for held in every:
-            chosen = spellings.setdefault(held.stance.value, held.stance.proposition.object)
-            if any(type(g.proposition.object) is not type(chosen) for g in held.stance.grounds):
-                held.standing.compared_as = chosen
+            key = held.stance.value
+            spellings[key] = key
+            claims = [ground.proposition for ground in held.stance.grounds]
+            is_name = key.isalpha() or self._slot[1] == LOCATED_IN
+            if not is_name or any(claim.object != key or claim.literal for claim in claims):
+                held.standing.compared_as = key
         return spellings
 
     def _number(self, every: list[_Gathered], moments: list[Instant]) -> dict[Instant, int]:
@@ -192,6 +196,7 @@ class Premises:
             for other in sorted(spellings.keys() & mates.get(value, ()))
             if value < other
         ]
+        matter.relations = self._disputes.clashes.related(spellings)
         nested = []
         if self._slot[1] == LOCATED_IN:
             nested = [v for v in spellings if not scenario.may_enclose(v).isdisjoint(spellings)]
@@ -226,6 +231,9 @@ class Premises:
         for held in every:
             chain, stance, keys = held.chain, held.stance, held.standing.keys
             held.standing.is_reviewed = is_reviewed
+            held.standing.is_about_a_period = stance.is_about_a_period
+            if disputes.clashes.is_undecided and stance.start <= self._now < stance.end:
+                keys["possibleClashKey"] = key(ConflictKind.POSSIBLE_CLASH, (chain[:-1],))
             if counts[chain] > 1:
                 kind = ConflictKind.INCONSISTENCY if chain else ConflictKind.CONTESTED_FACT
                 keys["divisionKey"] = key(kind, disputes.division_identity(chain, stance))

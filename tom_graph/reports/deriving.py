@@ -12,6 +12,7 @@ from tom_graph.findings import Conflict, Derivation, Finding, Opposition
 from tom_graph.language.phrasebook import Phrasebook
 from tom_graph.language.phrases import phrasebook
 from tom_graph.minds.stance import Ground, Stance
+from tom_graph.minds.subjects import period_of
 from tom_graph.planning.attitudes import (
     aiming_agents,
     aiming_minds,
@@ -29,10 +30,9 @@ from tom_graph.reasoning.proofs.misses import Misses
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.items import Record
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Json, Proposition, Slot, Status
-from tom_graph.values.time import BEGINNING, Instant
+from tom_graph.values.time import Instant
 
 _SECONDS_OF_ONE_NOW = 60
 """For so long a derivation that speaks of now may pass for current."""
@@ -90,11 +90,9 @@ class _Annotator:
     def _locate(self, finding: Finding) -> tuple[Stance, Ground] | None:
         proposition, entry, instant = finding.proposition, finding.entry, self._now
         if entry and finding.ended and isinstance(record := entry.item, Record):
-            instant = max(
-                entry.instant, (record.valid_from.reading, 0) if record.valid_from else BEGINNING
-            )
+            instant, _ = period_of(entry, record)
         timeline = self._reasoner.minds.timeline(finding.mind, proposition.slot, self._now, instant)
-        value = value_text(proposition.object)
+        value = proposition.key
         stance = timeline.find(value, proposition.negated, instant, finding.belief)
         if stance is None:
             return None
@@ -159,7 +157,7 @@ def add_compliance(reasoner: Reasoner, batch: Batch, now: Instant, derivation: D
         bearing = [
             mark
             for mark in marks.get((finding.mind, claim.slot), ())
-            if mark[1].value in (None, value_text(claim.object))
+            if mark[1].value in (None, claim.key)
         ]
         if bearing and not finding.ended:
             _mark(finding, bearing)

@@ -41,7 +41,7 @@ from tom_graph.reports.bulk import Work
 from tom_graph.reports.listings import extent_of, map_derivations
 from tom_graph.values.declarations import TIMELESS
 from tom_graph.values.errors import InputError
-from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, chain_of
+from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO
 from tom_graph.values.policy import Reader
 
 if TYPE_CHECKING:
@@ -50,7 +50,11 @@ if TYPE_CHECKING:
 Include = Literal["public", "restricted", "all"]
 Target = str | os.PathLike[str] | IO[bytes]
 
-_READERS = {"public": Reader(), "restricted": Reader(restricted=True), "all": None}
+_READERS = {
+    "public": Reader(drops_stale_facts=True),
+    "restricted": Reader(restricted=True, drops_stale_facts=True),
+    "all": None,
+}
 
 
 class LeftOutWarning(UserWarning):
@@ -81,7 +85,7 @@ def export(
         path, format = None, path  # export("turtle")
     syntax = _syntax(path, format)
     reader = reader_of(include)
-    chain = None if mind is None else chain_of([mind] if isinstance(mind, str) else mind)
+    chain = None if mind is None else scope.chain([mind] if isinstance(mind, str) else mind)
     with scope.engine:
         exporter = scope if scope.reader else scope.for_reader(reader)
         view = exporter.snapshot(time.time())

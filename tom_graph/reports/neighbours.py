@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from tom_graph.engine.engine import Receipt
 from tom_graph.engine.loading import CurrentStage, Raw, Source, raw_items
+from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.scope import Scope, When
 from tom_graph.engine.writing import store
 from tom_graph.formats.items import UR_INPUT, type_of

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Fraction, Item, Names, Testimony
-from tom_graph.values.meaning import Value
+from tom_graph.values.items import Fraction, Item, Names, Naming, Testimony, Timekeeping
+from tom_graph.values.meaning import Value, require_tolerance
 from tom_graph.values.names import Chain
 from tom_graph.values.time import require_span_of_memory
 
@@ -64,10 +64,29 @@ class Predicate(Declaration, frozen=True, tag="predicate"):
     values: Literal["one", "many"] | None = None
     changes: bool | None = None
     """True for a matter that changes all the time, false for one that never does."""
+    numeric: bool | None = None
+    """Text in any decimal spelling is a number."""
+    tolerance: Value | None = None
+    """Numbers that differ by no more than this agree."""
 
     def __post_init__(self) -> None:
-        if self.values is None and self.changes is None:
-            raise InputError("is required", field="values", fix="Give `values`, or `changes`.")
+        if (self.values, self.changes, self.numeric, self.tolerance) == (None,) * 4:
+            fix = "Give `values`, `changes`, `numeric` or `tolerance`."
+            raise InputError("is required", field="values", fix=fix)
+        if self.tolerance is not None:
+            require_tolerance(self.tolerance)
+
+
+class Alias(Declaration, frozen=True, tag="alias"):
+    """`other` is another name for `name`, in all that was and will be added."""
+
+    name: str
+    other: str
+
+    def __post_init__(self) -> None:
+        if self.access or self.retention or self.consent:
+            fix = "For an identity that not everybody knows, state `same_as`."
+            raise InputError("holds for every reader, for good", field="access", fix=fix)
 
 
 class Exclusive(Declaration, frozen=True, tag="exclusive"):
@@ -86,6 +105,8 @@ class PolicyChange(Declaration, frozen=True, tag="policy"):
     trust_by_role: dict[str, Fraction] | None = None
     trust_by_relation: dict[str, Fraction] | None = None
     memory: Value | None = None
+    names: Naming | None = None
+    clock: Timekeeping | None = None
 
     def __post_init__(self) -> None:
         require_span_of_memory(self.memory)

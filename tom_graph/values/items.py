@@ -24,6 +24,8 @@ Fraction = Annotated[float, Meta(ge=0, le=1)]
 Names = tuple[str, ...]
 SomeNames = Annotated[Names, Meta(min_length=1)]
 Testimony = Literal["common", "pairwise"]
+Naming = Literal["resolved", "exact"]
+Timekeeping = Literal["wall", "story"]
 
 
 class Item(

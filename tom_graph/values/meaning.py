@@ -1,7 +1,7 @@
 """What a value means, so that two spellings of it compare equal. docs/semantics.md has the table.
 
 Each value has a *key*, and equal keys are one value. A few pairs with different keys still agree,
-or have no bearing on each other, and `relation` tells those.
+or have no bearing on each other, and `kinship` tells those.
 """
 
 import re
@@ -38,7 +38,7 @@ _IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|did|tag|tel|doi|inf
 _LONGEST_TYPED = 80
 
 
-class Relation(Enum):
+class Kinship(Enum):
     """Between two values whose keys differ."""
 
     DIFFERENT = auto()
@@ -104,25 +104,25 @@ def is_plain(key: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def relation(one: str, other: str, numeric: bool = False, tolerance: Value = 0) -> Relation:
+def kinship(one: str, other: str, numeric: bool = False, tolerance: Value = 0) -> Kinship:
     """A `tolerance` without a unit counts in the smaller of the values' own."""
     x, y = (key.split(_MARK)[1:] or ["", key] for key in (one, other))
     if "l" in (x[0], y[0]):
         if x[0] == y[0] and x[2] != y[2]:
-            return Relation.APART
-        return Relation.AGREE if x[1] == y[1] else Relation.DIFFERENT
+            return Kinship.APART
+        return Kinship.AGREE if x[1] == y[1] else Kinship.DIFFERENT
     if {x[0], y[0]} <= {"d", "i"}:
         same = x[2] == y[2] if x[0] == y[0] == "i" else x[1] == y[1]
-        return Relation.AGREE if same else Relation.DIFFERENT
+        return Kinship.AGREE if same else Kinship.DIFFERENT
     a, b = _amount(one, numeric), _amount(other, numeric)
     if a is None or b is None:
-        return Relation.DIFFERENT
+        return Kinship.DIFFERENT
     if a.dimension != b.dimension:
-        return Relation.DIFFERENT if a.dimension and b.dimension else Relation.APART
+        return Kinship.DIFFERENT if a.dimension and b.dimension else Kinship.APART
     slack = _amount(key_of(tolerance, True), True) or _Amount(Fraction(0))
     margin = slack.value * min(a.step, b.step) if not slack.dimension else _size(tolerance, a)
     is_close = abs(a.value - b.value) <= margin or _covers(a, b) or _covers(b, a)
-    return Relation.AGREE if is_close else Relation.DIFFERENT
+    return Kinship.AGREE if is_close else Kinship.DIFFERENT
 
 
 def require_tolerance(tolerance: Value) -> None:

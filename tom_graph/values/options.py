@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Literal, TypedDict
 
-from tom_graph.values.items import Testimony
+from tom_graph.values.items import Naming, Testimony, Timekeeping
 from tom_graph.values.meaning import Value
 
 Who = str | Sequence[str]
@@ -25,6 +25,8 @@ class PolicyOptions(TypedDict, total=False):
     trust_by_role: dict[str, float]
     trust_by_relation: dict[str, float]
     memory: float | str | timedelta
+    names: Naming
+    clock: Timekeeping
 
 
 class ItemOptions(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tom_graph.values.items import Fraction, Names, Testimony
+from tom_graph.values.items import Fraction, Names, Naming, Testimony, Timekeeping
 from tom_graph.values.meaning import Value
 from tom_graph.values.time import require_span_of_memory
 
@@ -25,6 +25,10 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     trust_by_relation: dict[str, Fraction] = {}
     memory: Value | None = None
     """A belief that nothing renews is `uncertain` after so many ticks, or so long a duration."""
+    names: Naming = "resolved"
+    """With `exact`, `Key` and `key` are two things."""
+    clock: Timekeeping = "wall"
+    """With `story`, now is the time of the latest item, on a clock of dates too."""
 
     def __post_init__(self) -> None:
         require_span_of_memory(self.memory)
@@ -39,3 +43,6 @@ class Reader(Struct, frozen=True, kw_only=True):
     """They are cleared for `restricted` items."""
     scenarios: frozenset[str] | None = None
     """Confines them to these scenario keys."""
+    drops_stale_facts: bool = False
+    """A fact that a hidden item replaced is not stated. That shows that there is such an item, so
+    it is for what the owner gives out, and not for those who ask."""

@@ -84,3 +84,11 @@ def _vocabulary() -> _Vocabulary:
                 traits = Traits(count == "one", Nature(nature), "numeric" in more)
                 vocabulary.traits |= dict.fromkeys(words, traits)
     return vocabulary
+
+
+@lru_cache(maxsize=1 << 12)
+def opposites_of(predicate: str) -> list[list[str]]:
+    """Each as its words."""
+    return [
+        other.split("_") for other in _vocabulary().opposites.get("_".join(words_in(predicate)), ())
+    ]

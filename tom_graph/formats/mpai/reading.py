@@ -13,7 +13,7 @@ from tom_graph.formats.json_values import PREDICATE_CLASSES, as_value, json_byte
 from tom_graph.formats.mpai.derivation import DERIVATION, as_asserted, is_derived, read_accepted
 from tom_graph.formats.mpai.schema_form import form_of, to_schema_form
 from tom_graph.formats.mpai.table_form import canonical_record, in_table_form, with_implied, without
-from tom_graph.journal.entries import Incoming
+from tom_graph.journal.entries import Entry, Incoming
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Justification, Record
 from tom_graph.values.limits import MAX_NESTING
@@ -26,6 +26,10 @@ _ABSENT: Json = {}
 _TRUTHS = {"true": True, "false": False}
 _STATUSES = {status.value: status for status in Status}
 _NOW = ("", "now", "present")
+_UNREAD_IN_FORMAT_1 = re.compile(
+    rb'"(?:Unit|PropositionTime|epoch|SpatialContext|Uncertainty)"'
+    rb'|"TemporalContext": ?(?:"|\{ ?"(?!scenario))'
+)
 _YEAR = re.compile(r"[12]\d{3}")
 _CLOCK = re.compile(r"\dT\d|\s\d\d?:\d\d|\d\s?[ap]\.?m\b", re.I)
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -254,3 +258,19 @@ def _comparable(value: Any, key: str) -> Any:
     if isinstance(value, list):
         return [_comparable(element, "") for element in value]
     return normalize("NFC", value) if isinstance(value, str) else value
+
+
+def as_read_today(entry: Entry) -> Entry:
+    """Format 1 kept a record's unit, epoch and other contexts only in its JSON."""
+    old = entry.item
+    if type(old) is not Record or not _UNREAD_IN_FORMAT_1.search(entry.given):
+        return entry
+    try:
+        new = _record(canonical_record(msgspec.json.decode(entry.given)))
+    except InputError:  # These keys were free to hold anything.
+        return entry
+    claim = replace(new.proposition, subject=old.proposition.subject)
+    if not claim.literal:
+        claim = replace(claim, object=old.proposition.object)
+    times = {key: getattr(new, key) for key in ("valid_from", "valid_until", "names_its_time")}
+    return replace(entry, item=replace(old, proposition=claim, **times))

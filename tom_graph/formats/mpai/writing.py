@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from tom_graph.findings import Evidence, Finding
-from tom_graph.formats.iris import Iris
+from tom_graph.formats.iris import Iris, chain_in
 from tom_graph.formats.mpai.derivation import (
     ALWAYS_DERIVED,
     DERIVATION,
@@ -33,6 +33,7 @@ def write_record(finding: Finding, form: Form | None, iris: Iris) -> Json:
         record = canonical_record(raw)
         if form_of(raw) == "schema":
             derivation["Form"] = "schema"
+        _use_known_names(record, finding)
     if "KnowledgeID" not in record:
         record = {"Header": HEADER, "KnowledgeID": finding.accepted.id} | record
     if finding.scenario:
@@ -97,6 +98,29 @@ def _justification(evidence: Evidence, dated: bool) -> Json:
     written = {"type": evidence.type, "strength": evidence.strength, "source": evidence.source}
     time = time_of(evidence.instant, dated)
     return written | {"timestamp": time.plain()} if time else written
+
+
+def _use_known_names(record: Json, finding: Finding) -> None:
+    """Those that its own spellings were resolved to."""
+    *attributors, record["EntityID"] = finding.mind
+    claim, given, perspective = (
+        finding.proposition,
+        record["Proposition"],
+        record.get("Perspective"),
+    )
+    if perspective and "TargetID" in perspective:
+        perspective["TargetID"] = finding.mind[-1]
+    named = perspective.get("AttributorID") if perspective else None
+    if perspective and attributors and not (isinstance(named, str) and chain_in(named)):
+        perspective["AttributorID"] = attributors[0] if isinstance(named, str) else attributors
+    if isinstance(given, str):
+        record["Proposition"] = claim.subject
+        return
+    for part in given, given.get("Proposition", {}):
+        if "Subject" in part:
+            part["Subject"] = claim.subject
+        if isinstance(part.get("Object"), str) and isinstance(claim.object, str):
+            part["Object"] = claim.object
 
 
 def _name_scenario(record: Json, scenario: str) -> None:

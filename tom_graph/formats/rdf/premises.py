@@ -13,6 +13,7 @@ ON_A_CLAIM = (
     *("matter", "comparedAs", "exact", "claimText", "heldAsUncertain", "pending"),
     *("firstMoment", "endMoment", "lapsedMoment", "lastMoment", "earlierMoment", "judgedMoment"),
     *("errorKey", "divisionKey", "disagreementKey", "heldFrom", "heldUntil", "falsePeriod"),
+    *("aboutAPeriod", "possibleClashKey"),
 )
 CLASSES = "Matter", "Stance", "PastFact", "Period", "Moment", "Relation"
 
@@ -34,6 +35,7 @@ def of_finding(finding: Finding) -> list[str]:
 def of_standing(standing: Standing, claim: Proposition, iris: Iris) -> list[str]:
     statements = _said(
         exact=standing.exact or None,
+        aboutAPeriod=standing.is_about_a_period or None,
         firstMoment=standing.first,
         endMoment=standing.end,
         lastMoment=standing.last,
@@ -56,13 +58,17 @@ def of_matter(matter: Matter, iris: Iris, scenario: str) -> Iterator[tuple[str, 
     """Each node with its statements."""
     iri = iris.matter(scenario, matter.slot)
     own = [f"<{TYPE}> <{TOM}Matter>", f"<{TOM}inScenario> <{iris.scenario(scenario)}>"]
-    own += _said(singleValued=matter.single_valued)
+    own += _said(singleValued=matter.single_valued, undecided=matter.is_undecided or None)
     own += [f"<{TOM}moment> {literal(moment)}" for moment in matter.moments]
     relation = f"<{TYPE}> <{TOM}Relation>"
     for number, pair in enumerate(matter.exclusions, 1):
         own.append(f"<{TOM}exclusion> <{iri}:exclusion:{number}>")
         members = [f"<{TOM}excluded> {term_of(value, iris)}" for value in pair]
         yield f"{iri}:exclusion:{number}", [relation, *members]
+    for number, (*values, agree) in enumerate(matter.relations, 1):
+        own.append(f"<{TOM}{'agreement' if agree else 'apart'}> <{iri}:pair:{number}>")
+        members = [f"<{TOM}oneValue> {term_of(value, iris)}" for value in values]
+        yield f"{iri}:pair:{number}", [relation, *members]
     yield iri, own
 
     moments: dict[int, list[str]] = {}
@@ -70,10 +76,10 @@ def of_matter(matter: Matter, iris: Iris, scenario: str) -> Iterator[tuple[str, 
         ("containment", ("inner", "outer"), matter.containments),
         ("identity", ("oneValue", "oneValue"), matter.identities),
     ):
-        for number, (moment, chain, *values) in enumerate(relations, 1):
+        for number, (moment, chain, *names) in enumerate(relations, 1):
             node = f"{iri}:{name}:{number}"
             moments.setdefault(moment, []).append(f"<{TOM}{name}> <{node}>")
-            members = [f"<{TOM}{e}> {term_of(v, iris)}" for e, v in zip(ends, values, strict=True)]
+            members = [f"<{TOM}{e}> {term_of(v, iris)}" for e, v in zip(ends, names, strict=True)]
             yield node, [relation, f"<{TOM}accordingTo> <{iris.mind(scenario, chain)}>", *members]
     for moment, statements in moments.items():
         yield f"{iri}:at:{moment}", [f"<{TYPE}> <{TOM}Moment>", *statements]

@@ -259,14 +259,33 @@ def forget(
         report(f"The word remains in: {', '.join(erasure.remaining)}. --item erases those.")
 
 
+_MOST_NAMED = 10
+
+
 def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
     ids = [id for receipt in receipts for id in receipt.ids]
     added = sum(receipt.added for receipt in receipts)
+    total = Receipt(
+        ids,
+        added,
+        receipts[-1].position,
+        {typed: name for receipt in receipts for typed, name in receipt.resolved.items()},
+        [name for receipt in receipts for name in receipt.created],
+        [id for receipt in receipts for id in receipt.future],
+        lambda: [each for receipt in receipts for each in receipt.replaced],
+    )
     if as_json:
-        print_json(results.object_of(receipts[-1], results.Receipt, ids=ids, added=added))
+        print_json(results.object_of(total, results.Receipt))
     else:
         repeats = f"; it held {len(ids) - added:,} already" if len(ids) > added else ""
         say(f"Added {counted(added, 'item')} to {store}{repeats}.")
+        if total.resolved:
+            pairs = [f"{typed!r} as {name!r}" for typed, name in total.resolved.items()]
+            say(f"Read {', '.join(pairs[:_MOST_NAMED])}{', …' * (len(pairs) > _MOST_NAMED)}.")
+        if total.future:
+            say(
+                f"{counted(len(total.future), 'item')} will count later, being dated in the future."
+            )
 
 
 def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:

@@ -246,8 +246,12 @@ class Deduction:
         own = {key: stance for key, stance in own.items() if instant < stance.end}
         if timeline.clashes.single_valued:
             for stance in (*own.values(), *(conclusion.stance for conclusion in drawn)):
-                same = self._closure.matching((value_term(stance.value), SAME_AS, None))
-                result.same[stance.value] = {text_of(other) for _, _, other in same}
+                same = self._closure.matching(
+                    (value_term(stance.proposition.object), SAME_AS, None)
+                )
+                result.same[stance.value] = {
+                    Proposition(*slot[:2], text_of(other)).key for _, _, other in same
+                }
 
         fresh = []
         for conclusion in drawn:

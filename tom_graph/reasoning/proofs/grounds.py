@@ -12,6 +12,7 @@ from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, framed, sentence
 from tom_graph.language.reasons import outcome_of_claim
 from tom_graph.minds.stance import Basis, Ground, Inference, Stance, Weighing
+from tom_graph.minds.subjects import Opposite
 from tom_graph.minds.timeline import innermost
 from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
@@ -106,7 +107,7 @@ class Grounds:
         self._told: set[tuple[Chain, int, str]] = set()
 
     def use(self, entry: Entry) -> None:
-        self.used[entry.seq] = entry
+        self.used[entry.seq] = entry.original if isinstance(entry, Opposite) else entry
 
     def use_trust(self, hearer: str, speaker: str, instant: Instant) -> None:
         scenario = self._reasoner.scenario
@@ -176,7 +177,7 @@ class Grounds:
             kind, text = StepKind.INFERRED, self._inferred(chain, ground, ground.inference)
         elif basis is Basis.SHARED:
             kind, text = StepKind.RECORD, self._shared(chain, ground)
-        elif basis is Basis.STATED:
+        elif basis in (Basis.STATED, Basis.OPPOSED):
             kind, text = StepKind.RECORD if chain else StepKind.FACT, self._stated(chain, ground)
         elif basis is Basis.HAPPENED:
             kind, text = StepKind.FACT, self._happened(ground)
@@ -221,7 +222,7 @@ class Grounds:
         if ground.basis is Basis.SEEN_ABSENT:
             before, proposition = just_before(ground.start), ground.proposition
             timeline = self._minds.timeline(chain, proposition.slot, before)
-            former = timeline.find(value_text(proposition.object), False, before)
+            former = timeline.find(proposition.key, False, before)
             return self.of_ground(chain, former.lead(before)) if former else []
         return []
 

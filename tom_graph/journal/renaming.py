@@ -1,0 +1,119 @@
+"""The names in an item, each with the part that it plays, and the same item with other names."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from functools import cache
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tom_graph.events.event import Staging
+from tom_graph.journal.entries import Entry
+from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
+from tom_graph.values.items import Item, Record
+from tom_graph.values.names import chain_of
+from tom_graph.values.terms import LOCATED_IN, Proposition
+
+S = TypeVar("S", bound=Struct)
+
+
+class NameRole(Enum):
+    AGENT = auto()
+    GROUP = auto()
+    HEARER = auto()
+    """An agent, or a group."""
+    THING = auto()
+    """Anything else: a thing, a place or a topic. It may be an agent's very name."""
+    HOLDER = auto()
+    """A thing, or else an agent."""
+
+
+Rename = Callable[[str, NameRole], str]
+
+# Agents come first, so that a speaker who speaks of themselves is known by then.
+_BY_FIELD = {
+    **dict.fromkeys(
+        ("speaker", "by", "hearer", "secretly", "distracted", "members"), NameRole.AGENT
+    ),
+    **dict.fromkeys(("mind", "who", "to", "witnesses"), NameRole.HEARER),
+    **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
+}
+_DECLARED = {
+    Agent: NameRole.AGENT,
+    Group: NameRole.GROUP,
+    Place: NameRole.THING,
+    Container: NameRole.THING,
+    Label: NameRole.HOLDER,
+    Alias: NameRole.HOLDER,
+}
+_OBJECTS = {
+    LOCATED_IN: NameRole.HOLDER,
+    None: NameRole.HOLDER,
+    "has": NameRole.THING,
+    "knows": NameRole.HOLDER,
+}
+
+
+def renamed(item: S, rename: Rename) -> S:
+    """The very same object, if no name changes. It takes an item or a proposition."""
+    changes: dict[str, Any] = {}
+    fields, has_object = _named_fields(type(item))
+    for field, role in fields:
+        if not (old := getattr(item, field)):
+            continue
+        new = rename(old, role) if type(old) is str else tuple([rename(n, role) for n in old])
+        if new != old:
+            changes[field] = new if isinstance(new, str) else _distinct(field, new)
+    if isinstance(item, Record):
+        if (claim := renamed(item.proposition, rename)) is not item.proposition:
+            changes["proposition"] = claim
+    elif has_object and (its_role := _object_role(item)):
+        old = item.object  # type: ignore[attr-defined]
+        if (new := rename(old, its_role)) != old:
+            changes["object"] = new
+    return replace(item, **changes) if changes else item
+
+
+def under_aliases(entry: Entry, names: Mapping[str, str]) -> Entry:
+    def name(old: str) -> str:
+        return names.get(old, old)
+
+    item = entry.item if type(entry.item) is Alias else renamed(entry.item, lambda n, _: name(n))
+    staging = entry.staging and _staging(entry.staging, name)
+    is_same = item is entry.item and staging == entry.staging
+    return entry if is_same else replace(entry, item=item, staging=staging)
+
+
+def _distinct(field: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return chain_of(names) if field == "mind" else tuple(dict.fromkeys(names))
+
+
+def _object_role(item: Any) -> NameRole | None:
+    is_literal = getattr(item, "literal", None) or getattr(item, "datatype", None)
+    return _OBJECTS.get(item.predicate) if type(item.object) is str and not is_literal else None
+
+
+@cache
+def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, NameRole]], bool]:
+    own = struct.__struct_fields__
+    parts = {field: role for field, role in _BY_FIELD.items() if field in own}
+    if "what" in own:
+        parts["to"] = NameRole.HOLDER
+    if struct in _DECLARED:
+        parts["name"] = _DECLARED[struct]
+    return list(parts.items()), "object" in own
+
+
+def _staging(staging: Staging, name: Callable[[str], str]) -> Staging:
+    def deep(value: Any) -> Any:
+        if isinstance(value, Struct):
+            return replace(value, **{f: deep(getattr(value, f)) for f in value.__struct_fields__})
+        if isinstance(value, dict):
+            return {name(key): deep(member) for key, member in value.items()}
+        if isinstance(value, tuple):
+            return tuple(dict.fromkeys(map(name, value)))
+        return name(value) if isinstance(value, str) else value
+
+    renamed_staging: Staging = deep(staging)
+    return renamed_staging

@@ -1,0 +1,180 @@
+"""Names as people type them: which known name another spelling stands for."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from tom_graph.journal.entries import AnyItem, Entry
+from tom_graph.journal.renaming import NameRole, renamed
+from tom_graph.journal.selection import Selection
+from tom_graph.minds.scenario import Scenario
+from tom_graph.values.errors import InputError
+
+_OPENING = re.compile(r"\A(?:@|the\s+(?=\S))")
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])(?:\s+|[_-])(?=[^\W\d_])")
+_EXACT = re.compile(r"://|\A(?:urn|mailto|did|tag|tel|doi|info|geo|_):")
+_KINDS = NameRole.AGENT, NameRole.GROUP, NameRole.THING
+
+
+def folded(name: str) -> str:
+    """What all spellings of a name share. An IRI has only its own."""
+    if name.isalnum():
+        return name.casefold()
+    if ":" in name and _EXACT.search(name):
+        return name
+    return _BETWEEN_LETTERS.sub("", _OPENING.sub("", name.strip().casefold()))
+
+
+class NameBook:
+    """The names that one reader may know of in one scenario. It is read at the first need."""
+
+    def __init__(
+        self, key: str, selection: Selection, scenario: Callable[[], Scenario], is_owners: bool
+    ) -> None:
+        self._key = key
+        self._selection = selection
+        self._scenario = scenario
+        self._is_owners = is_owners
+        self._is_read = False
+        self._exact: dict[str, NameRole] = {}
+        self._spellings: dict[NameRole, dict[str, list[str]]] = {kind: {} for kind in _KINDS}
+
+    def take(self, entry: Entry) -> None:
+        """An entry that has just joined the selection."""
+        if self._is_read and (self._is_owners or self._may_know_of(entry)):
+            renamed(entry.item, self._note)
+
+    def asked(self, name: str, role: NameRole) -> str:
+        """A name in a question. Since it creates nothing, a subject may be an agent."""
+        if self._is_at_hand(name):
+            return name
+        self._read()
+        found = self._find(name, NameRole.HOLDER if role is NameRole.THING else role)
+        return found or name
+
+    def written(
+        self, item: AnyItem, resolved: dict[str, str], created: dict[str, None], is_loaded: bool
+    ) -> AnyItem:
+        """An item with known names in place of other spellings, which are noted in `resolved`."""
+        in_item: dict[str, str] = {}
+
+        def resolve(name: str, role: NameRole) -> str:
+            if not self._is_read:
+                if is_loaded and self._is_at_hand(name):
+                    return name
+                self._read()
+            if name in self._exact:
+                return name
+            found = in_item.get(name) or self._find(name, role)
+            if found is None:
+                key = f"{role is NameRole.THING or role is NameRole.HOLDER} {folded(name)}"
+                found = (
+                    in_item.setdefault(key, name)
+                    if key not in in_item or self._resolves()
+                    else name
+                )
+                if found == name:
+                    self._refuse_a_groups_name(name, role)
+                    created[name] = None
+            if found != name:
+                resolved[name] = in_item[name] = found
+            return found
+
+        return renamed(item, resolve)
+
+    def _find(self, name: str, role: NameRole) -> str | None:
+        if name in self._exact:
+            return name
+        aliases = self._selection.aliases(self._key)
+        if name in aliases:
+            return aliases[name]
+        kinds = {
+            NameRole.HEARER: (NameRole.AGENT, NameRole.GROUP),
+            NameRole.HOLDER: (NameRole.THING, NameRole.AGENT),
+        }.get(role, (role,))
+        if role is NameRole.THING and (name[0] == "@" or name[0].isupper()):
+            kinds = (
+                NameRole.THING,
+                NameRole.AGENT,
+            )  # `Rose` may be the agent `rose`, but not the reverse.
+        key = folded(name)
+        for kind in kinds[::-1] if name[0] == "@" and kinds[0] is NameRole.THING else kinds:
+            if (fitting := self._spellings[kind].get(key)) and self._resolves():
+                names = sorted({aliases.get(each, each) for each in fitting})
+                if len(names) > 1:
+                    fix = f"Write one of: {', '.join(map(repr, names))}."
+                    raise InputError("fits several names", field="name", value=name, fix=fix)
+                return names[0]
+        return None
+
+    def _refuse_a_groups_name(self, name: str, role: NameRole) -> None:
+        groups = role is NameRole.HEARER and self._spellings[NameRole.GROUP].get(folded(f"#{name}"))
+        if groups and self._resolves():
+            fix = f"Write {groups[0]!r}, or declare the agent {name!r} first."
+            raise InputError("is no agent, but nearly a group", field="name", value=name, fix=fix)
+
+    def _resolves(self) -> bool:
+        return self._scenario().declarations.policy.names == "resolved"
+
+    def _is_at_hand(self, name: str) -> bool:
+        """Whether the scenario shows it to be known, so that the book can stay unread."""
+        scenario = self._scenario()
+        if not scenario.clearance.sees_reality:
+            return name == scenario.clearance.agent
+        declarations = scenario.declarations
+        return (
+            name in declarations.placings
+            or name in declarations.places
+            or name in declarations.groups
+            or name in declarations.containers
+            or bool(scenario.subject(name).matters)
+            or scenario.is_agent(name)
+        )
+
+    def _may_know_of(self, entry: Entry) -> bool:
+        entries = self._scenario().entries
+        return entries.shows(entry) and entries.knows_of(entry)
+
+    def _read(self) -> None:
+        if self._is_read:
+            return
+        key, selection = self._key, self._selection
+        entries: Iterable[Entry] = selection.declarations(key)
+        if self._is_owners or not (
+            self._scenario().clearance.agent or self._scenario().entries.may_hide_something()
+        ):
+            names = selection.agents(key), selection.things(key)
+        else:
+            entries, names = filter(self._may_know_of, selection.every(key)), (set(), set())
+        for entry in entries:
+            renamed(entry.item, self._note)
+        for role, some in zip((NameRole.AGENT, NameRole.THING), names, strict=True):
+            for name in some:
+                self._note(name, role)
+        for other, name in selection.aliases(key).items():
+            kind = self._exact.get(name, NameRole.THING)
+            self._spellings[kind].setdefault(folded(other), []).append(other)
+            self._exact.pop(other, None)
+        self._is_read = True
+
+    def _note(self, name: str, role: NameRole) -> str:
+        known = self._exact.get(name)
+        if role is NameRole.HEARER:
+            role = (
+                known
+                if known is NameRole.GROUP
+                else NameRole.GROUP
+                if name[0] == "#"
+                else NameRole.AGENT
+            )
+        elif role is NameRole.HOLDER:
+            role = NameRole.THING
+        if (
+            known is not role
+            and not (known and role is NameRole.THING)
+            and known is not NameRole.GROUP
+        ):
+            if known:  # It was first a subject, and has turned out to be an agent.
+                self._spellings[known][folded(name)].remove(name)
+            self._exact[name] = role
+            self._spellings[role].setdefault(folded(name), []).append(name)
+        return name
