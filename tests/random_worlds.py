@@ -11,6 +11,7 @@ THINGS = ["key", "hat"]
 SLOTS = [(name, "located_in") for name in [*THINGS, "bag", "ann"]] + [
     ("party", "day"),
     ("door", "is"),
+    ("door", "quirk"),
 ]
 OPENING = [
     *({"declare": "agent", "name": agent} for agent in AGENTS),
@@ -36,7 +37,8 @@ def claim(rng):
     subject, predicate = rng.choice(SLOTS)
     values = {
         "located_in": CONTAINERS + PLACES,
-        "day": ["mon", "tue", 3],
+        "day": ["mon", "Mon", 3, "3.0", "2026-03-01", "2026-03-01T09:00Z", "5 kg", "5000 g"],
+        "quirk": ["creaks", "sticks", "leaks"],
         "is": ["open", "closed", "old"],
     }
     return subject, predicate, rng.choice([v for v in values[predicate] if v != subject])

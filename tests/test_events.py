@@ -191,7 +191,6 @@ def test_hiding_a_departure_widens_no_audience(tmp_path):
         ({"event": "look", "who": "sally", "into": "box"}, "happens in 'room'"),
         ({"event": "look", "who": "anne", "into": "bx"}, "Did you mean 'box'"),
         ({"event": "move", "what": "box", "to": "marble", "by": "anne"}, "inside itself"),
-        ({"event": "move", "what": "marble", "to": "Basket", "by": "anne"}, "only by case"),
         ({"event": "move", "what": "marble", "to": "basket", "by": "sally"}, "is in no place"),
         ({"event": "tell", "speaker": "sally", "subject": "a", "object": "b"}, "nobody can hear"),
         ({"event": "set", "subject": "a", "object": "b", "witnesses": "#x"}, "no such group"),

@@ -156,7 +156,7 @@ def test_no_file_holds_a_forgotten_entity(tmp_path, monkeypatch):
 
 
 def test_similar_names_are_kept_and_reported():
-    world = World()
+    world = World(names="exact")
     world.add([belief("a", "ann", "key", "jar"), belief("b", "ann marie", "key", "box")])
     world.add([belief("c", "Ann", "hat", "box"), belief("d", "anna", "hat", "box")])
     erasure = world.forget(entity="ann")

@@ -156,7 +156,7 @@ def test_users_actions_join_the_built_in_ones():
     world = locked_door()
     assert plans(world, "sally") == ["look drawer, take key, go porch, unlock door"]
     assert world.mind("sally").predict()[0].succeeds
-    world.set("key", "opens", "shed", witnesses=[])
+    world.set("key", "opens", "door", negated=True, witnesses=[])
     (only,) = world.mind("sally").predict()
     assert (only.succeeds, only.false_belief) == (False, Proposition("key", "opens", "door"))
     opening = [{"subject": "door", "predicate": "is", "object": "open"}]

@@ -116,8 +116,10 @@ def test_bulk_output_agrees_with_point_questions(seed):
             if finding.belief and not finding.ended and not finding.proposition.negated:
                 key = finding.mind, finding.proposition.slot[:2]
                 held.setdefault(key, set()).add(finding.proposition.object)
+        ended = {finding.accepted.id for finding in derivation.findings if finding.ended}
         for conflict in derivation.conflicts:
-            if conflict.current and conflict.kind in ("false-belief", "misattribution"):
+            is_of_now = conflict.current and not ended.intersection(conflict.camps[0].records)
+            if is_of_now and conflict.kind in ("false-belief", "misattribution"):
                 wrong.add((conflict.minds[0], (conflict.subject, conflict.predicate)))
     for key, answer in all_answers(world).items():
         if key[0]:

@@ -132,17 +132,6 @@ def test_a_vague_fact_lapses_when_the_box_is_taken_away():
     assert world.conflicts("contested-fact") == []
 
 
-def test_a_conflict_from_the_default_names_the_declaration_that_lifts_it():
-    world = world_of(
-        believes("a", "tea", predicate="likes"), believes("b", "jam", predicate="likes")
-    )
-    assert (
-        '{"declare": "predicate", "name": "likes", "values": "many"}' in world.conflicts()[0].note
-    )
-    world.predicate("likes", "many")
-    assert world.conflicts() == []
-
-
 def test_uncovered_values_are_pointed_out():
     world = world_of(
         believes("a", "guilty", predicate="is"), believes("b", "blameless", predicate="is")

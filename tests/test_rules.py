@@ -41,7 +41,7 @@ def test_the_random_worlds_have_every_status_and_kind_and_the_bare_export_none()
         assert not any(bare.values())
         statuses |= {cell for row in full["statuses"] for cell in row if "#status-" in cell}
         kinds |= {cell for row in full["conflicts"] for cell in row if "#kind-" in cell}
-    assert (len(statuses), len(kinds)) == (5, 5)
+    assert (len(statuses), len(kinds)) == (5, 6)
 
 
 def test_the_worked_cases_and_records_of_every_shape_are_reproduced():

@@ -13,8 +13,8 @@ from tests.serving import SALLY_ANNE, bearer, serve, token
 from tom_graph import Mind, World
 
 _ITEMS = (
-    "action agent container desire directive enter exclusive goal group intention label leave look"
-    " move observe unlearn place predicate retract set tell trust"
+    "action agent alias container desire directive enter exclusive goal group intention label leave"
+    " look move observe unlearn place predicate retract set tell trust"
 )
 WITHOUT_A_ROUTE = {
     "each is an item for /api/items": _ITEMS,

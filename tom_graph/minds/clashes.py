@@ -20,6 +20,8 @@ BUILT_IN_SINGLE_VALUED = {
     **dict.fromkeys(("has", "can", "performs", *CLASS_PREDICATES, *IDENTITY_PREDICATES), False),
 }
 
+_MOST_COMPARED_IN_PAIRS = 200
+
 Disjoint = Callable[[str], set[str]]
 """The classes that an ontology holds apart from one."""
 
@@ -69,13 +71,21 @@ class Clashes:
             return Kinship.AGREE
         if not (self.numeric or self.tolerance) and is_plain(one) and is_plain(other):
             return Kinship.DIFFERENT
-        return kinship(one, other, self.numeric, self.tolerance)
+        return kinship(one, other, self.numeric, self.tolerance if self.single_valued else None)
 
     def related(self, values: Collection[str]) -> list[tuple[str, str, bool]]:
         """The pairs that are not simply different, and whether each agrees."""
         if not (self.numeric or self.tolerance) and all(map(is_plain, values)):
             return []
-        found = ((*pair, self.kinship(*pair)) for pair in combinations(values, 2))
+        groups: Iterable[Collection[str]] = [values]
+        if len(values) > _MOST_COMPARED_IN_PAIRS and not self.tolerance:
+            marked: dict[str, list[str]] = {}
+            for value in values:
+                for mark in marks_of(value):
+                    marked.setdefault(mark, []).append(value)
+            groups = marked.values()
+        pairs = {pair: None for group in groups for pair in combinations(group, 2)}
+        found = ((*pair, self.kinship(*pair)) for pair in pairs)
         return [(a, b, how is Kinship.AGREE) for a, b, how in found if how is not Kinship.DIFFERENT]
 
     def nature_of(self, value: str) -> Nature:

@@ -16,7 +16,7 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.presence import Presence, scenes_of, was_perceived
-from tom_graph.values.declarations import Context
+from tom_graph.values.declarations import Context, Trust
 from tom_graph.values.errors import AccessError
 from tom_graph.values.items import Item, Record, Retract, Review
 from tom_graph.values.names import EVERY_SCENARIO, Chain
@@ -99,7 +99,7 @@ class Clearance:
         """Whether the reader may be told of an entry that it `sees`."""
         if self.agent is None:
             return True
-        if isinstance(entry.item, Record):
+        if isinstance(entry.item, Record | Trust):
             return entry.item.keeper == self.agent
         return was_perceived(entry, self.agent, presence)
 

@@ -13,6 +13,14 @@ _OPENING = re.compile(r"\A(?:@|the\s+(?=\S))")
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])(?:\s+|[_-])(?=[^\W\d_])")
 _EXACT = re.compile(r"://|\A(?:urn|mailto|did|tag|tel|doi|info|geo|_):")
 _KINDS = NameRole.AGENT, NameRole.GROUP, NameRole.THING
+_OF_AGENTS = NameRole.AGENT, NameRole.HEARER
+_KINDS_SOUGHT = {
+    NameRole.AGENT: (NameRole.AGENT, NameRole.THING),
+    NameRole.GROUP: (NameRole.GROUP,),
+    NameRole.HEARER: _KINDS,
+    NameRole.THING: (NameRole.THING,),
+    NameRole.HOLDER: (NameRole.THING, NameRole.AGENT),
+}
 
 
 def folded(name: str) -> str:
@@ -45,7 +53,7 @@ class NameBook:
 
     def asked(self, name: str, role: NameRole) -> str:
         """A name in a question. Since it creates nothing, a subject may be an agent."""
-        if self._is_at_hand(name):
+        if self._is_at_hand(name, role):
             return name
         self._read()
         found = self._find(name, NameRole.HOLDER if role is NameRole.THING else role)
@@ -59,10 +67,10 @@ class NameBook:
 
         def resolve(name: str, role: NameRole) -> str:
             if not self._is_read:
-                if is_loaded and self._is_at_hand(name):
+                if is_loaded and self._is_at_hand(name, role):
                     return name
                 self._read()
-            if name in self._exact:
+            if self._is_exact(name, role):
                 return name
             found = in_item.get(name) or self._find(name, role)
             if found is None:
@@ -74,7 +82,8 @@ class NameBook:
                 )
                 if found == name:
                     self._refuse_a_groups_name(name, role)
-                    created[name] = None
+                    if name not in self._exact:
+                        created[name] = None
             if found != name:
                 resolved[name] = in_item[name] = found
             return found
@@ -82,29 +91,33 @@ class NameBook:
         return renamed(item, resolve)
 
     def _find(self, name: str, role: NameRole) -> str | None:
-        if name in self._exact:
+        if self._is_exact(name, role):
             return name
         aliases = self._selection.aliases(self._key)
         if name in aliases:
             return aliases[name]
-        kinds = {
-            NameRole.HEARER: (NameRole.AGENT, NameRole.GROUP),
-            NameRole.HOLDER: (NameRole.THING, NameRole.AGENT),
-        }.get(role, (role,))
-        if role is NameRole.THING and (name[0] == "@" or name[0].isupper()):
-            kinds = (
-                NameRole.THING,
-                NameRole.AGENT,
-            )  # `Rose` may be the agent `rose`, but not the reverse.
-        key = folded(name)
-        for kind in kinds[::-1] if name[0] == "@" and kinds[0] is NameRole.THING else kinds:
-            if (fitting := self._spellings[kind].get(key)) and self._resolves():
+        key, first = folded(name), name.lstrip()[0]
+        kinds = _KINDS_SOUGHT[role]
+        if kinds[0] is NameRole.THING and (first == "@" or first.isupper()):
+            # `Rose` may be the agent `rose`, but the `rose` is not the agent `Rose`.
+            kinds = _KINDS_SOUGHT[NameRole.HOLDER][:: -1 if first == "@" else 1]
+        for kind in kinds:
+            fitting = self._spellings[kind].get(key, [])
+            if kind is NameRole.THING and role in _OF_AGENTS:
+                fitting = [
+                    each for each in fitting if each[0].isupper() and name not in self._exact
+                ]
+            if fitting and self._resolves():
                 names = sorted({aliases.get(each, each) for each in fitting})
                 if len(names) > 1:
                     fix = f"Write one of: {', '.join(map(repr, names))}."
                     raise InputError("fits several names", field="name", value=name, fix=fix)
                 return names[0]
         return None
+
+    def _is_exact(self, name: str, role: NameRole) -> bool:
+        kind = self._exact.get(name)
+        return kind is not None and not (kind is NameRole.THING and role in _OF_AGENTS)
 
     def _refuse_a_groups_name(self, name: str, role: NameRole) -> None:
         groups = role is NameRole.HEARER and self._spellings[NameRole.GROUP].get(folded(f"#{name}"))
@@ -115,12 +128,14 @@ class NameBook:
     def _resolves(self) -> bool:
         return self._scenario().declarations.policy.names == "resolved"
 
-    def _is_at_hand(self, name: str) -> bool:
+    def _is_at_hand(self, name: str, role: NameRole) -> bool:
         """Whether the scenario shows it to be known, so that the book can stay unread."""
         scenario = self._scenario()
         if not scenario.clearance.sees_reality:
             return name == scenario.clearance.agent
         declarations = scenario.declarations
+        if role in _OF_AGENTS:
+            return scenario.is_agent(name) or name in declarations.groups
         return (
             name in declarations.placings
             or name in declarations.places

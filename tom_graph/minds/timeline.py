@@ -8,7 +8,7 @@ from operator import attrgetter
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
-from tom_graph.values.meaning import Kinship
+from tom_graph.values.meaning import Kinship, is_plain
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
 _Key = tuple[str, bool, bool]
@@ -23,6 +23,7 @@ class Timeline:
         "_around",
         "_by_key",
         "_has_denials",
+        "_kin",
         "_marks",
         "_open",
         "_other_keys",
@@ -65,6 +66,8 @@ class Timeline:
         self.losses: list[tuple[Entry, Stance]] = []
         """The stances that were forgotten, or dropped through distrust, each with the cause."""
         self._by_key: dict[_Key, list[Stance]] = {}
+        self._kin: dict[str, list[str]] = {}
+        """The values that may agree with others, by what they would share with those."""
         self._open: list[Stance] = []
         self._settlings: list[Instant] = []
         self._has_denials = False
@@ -236,9 +239,25 @@ class Timeline:
         """Those that `values` does not cover."""
         if self.clashes.single_valued:
             around = sorted(self._around(value)) if self._around and self._has_denials else []
-            return [(denied, True, True) for denied in dict.fromkeys((value, *around))]
+            return [
+                (denied, True, True) for denied in dict.fromkeys((*self._agreeing(value), *around))
+            ]
         mates = sorted(self.clashes.mates.get(value, ()))
-        return [(value, False, True), (value, True, True), *[(m, False, True) for m in mates]]
+        same = [
+            (each, negated, True) for each in self._agreeing(value) for negated in (False, True)
+        ]
+        return [*same, *[(mate, False, True) for mate in mates]]
+
+    def _agreeing(self, value: str) -> Sequence[str]:
+        if not self._kin and is_plain(value):
+            return (value,)
+        kin = {
+            other: None for mark in marks_of(value) for other in (mark, *self._kin.get(mark, ()))
+        }
+        return [
+            value,
+            *(v for v in kin if v != value and self.clashes.kinship(value, v) is Kinship.AGREE),
+        ]
 
     def _latest(self, key: _Key, instant: Instant) -> Stance | None:
         stances = self._by_key.get(key)
@@ -267,6 +286,8 @@ class Timeline:
             same.end = max(same.end, ground.until)
             return same
         if key not in self._by_key:
+            for mark in () if is_plain(stance.value) else marks_of(stance.value):
+                self._kin.setdefault(mark, []).append(stance.value)
             if stance.negated or not stance.belief or not self.clashes.single_valued:
                 self._other_keys.append(key)
             if stance.negated and stance.belief:

@@ -1,13 +1,14 @@
 """Collecting one matter's conflicts: their stable ids, their sides and their life cycle."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
 from tom_graph.findings import Camp, Conflict, Opposition
+from tom_graph.formats.mpai.table_form import canonical_record
 from tom_graph.language.conflicts import describe_conflict, how_to_settle
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.scenario import STANCE, Scenario
@@ -17,6 +18,8 @@ from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, OwnKind, Slot
 from tom_graph.values.time import Instant
+
+REPORTED = OwnKind("reported")
 
 
 class Side(Struct, eq=False, gc=False):
@@ -242,3 +245,35 @@ def notes_of(reviews: list[Review]) -> tuple[str, ...]:
 
 def stable_id(kind: str, *parts: object) -> str:
     return f"{kind}-{blake2b(json.encode(parts), digest_size=8).hexdigest()}"
+
+
+def reported_conflicts(
+    scenario: Scenario, subject: str, derived: list[Conflict], now: Instant
+) -> Iterator[Conflict]:
+    """The entries of `Conflicts` that came with records, less those that the engine found too."""
+    matters = scenario.subject(subject).matters.values()
+    stated = (g for m in matters for chain, grounds in m.stated.items() if chain for g in grounds)
+    for ground in stated:
+        entry, record = ground.entry, ground.entry.item
+        if b'"Conflicts"' not in entry.given or not ground.is_asserted or entry.instant > now:
+            continue
+        assert isinstance(record, Record)
+        for given in canonical_record(json.decode(entry.given)).get("Conflicts", ()):
+            if any({entry.id, given["with"]} <= set(each.rests_on) for each in derived):
+                continue
+            id = stable_id(REPORTED, scenario.key, entry.id, given["with"], given["type"])
+            camps = (Camp(ground.proposition, (record.mind,), (entry.id,)),)
+            reviews = reviews_of(scenario, subject).get(id, [])
+            said = f"Record {entry.id} reports a conflict with {given['with']}."
+            yield Conflict(
+                id,
+                REPORTED,
+                ConflictType(given["type"]),
+                reviews[-1].status if reviews else ConflictStatus(given["status"]),
+                scenario.key,
+                *ground.proposition.slot[:2],
+                camps,
+                f"{said} {given.get('note', '')}".rstrip(),
+                notes_of(reviews),
+                rests_on=(entry.id,),
+            )

@@ -11,7 +11,14 @@ from tom_graph.language.conflicts import uncovered_values_hint
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Ground, Stance, by_start
 from tom_graph.minds.timeline import Timeline
-from tom_graph.reasoning.conflicts import Disputes, Side, gone_conflict, record_id, reviews_of
+from tom_graph.reasoning.conflicts import (
+    Disputes,
+    Side,
+    gone_conflict,
+    record_id,
+    reported_conflicts,
+    reviews_of,
+)
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED, Disagreements, Held
 from tom_graph.reasoning.judge import (
     Assessment,
@@ -64,6 +71,8 @@ def derive(
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
         for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
+        if judge.sees_reality:
+            result.conflicts += reported_conflicts(scenario, subject, result.conflicts[first:], now)
         if scenario.subject(subject).reviews and judge.sees_reality:
             found = {conflict.id for conflict in result.conflicts[first:]}
             result.conflicts += [
@@ -99,6 +108,13 @@ class _SlotDerivation:
         chains = minds.chains(self._slot, result.depth, self._now)
         chains += [chain for chain in dict.fromkeys(self._extent.minds) if chain not in chains]
         chains = [chain for chain in chains if chain and clearance.reads_mind(chain)]
+        if (
+            self._scenario.infers and self._disputes.clashes.is_undecided
+        ):  # A conclusion may decide.
+            every = (
+                minds.timeline(chain, self._slot, self._now).clashes for chain in (REALITY, *chains)
+            )
+            self._disputes.clashes = min(every, key=lambda clashes: clashes.is_undecided)
         for chain in chains:
             self._examine_mind(chain)
         if clearance.sees_reality:

@@ -104,8 +104,9 @@ def is_plain(key: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def kinship(one: str, other: str, numeric: bool = False, tolerance: Value = 0) -> Kinship:
-    """A `tolerance` without a unit counts in the smaller of the values' own."""
+def kinship(one: str, other: str, numeric: bool = False, tolerance: Value | None = 0) -> Kinship:
+    """A `tolerance` without a unit counts in the smaller of the values' own. With None, it is not
+    enough to be close."""
     x, y = (key.split(_MARK)[1:] or ["", key] for key in (one, other))
     if "l" in (x[0], y[0]):
         if x[0] == y[0] and x[2] != y[2]:
@@ -119,10 +120,20 @@ def kinship(one: str, other: str, numeric: bool = False, tolerance: Value = 0) -
         return Kinship.DIFFERENT
     if a.dimension != b.dimension:
         return Kinship.DIFFERENT if a.dimension and b.dimension else Kinship.APART
+    if tolerance is None:
+        return Kinship.AGREE if a.value == b.value else Kinship.DIFFERENT
     slack = _amount(key_of(tolerance, True), True) or _Amount(Fraction(0))
     margin = slack.value * min(a.step, b.step) if not slack.dimension else _size(tolerance, a)
     is_close = abs(a.value - b.value) <= margin or _covers(a, b) or _covers(b, a)
     return Kinship.AGREE if is_close else Kinship.DIFFERENT
+
+
+def marks_of(key: str) -> tuple[str, ...]:
+    """Two keys that agree, other than by being close, share one of these."""
+    if is_plain(key):
+        return (key,)
+    kind, first, *rest = key.split(_MARK)[1:]
+    return (first, rest[0]) if kind == "i" else (first,)
 
 
 def require_tolerance(tolerance: Value) -> None:

@@ -1,7 +1,8 @@
 """Commands that fill a store, check it, follow it and erase from it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -89,7 +90,8 @@ def add(
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
         receipts += add_files(view, files, input_format, conventions, chain)
-    _report_added(receipts, store, as_json)
+        report_it = _report_of(receipts, store, as_json)
+    report_it()
 
 
 def add_mpai(
@@ -117,7 +119,8 @@ def add_mpai(
         for file in files:
             with opened(file, "Reading") as stream:
                 receipts.append(view.add_mpai(stream, names, directive=directive, access=access))
-    _report_added(receipts, store, as_json)
+        report_it = _report_of(receipts, store, as_json)
+    report_it()
 
 
 def validate(
@@ -262,7 +265,8 @@ def forget(
 _MOST_NAMED = 10
 
 
-def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
+def _report_of(receipts: list[Receipt], store: str, as_json: bool) -> Callable[[], None]:
+    """Made while the world is open, and printed once all is stored."""
     ids = [id for receipt in receipts for id in receipt.ids]
     added = sum(receipt.added for receipt in receipts)
     total = Receipt(
@@ -275,17 +279,14 @@ def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
         lambda: [each for receipt in receipts for each in receipt.replaced],
     )
     if as_json:
-        print_json(results.object_of(total, results.Receipt))
-    else:
-        repeats = f"; it held {len(ids) - added:,} already" if len(ids) > added else ""
-        say(f"Added {counted(added, 'item')} to {store}{repeats}.")
-        if total.resolved:
-            pairs = [f"{typed!r} as {name!r}" for typed, name in total.resolved.items()]
-            say(f"Read {', '.join(pairs[:_MOST_NAMED])}{', …' * (len(pairs) > _MOST_NAMED)}.")
-        if total.future:
-            say(
-                f"{counted(len(total.future), 'item')} will count later, being dated in the future."
-            )
+        return partial(print_json, results.object_of(total, results.Receipt))
+    repeats = f"; it held {len(ids) - added:,} already" if len(ids) > added else ""
+    lines = [f"Added {counted(added, 'item')} to {store}{repeats}."]
+    if pairs := [f"{typed!r} as {name!r}" for typed, name in total.resolved.items()]:
+        lines.append(f"Read {', '.join(pairs[:_MOST_NAMED])}{', …' * (len(pairs) > _MOST_NAMED)}.")
+    if total.future:
+        lines.append(f"{counted(len(total.future), 'item')} will count later, being in the future.")
+    return partial(say, "\n".join(lines))
 
 
 def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:

@@ -16,6 +16,7 @@ from tom_graph.reasoning.inference.program import Program, Sources, Topic, Topic
 from tom_graph.reasoning.judge import Conviction, Judge
 from tom_graph.values.declarations import Ontology, Rule
 from tom_graph.values.errors import RuleError
+from tom_graph.values.meaning import is_measured
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
@@ -34,6 +35,8 @@ class Joined(Timeline):
 
     def __init__(self, own: Timeline, amendments: Amendments, past_clash: PastClash) -> None:
         super().__init__(own.clashes, own.inside, own.floor)
+        if own.clashes.is_undecided and any(is_measured(s.value) for s in amendments.added):
+            self.clashes = own.clashes.decided(True)
         self._own = own
         self._amendments = amendments
         self._past_clash = past_clash

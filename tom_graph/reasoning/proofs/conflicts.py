@@ -28,7 +28,11 @@ def explain_conflict(
     camps = [list(_sides(reasoner, camp, now)) for camp in conflict.camps[:_MOST_CAMPS]]
     camps = [sides for sides in camps if sides]
     is_own = isinstance(conflict.kind, OwnKind)
-    instant = now if is_own else _clashing_moment(reasoner, camps, now)
+    instant = (
+        now
+        if is_own or conflict.kind is ConflictKind.POSSIBLE_CLASH
+        else _clashing_moment(reasoner, camps, now)
+    )
     camps = [[_as_at(side, instant) for side in camp] for camp in camps]
     sides = [side for camp in camps for side in camp]
     grounds, steps = explainer.grounds, []
@@ -56,7 +60,8 @@ def explain_conflict(
         for entry in filter(None, map(reasoner.find, conflict.rests_on)):
             grounds.use(entry)
     text = _conclusion(grounds.phrases, conflict, [camp[0] for camp in camps])
-    if len(camps) > 1 and (instant != now or not conflict.current):
+    is_of_a_period = any(side.stance.is_about_a_period for side in sides)
+    if len(camps) > 1 and ((instant != now and not is_of_a_period) or not conflict.current):
         text = Text("this conflict has ended, but while it lasted, {claim}", claim=text)
     is_ours = (
         isinstance(conflict.kind, ConflictKind) and conflict.kind is not ConflictKind.VIOLATION
@@ -123,6 +128,12 @@ def _conclusion(phrases: Phrases, conflict: Conflict, sides: list[Side]) -> Text
         return Text("there is a violation: {note}", note=note[:1].lower() + note[1:])
     if isinstance(conflict.kind, OwnKind) and conflict.camps:
         return Text("there is a conflict: {note}", note=conflict.description.rstrip("."))
+    if conflict.kind is ConflictKind.POSSIBLE_CLASH and len(sides) > 1:
+        held = [
+            text if side.chain else Text("in reality {claim}", claim=text)
+            for side, text in zip(sides, held, strict=True)
+        ]
+        return Text("{first}, but {others}", first=held[0], others=tuple(held[1:]))
     if len(sides) < 2:
         return Text("the cause of this conflict has gone")
     if sides[0].chain == sides[1].chain:
