@@ -10,7 +10,7 @@ from tom_graph.minds.axioms import Axioms, axioms_in
 from tom_graph.minds.declarations import Declarations
 from tom_graph.values.declarations import Exclusive, Ontology, Predicate
 from tom_graph.values.items import Names
-from tom_graph.values.meaning import Kinship, Value, is_plain, key_of, kinship, value_text
+from tom_graph.values.meaning import Kinship, Value, is_plain, key_of, kinship, signs_of, value_text
 from tom_graph.values.resources import ONTOLOGY
 from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, LOCATED_IN
 from tom_graph.values.vocabulary import Nature, is_a_state, traits_of
@@ -81,8 +81,8 @@ class Clashes:
         if len(values) > _MOST_COMPARED_IN_PAIRS and not self.tolerance:
             marked: dict[str, list[str]] = {}
             for value in values:
-                for mark in marks_of(value):
-                    marked.setdefault(mark, []).append(value)
+                for sign in signs_of(value):
+                    marked.setdefault(sign, []).append(value)
             groups = marked.values()
         pairs = {pair: None for group in groups for pair in combinations(group, 2)}
         found = ((*pair, self.kinship(*pair)) for pair in pairs)

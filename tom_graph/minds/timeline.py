@@ -8,7 +8,7 @@ from operator import attrgetter
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
-from tom_graph.values.meaning import Kinship, is_plain
+from tom_graph.values.meaning import Kinship, is_plain, signs_of
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
 _Key = tuple[str, bool, bool]
@@ -252,7 +252,7 @@ class Timeline:
         if not self._kin and is_plain(value):
             return (value,)
         kin = {
-            other: None for mark in marks_of(value) for other in (mark, *self._kin.get(mark, ()))
+            other: None for sign in signs_of(value) for other in (sign, *self._kin.get(sign, ()))
         }
         return [
             value,
@@ -286,8 +286,8 @@ class Timeline:
             same.end = max(same.end, ground.until)
             return same
         if key not in self._by_key:
-            for mark in () if is_plain(stance.value) else marks_of(stance.value):
-                self._kin.setdefault(mark, []).append(stance.value)
+            for sign in () if is_plain(stance.value) else signs_of(stance.value):
+                self._kin.setdefault(sign, []).append(stance.value)
             if stance.negated or not stance.belief or not self.clashes.single_valued:
                 self._other_keys.append(key)
             if stance.negated and stance.belief:

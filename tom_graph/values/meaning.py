@@ -128,7 +128,7 @@ def kinship(one: str, other: str, numeric: bool = False, tolerance: Value | None
     return Kinship.AGREE if is_close else Kinship.DIFFERENT
 
 
-def marks_of(key: str) -> tuple[str, ...]:
+def signs_of(key: str) -> tuple[str, ...]:
     """Two keys that agree, other than by being close, share one of these."""
     if is_plain(key):
         return (key,)
