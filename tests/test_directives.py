@@ -2,13 +2,14 @@
 
 import json
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from tests.command import run
-from tom_graph import AccessError, InputError, World
+from tom_graph import AccessError, InputError, LimitError, World
 
 SURPRISE = Path(__file__).parents[1] / "examples" / "surprise.json"
 PARTY = {"subject": "party", "predicate": "day", "object": "friday"}
@@ -216,3 +217,53 @@ def test_a_query_sees_a_directive_end_by_the_wall_clock(monkeypatch):
     assert world.query(is_violated)
     monkeypatch.setattr(time, "time", lambda: now + 7200)
     assert not world.query(is_violated)
+
+
+@pytest.fixture
+def surprise():
+    world = World()
+    world.group("#team", ["Cy", "Dee"])
+    world.set("cake", object="fridge", witnesses=["Ann", "Bob"])
+    world.set("party", "day", "14 March 2026", witnesses=["Ann", "Dee"])
+    world.directive("must-not-know", "Cy", "cake")
+    world.directive("must-not-know", "Cy", "party")
+    return world
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"object": "the fridge"},
+        {"subject": "Cake"},
+        {"to": "cy"},
+        {"to": "@Cy"},
+        {"to": "team"},
+        {"to": "Cyrus"},
+        {"subject": "gateau"},
+        {"object": "refrigerator"},
+        {"predicate": "hidden_in"},
+        {"subject": "fridge", "predicate": "contains", "object": "cake"},
+        {"subject": "party", "predicate": "date", "object": "2026-03-14"},
+        {"scenario": "defualt"},
+    ],
+    ids=repr,
+)
+def test_a_secret_does_not_pass_in_other_words(surprise, change):
+    tell = {"event": "tell", "speaker": "Ann", "to": "Cy", "subject": "cake", "object": "fridge"}
+    assert surprise.check(tell | {"to": "Bob"})
+    with suppress(InputError):
+        assert not surprise.check(tell | change)
+
+
+def test_an_idle_agent_changes_no_listing_and_a_huge_one_asks_for_a_depth():
+    world = World()
+    world.enter(["sally", "anne"], "room")
+    world.move("marble", "basket", by="anne")
+    world.move("marble", "box", by="anne", distracted="sally")
+    found = world.conflicts("misattribution")
+    world.add([{"declare": "agent", "name": f"idle {number}"} for number in range(500)])
+    assert found and world.conflicts("misattribution") == found
+    world.enter(world.agents(), "room")
+    with pytest.raises(LimitError, match="Give 1"):
+        world.conflicts()
+    assert world.false_beliefs()

@@ -1,7 +1,7 @@
 """A reader's answers do not change when the content of the items hidden from them does.
 
-Two worlds get the same visible items, and different hidden ones in the same positions. The
-audiences of visible events are exempt, so a hidden item is tried again until they agree.
+Two worlds get the same visible items, and different hidden ones in the same positions. That
+somebody was missing from a visible event is exempt, so a hidden item is tried until that agrees.
 """
 
 import random
@@ -115,3 +115,39 @@ def test_hidden_content_shapes_no_answer(seed, reader):
     for key in first:
         assert first[key] == second[key], key
     assert not re.search(r"hidden-\d+-1", repr(second))
+
+
+def secret_visit(stranger, place):
+    world = World()
+    world.enter(["ada", "bob"], "hall")
+    world.enter(["ada", stranger], place, access="restricted")
+    world.group("#club", ["bob", stranger], access="restricted")
+    world.move("key", "box", by="ada")
+    world.tell("ada", "party", "day", "Friday")
+    world.tell("bob", "party", "day", "Monday", to="#club")
+    world.set("box", "colour", "red")
+    world.enter("ada", "hall")
+    world.scenario(f"file on {stranger}").agent(stranger, access="restricted")
+    return world
+
+
+@pytest.mark.parametrize("reader", [Reader(), Reader(agent="bob"), Reader(agent="ada")], ids=repr)
+def test_shown_events_name_nobody_and_no_place_that_only_hidden_ones_do(reader):
+    views = [
+        secret_visit(*names).as_reader(reader) for names in (("zed", "clinic"), ("yul", "jail"))
+    ]
+    first, second = (observations(view) | {"scenarios": repr(view.scenarios())} for view in views)
+    assert not re.search("zed|clinic", repr(first) + first["export"])
+    assert first == second
+
+
+def test_a_confined_reader_sees_no_review_and_no_scenario_of_others():
+    world = World()
+    for speaker, day in ("oli", "Monday"), ("pam", "Friday"):
+        world.tell(speaker, "party", "role", day, to="ann")
+    for conflict in world.conflicts():
+        world.review(conflict, "Oli lied to her.")
+    world.scenario("the plot against ann").agent("oli")
+    own = world.as_reader("ann")
+    assert own.conflicts() and [each.name for each in own.scenarios()] == [""]
+    assert not re.search("Oli lied|plot against", repr(observations(own)))

@@ -14,11 +14,12 @@ from tom_graph.minds.acceptance import Acceptor, Clock
 from tom_graph.minds.clearance import Clearance, Screen
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.spellings import NameBook
-from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.declarations import Alias
-from tom_graph.values.errors import AccessError
+from tom_graph.values.errors import AccessError, LimitError
 from tom_graph.values.items import Retract
+from tom_graph.values.limits import MAX_MINDS_BY_DEFAULT
 from tom_graph.values.names import EVERY_SCENARIO, scenario_label
 from tom_graph.values.policy import Policy, Reader
 
@@ -28,6 +29,7 @@ MOST_FED = 5000
 """Past this many new entries, loading afresh is quicker than catching up."""
 _MOST_CLOCKS = 200_000
 _STANCES_IN_A_BATCH = 2000
+_FEW_AGENTS = 20
 
 
 class Batch(Struct, frozen=True):
@@ -117,15 +119,15 @@ class View:
         return [
             k
             for k in keys
-            if self.clearance.reads_scenario(k) and not self.reasoner(k).scenario.is_empty
+            if self.clearance.reads_scenario(k) and self._has_a_part_in(self.reasoner(k).scenario)
         ]
 
-    def batches(self, key: str) -> Iterator[Batch]:
+    def batches(self, key: str, depth: int = DEFAULT_DEPTH) -> Iterator[Batch]:
         """At least one, though the scenario may have no subjects."""
         reasoner = self.reasoner(key)
         eventful = self.selection.subjects_of_events(key)
         crowd = len(reasoner.scenario.agents()) if eventful else 0
-        minds = crowd**2 if crowd <= MOST_AGENTS_AT_DEPTH_2 else crowd
+        minds = crowd ** min(depth, DEFAULT_DEPTH)
         subjects: list[str] = []
         size, is_first = 0, True
         for subject, entries in reasoner.minds.subjects().items():
@@ -136,6 +138,21 @@ class View:
             # Anything may be in plain sight of those who enter or look.
             size += entries + (minds if subject in eventful or None in eventful else 0)
         yield Batch(key, tuple(subjects), size, is_first, True)
+
+    def require_default_depth(self, key: str) -> None:
+        """Refuse a listing that would be huge, and that nobody asked to be so."""
+        scenario = self.reasoner(key).scenario
+        if not scenario.clearance.sees_reality or len(scenario.agents()) <= _FEW_AGENTS:
+            return
+        minds, count = self.reasoner(key).minds, 0
+        for subject in minds.subjects():
+            count += sum(len(minds.agents_near(slot)) ** 2 for slot in minds.plain.slots(subject))
+            if count > MAX_MINDS_BY_DEFAULT:
+                raise LimitError(
+                    f"was not given, and 2 would list over {MAX_MINDS_BY_DEFAULT:,} nested beliefs",
+                    field="depth",
+                    fix="Give 1 for the agents' own beliefs, or 2 to wait for all.",
+                )
 
     def count_hidden_from(self, reader: Reader, key: str) -> int:
         """How many items that this view holds another reader may not see."""
@@ -185,6 +202,10 @@ class View:
         self._clocks.clear()
         self._names.clear()
         self.selection.forget_aliases()
+
+    def _has_a_part_in(self, scenario: Scenario) -> bool:
+        agent = self.clearance.agent
+        return not scenario.is_empty and (agent is None or scenario.is_agent(agent))
 
     def _load(self, key: str) -> Scenario:
         origin = self._origin() if self._origin else None

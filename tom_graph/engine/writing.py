@@ -1,7 +1,7 @@
 """Storing items, or supposing them, within what the caller may do."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
@@ -18,7 +18,7 @@ from tom_graph.formats.items import not_an_item, read_item, type_of
 from tom_graph.journal.entries import is_ahead
 from tom_graph.minds.clearance import Clearance
 from tom_graph.reasoning.scenario_graph import own_conflicts
-from tom_graph.values.errors import ImpossibleEventError, InputError
+from tom_graph.values.errors import AccessError, ImpossibleEventError, InputError
 from tom_graph.values.items import Retract
 from tom_graph.values.names import EVERY_SCENARIO
 from tom_graph.values.options import Who
@@ -40,7 +40,11 @@ def store(scope: Scope, raws: Iterable[Raw]) -> Receipt:
         stored = scope.engine.add(_checked(scope, raws, notes))
     else:
         touched: set[str] = set()
-        with _discreetly(scope, touched):
+        is_blind = scope.grant.agent is not None and len(raws := list(raws)) > 1
+        if is_blind:
+            with scope.engine:  # So that no later fault tells how far the events got.
+                list(_vetted(scope, raws, set(), _Notes()))
+        with _discreetly(scope, touched, is_blind):
             stored = scope.engine.add(_vetted(scope, raws, touched, notes))
     return Receipt(
         stored.ids,
@@ -70,10 +74,12 @@ def store_rules(scope: Scope, raws: Iterable[Raw]) -> Receipt:
     return receipt
 
 
-def suppose(frozen: Scope, raws: Iterable[Raw]) -> None:
-    """Add hypothetical items to a scope that `Scope.frozen` gave."""
+def suppose(frozen: Scope, raws: Iterable[Raw]) -> Collection[str]:
+    """Add hypothetical items to a scope that `Scope.frozen` gave, and give the new names."""
+    notes = _Notes()
     with _discreetly(frozen, set()):
-        frozen.engine.suppose(frozen.view(), _vetted(frozen, raws, None, _Notes()))
+        frozen.engine.suppose(frozen.view(), _vetted(frozen, raws, None, notes))
+    return notes.created
 
 
 def raws_of(
@@ -163,11 +169,19 @@ def _with_kind_vetted(raw: Raw) -> Raw:
 
 
 @contextmanager
-def _discreetly(scope: Scope, touched: set[str]) -> Iterator[None]:
-    """An event is checked against all that has happened, and a refusal may quote that."""
+def _discreetly(scope: Scope, touched: set[str], is_blind: bool = False) -> Iterator[None]:
+    """An event is checked against all that has happened, and a refusal may quote that.
+
+    A `blind` caller is not even told which item failed: the earlier ones would be a free look.
+    """
     try:
         yield
-    except ImpossibleEventError as error:
+    except (InputError, AccessError) as error:
+        if is_blind:
+            fix = "Nothing was stored. Add them one at a time."
+            raise ImpossibleEventError("these items cannot all happen", fix=fix) from None
+        if not isinstance(error, ImpossibleEventError):
+            raise
         reader = scope.grant.reader if scope.grant else None
         with scope.engine as engine:
             if reader is None or (

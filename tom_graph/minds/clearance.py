@@ -15,7 +15,8 @@ from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
 from tom_graph.journal.selection import Selection
-from tom_graph.minds.presence import Presence, scenes_of, was_perceived
+from tom_graph.minds.concealment import as_seen, hidden_effect
+from tom_graph.minds.presence import Presence, duplicate, scenes_of, was_perceived
 from tom_graph.values.declarations import Context, Trust
 from tom_graph.values.errors import AccessError
 from tom_graph.values.items import Item, Record, Retract, Review
@@ -127,6 +128,9 @@ class VisibleEntries:
         self.selection = selection
         self.clearance = clearance
         self.presence = presence
+        """As it really was. It decides who perceived a private event."""
+        self.seen = presence
+        """As the reader has it: the same object, until an entry that moved somebody is hidden."""
         self.served_until = NEVER
         """The wall time at which the first of those shown so far passes its retention."""
 
@@ -138,6 +142,8 @@ class VisibleEntries:
         if (item.retention or item.consent) and not self._is_served(entry):
             return False
         if type(item) is Review:  # It quotes the items in dispute.
+            if not self.clearance.sees_reality:
+                return False
             if not all(map(self._is_served, self._found(item.rests_on))):
                 return False
             if self.clearance.reader and not all(map(self.find, item.rests_on)):
@@ -145,6 +151,20 @@ class VisibleEntries:
         if item.access is None and not self.clearance.hides_items:
             return True
         return self.clearance.sees(entry, self.presence)
+
+    def take_presence(self, entry: Entry) -> None:
+        """Follow an entry of the setting, shown or not."""
+        reader = self.clearance.reader
+        may_hide = reader and entry.item.access and not self.clearance.hides_items
+        if may_hide and self.seen is self.presence:
+            self.seen = duplicate(self.presence)
+        self.presence.apply(entry)
+        if self.seen is not self.presence:
+            is_hidden = may_hide and not self.clearance.sees(entry, self.presence)
+            self.seen.apply(hidden_effect(entry, self.seen) if is_hidden else self.as_seen(entry))
+
+    def as_seen(self, entry: Entry) -> Entry:
+        return entry if self.seen is self.presence else as_seen(entry, self.seen)
 
     def still_replaces(self, entry: Entry) -> bool:
         """Whether an entry that is not shown goes on ending the facts that it replaced."""
@@ -155,18 +175,21 @@ class VisibleEntries:
             entry, self.presence
         )
 
+    def shown(self, entries: Iterable[Entry]) -> Iterable[Entry]:
+        return map(self.as_seen, filter(self.shows, entries))
+
     def find(self, id: str) -> Entry | None:
         entry = self.selection.find(self.key, id)
-        return entry if entry and self.shows(entry) else None
+        return self.as_seen(entry) if entry and self.shows(entry) else None
 
     def tagged(self, tag: str) -> Iterable[Entry]:
-        return filter(self.shows, self.selection.tagged(self.key, tag))
+        return self.shown(self.selection.tagged(self.key, tag))
 
     def moves_into(self, holder: str) -> Iterable[Entry]:
-        return filter(self.shows, self.selection.moves_into(self.key, holder))
+        return self.shown(self.selection.moves_into(self.key, holder))
 
     def every(self) -> Iterable[Entry]:
-        return filter(self.shows, self.selection.every(self.key))
+        return self.shown(self.selection.every(self.key))
 
     def knows_of(self, entry: Entry) -> bool:
         return self.clearance.knows_of(entry, self.presence)

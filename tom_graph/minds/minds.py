@@ -84,6 +84,17 @@ class Minds:
             found.update(self._reached(slot, matter, depth, instant))
         return sorted(found)
 
+    def agents_near(self, slot: Slot, instant: Instant | None = None) -> set[str]:
+        """At least all those whose minds an event on a slot reached."""
+        matter = self.scenario.matter(slot)
+        if matter is None or not self._has_events(slot, matter):
+            return set()
+        views = self.sight.views_of(slot, instant or self.scenario.now())
+        tracks = filter(None, (matter.seen, matter.heard, matter.glimpsed, *views))
+        return set().union(
+            *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
+        )
+
     def timeline(
         self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
     ) -> Timeline:
@@ -174,9 +185,7 @@ class Minds:
     def _reached(
         self, slot: Slot, matter: PredicateIndex, depth: int, instant: Instant
     ) -> list[Chain]:
-        tracks = [matter.seen, matter.heard, matter.glimpsed, *self.sight.views_of(slot, instant)]
-        agents = set().union(*(track.agents(self.scenario.presence) for track in tracks if track))
-        agents.update(*matter.reported_minds)
+        agents = self.agents_near(slot, instant)
         found: list[Chain] = []
         level = [REALITY]
         if depth > MAX_CHAIN_LENGTH or (len(agents) - 1) ** depth > MAX_MINDS_ON_A_SUBJECT:

@@ -47,7 +47,6 @@ class Scenario:
     clash_book: ClashBook
     indexes: SubjectIndexes
     presence: Presence
-    setting: Declarations
     latest: Instant
     has_identities: bool
     """Something in it says that two names are the same."""
@@ -184,7 +183,10 @@ class Scenario:
         other = copy(self)
         other.selection, other._wall, other._society = selection, wall, None
         other.presence, other.declarations = duplicate(self.presence), duplicate(self.declarations)
-        other.entries = VisibleEntries(self.key, selection, self.clearance, other.presence)
+        is_whole = self.presence is self.entries.presence
+        real = other.presence if is_whole else duplicate(self.entries.presence)
+        other.entries = VisibleEntries(self.key, selection, self.clearance, real)
+        other.entries.seen = other.presence
         other.entries.served_until = self.entries.served_until
         other.clash_book = ClashBook(other.declarations)
         other._agents = self._agents.copy()
@@ -210,9 +212,10 @@ class Scenario:
             return self._load()
         in_setting = filing.in_setting(entry)
         if in_setting:
-            self.presence.apply(entry)
+            self._take_presence(entry)
         if not self.entries.shows(entry):
             return self._load() if self.entries.still_replaces(entry) else None
+        entry = self.entries.as_seen(entry)
         if type(item) is Group or (type(item) is Record and item.social):
             self._join_society(entry)
         self.has_identities = self.has_identities or speaks_of_identity(entry)
@@ -253,13 +256,17 @@ class Scenario:
             ):
                 self.declarations.add(entry)
         for entry in self.selection.tagged(self.key, filing.SETTING):
-            self.presence.apply(entry)
+            self._take_presence(entry)
             if self.entries.shows(entry):
-                self.declarations.add(entry)
+                self.declarations.add(self.entries.as_seen(entry))
             elif entry.ended_facts:
                 self.declarations.ended_facts |= dict.fromkeys(entry.ended_facts, entry.instant)
         self.has_identities = any(self.entries.tagged(filing.IDENTITY))
         self._find_latest()
+
+    def _take_presence(self, entry: Entry) -> None:
+        self.entries.take_presence(entry)
+        self.presence = self.entries.seen
 
     def _join_society(self, entry: Entry) -> None:
         """A record's groups, and a group's first members, hold for the past too."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Protocol
 
+from cachetools import LRUCache
+
 from tom_graph.minds.presence import EventIndex, Scene
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Ground, Stance
@@ -15,6 +17,7 @@ from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import Instant, has_lasted, just_before
 
 _EYEWITNESS = (Basis.WITNESSED, Basis.SEEN)
+_MOST_REMEMBERED = 50_000
 _instant = attrgetter("instant")
 
 
@@ -35,6 +38,9 @@ class Sight:
     def __init__(self, minds: Timelines) -> None:
         self._minds = minds
         self._scenario = minds.scenario
+        # Without these, glass inside glass would be walked through once for each level.
+        self._shown: LRUCache[tuple[object, ...], bool] = LRUCache(_MOST_REMEMBERED)
+        self._viewed: LRUCache[tuple[object, ...], list[str]] = LRUCache(_MOST_REMEMBERED)
 
     def last_settling(
         self, chain: Chain, slot: Slot, matter: PredicateIndex, after: Instant, until: Instant
@@ -104,12 +110,18 @@ class Sight:
 
     def shows(self, viewed: str, thing: str, instant: Instant) -> bool:
         """Whether a thing is in plain sight for those who see into a place or container."""
+        found, passed = False, []
         for holder in self._minds.enclosing(thing, instant):
-            if holder == viewed:
-                return True
-            if not self._scenario.declarations.is_see_through(holder, instant):
+            if holder == viewed or not self._scenario.declarations.is_see_through(holder, instant):
+                found = holder == viewed
                 break
-        return False
+            if (key := (viewed, holder, instant, self._scenario.version)) in self._shown:
+                found = self._shown[key]
+                break
+            passed.append(key)
+        for key in passed:
+            self._shown[key] = found
+        return found
 
     def sees_otherwise(
         self, chain: Chain, claim: Proposition, timeline: Timeline, instant: Instant
@@ -226,12 +238,29 @@ class Sight:
         return found
 
     def _showing(self, holder: str, instant: Instant) -> list[str]:
-        """The holder, and whatever it ever stood in while it may have been see-through."""
-        names = [holder]
-        for name in names:
-            if self._scenario.declarations.was_ever_see_through(name):
-                names += [h for h in self._real(name, instant).ever_affirmed() if h not in names]
-        return names
+        """Of the holder, and whatever it ever stood in while it may have been see-through, those
+        that were ever looked into."""
+        declarations, state = self._scenario.declarations, (instant, self._scenario.version)
+        if not declarations.was_ever_see_through(holder):
+            return [holder] if holder in declarations.views else []
+        if (holder, state) not in self._viewed:
+            outer: dict[str, list[str]] = {}
+            pending = [holder]
+            while pending:
+                name = pending.pop()
+                if name not in outer and (name, state) not in self._viewed:
+                    is_clear = declarations.was_ever_see_through(name)
+                    outer[name] = self._real(name, instant).ever_affirmed() if is_clear else []
+                    pending += outer[name]
+            for name in reversed(outer):
+                known = [self._viewed.get((each, state)) for each in outer[name]]
+                names = [name] * (name in declarations.views)
+                if None in known:  # Holders that have been inside each other in turn.
+                    names = [each for each in outer if each in declarations.views]
+                    known = [self._viewed.get((n, state)) for each in outer.values() for n in each]
+                names += [each for some in known for each in some or ()]
+                self._viewed[name, state] = list(dict.fromkeys(names))
+        return self._viewed[holder, state]
 
     def _may_be_in(self, thing: str, holder: str, instant: Instant) -> bool:
         """Reality says only that the thing is somewhere around the holder, or is in dispute."""

@@ -7,6 +7,8 @@ from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.journal.renaming import NameRole, renamed
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.scenario import Scenario
+from tom_graph.values.aims import Directive
+from tom_graph.values.declarations import Agent, Group
 from tom_graph.values.errors import InputError
 
 _OPENING = re.compile(r"\A(?:@|the\s+(?=\S))")
@@ -147,7 +149,8 @@ class NameBook:
 
     def _may_know_of(self, entry: Entry) -> bool:
         entries = self._scenario().entries
-        return entries.shows(entry) and entries.knows_of(entry)
+        is_common = isinstance(entry.item, Directive | Group | Agent)  # It is bound by these.
+        return entries.shows(entry) and (is_common or entries.knows_of(entry))
 
     def _read(self) -> None:
         if self._is_read:

@@ -396,7 +396,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         index = self[name] = SubjectIndex(name, self._clashes, self._declarations.policy)
         self._lent.pop(name, None)
         entries.sort(key=_in_order)
-        shown = {entry.seq: as_read_today(entry) for entry in entries if self._entries.shows(entry)}
+        shown = {entry.seq: as_read_today(entry) for entry in self._entries.shown(entries)}
         for entry in shown.values():
             index.count(entry)
         for entry in entries:

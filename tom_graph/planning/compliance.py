@@ -1,6 +1,6 @@
 """From the checks of directives to scores, `violation` conflicts and verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
@@ -14,10 +14,13 @@ from tom_graph.engine.writing import raws_of, suppose
 from tom_graph.events.tell import Tell
 from tom_graph.findings import Conflict
 from tom_graph.formats import results
+from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook, sentence
 from tom_graph.minds.clearance import Clearance
 from tom_graph.minds.presence import scenes_of
+from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.spellings import folded
 from tom_graph.planning.attitudes import directives_in_force, members
 from tom_graph.planning.directives import Check, Inspector, Violation, check_query, forbidding
 from tom_graph.planning.states import BeliefState
@@ -26,10 +29,11 @@ from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.scenario_graph import query_scenario
 from tom_graph.reasoning.sparql.pool import QueryError
 from tom_graph.values.aims import Directive
-from tom_graph.values.errors import AccessError, InputError
+from tom_graph.values.errors import AccessError, InputError, UnknownNameError
 from tom_graph.values.items import Names
+from tom_graph.values.meaning import Kinship, key_of, kinship, value_text
 from tom_graph.values.names import REALITY
-from tom_graph.values.terms import ConflictKind, ConflictType, Json, Slot
+from tom_graph.values.terms import ConflictKind, ConflictType, Json, Proposition, Slot
 from tom_graph.values.text import Person, Text
 from tom_graph.values.time import Instant, just_before
 
@@ -177,10 +181,17 @@ class Guard:
                 continue
             claim = tell.proposition
             secrets = (
-                [directive.proposition] if directive.proposition else reality.facts(tell.subject)
+                [directive.proposition]
+                if directive.proposition
+                else [
+                    fact
+                    for fact in reality.facts(directive.subject or "")
+                    if directive.covers(fact.slot)
+                ]
             )
-            if not directive.covers(claim.slot) or reality.normal(claim) not in map(
-                reality.normal, secrets
+            if not any(
+                reality.normal(claim) == reality.normal(secret) or _gives_away(claim, secret)
+                for secret in secrets
             ):
                 continue
             for agent in members(scenario, directive.who, after.now):
@@ -256,6 +267,11 @@ def _objections(reasoner: Reasoner, entry: Entry, tell: Tell) -> Iterator[tuple[
         for id in forbidding(reasoner, hearer, claim, now):
             yield id, "A hearer must not know this."
     for declared, directive in directives_in_force(scenario, now):
+        if _keeps_from(scenario, directive, hearers, now):
+            own = BeliefState(reasoner, (tell.speaker,), now).facts(directive.subject or "")
+            secrets = [directive.proposition] if directive.proposition else own
+            if any(directive.covers(each.slot) and _gives_away(claim, each) for each in secrets):
+                yield declared.id, "A hearer must not know this."
         if (
             directive.kind == "must-not-deceive"
             and directive.covers(claim.slot)
@@ -275,9 +291,10 @@ def check(scope: Scope, items: "Source | None" = None, *, story: str | None = No
         hypothetical = after.view().selection.hypothetical
         known = len(hypothetical)
         if items is None:
-            suppose(after, story_items(story or "", "story", None, CurrentStage(after)))
+            new = suppose(after, story_items(story or "", "story", None, CurrentStage(after)))
         else:
-            suppose(after, raws_of(after, items))
+            new = suppose(after, raws_of(after, items))
+        _refuse_doubtful_names(scope, after.view(), hypothetical[known:], new)
         violations = []
         for key in {entry.item.scenario: None for entry in hypothetical[known:]}:
             violations += Guard(Situation(scope, key)).verdict(Situation(after, key)).violations
@@ -292,5 +309,68 @@ def permission(scope: Scope, items: list[Json]) -> Permission:
     with scope.engine:
         after = scope.frozen()
         known = len(after.view().selection.hypothetical)
-        suppose(after, raws_of(after, items))
-        return permission_of_agent(after.view(), after.view().selection.hypothetical[known:])
+        new = suppose(after, raws_of(after, items))
+        utterances = after.view().selection.hypothetical[known:]
+        _refuse_doubtful_names(scope, after.view(), utterances, new)
+        return permission_of_agent(after.view(), utterances)
+
+
+def _keeps_from(
+    scenario: Scenario, directive: Directive, hearers: Iterable[str], now: Instant
+) -> bool:
+    is_secret = directive.kind == "must-not-know"
+    return is_secret and not set(members(scenario, directive.who, now)).isdisjoint(hearers)
+
+
+def _gives_away(claim: Proposition, secret: Proposition) -> bool:
+    """It links the same two things, in whatever words: "the fridge contains the cake"."""
+
+    def ends(each: Proposition) -> list[str]:
+        return [key_of(folded(each.subject)), key_of(folded(each.object_text))]
+
+    if claim.negated != secret.negated:
+        return False
+    is_alike = kinship(claim.key, secret.key) is Kinship.AGREE
+    return (claim.subject == secret.subject and is_alike) or sorted(ends(claim)) == sorted(
+        ends(secret)
+    )
+
+
+def _refuse_doubtful_names(
+    scope: Scope, after: View, entries: list[Entry], new: Collection[str]
+) -> None:
+    """A name that nothing has used may stand for a secret, or for one who must not hear it."""
+    for entry in entries:
+        tell, key = entry.item, entry.item.scenario
+        if not isinstance(tell, Tell):
+            continue
+        before, scenario = scope.view().reasoner(key).scenario, after.reasoner(key).scenario
+        directives = [each for _, each in directives_in_force(scenario, entry.instant)]
+        hearers = {
+            agent for scene in scenes_of(entry) for agent in scene.present(scenario.presence)
+        }
+        doubts = {"to": tell.to or ()} if directives or before.is_empty else {}
+        kept = [
+            d
+            for d in directives
+            if _keeps_from(scenario, d, hearers - {tell.speaker}, entry.instant)
+        ]
+        if kept:
+            doubts["subject"] = (tell.subject,)
+        if any(each.covers(tell.proposition.slot) for each in kept):
+            doubts["object"] = (value_text(tell.object),)
+        introduced = {
+            n
+            for e in entries
+            if not isinstance(e.item, Tell)
+            for n in (*e.agents(), filing.subject_of(e))
+        }
+        for field, names in doubts.items():
+            for name in names:
+                if name in new and name not in introduced:
+                    raise UnknownNameError(
+                        "is a name that nothing has used, so it cannot be cleared",
+                        field=field,
+                        value=name,
+                        fix="Use a known name, or first record who or what this one is.",
+                    )

@@ -9,7 +9,6 @@ from tom_graph.planning.prediction import forecast
 from tom_graph.planning.states import BeliefState, collide
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.conflicts import stable_id
-from tom_graph.reasoning.derivation import MOST_AGENTS_AT_DEPTH_2
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.items import Names
@@ -90,9 +89,7 @@ class Finder:
         self, slot: Slot, only: str | None = None, party: str | None = None
     ) -> Iterator[Problem]:
         states = {agent: self._reality.of(agent) for agent in self._concerned(slot)}
-        goes_deeper = (
-            self._reasoner.minds.has_events(slot) and len(states) <= MOST_AGENTS_AT_DEPTH_2
-        )
+        goes_deeper = self._reasoner.minds.has_events(slot)
         for agent in [only] if only else states:
             mine = self._reality.of(agent)
             for claim in (stance.proposition for stance in mine.stances(slot)):

@@ -33,14 +33,14 @@ from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
 from tom_graph.values.time import DAWN, FOREVER, Instant, clock_time, just_before, time_of
 
-MOST_AGENTS_AT_DEPTH_2 = 20
+DEFAULT_DEPTH = 2
 
 
 class Extent(Struct, frozen=True):
     """How much to derive."""
 
     depth: int | None = None
-    """How deep to follow events. By default 2, or 1 among more than 20 agents."""
+    """How deep to follow events. By default 2, unless that is more than anybody would wait for."""
     minds: tuple[Chain, ...] = ()
     """More minds, of any depth."""
     past_conflicts: bool = False
@@ -57,9 +57,7 @@ def derive(
     minds: Minds, judge: Judge, subjects: Sequence[str], now: Instant, extent: Extent
 ) -> Derivation:
     scenario = minds.scenario
-    depth = extent.depth
-    if depth is None:
-        depth = 2 if len(scenario.agents()) <= MOST_AGENTS_AT_DEPTH_2 else 1
+    depth = DEFAULT_DEPTH if extent.depth is None else extent.depth
     result = Derivation(scenario.key, depth, [], [], [], [])
     policy = scenario.declarations.policy
     result.thresholds = policy.min_confidence, policy.min_strength

@@ -50,11 +50,7 @@ def transcript(
     """
     if entries is None:
         everything = scenario.selection.without_records(scenario.key)
-        entries = (
-            []
-            if not scenario.clearance.sees_reality
-            else filter(scenario.entries.shows, everything)
-        )
+        entries = [] if not scenario.clearance.sees_reality else scenario.entries.shown(everything)
         if scenario.key == EVERY_SCENARIO and scenario.clearance.sees_reality:
             entries = [*_settings_given_at_opening(scenario), *entries]
     told = _Retelling(scenario)

@@ -16,7 +16,7 @@ from tom_graph.engine.view import Batch, View
 from tom_graph.findings import Derivation
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.selection import Selection
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reports.deriving import derive_batch
 from tom_graph.values.errors import TomGraphError
 from tom_graph.values.policy import Policy, Reader
@@ -62,7 +62,7 @@ def run(
 ) -> Iterator[T]:
     """`view` is a snapshot. The engine's lock is held a task at a time, so others get a turn."""
     with engine:
-        tasks, size = plan_tasks(view, keys)
+        tasks, size = plan_tasks(view, keys, work.extent.depth)
         count = 1 if work.is_local else _worker_count(engine, size, workers)
         source = _source(engine, view) if count > 1 else None
     if source:
@@ -86,7 +86,9 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def plan_tasks(view: View, keys: list[str]) -> tuple[list[Task], int]:
+def plan_tasks(
+    view: View, keys: list[str], depth: int | None = DEFAULT_DEPTH
+) -> tuple[list[Task], int]:
     entries = view.selection.sizes() if len(keys) > _SCENARIOS_LOOKED_INTO else {}
     tasks: list[Task] = []
     total, filled = 0, _TASK_SIZE
@@ -95,7 +97,9 @@ def plan_tasks(view: View, keys: list[str]) -> tuple[list[Task], int]:
         if entries.get(key, _TASK_SIZE) < _TASK_SIZE:
             parts = [(key, entries[key])]
         else:
-            parts = [(batch, batch.size) for batch in view.batches(key)]
+            if depth is None:
+                view.require_default_depth(key)
+            parts = [(batch, batch.size) for batch in view.batches(key, depth or DEFAULT_DEPTH)]
         for part, size in parts:
             if filled >= _TASK_SIZE:
                 tasks.append([])

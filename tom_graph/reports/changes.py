@@ -239,12 +239,10 @@ def _compare(scope: Scope, cursor: View, after: Selection, extent: Extent, into:
         now = _now(cursor, key, walls[0])
         latest = max([now, (walls[1], 0) if scenario.dated else now, *(e.instant for e in fresh)])
         subjects = subjects_reached(scenario, after, fresh, (now, latest))
-        # One depth for both points, though the scenario may grow past 20 agents between them.
-        fixed = Extent(cursor.reasoner(key).derive((), now, extent).depth)
-        earlier[key] = _state(cursor, key, subjects, now, fixed), subjects, fixed
+        earlier[key] = _state(cursor, key, subjects, now, extent), subjects
     cursor.advance(entries, into.until)
-    for key, (before, subjects, fixed) in earlier.items():
-        state = _state(cursor, key, subjects, _now(cursor, key, walls[1]), fixed)
+    for key, (before, subjects) in earlier.items():
+        state = _state(cursor, key, subjects, _now(cursor, key, walls[1]), extent)
         into.stances.extend(state.stances_since(before))
         into.conflicts.extend(state.conflicts_since(before))
     listed = (entry for entry in entries if scope.covers(entry.item.scenario))

@@ -18,8 +18,8 @@ from tom_graph.findings import Breach, Conflict, Derivation
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.mpai import Form, write_record
-from tom_graph.reasoning.conflicts import claims_in
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.conflicts import REPORTED, claims_in
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.scenario_graph import kinds_of
 from tom_graph.reports.bulk import T, Work, collector_paused, run
 from tom_graph.values.declarations import Shapes
@@ -30,6 +30,7 @@ from tom_graph.values.terms import ConflictKind, ConflictStatus, Json, Propositi
 
 _KEPT_IN_A_REVIEW = ("type", "subject", "predicate", "rests_on")
 
+_OF_SINGLE_AGENTS = ConflictKind.FALSE_BELIEF, ConflictKind.CONTESTED_FACT, ConflictKind.VIOLATION
 _MOST_LISTED = 10
 
 
@@ -78,6 +79,8 @@ def conflicts(
         kind = as_choice(kind, conflict_kinds(scope), "kind")
     status = status and as_choice(status, list(ConflictStatus), "status")
     job = partial(_conflicts_of, kind, status)
+    if depth is None and kind in _OF_SINGLE_AGENTS:
+        depth = 1
     extent = replace(extent_of(depth), past_conflicts=True, only_conflicts=True)
     with collector_paused():
         return list(chain.from_iterable(map_derivations(scope, Work(job, at, extent))))
@@ -89,7 +92,7 @@ def conflict_kinds(scope: Scope) -> list[str]:
         view = scope.view()
         declared = (view.reasoner(key).scenario.declarations for key in scope.keys(view))
         rules = {rule.text: rule for each in declared for _, rule in each.conflict_rules}
-    return [*ConflictKind, *(kind for rule in rules.values() for kind in kinds_of(rule))]
+    return [*ConflictKind, REPORTED, *(kind for rule in rules.values() for kind in kinds_of(rule))]
 
 
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
@@ -121,7 +124,13 @@ def review(
 
 
 def _conflict(scope: Scope, id: str) -> Conflict:
-    matching = [conflict for conflict in conflicts(scope) if conflict.id == id]
+    kind = id.rpartition("-")[0]
+    every = (
+        conflicts(scope, kind)
+        if kind in _OF_SINGLE_AGENTS
+        else conflicts(scope, depth=DEFAULT_DEPTH)
+    )
+    matching = [conflict for conflict in every if conflict.id == id]
     if not matching:
         fix = "`conflicts` lists the ids."
         raise UnknownNameError("there is no such conflict", field="id", value=id, fix=fix)

@@ -10,8 +10,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from tom_graph.language.stories.words import (
+    MAX_NAME_WORDS,
     Found,
     Mention,
     Words,
@@ -22,7 +24,7 @@ from tom_graph.language.stories.words import (
     thing_names,
 )
 from tom_graph.values.errors import InputError, LimitError
-from tom_graph.values.limits import MAX_SENTENCE_WORDS
+from tom_graph.values.limits import MAX_COMPOUND_WORDS, MAX_SENTENCE_WORDS
 
 Mentions = tuple[Mention, ...]
 Slots = dict[str, Mentions]
@@ -233,6 +235,13 @@ def unreadable(kind: str, forms: Sequence[Form], words: Words) -> InputError:
         )
         return shared + 3 * SequenceMatcher(None, opening, form.example.lower().split()).ratio()
 
+    if len(words) > MAX_COMPOUND_WORDS:
+        problem = f"has more than the {MAX_COMPOUND_WORDS} words within which clauses can be joined"
+        return LimitError(problem, value=text_of(words), fix=f"Split this {kind}.")
+    runs = (len(list(run)) for is_grammar, run in groupby(words, is_grammar_word) if not is_grammar)
+    if max(runs, default=0) > MAX_NAME_WORDS:
+        problem = f"seems to hold a name of more than {MAX_NAME_WORDS} words"
+        return LimitError(problem, value=text_of(words), fix="Put it in double quotes.")
     return InputError(
         f"cannot read this {kind}",
         value=text_of(words),
