@@ -1,9 +1,10 @@
 """RDF literals, and the plain values that they stand for."""
 
 import math
+import re
 from typing import NamedTuple
 
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, value_text
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 STRING = f"{XSD}string"
@@ -19,6 +20,7 @@ INTEGER_TYPES = tuple(
 )
 FRACTION_TYPES = (f"{XSD}decimal", f"{XSD}double", f"{XSD}float")
 
+_NUMBER = re.compile(r"-?\d{1,18}(\.\d{1,24})?(e-\d{1,3})?", re.ASCII)
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -26,6 +28,15 @@ class Literal(NamedTuple):
     text: str
     datatype: str = STRING
     language: str | None = None
+
+
+def number_or_text(text: str) -> Value:
+    """A number only if that would be written just so: `3.10` and `007` stay text."""
+    if found := _NUMBER.fullmatch(text):
+        number = float(text) if found.lastindex else int(text)
+        if value_text(number) == text:
+            return number
+    return text
 
 
 def plain_value(text: str, datatype: str) -> Value:

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from tom_graph.language.stories.clauses import Clause
 from tom_graph.language.stories.patterns import Slots
 from tom_graph.values.aims import HAS, KNOWS
-from tom_graph.values.meaning import Value
+from tom_graph.values.literals import number_or_text
 from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition
 
 DISCUSSED = "discussed"
 """The predicate of a topic that people have talked about."""
 
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?", re.ASCII)
 _OF = re.compile(r"(.+?) of (?:the )?(.+)")
 
 _KINDS = {"aim": "goal", "tr": "goal", "intend": "intention", "plan": "intention"}
@@ -27,7 +26,7 @@ def propositions_of(slots: Slots, exists: Callable[[str], bool]) -> list[Proposi
     if "holder" in slots:
         holder = slots["holder"][0].name
         return [Proposition(subject, LOCATED_IN, holder, negated) for subject in subjects]
-    value = value_of((slots.get("value") or slots["word"])[0].name)
+    value = number_or_text((slots.get("value") or slots["word"])[0].name)
     if "feels" in slots:
         verb = slots["feels"][0].name
         verb = "owns" if verb == "owned" else verb[:-1] + "s"
@@ -44,12 +43,6 @@ def attribute_of(phrase: str, exists: Callable[[str], bool]) -> tuple[str, str]:
         if found := _OF.fullmatch(phrase):
             return found[2], found[1]
     return phrase, IS
-
-
-def value_of(text: str) -> Value:
-    if found := _NUMBER.fullmatch(text):
-        return float(text) if found[2] else int(text)
-    return text
 
 
 def record_of(claim: Proposition, mind: list[str]) -> Json:

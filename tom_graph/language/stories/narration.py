@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tom_graph.language.stories.claims import attitudes_in, propositions_of, record_of, value_of
+from tom_graph.language.stories.claims import attitudes_in, propositions_of, record_of
 from tom_graph.language.stories.clauses import Clause, clauses_of, resolved
 from tom_graph.language.stories.conventions import Conventions, conventions_named
 from tom_graph.language.stories.stage import HANDLING, Cast, Items, Known, Stage
 from tom_graph.values.errors import ImpossibleEventError, InputError
+from tom_graph.values.literals import number_or_text
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import IS, LOCATED_IN, Json, Proposition
 
@@ -318,7 +319,7 @@ class Narrator:
         values = clause.names("what")
         if values[-1].islower():
             values[0] = _opening_word(clause, "what")
-        yield {"declare": "exclusive", "values": [value_of(value) for value in values]}
+        yield {"declare": "exclusive", "values": [*map(number_or_text, values)]}
 
 
 def _only(clause: Clause, slot: str) -> str:
