@@ -2,6 +2,7 @@
 
 from tom_graph.engine.engine import Receipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
+from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.governance.audit import AuditTrail
 from tom_graph.governance.erasure import Erasure
 from tom_graph.governance.retention import Unenforced
@@ -39,6 +40,7 @@ __all__ = [
     "Answer",
     "AuditTrail",
     "Belief",
+    "BeliefRow",
     "Breach",
     "Camp",
     "Change",

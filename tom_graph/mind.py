@@ -6,6 +6,7 @@ from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions import foresight, one_mind
 from tom_graph.questions.answers import (
     Answer,
+    Answers,
     Belief,
     Change,
     Difference,
@@ -114,14 +115,16 @@ class Mind:
             scope = self._scope if as_of is None else self._scope.at_point(as_of)
             return one_mind.believes(scope, self.chain, claim, at)
 
-    def beliefs(self, *, at: When | None = None) -> list[Answer]:
+    def beliefs(self, *, at: When | None = None) -> Answers:
         """Everything that it believes: one answer for each matter.
+
+        The list has `to_csv`, `to_pandas`, `to_polars` and `to_arrow`.
 
         >>> [(answer.subject, answer.value) for answer in sally.beliefs()]
         [('anne', 'room'), ('basket', 'room'), ('marble', 'basket')]
         """
         with self._scope.engine:
-            return one_mind.beliefs(self._scope, self.chain, at)
+            return Answers(one_mind.beliefs(self._scope, self.chain, at))
 
     def history(self, subject: str, predicate: str | None = None) -> list[Change]:
         """Each change in its answer on a subject, oldest first. The predicate is as for `about`.

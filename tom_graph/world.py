@@ -20,6 +20,9 @@ from tom_graph.findings import Breach, Conflict, Derivation
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
+from tom_graph.formats.tables.listings import Beliefs, Conflicts, belief_rows
+from tom_graph.formats.tables.reading import TableOptions
+from tom_graph.formats.tables.rows import Columns
 from tom_graph.governance import audit, retention
 from tom_graph.governance.audit import AuditTrail
 from tom_graph.governance.erasure import Erasure
@@ -257,14 +260,17 @@ class World:
         items: Source = (),
         *,
         mind: Who | None = None,
+        columns: Columns | None = None,
+        decimal: str | None = None,
         ontology: "GraphSource | None" = None,
         rules: RuleSource | Sequence[RuleSource] = (),
     ) -> "World":
         """A read-only view of the world as it stands, with hypothetical `items` added.
 
-        `items` and `mind` are as for `add`, `ontology` as for `add_ontology`, and `rules` as for
-        `add_rules`. They are refused for the same faults. A reader confined to an agent gets an
-        `AccessError` for anything but that agent's own claims, records, aims, trust and leaving.
+        `items`, `mind`, `columns` and `decimal` are as for `add`, `ontology` as for `add_ontology`,
+        and `rules` as for `add_rules`. They are refused for the same faults. A reader confined to
+        an agent gets an `AccessError` for anything but that agent's own claims, records, aims,
+        trust and leaving.
 
         >>> later = world.what_if({"event": "move", "what": "marble", "to": "basket", "by": "anne"})
         >>> later.who_is_wrong("marble"), world.who_is_wrong("marble")
@@ -274,7 +280,8 @@ class World:
             other = self._scope.frozen()
             reader = graph_reader(other)
             axioms = () if ontology is None else reader.ontology(ontology, None)
-            for raws in axioms, reader.rules(rules), raws_of(other, items, mind=mind):
+            given = raws_of(other, items, mind=mind, table=TableOptions(columns, decimal))
+            for raws in axioms, reader.rules(rules), given:
                 suppose(other, raws)
             return _world_of(other)
 
@@ -287,12 +294,17 @@ class World:
         format: str | None = None,
         conventions: str | None = None,
         mind: Who | None = None,
+        columns: Columns | None = None,
+        decimal: str | None = None,
     ) -> Receipt:
-        """Add `items`: a dict, several, a file, a binary stream or an rdflib graph.
+        """Add `items`: a dict, several, a file, a binary stream, a data frame or an rdflib graph.
 
         A file's extension gives its format unless `format` does; `conventions` is for stories.
         With `mind`, the source is plain RDF triples: facts if it is `()`, else that mind's beliefs.
         An item whose id and content are there already changes nothing.
+
+        For a table, `columns` maps each heading of yours to a field, or to `None` to drop it.
+        `decimal` is "." or ",", for a file that leaves its decimal mark in doubt.
 
         Raises `InputError`, which names the place of the first fault, or its
         `ImpossibleEventError` for an event that cannot happen.
@@ -301,7 +313,8 @@ class World:
         >>> receipt.ids, receipt.added
         (['in'], 1)
         """
-        return store(self._scope, raws_of(self._scope, items, format, conventions, mind))
+        table = TableOptions(columns, decimal)
+        return store(self._scope, raws_of(self._scope, items, format, conventions, mind, table))
 
     def add_story(self, text: str, conventions: str | None = None) -> Receipt:
         """Add the events of `text`, a story in the controlled English of docs/stories.md.
@@ -1009,6 +1022,18 @@ class World:
         """
         return listings.records(self._scope, form, at=at, depth=depth)
 
+    def beliefs(self, *, at: When | None = None, depth: int | None = None) -> Beliefs:
+        """What every mind believes, as rows of a table that `add` reads back.
+
+        The list has `to_csv`, `to_pandas`, `to_polars` and `to_arrow`, as a list of conflicts does.
+
+        >>> [(row.entity, row.object, row.status) for row in world.beliefs(depth=1)
+        ...  if row.subject == "marble"]
+        [('anne', 'box', 'known'), ('sally', 'basket', 'false-belief')]
+        """
+        parts = listings.map_job(self._scope, belief_rows, at=at, depth=depth)
+        return Beliefs(row for part in parts for row in part)
+
     def conflicts(
         self,
         kind: ConflictKind | str | None = None,
@@ -1016,7 +1041,7 @@ class World:
         *,
         at: When | None = None,
         depth: int | None = None,
-    ) -> list[Conflict]:
+    ) -> Conflicts:
         """Every conflict, resolved ones too, or those of one `kind` or `status`.
 
         Raises `InputError` for a word that is no `ConflictKind` or `ConflictStatus`.
@@ -1024,15 +1049,15 @@ class World:
         >>> [conflict.minds for conflict in world.conflicts("false-belief", "detected")]
         [(('sally',), ())]
         """
-        return listings.conflicts(self._scope, kind, status, at=at, depth=depth)
+        return Conflicts(listings.conflicts(self._scope, kind, status, at=at, depth=depth))
 
-    def false_beliefs(self, *, at: When | None = None) -> list[Conflict]:
+    def false_beliefs(self, *, at: When | None = None) -> Conflicts:
         """The conflicts between an agent's own belief and reality whose cause is still there.
 
         >>> [conflict.description for conflict in world.false_beliefs()]
         ['sally believes that marble is in basket, but in reality marble is in box.']
         """
-        return listings.false_beliefs(self._scope, at=at)
+        return Conflicts(listings.false_beliefs(self._scope, at=at))
 
     def review(
         self,

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeAlias, cast
 
 from msgspec.structs import replace
 
@@ -15,6 +15,15 @@ from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.mpai_types.ur_input import told_items
 from tom_graph.formats.rdf.parsing import is_rdflib_graph
+from tom_graph.formats.tables.reading import (
+    AS_IT_IS,
+    Table,
+    TableOptions,
+    file_table,
+    frame_table,
+    is_frame,
+)
+from tom_graph.formats.tables.writing import Tabular
 from tom_graph.journal.database import is_store
 from tom_graph.minds.axioms import Axioms
 from tom_graph.minds.stage import ScenarioStage
@@ -26,9 +35,20 @@ from tom_graph.values.names import EVERY_SCENARIO, scenario_label
 if TYPE_CHECKING:
     import rdflib
 
+
+class DataFrame(Protocol):
+    """pandas' or Polars'."""
+
+    def to_dict(self, *arguments: Any, **options: Any) -> Any: ...
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, *arguments: Any, **options: Any) -> Any: ...
+
+
 Source: TypeAlias = (
     "Mapping[str, Any] | Iterable[Mapping[str, Any]] | str | os.PathLike[str] | BinaryIO"
-    " | rdflib.Graph"
+    " | rdflib.Graph | DataFrame | ArrowStream | Tabular"
 )
 Raw = tuple[str, object, bytes | None]
 """Where an item stood, the item, and its JSON text if that is at hand."""
@@ -79,14 +99,13 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
                     field="scenario",
                     value=scenario_label(named),
                     fix="Add the item to the world itself.",
-                    where=where,
-                )
+                ).at(where)
             incoming.item = replace(incoming.item, scenario=scenario)
         item = incoming.item
         if item.scenario == EVERY_SCENARIO and not isinstance(item, _FOR_EVERY_SCENARIO):
             fix = "Only an ontology, rule, shapes, predicate, exclusive or policy can be for all."
             problem = "stands for every scenario"
-            raise InputError(problem, field="scenario", value=item.scenario, fix=fix, where=where)
+            raise InputError(problem, field="scenario", value=item.scenario, fix=fix).at(where)
         yield where, incoming
 
 
@@ -115,7 +134,11 @@ def _check_document(document: Document, *, is_new: bool) -> None:
 
 
 def raw_items(
-    source: Source, format: str | None, conventions: str | None, known: CurrentStage
+    source: Source,
+    format: str | None,
+    conventions: str | None,
+    known: CurrentStage,
+    table: TableOptions = AS_IT_IS,
 ) -> Iterator[Raw]:
     if conventions is not None:
         from tom_graph.language.stories.conventions import conventions_named
@@ -123,23 +146,29 @@ def raw_items(
         conventions_named(conventions)
     if isinstance(source, Mapping):
         yield "", source, None
+    elif is_frame(source):
+        yield from _from_table(frame_table(source, table))
     elif isinstance(source, str | os.PathLike):
         path = Path(source)
         with open_data_file(path) as stream:
-            yield from _from_stream(stream, str(path), format, conventions, known)
+            yield from _from_stream(stream, str(path), format, conventions, known, table)
     elif isinstance(source, io.TextIOBase):
         raise InputError(
             "a stream must be binary", fix="Open the file with 'rb', or give its path."
         )
     elif hasattr(source, "read"):
         name = str(getattr(source, "name", "input"))
-        yield from _from_stream(cast(BinaryIO, source), name, format, conventions, known)
+        yield from _from_stream(cast(BinaryIO, source), name, format, conventions, known, table)
     elif is_rdflib_graph(source):
         yield from _from_rdf(source, "graph", None)
     elif isinstance(source, Iterable) and not isinstance(source, bytes):
-        yield from ((f"item {number}", raw, None) for number, raw in enumerate(source, 1))
+        if table.columns is not None:
+            yield from _from_table(frame_table(source, table))
+        else:
+            yield from ((f"item {number}", raw, None) for number, raw in enumerate(source, 1))
     else:
-        raise InputError("cannot be added", value=source, fix="Give a dict, a list, or a path.")
+        fix = "Give a dict, a list, a data frame, or a path."
+        raise InputError("cannot be added", value=source, fix=fix)
 
 
 def story_items(
@@ -165,14 +194,25 @@ def open_data_file(path: Path) -> BinaryIO:
 
 
 def _from_stream(
-    stream: BinaryIO, name: str, format: str | None, conventions: str | None, known: CurrentStage
+    stream: BinaryIO,
+    name: str,
+    format: str | None,
+    conventions: str | None,
+    known: CurrentStage,
+    table: TableOptions,
 ) -> Iterator[Raw]:
     match file_kind(name, format):
         case "story":
             return story_items(text_in(stream.read(), name), name, conventions, known)
+        case "table":
+            return _from_table(file_table(stream, name, table))
         case "rdf":
             return _from_rdf(stream, name, format)
     return read_json(stream, name)
+
+
+def _from_table(table: Table) -> Iterator[Raw]:
+    return ((where, raw, None) for where, raw in table.items())
 
 
 def _from_rdf(source: Any, name: str, format: str | None) -> Iterator[Raw]:

@@ -11,6 +11,7 @@ from tom_graph.engine.graphs import GraphReader
 from tom_graph.engine.loading import CurrentStage, Raw, Source, checked, raw_items
 from tom_graph.engine.scope import Scope
 from tom_graph.formats.items import not_an_item, read_item, type_of
+from tom_graph.formats.tables.reading import AS_IT_IS, TableOptions
 from tom_graph.minds.clearance import Clearance
 from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.errors import ImpossibleEventError, InputError
@@ -58,9 +59,10 @@ def raws_of(
     format: str | None = None,
     conventions: str | None = None,
     mind: Who | None = None,
+    table: TableOptions = AS_IT_IS,
 ) -> Iterator[Raw]:
     if mind is None:
-        return raw_items(items, format, conventions, CurrentStage(scope))
+        return raw_items(items, format, conventions, CurrentStage(scope), table)
     if isinstance(items, dict) and (name := type_of(items)):
         raise not_an_item(name)
     return graph_reader(scope).triples(items, format, mind)

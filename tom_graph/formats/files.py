@@ -1,4 +1,4 @@
-"""What kind of file a user has brought: a story, JSON, or one of RDF's syntaxes."""
+"""What kind of file a user has brought: a story, JSON, a table, or one of RDF's syntaxes."""
 
 from pathlib import PurePath
 from typing import Literal, NamedTuple
@@ -7,6 +7,9 @@ from tom_graph.values.errors import InputError, did_you_mean
 
 _STORY_WORDS = ("story", "txt")
 _JSON_WORDS = ("json", "jsonl", "ndjson")
+_TABLE_WORDS = ("csv", "tsv", "tab")
+_BINARY_TABLES = ("xlsx", "xlsm", "xls", "ods", "numbers", "parquet", "feather", "arrow")
+_BYTES_SHOWN = 20
 
 
 class Syntax(NamedTuple):
@@ -46,14 +49,19 @@ def syntax_named(name: str, also: tuple[str, ...] = ()) -> Syntax:
     )
 
 
-def file_kind(name: str, format: str | None) -> Literal["story", "json", "rdf"]:
+def file_kind(name: str, format: str | None) -> Literal["story", "json", "table", "rdf"]:
     """By the format, or else by the suffix. An unknown suffix stands for JSON."""
     word = (format or PurePath(name).suffix[1:]).lower()
     if word in _STORY_WORDS:
         return "story"
+    if word in _TABLE_WORDS:
+        return "table"
+    if word in _BINARY_TABLES:
+        fix = "Save it as CSV, or read it into a data frame and add that."
+        raise InputError("is a kind of table that is not read", fix=fix, where=name)
     if word in _JSON_WORDS or not (format or syntax_of(name)):
         return "json"
-    syntax_named(word, also=("json", "story"))
+    syntax_named(word, also=("json", "story", "csv", "tsv"))
     return "rdf"
 
 
@@ -61,4 +69,9 @@ def text_in(content: bytes, name: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError("is not UTF-8", where=name, fix="Save it as UTF-8.") from error
+        raise not_utf8(error, name) from error
+
+
+def not_utf8(error: UnicodeDecodeError, name: str) -> InputError:
+    near = error.object[max(error.start - _BYTES_SHOWN, 0) : error.end + _BYTES_SHOWN]
+    return InputError("is not UTF-8", value=near, where=name, fix="Save it as UTF-8.")

@@ -177,6 +177,16 @@ def same_content(incoming: Incoming, entry: Entry) -> bool:
     return not isinstance(entry.item, Record) or same_record(incoming.given, entry.given)
 
 
+def structs_by_lead() -> dict[str, list[type[AnyItem]]]:
+    """Each key that can lead an item, with the structs that it can stand for."""
+    acts = {lead: [struct] for lead, (struct, _) in _ACTS.items()}
+    return {lead: list(kinds.values()) for lead, kinds in _KINDS.items()} | acts
+
+
+def struct_led_by(lead: str, value: object) -> type[AnyItem]:
+    return _take_struct(lead, {lead: value})
+
+
 def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
     """The struct that an item's leading key names. Only that struct's fields are left."""
     value = fields.pop(lead)

@@ -179,8 +179,8 @@ def spelt_like(word: str, choices: Collection[str]) -> str | None:
     """The choice that differs from a word only in letter case, spaces and hyphens."""
     if word in choices:
         return word
-    folded = _folded(word)
-    return next((choice for choice in choices if _folded(choice) == folded), None)
+    key = folded(word)
+    return next((choice for choice in choices if folded(choice) == key), None)
 
 
 def unknown_key(key: object, known: Iterable[str], parent: str = "") -> InputError:
@@ -199,7 +199,7 @@ def missing_key(key: str, parent: str = "") -> InputError:
 
 
 @lru_cache(maxsize=1024)
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
     return _SEPARATORS.sub("", word).casefold()
 
 

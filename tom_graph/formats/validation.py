@@ -1,6 +1,7 @@
 """The strict check of a file. Reading mends what it can; this reports every fault.
 
-JSON is held to the JSON Schemas and then to the SHACL shapes, and RDF to the shapes.
+JSON is held to the JSON Schemas and then to the SHACL shapes, and RDF to the shapes. A table has no
+strict form, so its rows are checked by reading them.
 """
 
 import io
@@ -23,6 +24,7 @@ from tom_graph.formats.rdf.lowering import Lowered
 from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
 from tom_graph.formats.rdf.reading import Document
 from tom_graph.formats.rdf.shacl import violations
+from tom_graph.formats.tables.reading import AS_IT_IS, TableOptions, file_table
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import Json
 
@@ -41,7 +43,11 @@ _MOVED_IN_SCHEMA_FORM = {
 
 
 def file_faults(
-    stream: BinaryIO, name: str, form: Form | None = None, format: str | None = None
+    stream: BinaryIO,
+    name: str,
+    form: Form | None = None,
+    format: str | None = None,
+    table: TableOptions = AS_IT_IS,
 ) -> Iterator[InputError]:
     """The faults in file order. A syntax error is the last, since nothing past it can be read."""
     try:
@@ -50,6 +56,8 @@ def file_faults(
             raise InputError("is neither JSON nor RDF", fix="`tom-graph reason` checks a story.")
         if kind == "rdf":
             yield from rdf_faults(stream, name, format)
+        elif kind == "table":
+            yield from file_table(stream, name, table).faults()
         else:
             yield from _json_file_faults(stream, name, form)
     except InputError as error:

@@ -1,6 +1,6 @@
 """What questions return."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 
@@ -10,6 +10,8 @@ from msgspec.structs import asdict, force_setattr, replace
 from tom_graph.engine.scope import Scope
 from tom_graph.findings import Uncertainty
 from tom_graph.formats import results
+from tom_graph.formats.tables.listings import BeliefRow
+from tom_graph.formats.tables.writing import Cells, Tabular
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import Glossary
 from tom_graph.minds.weighing import ClaimKind, Reason
@@ -156,6 +158,29 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
 
     def _content(self) -> tuple[object, ...]:
         return tuple(getattr(self, name) for name in Reply.__struct_fields__)
+
+
+class Answers(list[Answer], Tabular):
+    """A list, with `to_csv`, `to_pandas`, `to_polars`, `to_arrow` and `to_dicts`.
+
+    The table has a row for each proposition. Like a proof, it is made while the world is open.
+    """
+
+    def _table(self) -> tuple[Sequence[str], Iterable[Cells]]:
+        width = BeliefRow._fields.index("scenario")  # Without it, they can be added to any other.
+        return BeliefRow._fields[:width], (row[:width] for each in self for row in _rows(each))
+
+
+def _rows(answer: Answer) -> list[BeliefRow]:
+    mind, instant, rows = answer.mind, answer.asking.instant, []
+    slot = answer.subject, answer.predicate, answer.qualifier
+    with answer.asking.reasoner() as reasoner:
+        for stance in reasoner.minds.timeline(mind, slot, instant).standing(instant):
+            if stance.belief:
+                own = reasoner.answerer.reply(mind, slot, instant, [stance])
+                claim = stance.lead(instant).proposition
+                rows.append(BeliefRow.of(mind, claim, own.status, own.confidence))
+    return rows
 
 
 def _reasons(why: Proof, language: str, register: Register) -> Json:

@@ -1,6 +1,6 @@
 """What a query gives back."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, ClassVar, overload
@@ -9,14 +9,16 @@ from msgspec import Struct
 
 from tom_graph.formats.files import syntax_named
 from tom_graph.formats.rdf.writing import rdf_text
+from tom_graph.formats.tables.writing import CSV_TYPE, Cells, Tabular, csv_lines
 from tom_graph.reasoning.sparql.pool import Form
 from tom_graph.values.errors import InputError
 from tom_graph.values.literals import plain_value
+from tom_graph.values.meaning import value_text
 
 ROW_FORMATS = {
     "json": "application/sparql-results+json",
     "xml": "application/sparql-results+xml",
-    "csv": "text/csv",
+    "csv": CSV_TYPE,
     "tsv": "text/tab-separated-values",
 }
 
@@ -49,8 +51,11 @@ class Row(tuple[Cell, ...]):
         return list(self._positions)
 
 
-class Results(Sequence[Row]):
-    """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the truth of an ASK."""
+class Results(Sequence[Row], Tabular):
+    """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the truth of an ASK.
+
+    `to_csv`, `to_pandas`, `to_polars`, `to_arrow` and `to_dicts` give them as a table.
+    """
 
     def __init__(self, form: Form, serialised: bytes, prefixes: dict[str, str]) -> None:
         """`serialised` is N-Triples for a graph, and otherwise SPARQL's JSON results."""
@@ -68,6 +73,8 @@ class Results(Sequence[Row]):
         """As `json` (the default), `xml`, `csv` or `tsv`; a graph as `turtle` or any RDF format."""
         from pyoxigraph import QueryResultsFormat
 
+        if format == "csv":
+            return self._csv()
         if self.form == "graph":
             syntax = syntax_named(format or "turtle")
             return rdf_text([self._serialised], syntax, self.prefixes)
@@ -98,6 +105,16 @@ class Results(Sequence[Row]):
             return f"<Results: {bool(self)}>"
         return f"<Results: {len(self)} of ({', '.join(self.variables)})>"
 
+    def _table(self) -> tuple[Sequence[str], Iterable[Cells]]:
+        return ["boolean"] if self.form == "boolean" else self.variables, self._rows
+
+    def _csv(self) -> str:
+        """W3C's form, which has each term's own spelling."""
+        if self.form == "boolean":
+            return value_text(bool(self))
+        rows = ([*map(_spelling, solution)] for solution in self._parsed())
+        return "".join(csv_lines(self.variables, rows))
+
     @cached_property
     def _rows(self) -> list[Row]:
         if self.form == "boolean":
@@ -121,7 +138,8 @@ def _row_type(variables: list[str]) -> Callable[[Iterator[Cell]], Row]:
         for name, position in positions.items()
         if name != "keys" and not name.startswith("_")
     }
-    return type("Row", (Row,), {**attributes, "_positions": positions})
+    # By `_fields`, pandas takes it for a named tuple, and names the columns.
+    return type("Row", (Row,), {**attributes, "_positions": positions, "_fields": (*variables,)})
 
 
 def _cell(term: Any) -> Cell:
@@ -133,6 +151,10 @@ def _cell(term: Any) -> Cell:
         case "Literal":
             return plain_value(term.value, term.datatype.value)
     return str(term)
+
+
+def _spelling(term: Any) -> str | None:
+    return term.value if type(term).__name__ in ("NamedNode", "Literal") else term and str(term)
 
 
 class Publication(Struct, frozen=True):

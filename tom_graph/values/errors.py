@@ -14,6 +14,13 @@ class TomGraphError(Exception):
     """The root of all our errors."""
 
 
+class Place(str):
+    """A place in the input that can say more of a fault there, such as its column."""
+
+    def refine(self, error: "InputError") -> None:
+        raise NotImplementedError
+
+
 class InputError(TomGraphError, ValueError):
     """Input that cannot be used. Nothing from the call that raised it was stored.
 
@@ -39,7 +46,10 @@ class InputError(TomGraphError, ValueError):
 
     def at(self, where: str) -> "InputError":
         """Name the place of the fault, unless a closer one is known."""
-        self.where = self.where or where
+        if not self.where:
+            self.where = str(where)
+            if isinstance(where, Place):
+                where.refine(self)
         return self
 
     def __str__(self) -> str:

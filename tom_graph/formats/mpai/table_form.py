@@ -209,6 +209,11 @@ def _proposition(value: Json, field: str) -> Json:
         flat.pop(_NESTED, None)
         if not stood_alone and gate("schema", "NestedProposition")(nested):
             flat[_NESTED] = nested
+    return fill_proposition(flat)
+
+
+def fill_proposition(flat: Json) -> Json:
+    """Add what MPAI requires of a proposition and people leave out."""
     if "Predicate" in flat:
         flat.setdefault("PredicateClass", class_of(flat.get("PredicateCategory", "")))
     flat.setdefault("PredicateCategory", category_of(flat.get("PredicateClass", "")))

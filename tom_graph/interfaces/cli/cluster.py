@@ -43,12 +43,11 @@ def cluster_job(
         fix = "needs --output, a folder where the workers write their parts"
         raise typer.BadParameter(fix, param_hint="--cluster")
     require_files(sources)
-    input_format, conventions, domain = requested.get()
-    if any(domain):
+    input_format, conventions, domain, table = requested.get()
+    if any(domain) or any(table):
         fix = "Put them in a store with `tom-graph add`, and give that as the source."
-        raise InputError(
-            "takes no --ontology, --rules, --facts or --beliefs", field="--cluster", fix=fix
-        )
+        problem = "takes no --ontology, --rules, --facts, --beliefs, --columns or --decimal"
+        raise InputError(problem, field="--cluster", fix=fix)
     options |= {"input_format": input_format, "conventions": conventions}
     with needing_extra("cluster"):
         from tom_graph.interfaces.cluster import Job

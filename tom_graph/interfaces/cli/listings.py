@@ -16,6 +16,8 @@ from tom_graph.findings import Derivation
 from tom_graph.formats import results
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.mpai import Form
+from tom_graph.formats.tables.listings import BeliefRow, Conflicts, belief_rows
+from tom_graph.formats.tables.writing import csv_lines
 from tom_graph.interfaces.cli.cluster import ON_A_CLUSTER, Cluster, PartitionBytes, cluster_job
 from tom_graph.interfaces.cli.options import (
     At,
@@ -27,14 +29,17 @@ from tom_graph.interfaces.cli.options import (
 )
 from tom_graph.interfaces.cli.sources import open_store, open_world, scenario_named
 from tom_graph.interfaces.cli.terminal import (
+    AsCsv,
     AsJson,
     counted,
     print_json,
     print_json_array,
     print_json_in_order,
+    print_serialised,
     print_table,
     progress,
     report,
+    require_one_output,
     say,
 )
 from tom_graph.questions.metrics import DEFAULT_SAMPLE
@@ -50,6 +55,7 @@ _COUNTS = ("scenario", "agent", "topics", "modelled", "justified", "attitudes")
 def reason(
     sources: Sources,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     form: Annotated[
         FormName | None, typer.Option(help="Print JSON records in this form, not in their own.")
     ] = None,
@@ -70,6 +76,7 @@ def reason(
     partition_bytes: PartitionBytes = None,
 ) -> None:
     """Derive every belief's status, and the conflicts."""
+    require_one_output(as_csv, as_json or form or cluster)
     if cluster is not None:
         extent = {"scenario": scenario, "at": at, "depth": depth}
         with cluster_job(
@@ -88,6 +95,11 @@ def reason(
             parts = world.map(partial(_as_json, form_named(form)), at=at, depth=depth)
             print_json_in_order(chain.from_iterable(_tallied(world, parts, tally)))
             report(*_tally_lines(tally), *world.unenforced())
+        elif as_csv:
+            rows = _tallied(world, world.map(_as_rows, at=at, depth=depth), tally)
+            for line in csv_lines(BeliefRow._fields, chain.from_iterable(rows)):
+                print_serialised(line)
+            report(*_tally_lines(tally), *world.unenforced())
         else:
             derivations = world.derivations(at=at, depth=depth)
             seen = _tallied(world, ((Tally.of(each), each) for each in derivations), tally)
@@ -101,6 +113,10 @@ def reason(
 def _as_json(form: Form | None, derivation: Derivation) -> tuple[Tally, list[tuple[int, bytes]]]:
     records = written(form, Iris(), derivation)
     return Tally.of(derivation), [(rank, msgspec.json.encode(record)) for rank, record in records]
+
+
+def _as_rows(derivation: Derivation) -> tuple[Tally, list[BeliefRow]]:
+    return Tally.of(derivation), belief_rows(derivation)
 
 
 def _tallied(world: World, parts: Iterable[tuple[Tally, T]], total: Tally) -> Iterator[T]:
@@ -199,8 +215,10 @@ def conflicts(
     depth: Depth = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
 ) -> None:
     """List conflicts, or review or resolve one in a store."""
+    require_one_output(as_csv, as_json)
     if id := review or resolve:
         if len(sources) > 1 or (review and resolve):
             raise InputError("Give one store, and either --review or --resolve.")
@@ -219,6 +237,9 @@ def conflicts(
             found = world.conflicts(kind, status, at=at, depth=depth)
     if as_json:
         print_json_array(results.object_of(each, results.Conflict) for each in found)
+        return
+    if as_csv:
+        print_serialised(Conflicts(found).to_csv())
         return
     if found:
         _print_conflicts(found)

@@ -44,8 +44,23 @@ InputFormat = Annotated[
     str | None,
     typer.Option(
         metavar="FORMAT",
-        help="json, story, turtle, trig, nquads or jsonld; by default the extension tells.",
+        help="json, story, csv, turtle, trig, nquads or jsonld; else the extension tells.",
         rich_help_panel=READING,
+    ),
+]
+ColumnNames = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--columns",
+        metavar="HEADING=FIELD",
+        help="What a table's heading stands for: Nurse=entity. With no field, it is dropped.",
+        rich_help_panel=READING,
+    ),
+]
+DecimalMark = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MARK", help="A table's decimal mark, a point or a comma.", rich_help_panel=READING
     ),
 ]
 
@@ -90,6 +105,8 @@ _Beliefs = Annotated[
 READING_OPTIONS = {
     "input_format": InputFormat,
     "conventions": Conventions,
+    "columns": ColumnNames,
+    "decimal": DecimalMark,
     "ontology": Ontologies,
     "rules": Rules,
     "facts": _Facts,

@@ -27,13 +27,15 @@ from tom_graph.interfaces.cli.options import (
 )
 from tom_graph.interfaces.cli.sources import open_world
 from tom_graph.interfaces.cli.terminal import (
+    AsCsv,
     AsJson,
     counted,
     print_json,
+    print_serialised,
     print_table,
-    printable,
     progress,
     report,
+    require_one_output,
     say,
 )
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS
@@ -151,6 +153,7 @@ def query(
         typer.Option(metavar="FORMAT", help="json, xml, csv or tsv; for CONSTRUCT, an RDF format."),
     ] = None,
     as_json: AsJson = False,
+    as_csv: AsCsv = False,
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
@@ -166,14 +169,15 @@ def query(
     ] = False,
 ) -> None:
     """Run a SPARQL query."""
+    require_one_output(as_csv, as_json or format)
     text = _query_text(sparql, source)
     with open_world([source], scenario) as world:
         with progress("Querying"):
             results = world.query(text, at=at, depth=depth, history=history, timeout=timeout)
         if as_json and not format:
             format = "jsonld" if results.form == "graph" else "json"
-        if format or results.form == "graph":
-            _print_serialised(results.serialize(format))
+        if format or as_csv or results.form == "graph":
+            print_serialised(results.serialize("csv" if as_csv else format))
         elif results.form == "boolean":
             say(value_text(bool(results)))
         else:
@@ -200,12 +204,6 @@ def _query_text(argument: str, source: str) -> str:
     else:
         return argument
     return text_in(content, argument)
-
-
-def _print_serialised(text: str) -> None:
-    if sys.stdout.isatty():  # CSV and XML carry control characters as they are.
-        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.splitlines())
-    sys.stdout.buffer.write(text.encode() + (b"" if text.endswith("\n") else b"\n"))
 
 
 def _shown(cell: Cell, results: Results) -> str:

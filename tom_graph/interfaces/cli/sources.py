@@ -14,6 +14,8 @@ from typing import Any, BinaryIO, NamedTuple, cast
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.formats.files import syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
+from tom_graph.formats.tables.reading import TableOptions
+from tom_graph.formats.tables.rows import columns_in
 from tom_graph.interfaces.cli.options import (
     READING_OPTIONS,
     STANDARD_INPUT,
@@ -25,11 +27,12 @@ from tom_graph.values.errors import did_you_mean
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
 _MOST_BYTES_IN_MEMORY = 1 << 24
-_DATA_SUFFIXES = (".json", ".jsonl", ".txt")
+_DATA_SUFFIXES = (".json", ".jsonl", ".txt", ".csv", ".tsv")
 # Standard input has no extension, so its first characters stand in for one.
 _OPENING = re.compile(
     rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
-    rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )|(?P<story>))"
+    rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )"
+    rb'|(?P<csv>(?i:sep=|(?:[^\n]*[,;\t])?"?(?:entity|event|declare)"?[,;\t]))|(?P<story>))'
 )
 
 
@@ -65,6 +68,11 @@ class Reading(NamedTuple):
     input_format: str | None
     conventions: str | None
     domain: Domain
+    table: TableOptions
+
+
+def table_options(columns: Sequence[str] | None, decimal: str | None) -> TableOptions:
+    return TableOptions(columns_in(columns) if columns else None, decimal)
 
 
 requested: ContextVar[Reading] = ContextVar("reading")
@@ -81,7 +89,8 @@ def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def extended(**arguments: Any) -> Any:
         domain = Domain(*(arguments.pop(name) or () for name in Domain._fields))
         input_format, conventions = arguments.pop("input_format"), arguments.pop("conventions")
-        token = requested.set(Reading(input_format, conventions, domain))
+        table = table_options(arguments.pop("columns"), arguments.pop("decimal"))
+        token = requested.set(Reading(input_format, conventions, domain, table))
         try:
             return command(**arguments)
         finally:
@@ -114,17 +123,17 @@ def open_world(
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     scratch = size > _MOST_BYTES_IN_MEMORY
     with World(store, create=store is None, scratch=scratch, base=base) as world:
-        input_format, conventions, domain = requested.get()
+        input_format, conventions, domain, table = requested.get()
         if store is None:
             domain.add_to(world)
-            add_files(world, files, input_format, conventions)
+            add_files(world, files, input_format, conventions, table)
         elif files and (input_format or conventions or STANDARD_INPUT in files):
             fix = "Use `tom-graph add` for them first."
             raise InputError("only plain files can be read beside a store", where=store, fix=fix)
         else:
             world = domain.supposed_in(world)
             for file in files:
-                world = world.what_if(file)
+                world = world.what_if(file, **table._asdict())
         yield scenario_named(world, scenario)
 
 
@@ -163,6 +172,7 @@ def add_files(
     files: Sequence[str],
     input_format: str | None,
     conventions: str | None,
+    table: TableOptions,
     mind: Sequence[str] | None = None,
 ) -> list[Receipt]:
     """Add all of them or none."""
@@ -172,7 +182,9 @@ def add_files(
             format = format_of(file, input_format)
             with opened(file, "Reading") as stream:
                 receipts.append(
-                    world.add(stream, format=format, conventions=conventions, mind=mind)
+                    world.add(
+                        stream, format=format, conventions=conventions, mind=mind, **table._asdict()
+                    )
                 )
     return receipts
 

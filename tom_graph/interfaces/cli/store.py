@@ -9,8 +9,11 @@ import typer
 
 from tom_graph import InputError, Receipt, Verification
 from tom_graph.formats import results
+from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.interfaces.cli.options import (
+    ColumnNames,
     Conventions,
+    DecimalMark,
     Depth,
     FormName,
     InputFormat,
@@ -33,6 +36,7 @@ from tom_graph.interfaces.cli.sources import (
     opened,
     require_files,
     scenario_named,
+    table_options,
 )
 from tom_graph.interfaces.cli.terminal import (
     AsJson,
@@ -77,6 +81,8 @@ def add(
     scenario: IntoScenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
+    columns: ColumnNames = None,
+    decimal: DecimalMark = None,
     as_json: AsJson = False,
 ) -> None:
     """Add files to a store: all of them, or nothing."""
@@ -85,10 +91,11 @@ def add(
         raise InputError("there is nothing to add", fix="Name the store, then the files.")
     require_files([*files, *shapes, *domain.ontology])
     chain = None if mind is None else mind_named(mind)
+    table = table_options(columns, decimal)
     with adding_to(store) as world:
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
-        receipts += add_files(view, files, input_format, conventions, chain)
+        receipts += add_files(view, files, input_format, conventions, table, chain)
     _report_added(receipts, store, as_json)
 
 
@@ -121,16 +128,19 @@ def add_mpai(
 
 
 def validate(
-    files: Annotated[list[str], typer.Argument(help="JSON or RDF files; - is standard input.")],
+    files: Annotated[list[str], typer.Argument(help="Data files; - is standard input.")],
     form: Annotated[
         FormName | None, typer.Option(help="Hold JSON records to this form, not to their own.")
     ] = None,
     input_format: InputFormat = None,
+    columns: ColumnNames = None,
+    decimal: DecimalMark = None,
     as_json: AsJson = False,
 ) -> None:
     """Check files strictly, and report every fault."""
     require_files(files)
-    faults = [fault for file in files for fault in _faults_in(file, form, input_format)]
+    table = table_options(columns, decimal)
+    faults = [fault for file in files for fault in _faults_in(file, form, input_format, table)]
     if as_json:
         print_json_array(
             {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
@@ -269,11 +279,15 @@ def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:
         say(f"Added {counted(added, 'item')} to {store}{repeats}.")
 
 
-def _faults_in(file: str, form: FormName | None, input_format: str | None) -> Iterator[InputError]:
+def _faults_in(
+    file: str, form: FormName | None, input_format: str | None, table: TableOptions
+) -> Iterator[InputError]:
     from tom_graph.formats.validation import file_faults
 
     with opened(file, "Validating") as stream:
-        yield from file_faults(stream, stream.name, form_named(form), format_of(file, input_format))
+        yield from file_faults(
+            stream, stream.name, form_named(form), format_of(file, input_format), table
+        )
 
 
 def _held(holding: Holding) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, for spreadsheets.")]
 
 # Control characters, and those that reorder the text around them.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -59,6 +60,17 @@ def report(*lines: object) -> None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def require_one_output(as_csv: bool, other: object) -> None:
+    if as_csv and other:
+        raise typer.BadParameter("does not go with another kind of output", param_hint="--csv")
+
+
+def print_serialised(text: str) -> None:
+    if sys.stdout.isatty():  # CSV and XML carry control characters as they are.
+        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.splitlines())
+    sys.stdout.buffer.write(text.encode() + (b"" if text.endswith("\n") else b"\n"))
 
 
 def print_json(value: object) -> None:

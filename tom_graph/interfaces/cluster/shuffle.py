@@ -157,7 +157,7 @@ def _sorted_out(block: Block, shards: int) -> Iterator[tuple[int, bytes]]:
         item = incoming.item
         is_for_all = item.scenario == EVERY_SCENARIO or may_be_for_all(item)
         for shard in range(shards) if is_for_all else [shard_of(item.scenario, shards)]:
-            held[shard].append((where, incoming))
+            held[shard].append((str(where), incoming))
         size += len(incoming.given)
         if size > _BYTES_HELD:
             yield from _emptied(held)

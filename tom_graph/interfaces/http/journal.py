@@ -14,6 +14,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from msgspec import to_builtins
 
 from tom_graph.formats import results
+from tom_graph.formats.tables.rows import columns_in
 from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Administrator, Caller, TokenHolder, grant_of
 from tom_graph.interfaces.http.problems import REFUSALS, problem_of
@@ -26,7 +27,9 @@ governance = Router(prefix="/api", tags=["Governance"])
 
 _POLL_SECONDS = 0.1
 
-Format = Literal["json", "jsonl", "story", "turtle", "trig", "nquads", "ntriples", "jsonld"]
+Format = Literal[
+    "json", "jsonl", "story", "csv", "tsv", "turtle", "trig", "nquads", "ntriples", "jsonld"
+]
 _A_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
 
 
@@ -52,9 +55,12 @@ def add_content(
     content: Annotated[bytes, Depends(_content)],
     format: Format,
     scenario: str | None = None,
+    columns: Annotated[list[str] | None, Query(description="A table's HEADING=FIELD.")] = None,
+    decimal: Literal[".", ","] | None = None,
 ) -> object:
     """Add the content of a data file, sent as the body."""
-    return requests.scoped(world, scenario).add(BytesIO(content), format=format)
+    view, mapped = requests.scoped(world, scenario), columns_in(columns or ())
+    return view.add(BytesIO(content), format=format, columns=mapped, decimal=decimal)
 
 
 @writing.result("/triples", results.Receipt)

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from types import GenericAlias
+from typing import IO, Annotated, Any
 
+import mimeparse
+from fastapi import Depends, Request, Response
 from fastapi.responses import StreamingResponse
+from msgspec import defstruct
 
 from tom_graph.formats import results
 from tom_graph.formats.files import SYNTAXES, syntax_named
+from tom_graph.formats.tables.listings import BeliefRow
+from tom_graph.formats.tables.writing import CSV_TYPE, Tabular
 from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Caller
-from tom_graph.interfaces.http.routing import Router
+from tom_graph.interfaces.http.routing import JSON_TYPE, Router
 from tom_graph.planning.compliance import permission
 from tom_graph.sparql.querying import saved_queries as saved
 from tom_graph.values.terms import Json
@@ -38,6 +44,24 @@ class SavedQuery(results.Shape):
     text: str
 
 
+_BeliefRow = defstruct("BeliefRow", BeliefRow.__annotations__.items(), bases=(results.Shape,))
+
+
+def _wants_csv(request: Request) -> bool:
+    try:
+        accept = request.headers.get("accept", JSON_TYPE).lower()
+        return bool(mimeparse.best_match([CSV_TYPE, JSON_TYPE], accept) == CSV_TYPE)
+    except ValueError:
+        return False
+
+
+WantsCsv = Annotated[bool, Depends(_wants_csv)]
+
+
+def _as_asked(table: Tabular, as_csv: bool) -> object:
+    return Response(table.to_csv(), media_type=CSV_TYPE) if as_csv else table
+
+
 @about_minds.result("/ask", results.Answer)
 def ask(asked: requests.Ask, world: Caller) -> object:
     """Answer a question in English."""
@@ -56,10 +80,10 @@ def believes(asked: requests.Believes, world: Caller) -> object:
     return asked.held(world).believes(*asked.triple, negated=asked.negated, at=asked.at)
 
 
-@about_minds.result("/beliefs", list[results.Answer])
-def beliefs(asked: requests.MindAt, world: Caller) -> object:
+@about_minds.result("/beliefs", list[results.Answer], also=(CSV_TYPE,))
+def beliefs(asked: requests.MindAt, world: Caller, as_csv: WantsCsv) -> object:
     """Everything that a mind holds."""
-    return asked.held(world).beliefs(at=asked.at)
+    return _as_asked(asked.held(world).beliefs(at=asked.at), as_csv)
 
 
 @about_minds.result("/history", list[results.Change])
@@ -220,16 +244,23 @@ def records(asked: requests.Records, world: Caller) -> list[Json]:
     return asked.view(world).records(asked.form, at=asked.at, depth=asked.depth)
 
 
-@listings.result("/conflicts", list[results.Conflict])
-def conflicts(asked: requests.Conflicts, world: Caller) -> object:
+@listings.result("/all-beliefs", GenericAlias(list, _BeliefRow), also=(CSV_TYPE,))
+def all_beliefs(asked: requests.Listing, world: Caller, as_csv: WantsCsv) -> object:
+    """What every mind believes, as the rows of a table."""
+    return _as_asked(asked.view(world).beliefs(at=asked.at, depth=asked.depth), as_csv)
+
+
+@listings.result("/conflicts", list[results.Conflict], also=(CSV_TYPE,))
+def conflicts(asked: requests.Conflicts, world: Caller, as_csv: WantsCsv) -> object:
     """Every conflict, resolved ones too, or those of one kind or status."""
-    return asked.view(world).conflicts(asked.kind, asked.status, at=asked.at, depth=asked.depth)
+    found = asked.view(world).conflicts(asked.kind, asked.status, at=asked.at, depth=asked.depth)
+    return _as_asked(found, as_csv)
 
 
-@listings.result("/false-beliefs", list[results.Conflict])
-def false_beliefs(asked: requests.Moment, world: Caller) -> object:
+@listings.result("/false-beliefs", list[results.Conflict], also=(CSV_TYPE,))
+def false_beliefs(asked: requests.Moment, world: Caller, as_csv: WantsCsv) -> object:
     """The current conflicts between an agent's own belief and reality."""
-    return asked.view(world).false_beliefs(at=asked.at)
+    return _as_asked(asked.view(world).false_beliefs(at=asked.at), as_csv)
 
 
 @listings.result("/lies", list[results.Lie])

@@ -19,17 +19,28 @@ SCHEMAS: dict[str, Json] = {}
 
 class Router(APIRouter):
     def result(
-        self, path: str, shape: Any, method: str = "POST", **options: Any
+        self,
+        path: str,
+        shape: Any,
+        method: str = "POST",
+        also: tuple[str, ...] = (),
+        **options: Any,
     ) -> Callable[[Handler], Handler]:
-        """As `post`, for a handler that returns a result to be written in this shape."""
+        """As `post`, for a handler that returns a result to be written in this shape.
+
+        It may return a response of its own instead, in a media type that is `also` named.
+        """
 
         def add(handler: Handler) -> Handler:
             @wraps(handler)
             def respond(**arguments: object) -> Response:
-                body = msgspec.json.encode(json_of(handler(**arguments), shape))
+                if isinstance(result := handler(**arguments), Response):
+                    return result
+                body = msgspec.json.encode(json_of(result, shape))
                 return Response(body, media_type=JSON_TYPE)
 
             responses: dict[int | str, Json] = {200: described(shape)}
+            responses[200]["content"] |= {media_type: {} for media_type in also}
             self.add_api_route(
                 path, respond, methods=[method], response_model=None, responses=responses, **options
             )

@@ -18,6 +18,7 @@ from typing import IO, Literal, cast
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from tom_graph.formats.tables.writing import CSV_TYPE, guarded_chunks
 from tom_graph.reasoning.sparql import worker as protocol
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.values.errors import InputError, LimitError
@@ -84,8 +85,9 @@ class Query(Struct, frozen=True):
 class Reply:
     """A refusal, or a limit that is reached on the way, is raised from `form` or `chunks`."""
 
-    def __init__(self, worker: "_Worker") -> None:
+    def __init__(self, worker: "_Worker", rows_type: str) -> None:
         self._worker = worker
+        self._rows_type = rows_type
         self._form: Form | None = None
         self.chunks = self._chunks()
         """The serialised results."""
@@ -106,7 +108,10 @@ class Reply:
         return bool(poll.poll(milliseconds))
 
     def _chunks(self) -> Iterator[bytes]:
-        _ = self.form
+        is_csv = self.form == "rows" and self._rows_type.startswith(CSV_TYPE)
+        yield from guarded_chunks(self._received()) if is_csv else self._received()
+
+    def _received(self) -> Iterator[bytes]:
         while not self._worker.ready:
             yield self._worker.receive()
 
@@ -148,7 +153,7 @@ class _Worker:
         if is_new:
             self.receive()  # Loading the data is not the query's time.
         self.began = time.monotonic()
-        return Reply(self)
+        return Reply(self, query.rows_type)
 
     def receive(self) -> bytes:
         try:

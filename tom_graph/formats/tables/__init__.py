@@ -1,0 +1,1 @@
+"""Tables: CSV, TSV and data frames, in and out. docs/tables.md has the rules."""
