@@ -1,5 +1,6 @@
 """What each thing that users call takes, on a small input and on a large one."""
 
+import csv
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,6 +19,7 @@ from benchmarks.measuring import (
     write_lines,
 )
 from tom_graph import World
+from tom_graph.formats.tables.reading import AS_IT_IS, file_table
 
 _STORY = Path(__file__).parent.parent / "examples" / "sally-anne.txt"
 _QUESTION = "Where does Anne think Sally thinks the marble is?"
@@ -60,6 +62,28 @@ def formats(run: Run) -> Iterator[Row]:
             imports.append(seconds(partial(World().add, file)) / size)
         yield _both(f"Export {format}, a record of {sizes[0]} and of {sizes[1]:,}", exports)
         yield _both("… and import", imports)
+
+
+def tables(run: Run) -> Iterator[Row]:
+    """The same records as a table, and as JSON Lines in their canonical form."""
+    count = run.size(100_000)
+    headings = "id", "entity", "subject", "predicate", "object", "status", "confidence", "at"
+    rng, table = Random(run.seed), run.folder / "records.csv"
+    rows = [
+        (
+            *(f"k{n}", f"agent{rng.randrange(50)}", f"thing{n // 10}", "located_in"),
+            *(f"box{rng.randrange(5)}", "believed", rng.randrange(1, 100) / 100),
+            f"2026-03-{1 + n * 28 // count:02}T09:{n % 60:02}:00Z",
+        )
+        for n in range(count)
+    ]
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([headings, *rows])
+    with table.open("rb") as file:
+        items = (item for _, item in file_table(file, "", AS_IT_IS).items())
+        lines = write_lines(table.with_suffix(".jsonl"), items)
+    times = in_turn(lambda: World().add(lines), lambda: World().add(table), rounds=3)
+    yield growth(f"`add` of {count:,} rows of CSV, against JSON Lines", *times, 1.5)
 
 
 def reasons(run: Run) -> Iterator[Row]:

@@ -22,6 +22,7 @@ SECTIONS = {
     "scale": targets.scale,
     "commands": interfaces.command_line,
     "formats": interfaces.formats,
+    "tables": interfaces.tables,
     "reasons": interfaces.reasons,
     "inference": interfaces.inference,
     "served": endpoint.served,

@@ -99,12 +99,14 @@ def files(tmp_path_factory):
     other = World()
     other.scenario("read").add(EXAMPLES / "sally-anne.txt")
     other.export(folder / "other.trig")
+    (folder / "4.csv").write_text("entity;subject;predicate;object;scenario\nann;van;size;1,5;big")
     return [
         write(folder / "1.jsonl", big[:2000] + events[:50]),
         EXAMPLES / "sally-anne.txt",
         write(folder / "2.json", events[50:] + big[2000:], indent=4),
         folder / "other.trig",
         write(folder / "3.jsonl", [{"event": "move", "what": "marble", "to": "tin"}]),
+        folder / "4.csv",
     ]
 
 
