@@ -280,7 +280,8 @@ FRAMES = {
 
 @pytest.mark.parametrize("make", FRAMES.values(), ids=FRAMES)
 def test_a_data_frame_gives_what_its_file_does(make):
-    table = f"{','.join(COLUMNS)}\n7,van,weight,1.1,0.9,2026-03-14T09:00:00+00:00\n8,van,weight,2,,,9,true"
+    rows = "7,van,weight,1.1,0.9,2026-03-14T09:00:00+00:00", "8,van,weight,2,,,9,true"
+    table = "\n".join([",".join(COLUMNS), *rows])
     assert world_of(make()).records() == world_of(table).records()
 
 
