@@ -95,7 +95,7 @@ def test_a_verdict(world, printed, served):
     verdict = world.check([SLIP]).as_json()
     assert printed("check", json.dumps(SLIP)) == verdict
     assert [each["directive"] for each in verdict["violations"]] == verdict["directives"] != []
-    assert served("check", items=[SLIP]).items() <= verdict.items()
+    assert served("check", items=[SLIP]) == verdict
 
 
 def test_listings(printed, served):

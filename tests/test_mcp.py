@@ -14,6 +14,7 @@ from tom_graph import World
 AIMS = [
     {"declare": "desire", "who": "sally", "predicate": "has", "object": "marble"},
     {"declare": "directive", "kind": "must-not-know", "who": "anne", "subject": "party", "id": "d"},
+    {"event": "set", "subject": "party", "object": "garden", "witnesses": ["sally"]},
 ]
 SLIP = {"speaker": "sally", "to": ["anne"], "subject": "party", "object": "garden"}
 
@@ -46,7 +47,7 @@ async def connected(store, *options):
 def test_an_agent_records_asks_predicts_and_checks(tmp_path):
     async def session():
         async with connected(tmp_path / "new.tom") as mcp:
-            assert (await mcp.call("record", items=SALLY_ANNE + AIMS))["added"] == 6
+            assert (await mcp.call("record", items=SALLY_ANNE + AIMS))["added"] == 7
             assert (await mcp.call("cast"))["agents"] == ["anne", "sally"]
             answer = await mcp.call("ask", question="Where will Sally look for the marble?")
             assert (answer["value"], answer["status"]) == ("basket", "false-belief")
@@ -56,7 +57,7 @@ def test_an_agent_records_asks_predicts_and_checks(tmp_path):
             forecast = await mcp.call("predict", mind=["sally"])
             assert forecast["predictions"][0]["succeeds"] is False
             assert (await mcp.call("may_say", **SLIP))["directives"] == ["d"]
-            assert (await mcp.call("may_say", **SLIP | {"subject": "cake"}))["allowed"]
+            assert (await mcp.call("may_say", **SLIP | {"subject": "marble"}))["allowed"]
             told = [{"event": "tell", **SLIP}]
             held = await mcp.call("beliefs", mind=["anne"], subject="party", what_if=told)
             assert held["beliefs"][0]["value"] == "garden"
@@ -64,7 +65,7 @@ def test_an_agent_records_asks_predicts_and_checks(tmp_path):
 
     asyncio.run(session())
     with World(tmp_path / "new.tom", create=False) as world:
-        assert world.position == 6
+        assert world.position == 7
 
 
 def test_the_examples_in_the_descriptions_work_and_no_tool_takes_a_path(tmp_path):
@@ -112,3 +113,43 @@ def test_as_an_agent_it_knows_and_does_only_what_that_agent_can(tmp_path):
         asyncio.run(session(world))
         assert world.mind("anne").about("sally").value == "room"
     assert '"action":"why"' in (tmp_path / "world.tom.access.jsonl").read_text()
+
+
+def test_an_unknown_argument_is_refused_by_every_tool(tmp_path):
+    async def session():
+        async with connected(tmp_path / "new.tom") as mcp:
+            for name, tool in (await mcp.tools()).items():
+                assert tool.input_schema["additionalProperties"] is False
+                assert "Did you mean 'scenario'?" in await mcp.refusal(name, scenario_name="x")
+            for option in {"access": "private"}, {"what_if": SALLY_ANNE}:
+                assert "not an argument" in await mcp.refusal("record", items=SALLY_ANNE, **option)
+            assert (await mcp.call("cast"))["agents"] == []
+
+    asyncio.run(session())
+
+
+def test_arguments_are_read_as_models_send_them(tmp_path):
+    first, second, third, fourth = SALLY_ANNE
+
+    async def session():
+        async with connected(tmp_path / "new.tom") as mcp:
+            for items in first, json.dumps(second), [json.dumps(third)], json.dumps([fourth]):
+                assert (await mcp.call("record", items=items, story=None))["added"] == 1
+            for mind in "sally", '["anne", "sally"]':
+                held = await mcp.call("beliefs", mind=mind, subject="marble", what_if="null")
+                assert held["beliefs"][0]["value"] == "basket"
+            await mcp.refusal("beliefs", mind=None)
+            nulls = {"predicate": None, "negated": None}
+            assert (await mcp.call("may_say", **SLIP | nulls | {"to": "anne"}))["allowed"]
+            where = {"question": "Where is the marble?"}
+            assert (await mcp.call("ask", **where, scenario="default"))["value"] == "box"
+            assert (await mcp.call("ask", **where, at="left"))["value"] == "basket"
+            knows = "Does Sally know where the marble is?"
+            assert (await mcp.call("ask", question=knows, at="left"))["value"] == "yes"
+            timed = "Where was the marble at the beginning?"
+            assert "time of its own" in await mcp.refusal("ask", question=timed, at="left")
+            with World(tmp_path / "new.tom") as world:
+                world.scenario("default").set("marble", object="tin")
+            assert (await mcp.call("ask", **where, scenario="default"))["value"] == "tin"
+
+    asyncio.run(session())

@@ -864,8 +864,8 @@ class World:
         """
         return Mind(self._scope, many_minds.known_mind(self._scope, agents))
 
-    def ask(self, question: str) -> Answer:
-        """Answer a `question` in the controlled English of docs/stories.md.
+    def ask(self, question: str, *, at: When | None = None) -> Answer:
+        """Answer a `question` in the controlled English of docs/stories.md, now or `at` a time.
 
         Raises `InputError` if it cannot be read or is ambiguous, and `UnknownNameError` for an
         unknown agent, or a subject that is nearly a known one.
@@ -876,7 +876,7 @@ class World:
         from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
 
         with self._scope.engine:
-            return Inquiry(self._scope, question).answer()
+            return Inquiry(self._scope, question, at=at).answer()
 
     def why(
         self,

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from msgspec.structs import replace
 
-from tom_graph.engine.scope import Scope
+from tom_graph.engine.scope import Scope, When
 from tom_graph.events.event import Event
 from tom_graph.language.stories.claims import DISCUSSED, attribute_of, propositions_of
 from tom_graph.language.stories.patterns import Slots, unreadable
@@ -121,11 +121,14 @@ def _only_match(name: str, names: Collection[str]) -> str | None:
 class Inquiry:
     """Has a method `_ask_<act>` for each act in the table of questions."""
 
-    def __init__(self, scope: Scope, text: str, frame: Chain = ()) -> None:
+    def __init__(self, scope: Scope, text: str, frame: Chain = (), at: When | None = None) -> None:
         """`frame` is the mind that answers; by default, reality."""
         self._scope = scope
         self._question = question = read_question(text)
         self._slots = slots = question.slots
+        self._at = at
+        if at is not None and (question.event or self._word("when")):
+            raise InputError("the question has a time of its own", field="at", fix="Give just one.")
         self._reasoner = scope.reasoner()
         self._vocabulary = vocabulary = Vocabulary(scope)
         if question.loose and not all(map(vocabulary.has, _names(slots, "what"))):
@@ -176,7 +179,7 @@ class Inquiry:
         for change in mind.history(subject, predicate) if when else ():
             if (answer := self._at_level(change.answer)).values:
                 return answer
-        return self._at_level(mind.about(subject, predicate))
+        return self._at_level(mind.about(subject, predicate, at=self._at))
 
     def _at_level(self, answer: Answer) -> Answer:
         """The room or the container that was asked for, by the mind's own containment."""
@@ -232,7 +235,7 @@ class Inquiry:
         claims = [Proposition(answer.subject, answer.predicate, v) for v in answer.values] or [
             Proposition(answer.subject, answer.predicate, v, True) for v in answer.ruled_out
         ]
-        return all(_believes(judge, claim)[0] for claim in claims)
+        return all(self._believes(judge, claim)[0] for claim in claims)
 
     def _ask_knows_about(self) -> Answer:
         return _verdict(*self._heard_of_topic())
@@ -243,7 +246,7 @@ class Inquiry:
     def _heard_of_topic(self) -> tuple[Answer, bool]:
         topic = self._vocabulary.thing(self._word("topic"))
         predicates = [DISCUSSED, *self._predicates(topic)]
-        answers = [self._mind.about(topic, predicate) for predicate in predicates]
+        answers = [self._mind.about(topic, predicate, at=self._at) for predicate in predicates]
         answer = next((answer for answer in answers if answer.values), answers[0])
         return answer, bool(answer.values)
 
@@ -253,15 +256,15 @@ class Inquiry:
         predicate = self._predicate(subject, claim.predicate) or IS
         value = claim.object
         if isinstance(value, str):
-            held = self._mind.about(subject, predicate).values
+            held = self._mind.about(subject, predicate, at=self._at).values
             spelt = self._vocabulary.thing(value) if predicate == LOCATED_IN else value
             value = next((other for other in held if same_name(value_text(other), value)), spelt)
-        return _believes(self._mind, Proposition(subject, predicate, value, claim.negated))
+        return self._believes(self._mind, Proposition(subject, predicate, value, claim.negated))
 
-
-def _believes(mind: Mind, claim: Proposition) -> tuple[bool, Answer]:
-    belief = mind.believes(claim.subject, claim.predicate, claim.object, negated=claim.negated)
-    return belief.holds, belief.answer
+    def _believes(self, mind: Mind, claim: Proposition) -> tuple[bool, Answer]:
+        triple = claim.subject, claim.predicate, claim.object
+        belief = mind.believes(*triple, negated=claim.negated, at=self._at)
+        return belief.holds, belief.answer
 
 
 def _verdict(answer: Answer, holds: bool, yes: str = "yes", no: str = "no") -> Answer:

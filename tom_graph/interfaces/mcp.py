@@ -4,12 +4,13 @@ The tools' docstrings and parameters are what the model reads.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, wraps
 from importlib.metadata import version
 from inspect import cleandoc
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from mcp.server import MCPServer
@@ -20,7 +21,14 @@ from pydantic import Field
 
 from tom_graph.formats import results
 from tom_graph.governance.tokens import log_access
-from tom_graph.interfaces.requests import MAX_SUPPOSED, Chain, Predicate, When, scoped
+from tom_graph.interfaces.requests import (
+    MAX_SUPPOSED,
+    Chain,
+    Predicate,
+    When,
+    require_known,
+    scoped,
+)
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import permission
 from tom_graph.values.errors import InputError, TomGraphError
@@ -137,13 +145,15 @@ class Tools:
             left_out=len(scenarios[_MOST_LISTED:]) + len(agents[_MOST_LISTED:]),
         )
 
-    def ask(self, question: str, scenario: Scenario = None, what_if: WhatIf = None) -> object:
+    def ask(
+        self, question: str, at: When = None, scenario: Scenario = None, what_if: WhatIf = None
+    ) -> object:
         """Answer one question in simple English, with its reasons. Such as:
 
         "Where is the marble really?", "Where will Sally look for the marble?", "Where does Anne
         think Sally thinks the marble is?", "Does Sally know where the marble is?"
         """
-        return self._view(scenario, what_if).ask(question)
+        return self._view(scenario, what_if).ask(question, at=at)
 
     def beliefs(
         self,
@@ -205,11 +215,13 @@ class Tools:
         found = self._mind(mind, scenario).claims(subject, predicate, at=at)
         return SimpleNamespace(claims=found[-_MOST_LISTED:], left_out=len(found[:-_MOST_LISTED]))
 
-    def predict(self, mind: Chain, scenario: Scenario = None, what_if: WhatIf = None) -> object:
+    def predict(
+        self, mind: Chain, at: When = None, scenario: Scenario = None, what_if: WhatIf = None
+    ) -> object:
         """What an agent will do next, given its beliefs and its recorded desires, and whether that
         will work. With ["anne", "sally"], what Anne expects of Sally.
         """
-        return self._mind(mind, scenario, what_if).predict()
+        return self._mind(mind, scenario, what_if).predict(at=at)
 
     def may_say(
         self,
@@ -250,6 +262,7 @@ class Server(MCPServer):
         )
         self._log = partial(log_access, access_log, grant)
         self._schemas: dict[str, Json] = {}
+        self._parameters: dict[str, Json] = {}
         if grant.may_write:
             self._offer(tools.record, results.Receipt, writes=True)
         self._offer(tools.cast, Cast)
@@ -265,8 +278,23 @@ class Server(MCPServer):
     async def list_tools(self) -> list[Tool]:
         listed = await super().list_tools()
         for tool in listed:
+            tool.input_schema = tool.input_schema | {"additionalProperties": False}
             tool.output_schema = self._schemas[tool.name]
         return listed
+
+    async def call_tool(self, name: str, arguments: Json, context: Any = None) -> Any:
+        """The SDK would drop an argument that it does not know, such as `access="private"`."""
+        if not self._parameters:
+            listed = await self.list_tools()
+            self._parameters = {tool.name: tool.input_schema["properties"] for tool in listed}
+        if (known := self._parameters.get(name)) is not None:
+            try:
+                require_known(arguments, known, f"an argument of `{name}`")
+            except InputError as error:
+                raise ToolError(f"{error} Nothing was done.") from None
+            meant = {key: _as_meant(value, known[key]) for key, value in arguments.items()}
+            arguments = {key: value for key, value in meant.items() if value is not None}
+        return await super().call_tool(name, arguments, context)
 
     def _offer(
         self, tool: Callable[..., object], shape: type[results.Shape], *, writes: bool = False
@@ -290,3 +318,23 @@ class Server(MCPServer):
         _, named = msgspec.json.schema_components([shape])
         top = named.pop(shape.__name__)
         self._schemas[tool.__name__] = top | ({"$defs": named} if named else {})
+
+
+def _as_meant(value: object, schema: Json) -> object:
+    """Where a list is wanted, models also send its only element, or JSON in a string."""
+    lists = [each for each in (schema, *schema.get("anyOf", ())) if each.get("type") == "array"]
+    if not lists:
+        return value
+    value = _decoded(value)
+    if value is None:
+        return None
+    elements = value if isinstance(value, list) else [value]
+    return list(map(_decoded, elements)) if lists[0]["items"]["type"] == "object" else elements
+
+
+def _decoded(value: object) -> object:
+    """Other text stays as it is: an agent may be called 7."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{", "null")):
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(value)
+    return value

@@ -3,6 +3,7 @@
 A field is named like the parameter of `World` or `Mind` that it fills.
 """
 
+from collections.abc import Collection, Iterable
 from io import BytesIO
 from typing import Annotated, Literal
 
@@ -11,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from tom_graph.mind import Mind
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
+from tom_graph.values.errors import InputError, did_you_mean, shown
 from tom_graph.values.meaning import Value
+from tom_graph.values.names import DEFAULT_SCENARIO, scenario_key, scenario_label
 from tom_graph.values.terms import ConflictStatus, Json
 from tom_graph.world import World, scope_of
 
@@ -42,7 +45,24 @@ Predicate = Annotated[Name | None, Field(description="By default the location, o
 def scoped(world: World, scenario: str | None, instance: str | None = None) -> World:
     if scenario is None and instance is None:
         return world
-    return world.scenario(scenario or "", instance)
+    if scenario == scenario_label(DEFAULT_SCENARIO) and not _has(world, scenario, instance):
+        scenario = DEFAULT_SCENARIO  # That is how messages and listings show it.
+    return world.scenario(scenario or DEFAULT_SCENARIO, instance)
+
+
+def _has(world: World, scenario: str, instance: str | None) -> bool:
+    scope, key = scope_of(world), scenario_key(scenario, instance)
+    with scope.engine:
+        view = scope.view()
+        return view.clearance.reads_scenario(key) and not view.reasoner(key).scenario.is_empty
+
+
+def require_known(given: Iterable[str], known: Collection[str], what: str) -> None:
+    """A name that was dropped could be the one that keeps something private, or picks a time."""
+    for name in given:
+        if name not in known:
+            fix = did_you_mean(name, known) or f"It takes {', '.join(known) or 'none'}."
+            raise InputError(f"{shown(name)} is not {what}", fix=fix)
 
 
 class Strict(BaseModel):
@@ -122,7 +142,7 @@ class Claim(Topic):
         return self.subject, self.predicate, self.object
 
 
-class Ask(Reading):
+class Ask(Moment):
     question: str = Field(examples=["Where does Anne think Sally thinks the marble is?"])
 
 

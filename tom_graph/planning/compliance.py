@@ -59,6 +59,7 @@ class Permission(Struct, frozen=True):
     directives: list[str]
     """The ids of those that it would break."""
     why: str
+    violations: list[Conflict] = []
 
     @property
     def allowed(self) -> bool:
@@ -305,7 +306,8 @@ def permission(scope: Scope, items: list[Json]) -> Permission:
     """As `check`, which a caller confined to an agent may not call."""
     if Clearance(scope.reader).sees_reality:
         verdict = check(scope, items)
-        return Permission(list({c.rests_on[0]: None for c in verdict.violations}), verdict.why)
+        broken = {conflict.rests_on[0]: None for conflict in verdict.violations}
+        return Permission(list(broken), verdict.why, verdict.violations)
     with scope.engine:
         after = scope.frozen()
         known = len(after.view().selection.hypothetical)

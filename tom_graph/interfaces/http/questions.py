@@ -65,7 +65,7 @@ def _as_asked(table: Tabular, as_csv: bool) -> object:
 @about_minds.result("/ask", results.Answer)
 def ask(asked: requests.Ask, world: Caller) -> object:
     """Answer a question in English."""
-    return asked.view(world).ask(asked.question)
+    return asked.view(world).ask(asked.question, at=asked.at)
 
 
 @about_minds.result("/about", results.Answer)
@@ -186,10 +186,15 @@ def directives(asked: requests.Moment, world: Caller) -> object:
     return asked.view(world).directives(at=asked.at)
 
 
-@foresight.result("/check", results.Permission)
+@foresight.result("/check", results.Verdict)
 def check(asked: requests.Check, world: Caller) -> object:
-    """Whether an utterance, or any other items, would break a directive. Nothing is stored."""
-    return permission(scope_of(asked.view(world)), asked.items)
+    """Whether an utterance, or any other items, would break a directive. Nothing is stored.
+
+    A caller who is confined to an agent gets no `violations`, since they tell of other minds.
+    """
+    found = permission(scope_of(asked.view(world)), asked.items)
+    verdict = {"allowed": found.allowed, "directives": found.directives}
+    return results.object_of(found, results.Verdict, **verdict)
 
 
 @foresight.post("/ur-input")
