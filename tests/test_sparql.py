@@ -1,5 +1,6 @@
 """`World.query`, the saved queries, and the command."""
 
+import io
 import json
 import time
 from datetime import UTC, datetime, timedelta
@@ -10,7 +11,7 @@ import rdflib
 
 from tests.command import run
 from tests.peers import OF_HISTORY
-from tom_graph import QueryTimeoutError, UnknownNameError, World
+from tom_graph import LimitError, QueryError, QueryTimeoutError, UnknownNameError, World
 from tom_graph.reasoning.sparql import snapshots
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY
@@ -248,3 +249,84 @@ def test_the_history_tells_who_was_wrong_and_for_how_long():
     ended = "ASK { GRAPH world:reality { ?fact tom:object name:friday ; tom:ended true } }"
     assert office.query(ended, history=True)
     assert "name/friday" not in office.query("whereabouts").serialize()
+
+
+DEEP = ["anne > sally > anne", "sally > anne > sally"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "minds"),
+    [
+        ("?m tom:depth 3", DEEP),
+        ('?m a tom:Mind ; <urn:tom-graph:vocab#depth> "3"^^xsd:integer', DEEP),
+        ("?m tom:depth ?d FILTER (?d = 3)", DEEP),
+        ("FILTER (?d > 2 && 4 > ?d) ?m tom:depth ?d", DEEP),
+        ("?m tom:depth ?d FILTER (?d IN (0, 3))", [*DEEP, "reality"]),
+        ("VALUES ?d { 3 } ?m tom:depth ?d", DEEP),
+        ("BIND (3 AS ?d) ?m tom:depth ?d", DEEP),
+        ("{ SELECT ?m { ?m tom:depth 3 } ORDER BY ?m }", DEEP),
+        ("?m a tom:Mind FILTER EXISTS { ?m tom:depth 3 }", DEEP),
+        ("?m rdf:_1 name:anne ; rdf:_2 name:sally ; rdf:_3 name:anne", DEEP[:1]),
+        ("name:sally ^rdf:_3 ?m", DEEP[1:]),
+        ('?m rdfs:label "anne > sally > anne"', DEEP[:1]),
+        ('FILTER (?label = "anne > sally > anne")', DEEP[:1]),
+        ("?m tom:modelOf mind:sally:anne", DEEP[:1]),
+        ("VALUES ?x { mind:sally:anne } ?m tom:modelOf ?x", DEEP[:1]),
+        ("?m tom:imaginedIn [ tom:depth 2 ]", DEEP),
+        ("?m tom:imaginedIn _:x . _:x tom:depth 2", DEEP),
+        ("?m tom:imaginedIn/tom:imaginedIn mind:anne", DEEP[:1]),
+        ("mind:sally:anne:sally:anne tom:modelOf ?m", DEEP[:1]),
+    ],
+)
+def test_a_query_that_describes_deeper_minds_finds_them(world, pattern, minds):
+    rows = world.query(f"SELECT ?label {{ ?m rdfs:label ?label . {pattern} }}")
+    assert sorted(row.label for row in rows) == sorted(minds)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "?m tom:depth ?d FILTER (?d > 2)",
+        "?m tom:depth ?d FILTER (?d + 1 = 4)",
+        "?m tom:depth ?d FILTER (!(?d < 3))",
+        "?m tom:depth ?d BIND (?d - 1 AS ?e) FILTER (?e = 2)",
+        "?m tom:imaginedIn+ mind:anne:sally",
+        "?m tom:imaginedIn|tom:modelOf mind:anne:sally",
+        'BIND (IRI(CONCAT(STR(mind:anne:sally), ":anne")) AS ?m) GRAPH ?m { ?s ?p ?o }',
+    ],
+)
+def test_a_query_for_minds_of_any_depth_must_be_given_one(world, pattern):
+    with pytest.raises(QueryError, match="Give a `depth`"):
+        world.query(f"ASK {{ {pattern} }}")
+    assert world.query(f"ASK {{ {pattern} }}", depth=3)
+
+
+def test_idle_agents_change_no_answer_unless_it_becomes_an_error(office):
+    crowded = World()
+    crowded.add(io.BytesIO(office[0].export().encode()), format="trig")
+    crowded.add({"declare": "agent", "name": f"idle{n}"} for n in range(25))
+    for name in saved_queries().keys() - {OF_HISTORY}:
+        assert list(crowded.query(name)) == list(office[0].query(name)), name
+    assert crowded.query("ASK { ?m tom:depth 2 ; tom:imaginedIn ?own # not tom:depth 3\n}")
+    assert not crowded.query("ASK { GRAPH ?m { ?list rdf:_9 ?member } }")
+    with pytest.raises(LimitError, match="Name the ones that you need"):
+        crowded.query("ASK { ?m tom:depth 3 }")
+
+
+def test_several_default_graphs_are_merged(world):
+    query = "SELECT ?where {} {{ name:marble tom:locatedIn ?where }}"
+    for clauses in "FROM mind:sally FROM mind:anne:sally:anne", "from mind:sally from mind:sally":
+        assert [short(row.where) for row in world.query(query.format(clauses))] == ["basket"]
+    both = "FROM mind:sally FROM mind:anne:sally FROM NAMED mind:anne FROM NAMED mind:anne"
+    rows = world.query(
+        f"SELECT ?a ?b {both} {{ name:marble ?p ?a GRAPH ?g {{ name:marble ?p ?b }} }}"
+    )
+    assert [tuple(map(short, row)) for row in rows] == [("basket", "box")]
+
+
+def test_relative_iris_and_comments():
+    world = sally_anne(World(base="https://example.org/game/"))
+    assert marble(world, "<mind-of/anne:sally:anne>") == ["basket"]
+    assert marble(world, "<../mind-of/sally:anne:sally>", "BASE <a/b>") == ["basket"]
+    assert marble(world, "mind:anne:sally:anne", "#PREFIX mind: <urn:other:>\n") == ["basket"]
+    assert World().query("ASK { FILTER isIRI(<relative>) }")

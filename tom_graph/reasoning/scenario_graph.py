@@ -25,12 +25,14 @@ from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.conflicts import notes_of, reviews_of, stable_id, status_of
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED
 from tom_graph.reasoning.reasoner import Reasoner, remembered
+from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
 from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.tokens import tokens_of
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, RuleError
@@ -68,10 +70,9 @@ class _Graph:
     """It lacks what stored queries add to it, and has the default base, since they must not
     depend on how a store is opened."""
 
-    def __init__(self, reasoner: Reasoner, now: Instant, minds: tuple[Chain, ...]) -> None:
+    def __init__(self, reasoner: Reasoner, now: Instant, extent: Extent) -> None:
         key, iris = reasoner.scenario.key, Iris()
         lifting = Lifting(mirrors=True, real=key)
-        extent = Extent(minds=minds, premises=True)
         derivation = reasoner.derive(list(reasoner.minds.subjects()), now, extent)
         entries = (pair for pair in transcript(reasoner.scenario) if pair[0].instant <= now)
         listed = with_listing([lift_derivation(derivation, lifting)], lifting)
@@ -112,8 +113,10 @@ def _started(
 ) -> tuple[_Graph, AbstractContextManager[Reply]]:
     key, iris, query = reasoner.scenario.key, Iris(), Query(text, seconds=_SECONDS)
     names = prefixes(iris, key)
-    named = tuple(sorted(m for scenario, m in minds_named(query, iris, names) if scenario == key))
-    graph = remembered(reasoner, (_Graph, named), now, partial(_Graph, reasoner, now, named))
+    tokens = tokens_of(text, names, None)
+    named = tuple(sorted(m for scenario, m in minds_named(query, tokens, iris) if scenario == key))
+    extent = Extent(max(depth_sought(tokens) or 0, DEFAULT_DEPTH), named, premises=True)
+    graph = remembered(reasoner, (_Graph, extent), now, partial(_Graph, reasoner, now, extent))
     return graph, shared_pool().run(query, graph.snapshot, names)
 
 

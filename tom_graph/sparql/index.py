@@ -200,11 +200,8 @@ class QueryIndex:
         self.scenarios: dict[str, ScenarioQuads] = {}
         self.changed: set[str] = set()
         """The scenarios that have to be brought up to date."""
-        self.checked = -inf
-        """It holds all that was stored before this reading of the monotonic clock."""
-        self.least_depth = 0
-        """Every scenario has its minds down to here."""
-        self._expires = inf
+        self.expires = inf
+        """The wall time at which it changes, though nothing is added."""
         self._real: str | None = None
         self._whole: Snapshot | None = None
         self._overlays: LRUCache[NamedMinds, Snapshot] = LRUCache(_OVERLAYS_KEPT)
@@ -216,7 +213,7 @@ class QueryIndex:
         return self._whole
 
     def is_current(self, now: float) -> bool:
-        if now >= self._expires:
+        if now >= self.expires:
             self.changed |= {key for key, each in self.scenarios.items() if now >= each.expires}
         return self._whole is not None and not self.changed
 
@@ -243,18 +240,14 @@ class QueryIndex:
         self._overlays.clear()
         self.changed.clear()
         self.scenarios = {key: self.scenarios[key] for key in keys}
-        self.least_depth = min((held.depth for held in self.scenarios.values()), default=0)
-        self._expires = min((held.expires for held in self.scenarios.values()), default=inf)
-
-    def made(self, deeper: NamedMinds) -> Snapshot | None:
-        return self._overlays.get(deeper) if deeper else self._whole
+        self.expires = min((held.expires for held in self.scenarios.values()), default=inf)
 
     def snapshot(
         self, deeper: NamedMinds, lift: Callable[[NamedMinds], Iterable[bytes]]
     ) -> Snapshot:
         """Deeper minds are there only for the queries that name them, so no answer depends on
         what was asked before."""
-        snapshot = self.made(deeper)
+        snapshot = self._overlays.get(deeper) if deeper else self._whole
         if snapshot is None:
             snapshot = self._overlays[deeper] = Snapshot(lift(deeper), over=self.whole)
         return snapshot

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Hashable, Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import NamedTuple
@@ -14,15 +14,33 @@ from msgspec.structs import replace
 from tom_graph.engine.scope import Scope, When
 from tom_graph.engine.view import View
 from tom_graph.findings import Derivation
+from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.dataset import Lifting, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH
+from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
-from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply, shared_pool
+from tom_graph.reasoning.sparql.pool import (
+    DEFAULT_SECONDS,
+    Query,
+    QueryError,
+    QueryMemoryError,
+    Reply,
+    shared_pool,
+)
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.tokens import tokens_of
 from tom_graph.reports.listings import derivations, extent_of
 from tom_graph.sparql.index import NamedMinds, QuadSource, QueryIndex
 from tom_graph.sparql.results import Results
-from tom_graph.values.errors import AccessError, UnknownNameError, did_you_mean
+from tom_graph.values.errors import (
+    AccessError,
+    LimitError,
+    UnknownNameError,
+    did_you_mean,
+    require_count,
+)
+from tom_graph.values.limits import MAX_CHAIN_LENGTH
 from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain
 from tom_graph.values.resources import QUERIES
 
@@ -33,15 +51,17 @@ _INDEXES_KEPT = 8
 # A view is one reader's, so an index holds only what that reader may see.
 indexes_of_views: WeakKeyDictionary[View, MutableMapping[object, QueryIndex]] = WeakKeyDictionary()
 
-_MOST_KEPT = 128
-_LARGEST_KEPT_BYTES = 1 << 16
-_LONGEST_QUERY = 1 << 12
-_VARIES = re.compile(r"(?:rand|now|bnode|uuid)\s*[(#]", re.IGNORECASE)
 
-# A snapshot is one reader's and never changes, so its results are right for as long as it lasts.
-_results: WeakKeyDictionary[Snapshot, MutableMapping[Hashable, tuple[str, bytes]]] = (
-    WeakKeyDictionary()
-)
+class Needs(NamedTuple):
+    """What the dataset of a query has to hold."""
+
+    at: When | None
+    depth: int | None
+    history: bool
+    sought: int = 0
+    """How deep the query itself looks, if that is past the default and no depth was chosen."""
+    minds: NamedMinds = frozenset()
+    """Those that it names, and that are deeper than the rest."""
 
 
 class SavedQuery(NamedTuple):
@@ -81,23 +101,61 @@ def query(
 ) -> Results:
     query = Query(query_text(sparql), seconds=timeout, history=history)
     with stream_query(scope, query, at=at, depth=depth) as reply:
-        return Results(reply.form, b"".join(reply.chunks), prefixes_of(scope))
+        content = bytearray()
+        for chunk in reply.chunks:
+            content += chunk
+            if len(content) > query.memory:
+                problem = f"has more than {query.memory >> 20} MiB of results"
+                fix = "Add a LIMIT, or read them as they come with `stream_query`."
+                raise QueryMemoryError(problem, field="query", fix=fix)
+        return Results(reply.form, bytes(content), prefixes_of(scope))
 
 
 def stream_query(
     scope: Scope, query: Query, *, at: When | None = None, depth: int | None = None
 ) -> AbstractContextManager[Reply]:
-    names = prefixes_of(scope)
-    named = minds_named(query, scope.iris, names)
-    with scope.engine:
-        index = _index(scope, at, depth, query.needs_history)
-        deeper = frozenset(mind for mind in named if _is_deeper(scope, index, *mind))
-        snapshot = index.snapshot(deeper, lambda minds: _overlay(scope, minds, at, depth))
+    names, query = prefixes_of(scope), replace(query, base=query.base or scope.iris.base)
+    snapshot, _ = snapshot_for(scope, needs_of(query, scope.iris, names, at, depth))
     return shared_pool().run(query, snapshot, names)
 
 
 def prefixes_of(scope: Scope) -> dict[str, str]:
     return prefixes(scope.iris, scope.scenario or DEFAULT_SCENARIO)
+
+
+def needs_of(
+    query: Query, iris: Iris, names: dict[str, str], at: When | None, depth: int | None
+) -> Needs:
+    tokens = tokens_of(query.text, names, query.base)
+    if depth is not None:
+        require_count(depth, "depth")
+    sought = depth_sought(tokens) if depth is None else 0
+    if sought is None or sought > MAX_CHAIN_LENGTH:
+        raise QueryError(
+            "looks for nested minds of any depth, and there is no end to those",
+            field="query",
+            fix="Give a `depth`, bound `tom:depth` by a number, or name each mind.",
+        )
+    reached = max(sought, DEFAULT_DEPTH) if depth is None else depth
+    minds = frozenset(mind for mind in minds_named(query, tokens, iris) if len(mind[1]) > reached)
+    return Needs(at, depth, query.needs_history, sought if sought > DEFAULT_DEPTH else 0, minds)
+
+
+def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
+    """The dataset as the journal stands, and the wall time at which it changes by itself."""
+    at, depth = needs.at, needs.sought or needs.depth
+    with scope.engine:
+        try:
+            scope.require_affordable(needs.sought)
+        except LimitError:
+            problem = f"looks for minds at depth {needs.sought}, and there are too many of those"
+            fix = "Name the ones that you need, as in `GRAPH mind:anne:sally:anne`."
+            raise LimitError(problem, field="query", fix=fix) from None
+        index = _index(scope, at, depth, needs.history)
+        deeper = frozenset(mind for mind in needs.minds if _may_read(scope, index, *mind))
+        return index.snapshot(
+            deeper, lambda minds: _overlay(scope, minds, at, depth)
+        ), index.expires
 
 
 def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> QueryIndex:
@@ -120,9 +178,8 @@ def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> Q
     return index
 
 
-def _is_deeper(scope: Scope, index: QueryIndex, key: str, chain: Chain) -> bool:
-    """Whether this is a mind that the index lacks, and that the reader may read."""
-    if key in index.scenarios and len(chain) > index.scenarios[key].depth:
+def _may_read(scope: Scope, index: QueryIndex, key: str, chain: Chain) -> bool:
+    if key in index.scenarios:
         with suppress(AccessError, UnknownNameError):
             scope.view().reasoner(key).check_mind(chain)
             return True
@@ -148,78 +205,3 @@ def _only(chains: set[Chain], derivation: Derivation) -> Derivation:
         facts=[],
         conflicts=[each for each in derivation.conflicts if not chains.isdisjoint(each.minds)],
     )
-
-
-class WarmIndex:
-    """For a caller that must not wait: an event loop."""
-
-    def __init__(self, scope: Scope, index: QueryIndex) -> None:
-        self._scope = scope
-        self._snapshot = index.whole
-        self._depth = index.least_depth
-        self._kept = _results.setdefault(index.whole, LRUCache(_MOST_KEPT))
-
-    def recall(self, text: str, options: Hashable) -> tuple[str, bytes] | None:
-        """The media type and the content of results that were kept."""
-        return self._kept.get((text, options))
-
-    def keep(self, text: str, options: Hashable, media_type: str, content: bytes) -> None:
-        if len(text) + len(content) <= _LARGEST_KEPT_BYTES and not _VARIES.search(text):
-            self._kept[text, options] = media_type, content
-
-    def start(self, query: Query) -> AbstractContextManager[Reply] | None:
-        """None if a mind has to be computed for it, or no worker is ready."""
-        if len(query.text) > _LONGEST_QUERY or query.needs_history:
-            return None
-        names = prefixes_of(self._scope)
-        for _, chain in minds_named(query, self._scope.iris, names):
-            if len(chain) > self._depth:
-                return None
-        return shared_pool().run_at_once(query, self._snapshot, names)
-
-
-def warm_index(scope: Scope, at: When | None, depth: int | None) -> WarmIndex | None:
-    """None if the index has to catch up first, or another thread has the world."""
-    engine = scope.engine
-    if not engine.lock.acquire(blocking=False):
-        return None
-    try:
-        engine.catch_up()
-        index = _valid_index(scope, at, depth)
-        if index and index.position == scope.view().selection.position:
-            return WarmIndex(scope, index)
-        return None
-    finally:
-        engine.lock.release()
-
-
-def stream_query_asked_at(
-    asked: float, scope: Scope, query: Query, at: When | None, depth: int | None
-) -> AbstractContextManager[Reply]:
-    """As `stream_query`, but any index that caught up since the monotonic time `asked` will do.
-
-    Beside a busy writer, each query in the queue would otherwise derive it again in its turn.
-    """
-    names = prefixes_of(scope)
-    named = minds_named(query, scope.iris, names)
-    with scope.engine.lock:
-        index = _valid_index(scope, at, depth, query.needs_history)
-        if index and index.checked >= asked:
-            deeper = frozenset(mind for mind in named if _is_deeper(scope, index, *mind))
-            if snapshot := index.made(deeper):
-                return shared_pool().run(query, snapshot, names)
-        began = time.monotonic()
-        started = stream_query(scope, query, at=at, depth=depth)
-        if index := _valid_index(scope, at, depth, query.needs_history):
-            index.checked = began
-        return started
-
-
-def _valid_index(
-    scope: Scope, at: When | None, depth: int | None, history: bool = False
-) -> QueryIndex | None:
-    """It may lack the latest items, but holds nothing that has been withdrawn or has expired."""
-    kept = indexes_of_views.get(scope.view())
-    index = kept.get((scope.scenario, at, depth, history)) if kept else None
-    is_valid = index and index.epoch == scope.engine.epoch and index.is_current(time.time())
-    return index if is_valid else None

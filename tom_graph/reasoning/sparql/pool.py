@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from math import inf
@@ -21,6 +21,7 @@ from msgspec.structs import asdict
 from tom_graph.formats.tables.writing import CSV_TYPE, guarded_chunks
 from tom_graph.reasoning.sparql import worker as protocol
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.tokens import dataset_in, tokens_of
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 
@@ -68,10 +69,18 @@ class Query(Struct, frozen=True):
     """It sees the beliefs and facts that have ended too. One that names their terms always does."""
     is_wanted: Callable[[], bool] | None = None
     """Asked from time to time. Once it says no, the query is stopped."""
+    base: str | None = None
+    """That of its relative IRIs. A world gives its own."""
 
     @property
     def needs_history(self) -> bool:
         return self.history or _OF_HISTORY.search(self.text) is not None
+
+    def dataset(self, prefixes: Mapping[str, str]) -> tuple[Sequence[str], Sequence[str]]:
+        """Its default graphs and its named ones, where Oxigraph must not be left to choose them."""
+        if self.default_graphs or self.named_graphs or self.text.upper().count("FROM") < 2:
+            return self.default_graphs, self.named_graphs
+        return dataset_in(tokens_of(self.text, prefixes, self.base))
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -134,11 +143,14 @@ class _Worker:
         self.killed_for: LimitError | None = None
 
     def ask(self, query: Query, snapshot: Snapshot, prefixes: Mapping[str, str]) -> Reply:
+        default_graphs, named_graphs = query.dataset(prefixes)
         self.ready = False
         is_new = snapshot.key not in self.holds
         others = [key for key in self.holds if key != snapshot.key]
         self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
         request = asdict(query) | {
+            "default_graphs": default_graphs,
+            "named_graphs": named_graphs,
             "is_wanted": None,
             "seconds": min(query.seconds, _LONGEST_SECONDS),
             "prefixes": prefixes,

@@ -54,6 +54,10 @@ class Snapshot:
         except OSError as error:
             raise StoreError(f"cannot write the query index in {scratch}: {error}") from error
 
+    def __getstate__(self) -> dict[str, object]:
+        """Another process learns where the data is, to make a snapshot of its own `over` it."""
+        return {k: v for k, v in vars(self).items() if isinstance(v, bytes | Path | None)}
+
 
 def _loads(nquads: Iterable[bytes]) -> Iterator[bytes]:
     """Runs of quads just too large for memory, then the rest. Oxigraph's loader takes several

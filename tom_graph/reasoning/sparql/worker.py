@@ -16,7 +16,7 @@ from typing import IO, Any
 
 REQUEST, QUADS, LOADED, FORM, CHUNK, DONE, REFUSED = b"RQLFCDX"
 
-_HEADER = struct.Struct("!BI")
+HEADER = struct.Struct("!BI")
 _CHUNK_BYTES = 1 << 16
 _ORPHAN_GRACE_SECONDS = 5
 
@@ -30,15 +30,15 @@ _UPDATE = re.compile(
 
 
 def send(stream: IO[bytes], kind: int, payload: bytes = b"") -> None:
-    stream.write(_HEADER.pack(kind, len(payload)))
+    stream.write(HEADER.pack(kind, len(payload)))
     stream.write(payload)
 
 
 def receive(stream: IO[bytes]) -> tuple[int, bytes]:
     """The next frame. Raises `EOFError` once the other side has gone."""
-    header = stream.read(_HEADER.size)
-    if len(header) == _HEADER.size:
-        kind, length = _HEADER.unpack(header)
+    header = stream.read(HEADER.size)
+    if len(header) == HEADER.size:
+        kind, length = HEADER.unpack(header)
         payload = stream.read(length)
         if len(payload) == length:
             return kind, payload
@@ -61,43 +61,61 @@ class _Chunks(io.RawIOBase):
         return len(data)
 
 
-def _syntax_error(text: str, prefixes: dict[str, str]) -> SyntaxError | None:
+def _syntax_error(text: str, names: dict[str, Any]) -> SyntaxError | None:
     from pyoxigraph import Store
 
     try:
-        Store().query(text, prefixes=prefixes)
+        Store().query(text, **names)
     except SyntaxError as error:
         return error
     return None
 
 
-def _refuse_service(text: str, prefixes: dict[str, str]) -> None:
+def _refuse_service(text: str, names: dict[str, Any]) -> None:
     """Oxigraph cannot be told to stay off the network, and only its own parser is a safe judge.
 
     Misspelling the word harms no string, comment or name. It breaks the keyword alone.
     """
     misspelt = _SERVICE.sub(lambda word: word[1] + "qQ"[word[2] == "C"] + word[3], text)
-    if misspelt == text or not (error := _syntax_error(misspelt, prefixes)):
+    if misspelt == text or not (error := _syntax_error(misspelt, names)):
         return
-    if _syntax_error(_SERVICE_CLAUSE.sub("graph", text), prefixes):
+    if _syntax_error(_SERVICE_CLAUSE.sub("graph", text), names):
         raise error
     raise ValueError("SERVICE is refused: a query reads this world alone")
 
 
-def _answer(store: Any, request: dict[str, Any], replies: IO[bytes]) -> None:
-    from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+def _dataset(store: Any, request: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """A store, and the options that choose its graphs.
 
-    text, prefixes = request["text"], request["prefixes"]
+    Oxigraph would give a triple once for each default graph that has it. SPARQL merges them.
+    """
+    from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+
+    default, named = (
+        list(map(NamedNode, dict.fromkeys(request[key])))
+        for key in ("default_graphs", "named_graphs")
+    )
+    if len(default) < 2:
+        return store, {"default_graph": default, "named_graphs": named} if default or named else {}
+    merged = Store()
+    for graph in default:
+        merged.extend(
+            Quad(*quad.triple) for quad in store.quads_for_pattern(None, None, None, graph)
+        )
+    for graph in named:
+        merged.extend(store.quads_for_pattern(None, None, None, graph))
+    return merged, {"default_graph": DefaultGraph(), "named_graphs": named}
+
+
+def _answer(store: Any, request: dict[str, Any], replies: IO[bytes]) -> None:
+    from pyoxigraph import QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+
+    text, names = request["text"], {"prefixes": request["prefixes"], "base_iri": request["base"]}
     if update := _UPDATE.match(text):
         raise ValueError(f"{update[1].upper()} is refused: queries only read")
-    _refuse_service(text, prefixes)
-    dataset = {}
-    if request["default_graphs"] or request["named_graphs"]:
-        dataset = {
-            "default_graph": [NamedNode(iri) for iri in request["default_graphs"]],
-            "named_graphs": [NamedNode(iri) for iri in request["named_graphs"]],
-        }
-    results = store.query(text, prefixes=prefixes, **dataset)
+    _refuse_service(text, names)
+    store, dataset = _dataset(store, request)
+    results = store.query(text, **names, **dataset)
     output: Any
     if isinstance(results, QueryTriples):
         form, output = b"graph", RdfFormat.from_media_type(request["graph_type"])

@@ -1,0 +1,103 @@
+"""A query's tokens, for what must be known before it runs. It is parsed only in a worker.
+
+Any text is read in linear time. If it is no query, the worker will say so.
+"""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from tom_graph.values.errors import LimitError
+from tom_graph.values.limits import MAX_QUERY_BYTES
+
+_MOST_EXPANDED = 16 * MAX_QUERY_BYTES
+
+_TOKEN = re.compile(
+    r"""\#[^\r\n]*+
+      | (?P<iri><(?:[^<>"{}|^`\\\x00-\x20]|\\[uU])*+>)
+      | (?P<variable>[?$]\w++)
+      | (?P<string>(?P<quote>"{3}|'{3}|["'])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?)
+        (?:@[\w-]++|\^\^(?P<type><[^<>\s]*+>|[\w.-]*+:\w*+))?
+      | (?P<number>\d++(?:\.\d++)?(?:[eE][+-]?\d++)?)
+      | (?P<name>(?P<prefix>\w[\w.-]*+)?:
+          (?P<local>(?:\.*+(?:[\w:%-]|[^\x00-\x7f]|\\.))*+))
+      | (?P<word>\w[\w.-]*+)
+      | (?P<mark>[<>!]=|&&|\|\||\S)""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U(000[0-9A-Fa-f]{5})|(.))")
+_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_NUMERIC = re.compile(r"(?:int|integer|long|short|byte|decimal|double|float)>?$", re.IGNORECASE)
+
+
+class Token(NamedTuple):
+    kind: Literal["iri", "variable", "string", "number", "word", "mark"]
+    text: str
+    """An IRI is absolute, a word is in capitals, and a variable or a string is bare."""
+
+
+def tokens_of(text: str, prefixes: Mapping[str, str], base: str | None) -> list[Token]:
+    """Without its comments and its declarations, which are applied."""
+    declared, length = dict(prefixes), 0
+    tokens: list[Token] = []
+    declaring: str | None = None
+    for match in _TOKEN.finditer(text):
+        last = tokens[-1] if tokens else None
+        if match["name"] and last == ("word", "PREFIX"):
+            declaring = match["prefix"] or ""
+        elif match["iri"]:
+            iri = _resolved(_unescaped(match["iri"][1:-1]), base)
+            length += len(iri)
+            if last == ("word", "BASE"):
+                base = iri
+                tokens.pop()
+            elif last == ("word", "PREFIX") and declaring is not None:
+                declared[declaring] = iri
+                tokens.pop()
+            else:
+                tokens.append(Token("iri", iri))
+        elif match["name"] and (prefix := match["prefix"] or "") in declared:
+            tokens.append(Token("iri", declared[prefix] + _unescaped(match["local"])))
+            length += len(tokens[-1].text)
+        elif match.lastgroup:
+            tokens.append(_plain(match))
+        if length > _MOST_EXPANDED:
+            raise LimitError("is too long once its prefixes are expanded", field="query")
+    return tokens
+
+
+def dataset_in(tokens: list[Token]) -> tuple[list[str], list[str]]:
+    """The graphs of `FROM`, and those of `FROM NAMED`."""
+    graphs: dict[str, list[str]] = {"FROM": [], "NAMED": []}
+    for before, token in pairwise(tokens):
+        if token.kind == "iri" and before.kind == "word" and before.text in graphs:
+            graphs[before.text].append(token.text)
+    return graphs["FROM"], graphs["NAMED"]
+
+
+def _plain(match: re.Match[str]) -> Token:
+    if match["variable"] or match["prefix"] == "_":  # A blank node is matched like one.
+        return Token("variable", match[0][1:])
+    if match["string"]:
+        is_number = match["text"].isdecimal() and _NUMERIC.search(match["type"] or "")
+        return Token("number" if is_number else "string", _unescaped(match["text"]))
+    if match["number"] or match["mark"]:
+        return Token("number" if match["number"] else "mark", match[0])
+    return Token("word", match[0].upper())
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda m: m[3] or chr(int(m[1] or m[2], 16)), text) if "\\" in text else text
+
+
+def _resolved(iri: str, base: str | None) -> str:
+    if base is None or _ABSOLUTE.match(iri):
+        return iri
+    from pyoxigraph import RdfFormat, parse  # `urljoin` knows only some schemes.
+
+    with suppress(SyntaxError, ValueError):
+        triples = parse(f"<{iri}> a <urn:x> .", RdfFormat.TURTLE, base_iri=base)
+        return str(next(triples).subject)[1:-1]
+    return iri
