@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, targets
+from benchmarks import endpoint, explorer, interfaces, load, targets
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -26,6 +26,7 @@ SECTIONS = {
     "reasons": interfaces.reasons,
     "inference": interfaces.inference,
     "served": endpoint.served,
+    "load": load.under_load,
     "explorer": explorer.explorer,
 }
 

@@ -1,14 +1,18 @@
 """Run the real `tom-graph serve`, on loopback."""
 
+import json
 import re
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import httpx
+import psutil
 
 from tom_graph.engine.grants import Grant
 from tom_graph.governance.tokens import Tokens
@@ -22,6 +26,13 @@ SALLY_ANNE = [
 RUNAWAY = "SELECT (COUNT(*) AS ?n) {{ {} }}".format(
     " ".join(f"GRAPH ?g{v} {{ ?{v} ?p{v} ?o{v} }}" for v in "abcdef")
 )
+
+# With `LONG`, a listing or an index that would take many minutes.
+TOO_DEEP = {"scenario": "long", "depth": 10}
+LONG = [
+    {"event": "enter", "who": ["ann", "bob", "cy"], "place": "hall", "scenario": "long"},
+    *({"event": "move", "what": f"t{n}", "to": "bin", "scenario": "long"} for n in range(1500)),
+]
 
 _STARTING_SECONDS = 60
 
@@ -39,6 +50,32 @@ class Server:
     def sparql(self, query, token=None, accept="*/*", **parameters):
         headers = bearer(token) | {"Accept": accept}
         return self.client.post("/sparql", data={"query": query, **parameters}, headers=headers)
+
+    def family(self):
+        """Its process, and all that it has started."""
+        return [process := psutil.Process(self.pid), *process.children(recursive=True)]
+
+    def processor_seconds(self):
+        """What those that are still there have used."""
+        total = 0
+        for process in self.family():
+            with suppress(psutil.Error):
+                total += sum(process.cpu_times()[:2])
+        return total
+
+    def is_at_rest(self):
+        before = self.processor_seconds()
+        time.sleep(0.3)
+        return abs(self.processor_seconds() - before) < 0.025
+
+    def leave_waiting(self, path, **fields):
+        """A connection on which a request has been sent. Closing it leaves that request."""
+        client = HTTPConnection(urlsplit(self.url).netloc)
+        if path == "/sparql":
+            client.request("GET", f"{path}?{urlencode(fields)}")
+        else:
+            client.request("POST", path, json.dumps(fields), {"Content-Type": "application/json"})
+        return closing(client)
 
 
 def eventually(holds):

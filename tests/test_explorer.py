@@ -44,7 +44,7 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(store):
-    with serve(store) as running:
+    with serve(store, "--public") as running:
         yield running
 
 
@@ -262,7 +262,7 @@ def test_a_link_to_an_unknown_agent_offers_a_way_back(page):
 def test_a_closed_and_empty_world_says_so(page, tmp_path):
     World(store := tmp_path / "empty.tom").close()
     secret = token(store, "reader")
-    with serve(store, "--no-public") as closed:
+    with serve(store) as closed:
         page.goto(closed.url)
         button(page, "Enter a token").click()
         give_token(page, secret)

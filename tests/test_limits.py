@@ -53,7 +53,7 @@ def test_input_at_the_limits_is_taken_and_survives_an_export():
 
 
 def test_the_manual_states_every_limit_as_it_is():
-    from tom_graph.interfaces.http.gate import MAX_BODY_BYTES
+    from tom_graph.interfaces.http.bounds import MAX_BODY_BYTES
     from tom_graph.interfaces.requests import MAX_DEPTH, MAX_SUPPOSED
 
     actual = {name: value for name, value in vars(limits).items() if name.isupper()} | {

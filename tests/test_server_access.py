@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import urllib.request
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from tests.command import run
 from tests.serving import SALLY_ANNE, bearer, serve, token
 from tom_graph import World
+from tom_graph.governance.tokens import Tokens
 
 GRANTS = {
     "public": None,
@@ -43,7 +45,7 @@ class Site:
         with World(self.store) as world:
             fill(world, holder)
         self.tokens = {name: g and token(self.store, name, **g) for name, g in GRANTS.items()}
-        self.server = stack.enter_context(serve(self.store))
+        self.server = stack.enter_context(serve(self.store, "--public"))
 
     def post(self, caller, route, /, **fields):
         return self.server.post(route, self.tokens[caller], **fields)
@@ -227,6 +229,30 @@ def test_tokens_are_hashed_listed_logged_and_revoked(site):
 def test_host_and_origin_are_checked(site, headers, status):
     for path in "/sparql", "/api/world", "/openapi.json":
         assert site.server.client.get(path, headers=headers).status_code == status
+
+
+def test_the_first_token_closes_a_running_server_for_good(tmp_path):
+    World(store := tmp_path / "world.tom").close()
+    with serve(store) as server:
+        with server.client.stream("GET", "/api/changes/stream") as stream:
+            key = token(store, "player")
+            assert "event: refused" in list(stream.iter_lines())
+        assert server.sparql("ASK {}").status_code == server.post("agents").status_code == 401
+
+        passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
+        passwords.add_password(None, server.url, "anybody", key)
+        challenged = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPBasicAuthHandler(passwords)
+        )
+        with challenged.open(f"{server.url}/api/world") as response:
+            assert json.load(response)["caller"]["name"] == "player"
+        by_script = server.client.get("/api/world", headers={"X-Requested-With": "fetch"})
+        assert by_script.headers["www-authenticate"] == 'Bearer realm="tom-graph"'
+
+        Tokens(f"{store}.tokens").revoke("player")
+        assert server.post("agents").status_code == 401
+        store.with_name("world.tom.tokens").unlink()
+        assert server.post("agents").status_code == 401
 
 
 def test_an_exposed_server_needs_tokens_and_a_data_file_takes_no_writes(tmp_path):

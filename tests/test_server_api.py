@@ -46,7 +46,7 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(store):
-    with serve(store) as server:
+    with serve(store, "--public") as server:
         yield server
 
 
@@ -158,7 +158,7 @@ def test_a_refused_request_stores_nothing_and_names_the_item(server, admin, call
 def test_an_export_can_be_imported(server, admin, tmp_path):
     exported = server.post("export", scenario="", format="nquads").content
     World(copy := tmp_path / "copy.tom").close()
-    with serve(copy) as other:
+    with serve(copy, "--public") as other:
         headers = bearer(token(copy, "root", admin=True))
         other.client.post("/api/import?format=nquads", content=exported, headers=headers)
         assert other.post("who-is-wrong", **MARBLE).json() == ["sally"]
@@ -225,6 +225,26 @@ def test_no_route_takes_a_path(server, admin, call, tmp_path):
         for route, fields in attempts:
             response = server.post(route, admin, scenario=call.scenario, **fields)
             assert response.status_code in (400, 422), route
+
+
+def test_every_route_refuses_an_unknown_parameter_or_field(server, admin):
+    def refusal(method, path, **request):
+        response = server.client.request(method, path, headers=bearer(admin), **request)
+        assert response.status_code in (400, 422), path
+        return response.json()["message"]
+
+    document = server.get("/openapi.json").json()
+    pages = {path: {"get": {}} for path in ("/", "/docs", "/openapi.json")}
+    for path, methods in (document["paths"] | pages).items():
+        for method in methods:
+            assert "'acces' is not" in refusal(method, path, params={"acces": "private"})
+        body = methods.get("post", {}).get("requestBody", {}).get("content", {})
+        if "application/json" in body:
+            name = body["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            assert document["components"]["schemas"][name]["additionalProperties"] is False
+    assert "acces" in refusal("post", "/api/items", json={"items": [], "acces": "private"})
+    twice = "/api/import?format=json&scenario=a&scenario=b"
+    assert "more than once" in refusal("post", twice, content=b"[]")
 
 
 def test_a_body_or_a_head_past_its_limit_is_refused(server):

@@ -7,11 +7,7 @@ import shutil
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
-from urllib.parse import urlencode, urlsplit
 
-import httpx
-import psutil
 import pytest
 import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
@@ -139,6 +135,8 @@ def test_any_mind_time_and_saved_query_is_reached(server):
         (400, "GET", "", "", "query=ASK{}&query=ASK{}"),
         (400, "GET", "", "", "query=ASK{}&default-graph-uri=no+iri"),
         (400, "GET", "", "", "query=ASK{}&depth=deep"),
+        (400, "GET", "", "", "query=ASK{}&scenaro=other"),
+        (400, "POST", "application/x-www-form-urlencoded", "query=ASK{}&asof=1", ""),
         (405, "PUT", "application/sparql-query", "ASK {}", ""),
         pytest.param(
             413, "POST", "application/sparql-query", "ASK {}" + " " * 300_000, "", id="413"
@@ -185,29 +183,28 @@ def test_more_runaways_than_workers_are_killed_while_others_are_served(server):
         assert each.result().json()["error"] == "QueryTimeoutError"
 
 
-def test_large_results_stream_and_a_cut_stream_is_never_whole(server):
+def test_large_results_come_whole_and_endless_ones_get_a_status(store):
     pairs = "SELECT * { GRAPH ?g { ?a ?b ?c } GRAPH ?h { ?d ?e ?f } }"
-    response = server.sparql(f"{pairs} LIMIT 12000")
-    assert response.headers["transfer-encoding"] == "chunked"
-    assert len(json.loads(response.content)["results"]["bindings"]) == 12000
-    endless = {"query": RUNAWAY.replace("(COUNT(*) AS ?n)", "*")}
-    with (
-        pytest.raises(httpx.RemoteProtocolError, match="incomplete"),
-        server.client.stream("POST", "/sparql", data=endless) as response,
-    ):
-        sum(map(len, response.iter_raw()))
-
-
-def test_a_query_ends_at_its_memory_limit_and_when_its_client_leaves(store):
-    with serve(store, "--query-timeout", 600, "--query-memory", 100) as server:
-        response = server.sparql(RUNAWAY.replace("(COUNT(*) AS ?n)", "*") + " ORDER BY ?a")
+    endless = RUNAWAY.replace("(COUNT(*) AS ?n)", "*")
+    limits = "--query-timeout", 600, "--query-memory", 100, "--response-limit", 20
+    with serve(store, *limits) as server:
+        response = server.sparql(f"{pairs} LIMIT 12000")
+        assert len(json.loads(response.content)["results"]["bindings"]) == 12000
+        response = server.sparql(endless, accept="text/csv")
+        assert (response.status_code, "--response-limit" in response.text) == (413, True)
+        response = server.sparql(f"{endless} ORDER BY ?a")
         assert (response.status_code, response.json()["error"]) == (503, "QueryMemoryError")
-        workers = psutil.Process(server.pid).children
-        client = HTTPConnection(urlsplit(server.url).netloc)
-        client.request("GET", "/sparql?" + urlencode({"query": RUNAWAY}))
-        eventually(workers)
-        client.close()
-        eventually(lambda: not workers())
+
+
+def test_a_query_that_looks_deeper_gets_it_or_is_refused(server):
+    assert len(values(server.sparql("SELECT ?m { ?m tom:depth 3 }", scenario="default"))) == 2
+    deeper = "SELECT ?m { ?m tom:depth ?d FILTER (?d > 2) }"
+    assert "`depth`" in server.sparql(deeper).json()["fix"]
+    assert len(values(server.sparql(deeper, depth=4))) == 4
+
+
+def test_empty_graph_parameters_are_absent_ones(server):
+    assert values(server.sparql(WHERE, **{"default-graph-uri": "", "named-graph-uri": ""}))
 
 
 def test_it_sees_what_another_process_adds_withdraws_and_forgets(server, store):

@@ -183,7 +183,7 @@ class World:
         >>> rematch.agents(), world.agents()
         (['bob'], ['anne', 'sally'])
         """
-        return _world_of(self._scope.of_scenario(scenario_key(name, instance)))
+        return world_of(self._scope.of_scenario(scenario_key(name, instance)))
 
     def scenarios(self) -> list["World"]:
         """A view of each scenario that holds anything.
@@ -194,7 +194,7 @@ class World:
         """
         with self._scope.engine:
             return [
-                _world_of(self._scope.of_scenario(key))
+                world_of(self._scope.of_scenario(key))
                 for key in self._scope.keys(self._scope.view())
             ]
 
@@ -226,7 +226,7 @@ class World:
         <Answer sally: marble located_in 'basket', known>
         """
         with self._scope.engine:
-            return _world_of(self._scope.at_point(point))
+            return world_of(self._scope.at_point(point))
 
     def as_reader(self, agent: str | Reader | None = None, *, restricted: bool = False) -> "World":
         """A read-only view, derived only from what a reader may see. By default, the public.
@@ -244,7 +244,7 @@ class World:
             name = None if agent is None else self._scope.named(agent, "agent", NameRole.AGENT)
             agent = Reader(agent=name, restricted=restricted)
         with self._scope.engine:
-            return _world_of(self._scope.for_reader(agent))
+            return world_of(self._scope.for_reader(agent))
 
     @property
     def grant(self) -> Grant:
@@ -283,7 +283,7 @@ class World:
             given = raws_of(other, items, mind=mind, table=TableOptions(columns, decimal))
             for raws in axioms, reader.rules(rules), given:
                 suppose(other, raws)
-            return _world_of(other)
+            return world_of(other)
 
     # Adding and retracting items
 
@@ -1299,8 +1299,9 @@ class World:
         Without `GRAPH` it sees the records, the conflicts, the vocabulary, and the facts of an only
         scenario. `history` is as for `export`.
 
-        A mind deeper than `depth` is computed if the query names it. Raises `QueryError` for a
-        malformed query, an update or `SERVICE`; `QueryTimeoutError` after `timeout` seconds;
+        A mind deeper than `depth` is computed if the query names it. Without a `depth`, minds go as
+        deep as the query looks. Raises `QueryError` for a malformed query, an update, `SERVICE`, or
+        a search for minds of any depth; `QueryTimeoutError` after `timeout` seconds;
         `QueryMemoryError`; and `UnknownNameError` for a name that no saved query has.
 
         >>> rows = world.query("SELECT ?in { GRAPH mind:sally { name:marble tom:locatedIn ?in } }")
@@ -1660,10 +1661,10 @@ def scope_of(world: World) -> Scope:
 
 def granted(world: World, grant: Grant, *, is_durable: bool = True) -> World:
     """The world as a remote caller may read and write it."""
-    return _world_of(world._scope.granting(grant, is_durable))
+    return world_of(world._scope.granting(grant, is_durable))
 
 
-def _world_of(scope: Scope) -> World:
+def world_of(scope: Scope) -> World:
     world = World.__new__(World)
     world._scope = scope
     return world

@@ -48,6 +48,11 @@ class Tokens:
     def grants(self) -> list[Grant]:
         return list(self._current().values())
 
+    def have_been_used(self) -> bool:
+        """Revoking the last token, or losing the file, must not open a running server to all."""
+        self._current()
+        return self._loaded[0] is not None
+
     def grant_of(self, token: str) -> Grant | None:
         return self._current().get(_digest(token))
 

@@ -73,6 +73,8 @@ class Journal:
         self.head_hash = chain.GENESIS
         self.amended = 0
         """The position of the last erasure or withdrawal."""
+        self.before_commit: Callable[[], None] = lambda: None
+        """Called at the last moment at which a write can still be undone."""
         self.next_lapse = inf
         """The wall time at which `take_lapses` will next have something."""
         self._file = path and path.absolute()
@@ -148,6 +150,8 @@ class Journal:
     def commit(self) -> None:
         """If this fails, the caller still has to roll back."""
         self._flush()
+        if len(self._marks) == 1:
+            self.before_commit()
         self._fetch("RELEASE part" if len(self._marks) > 1 else "COMMIT")
         self._marks.pop()
         if not self._marks:

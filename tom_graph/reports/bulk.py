@@ -46,7 +46,7 @@ class Work(Struct, Generic[T], frozen=True):
     """Sending its results back would cost more than workers save."""
 
 
-class _Source(Struct, frozen=True):
+class ViewSource(Struct, frozen=True):
     """What another process needs to open the same view."""
 
     journal: Path | bytes
@@ -56,6 +56,11 @@ class _Source(Struct, frozen=True):
     reader: Reader | None
     wall: float | None
 
+    def open(self) -> tuple[Engine, View]:
+        engine = Engine(self.journal, self.policy, create=False)
+        selection = Selection(engine.journal, self.position, self.hypothetical)
+        return engine, View(selection, self.policy, self.reader, self.wall)
+
 
 def run(
     engine: Engine, view: View, keys: list[str], work: Work[T], workers: int | None
@@ -64,7 +69,7 @@ def run(
     with engine:
         tasks, size = plan_tasks(view, keys, work.extent.depth)
         count = 1 if work.is_local else _worker_count(engine, size, workers)
-        source = _source(engine, view) if count > 1 else None
+        source = source_of(engine, view) if count > 1 else None
     if source:
         yield from _run_in_workers(source, tasks, work, count)
         return
@@ -124,9 +129,9 @@ def _worker_count(engine: Engine, size: int, workers: int | None) -> int:
     return count if journal.path else min(count, _MOST_BYTES_COPIED // journal.size_in_bytes)
 
 
-def _source(engine: Engine, view: View) -> _Source:
+def source_of(engine: Engine, view: View) -> ViewSource:
     journal, selection = engine.journal, view.selection
-    return _Source(
+    return ViewSource(
         journal.path.absolute() if journal.path else journal.image(),
         selection.position,
         selection.hypothetical,
@@ -147,7 +152,9 @@ def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
     return results
 
 
-def _run_in_workers(source: _Source, tasks: list[Task], work: Work[T], count: int) -> Iterator[T]:
+def _run_in_workers(
+    source: ViewSource, tasks: list[Task], work: Work[T], count: int
+) -> Iterator[T]:
     # Unlike multiprocessing, loky neither forks our threads nor runs the user's script again.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -167,11 +174,9 @@ def _run_in_workers(source: _Source, tasks: list[Task], work: Work[T], count: in
         pool.shutdown(kill_workers=bool(running))
 
 
-def _open_in_worker(source: _Source) -> None:
+def _open_in_worker(source: ViewSource) -> None:
     global _worker_view
-    journal = Engine(source.journal, source.policy, create=False).journal
-    selection = Selection(journal, source.position, source.hypothetical)
-    _worker_view = View(selection, source.policy, source.reader, source.wall)
+    _, _worker_view = source.open()
     gc.freeze()
 
 

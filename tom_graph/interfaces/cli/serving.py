@@ -24,6 +24,7 @@ from tom_graph.interfaces.cli.terminal import (
     say,
 )
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
+from tom_graph.values.limits import REQUEST_SECONDS, RESPONSE_BYTES
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 from tom_graph.world import granted
 
@@ -52,6 +53,12 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="NAME", help="Any but loopback needs tokens.")
     ] = "127.0.0.1",
+    request_timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Stop a request after this many seconds.")
+    ] = REQUEST_SECONDS,
+    response_limit: Annotated[
+        int, typer.Option(metavar="MIB", min=1, help="Refuse a response of more than so many MiB.")
+    ] = RESPONSE_BYTES >> 20,
     query_timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Stop a SPARQL query after this many seconds.")
     ] = DEFAULT_SECONDS,
@@ -60,7 +67,7 @@ def serve(
     ] = DEFAULT_MEMORY >> 20,
     public: Annotated[
         bool | None,
-        typer.Option(help="Serve public items without a token (default: on loopback alone)."),
+        typer.Option(help="Serve public items without a token (default: until one is made)."),
     ] = None,
     allow_host: Annotated[
         list[str] | None,
@@ -75,10 +82,17 @@ def serve(
 ) -> None:
     """Serve SPARQL at /sparql, the HTTP API at /api and the explorer at /."""
     with needing_extra("server"):
+        from tom_graph.interfaces.http.workers import preload
+
+        preload("tom_graph.interfaces.http.server")  # On another core, while we import it too.
         from tom_graph.interfaces.http.gate import Settings
         from tom_graph.interfaces.http.server import listen, run, url_of
-    if not query_timeout > 0:
-        raise InputError("must be more than 0", field="--query-timeout", value=query_timeout)
+    for option, seconds in (
+        ("--request-timeout", request_timeout),
+        ("--query-timeout", query_timeout),
+    ):
+        if not seconds > 0:
+            raise InputError("must be more than 0", field=option, value=seconds)
     settings = Settings(
         tokens=_tokens(source, tokens),
         access_log=access_log or _beside(source, "access.jsonl"),
@@ -87,6 +101,8 @@ def serve(
         allowed_hosts=frozenset(name.lower() for name in allow_host or ()),
         allowed_origins=frozenset(origin.lower().rstrip("/") for origin in allow_origin or ()),
         public=public,
+        request_seconds=request_timeout,
+        response_bytes=response_limit << 20,
         query_seconds=query_timeout,
         query_memory=query_memory << 20,
     )
@@ -99,8 +115,7 @@ def serve(
         if settings.serves_public and any(
             grant.agent or grant.scenarios for grant in settings.tokens.grants()
         ):
-            report("A confined caller can still read public items without its token.")
-            report("--no-public stops that.")
+            report("With --public, a confined caller can read public items without its token.")
         run(world, settings, listener)
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Generic, TypeVar
 
-from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from msgspec import Meta
 from pydantic import Field
@@ -17,7 +16,7 @@ from tom_graph.interfaces.http.routing import Router
 from tom_graph.values.terms import ConflictStatus, Json
 
 pages = Router(prefix="/api/explorer", tags=["Explorer"])
-files = APIRouter(include_in_schema=False)
+files = Router(include_in_schema=False)
 """They hold no data, so they take no token."""
 
 _SEARCH_SECONDS = 0.25
@@ -35,7 +34,7 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_HEADERS = {
+PAGE_HEADERS = {
     # Trusted Types make the browser refuse to parse any string as markup.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
     " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
@@ -203,4 +202,4 @@ async def static_file(name: str) -> FileResponse:
     if name not in _FILES:
         raise HTTPException(404)
     path = _FILES[name]
-    return FileResponse(path, headers=_HEADERS, media_type=_TYPES[path.suffix])
+    return FileResponse(path, headers=PAGE_HEADERS, media_type=_TYPES[path.suffix])

@@ -1,13 +1,13 @@
 """What every request passes first: its Host, its Origin and its token.
 
-The gate turns a token into the caller's own world, which is all that a route is given.
+The gate turns a token into a grant. A route is given only the world as that grant sees it.
 """
 
 import time
 from asyncio import CancelledError
 from base64 import b64decode
 from collections import Counter, defaultdict
-from functools import lru_cache, partial
+from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
@@ -16,19 +16,20 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request
 from msgspec import Struct
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tom_graph.engine.grants import PUBLIC, Grant
 from tom_graph.governance.tokens import Tokens, log_access
-from tom_graph.interfaces.http.problems import REFUSALS, refusal, unauthorized
+from tom_graph.interfaces.http.bounds import require_length
+from tom_graph.interfaces.http.problems import REFUSALS, refusal
 from tom_graph.reasoning.sparql.pool import DEFAULT_MEMORY, DEFAULT_SECONDS
-from tom_graph.values.errors import LimitError
-from tom_graph.world import World, granted
-
-MAX_BODY_BYTES = 1 << 24
+from tom_graph.values.limits import REQUEST_SECONDS, RESPONSE_BYTES
+from tom_graph.world import World
 
 METRICS_TYPE = "text/plain; version=0.0.4"
 
+_CLIENT_LEFT = 499  # As nginx counts it.
 _GUARDED = ("/api/", "/sparql", "/metrics")
 _FOR_ALL = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 # Data is never cached, since it may be withdrawn, and never runs as a page.
@@ -50,7 +51,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     allowed_origins: frozenset[str] = frozenset()
     """Other sites whose pages may call it."""
     public: bool | None = None
-    """Whether callers without a token may read public items. By default, unless it is exposed."""
+    """Whether callers without a token may read public items. By default, only while the server
+    is not exposed and has never had a token."""
+    request_seconds: float = REQUEST_SECONDS
+    response_bytes: int = RESPONSE_BYTES
     query_seconds: float = DEFAULT_SECONDS
     query_memory: int = DEFAULT_MEMORY
 
@@ -61,7 +65,9 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     @property
     def serves_public(self) -> bool:
-        return not self.is_exposed if self.public is None else self.public
+        if self.public is not None:
+            return self.public
+        return not (self.is_exposed or self.tokens.have_been_used())
 
 
 @lru_cache(64)
@@ -86,7 +92,7 @@ class Metrics:
 
     def count(self, scope: Scope, status: int, seconds: float) -> None:
         # A route's own path: what a caller typed never becomes a label.
-        route = "/sparql" if scope["path"] == "/sparql" else getattr(scope.get("route"), "path", "")
+        route = scope.get("route_path") or getattr(scope.get("route"), "path", "")
         labels = f'route="{route}",status="{status}"'
         self._requests[labels] += 1
         self._seconds[labels] += seconds
@@ -101,18 +107,15 @@ class Metrics:
 
 
 class Gate:
-    """Puts the caller's world in the scope of each request for data, as `world`."""
+    """Puts the caller's `grant` in the scope of each request for data, and words every refusal."""
 
-    def __init__(self, app: ASGIApp, world: World, settings: Settings, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
         self._app = app
         self._settings = settings
         self._metrics = metrics
-        self._world_for = lru_cache(1024)(partial(granted, world, is_durable=settings.is_store))
         self._is_own_host = lru_cache(64)(self._names_this_server)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
         is_data, began, status = scope["path"].startswith(_GUARDED), time.perf_counter(), 500
 
         async def send_marked(message: Message) -> None:
@@ -122,13 +125,13 @@ class Gate:
                 message["headers"] = [*message["headers"], *(_FOR_DATA if is_data else _FOR_ALL)]
             await send(message)
 
-        app = self._app
         try:
             self._admit(scope, is_data)
+            await self._app(scope, receive, send_marked)
         except REFUSALS as error:
-            app = refusal(error)
-        try:
-            await app(scope, receive, send_marked)
+            await refusal(error, scope)(scope, receive, send_marked)
+        except ClientDisconnect:
+            status = _CLIENT_LEFT
         except CancelledError:  # The server is stopping. Uvicorn would print a traceback.
             pass
         finally:
@@ -142,13 +145,12 @@ class Gate:
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
         if origin and not self._is_trusted(origin, host):
             raise HTTPException(403, "This Origin may not call. `--allow-origin` adds one.")
-        if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
-            raise LimitError(f"is longer than {MAX_BODY_BYTES} bytes", field="body")
+        require_length(int(headers.get(b"content-length", 0)))
         if is_data:
             grant = grant_of(scope, self._settings)
             action, client = f"{scope['method']} {scope['path']}", scope.get("client") or ("",)
             log_access(self._settings.access_log, grant, action, client[0])
-            scope["world"] = self._world_for(grant)
+            scope["grant"] = grant
 
     def _names_this_server(self, host: str) -> bool:
         """A page can have its own name resolve to this server. It cannot do so with an address."""
@@ -172,11 +174,11 @@ def grant_of(scope: Scope, settings: Settings) -> Grant:
     credentials = dict(scope["headers"]).get(b"authorization")
     if credentials is None:
         if not settings.serves_public:
-            raise unauthorized("This server needs a token: send `Authorization: Bearer TOKEN`.")
+            raise HTTPException(401, "This server needs a token: `Authorization: Bearer TOKEN`.")
         return PUBLIC
     grant = settings.tokens.grant_of(_token_in(credentials))
     if grant is None:
-        raise unauthorized("The token is not valid here. It may have been revoked.")
+        raise HTTPException(401, "The token is not valid here. It may have been revoked.")
     return grant
 
 
@@ -197,8 +199,8 @@ async def _world(request: Request) -> World:
 
 async def _world_of_a_token(request: Request) -> World:
     world = await _world(request)
-    if world.grant is PUBLIC:
-        raise unauthorized("This takes a token. `tom-graph token create` makes one.")
+    if world.grant == PUBLIC:
+        raise HTTPException(401, "This takes a token. `tom-graph token create` makes one.")
     return world
 
 

@@ -4,18 +4,20 @@ Each that adds stores all that it is given, or nothing.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from functools import partial
 from io import BytesIO
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
+import msgspec
 from fastapi import Depends, Header, Query, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from msgspec import to_builtins
 
 from tom_graph.formats import results
 from tom_graph.formats.tables.rows import columns_in
 from tom_graph.interfaces import requests
+from tom_graph.interfaces.http.bounds import require_size
 from tom_graph.interfaces.http.gate import Administrator, Caller, TokenHolder, grant_of
 from tom_graph.interfaces.http.problems import REFUSALS, problem_of
 from tom_graph.interfaces.http.routing import Router
@@ -25,6 +27,7 @@ writing = Router(prefix="/api", tags=["Writing"])
 following = Router(prefix="/api", tags=["Changes"])
 governance = Router(prefix="/api", tags=["Governance"])
 
+STREAM_PATH = "/api/changes/stream"
 _POLL_SECONDS = 0.1
 
 Format = Literal[
@@ -108,34 +111,56 @@ def changes(asked: requests.Since, world: Caller) -> object:
     return asked.view(world).changes(asked.since, depth=asked.depth)
 
 
-def _start(
-    world: Caller,
+class _Following(NamedTuple):
+    scenario: str | None
+    instance: str | None
+    since: int | None
+
+    def start(self, world: World) -> int:
+        view = requests.scoped(world, self.scenario, self.instance)
+        return (view if self.since is None else view.as_of(self.since)).position
+
+    def changes(self, limit: int, world: World) -> tuple[int, str | None]:
+        found = requests.scoped(world, self.scenario, self.instance).changes(self.since or 0)
+        data = msgspec.json.encode(results.object_of(found, results.Changes))
+        require_size(len(data), limit)
+        return found.until, data.decode() if found else None
+
+
+async def _in_a_worker(request: Request, function: Callable[[World], Any]) -> Any:
+    grant = request.scope["grant"]
+    return await request.app.state.served.workers.call(grant, function, (grant.name, STREAM_PATH))
+
+
+async def _start(
+    request: Request,
     scenario: str | None = None,
     instance: str | None = None,
     since: Annotated[int | None, Query(ge=0, description="A position; else now.")] = None,
     last_event_id: Annotated[int | None, Header(ge=0)] = None,
-) -> tuple[World, int]:
+) -> _Following:
     """Whatever is wrong with the request is found here, while it can still get a status."""
-    view = requests.scoped(world, scenario, instance)
-    since = since if last_event_id is None else last_event_id
-    return view, (view if since is None else view.as_of(since)).position
+    asked = _Following(scenario, instance, since if last_event_id is None else last_event_id)
+    return asked._replace(since=await _in_a_worker(request, asked.start))
 
 
-@following.get("/changes/stream", response_class=EventSourceResponse)
+@following.get(STREAM_PATH.removeprefix(following.prefix), response_class=EventSourceResponse)
 async def subscribe(
-    request: Request, start: Annotated[tuple[World, int], Depends(_start)]
+    request: Request, at: Annotated[_Following, Depends(_start)]
 ) -> AsyncIterator[ServerSentEvent]:
     """Server-sent events named `changes`, each as /api/changes gives it, with `until` as its id."""
-    view, position = start
-    yield ServerSentEvent(event="ready", id=str(position), data={"position": position})
+    settings, seen = request.app.state.settings, None
+    yield ServerSentEvent(event="ready", id=str(at.since), data={"position": at.since})
     try:
         while True:
-            found = await run_in_threadpool(view.changes, position)
-            grant_of(request.scope, request.app.state.settings)  # It may have been revoked.
-            position = found.until
-            if found:
-                data = results.object_of(found, results.Changes)
-                yield ServerSentEvent(event="changes", id=str(position), data=data)
+            head, data = await request.app.state.served.head(), None
+            if head != seen:
+                asking = partial(at.changes, settings.response_bytes)
+                position, data = await _in_a_worker(request, asking)
+                at, seen = at._replace(since=position), head
+            grant_of(request.scope, settings)  # It may have been revoked.
+            if data:
+                yield ServerSentEvent(event="changes", id=str(at.since), raw_data=data)
             await asyncio.sleep(_POLL_SECONDS)
     except REFUSALS as error:
         yield ServerSentEvent(event="refused", data=to_builtins(problem_of(error)[1]))

@@ -9,7 +9,9 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from msgspec import Meta, Struct, to_builtins
 from starlette.exceptions import HTTPException
+from starlette.types import Scope
 
+from tom_graph.interfaces.http.bounds import RequestTimeoutError
 from tom_graph.interfaces.http.routing import JSON_TYPE, described
 from tom_graph.reasoning.sparql.pool import QueryMemoryError, QueryTimeoutError
 from tom_graph.values.errors import (
@@ -25,6 +27,7 @@ from tom_graph.values.terms import Json
 REFUSALS = (TomGraphError, HTTPException, RequestValidationError)
 
 _STATUSES: dict[type[Exception], int] = {
+    RequestTimeoutError: 503,
     QueryTimeoutError: 503,
     QueryMemoryError: 503,
     LimitError: 413,
@@ -52,28 +55,30 @@ DOCUMENTED: dict[int | str, Json] = {
         401: "A token is needed, or this one is not valid.",
         403: "The token does not allow it.",
         404: "No such agent, item or conflict.",
+        408: "The body was too slow to arrive.",
         409: "An event that cannot happen in the scenario as it stands.",
         413: "Past a stated limit.",
         422: "The request does not fit its schema.",
-        503: "The store cannot be used at present.",
+        503: "It was stopped at its time limit, or the store cannot be used at present.",
     }.items()
 }
 
 
-def unauthorized(message: str) -> HTTPException:
-    return HTTPException(401, message, {"WWW-Authenticate": 'Bearer realm="tom-graph"'})
+async def handle(request: Request, error: Exception) -> Response:
+    return refusal(error, request.scope)
 
 
-async def handle(_: Request, error: Exception) -> Response:
-    return refusal(error)
-
-
-def refusal(error: Exception) -> Response:
+def refusal(error: Exception, scope: Scope) -> Response:
     status, problem = problem_of(error)
     headers = error.headers if isinstance(error, HTTPException) else None
     # In ASCII, since a message may quote half of a surrogate pair.
-    body = json.dumps(to_builtins(problem))
-    return Response(body, status, headers, JSON_TYPE)
+    response = Response(json.dumps(to_builtins(problem)), status, headers, JSON_TYPE)
+    if status == HTTPStatus.UNAUTHORIZED:
+        # Some clients read only the first. A browser would answer it with a dialogue of its own.
+        if b"x-requested-with" not in dict(scope["headers"]):
+            response.headers.append("WWW-Authenticate", 'Basic realm="tom-graph"')
+        response.headers.append("WWW-Authenticate", 'Bearer realm="tom-graph"')
+    return response
 
 
 def problem_of(error: Exception) -> tuple[int, Problem]:

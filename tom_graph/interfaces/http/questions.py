@@ -1,7 +1,6 @@
 """Routes that ask about a world. Each is named for its method of `World` or `Mind`."""
 
-from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
+from collections.abc import AsyncIterator
 from types import GenericAlias
 from typing import IO, Annotated, Any
 
@@ -15,6 +14,7 @@ from tom_graph.formats.files import SYNTAXES, syntax_named
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.formats.tables.writing import CSV_TYPE, Tabular
 from tom_graph.interfaces import requests
+from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool
 from tom_graph.interfaces.http.gate import Caller
 from tom_graph.interfaces.http.routing import JSON_TYPE, Router
 from tom_graph.planning.compliance import permission
@@ -25,9 +25,6 @@ from tom_graph.world import scope_of
 about_minds = Router(prefix="/api", tags=["Questions"])
 foresight = Router(prefix="/api", tags=["Reasons and foresight"])
 listings = Router(prefix="/api", tags=["Listings"])
-
-_SPOOL_BYTES = 1 << 24
-_CHUNK_BYTES = 1 << 18
 
 
 class Overview(results.Shape):
@@ -47,7 +44,7 @@ class SavedQuery(results.Shape):
 _BeliefRow = defstruct("BeliefRow", BeliefRow.__annotations__.items(), bases=(results.Shape,))
 
 
-def _wants_csv(request: Request) -> bool:
+async def _wants_csv(request: Request) -> bool:
     try:
         accept = request.headers.get("accept", JSON_TYPE).lower()
         return bool(mimeparse.best_match([CSV_TYPE, JSON_TYPE], accept) == CSV_TYPE)
@@ -291,9 +288,9 @@ def stats(asked: requests.Reading, world: Caller) -> Json:
     response_class=StreamingResponse,
     responses={200: {"content": {syntax.media_type: {} for syntax in SYNTAXES}}},
 )
-def export(asked: requests.Export, world: Caller) -> StreamingResponse:
+def export(asked: requests.Export, world: Caller, request: Request) -> StreamingResponse:
     """All that the caller may see, as RDF."""
-    spool = SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (`_chunks` closes it)
+    spool = Spool(request.scope["response_bytes"])
     try:
         asked.view(world).export(
             spool,
@@ -311,8 +308,8 @@ def export(asked: requests.Export, world: Caller) -> StreamingResponse:
     return StreamingResponse(_chunks(spool), media_type=syntax_named(asked.format).media_type)
 
 
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
     with file:
         file.seek(0)
-        while chunk := file.read(_CHUNK_BYTES):
+        while chunk := file.read(CHUNK_BYTES):
             yield chunk

@@ -1,107 +1,68 @@
 """The server's parts put together, and the socket on which it listens."""
 
+import asyncio
 import signal
 import socket
 import sys
-import threading
 from contextlib import suppress
-from importlib.metadata import version
-from typing import Any
+from functools import partial
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse
 from starlette.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from tom_graph.interfaces.http import explorer, journal, problems, questions
-from tom_graph.interfaces.http.gate import (
-    MAX_BODY_BYTES,
-    METRICS_TYPE,
-    Caller,
-    Gate,
-    Metrics,
-    Settings,
-)
-from tom_graph.interfaces.http.routing import SCHEMAS
+from tom_graph.interfaces.http.api import API
+from tom_graph.interfaces.http.gate import Gate, Metrics, Settings
+from tom_graph.interfaces.http.journal import STREAM_PATH
+from tom_graph.interfaces.http.relay import relay
+from tom_graph.interfaces.http.served import Served
 from tom_graph.interfaces.http.sparql import Endpoint
-from tom_graph.values.errors import InputError, StoreError
+from tom_graph.values.errors import InputError
 from tom_graph.world import World
 
-_operations = APIRouter(tags=["Operations"])
-
-_DESCRIPTION = """Who knows what, who is wrong, and why.
-
-Without a token a caller reads public items. Every answer is derived only from what the caller may
-see. SPARQL is at `/sparql`, which describes itself."""
 _GRACE_SECONDS = 2
-_FOLLOW_SECONDS = 1
 _MAX_HEAD_BYTES = 1 << 17
 
 
-@_operations.get("/health")
-async def health() -> dict[str, str]:
-    """The server is up. It takes no token, and waits for no other request."""
-    return {"status": "ok"}
+def _app(served: Served, settings: Settings) -> ASGIApp:
+    API.state.settings, API.state.served, API.state.metrics = settings, served, Metrics()
+    relayed = {path for path in API.paths if path.startswith("/api/")} - {STREAM_PATH}
+    apps: dict[str, ASGIApp] = dict.fromkeys(relayed, partial(relay, served, settings))
+    apps["/sparql"] = Endpoint(served, settings)
 
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] in apps:
+            scope["route_path"] = scope["path"]
+        await apps.get(scope["path"], API)(scope, receive, send)
 
-@_operations.get("/metrics", response_class=PlainTextResponse)
-async def metrics(request: Request, world: Caller) -> Response:
-    """Requests by route and status, for Prometheus."""
-    world.grant.require_unconfined("the server's metrics")
-    return Response(request.app.state.metrics.text(), media_type=METRICS_TYPE)
-
-
-class Api(FastAPI):
-    def __init__(self) -> None:
-        super().__init__(
-            title="tom-graph",
-            version=version("tom-graph"),
-            description=_DESCRIPTION,
-            docs_url=None,  # FastAPI's pages load their scripts from another site.
-            redoc_url=None,
-            max_body_size=MAX_BODY_BYTES,
-            responses=problems.DOCUMENTED,
-            exception_handlers=dict.fromkeys(problems.REFUSALS, problems.handle),
-            generate_unique_id_function=lambda route: route.name,
-        )
-        self.state.metrics = Metrics()
-        for router in (
-            questions.about_minds,
-            questions.listings,
-            questions.foresight,
-            journal.writing,
-            journal.following,
-            journal.governance,
-            _operations,
-            explorer.pages,
-            explorer.files,
-        ):
-            self.include_router(router)
-
-    def openapi(self) -> dict[str, Any]:
-        """With what FastAPI does not see: the shapes of results, and the gate's tokens."""
-        document = super().openapi()
-        document["components"]["schemas"] |= SCHEMAS
-        scheme = {"type": "http", "scheme": "bearer"}
-        document["components"]["securitySchemes"] = {"token": scheme}
-        document["security"] = [{"token": []}, {}]
-        return document
-
-
-def create_app(world: World, settings: Settings) -> ASGIApp:
-    api = Api()
-    api.state.settings = settings
-    app: ASGIApp = Gate(Endpoint(api, settings), world, settings, api.state.metrics)
+    app: ASGIApp = Gate(route, settings, API.state.metrics)
     if settings.allowed_origins:
         app = CORSMiddleware(
             app,
             allow_origins=sorted(settings.allowed_origins),
             allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "Content-Type", "Last-Event-ID"],
+            allow_headers=["Authorization", "Content-Type", "Last-Event-ID", "X-Requested-With"],
         )
     return app
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, served: Served) -> None:
+        super().__init__(config)
+        self._served = served
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._following = asyncio.create_task(self._served.keep_up())
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        left = [self._following, *self.server_state.tasks]
+        for task in left:
+            task.cancel()
+        await asyncio.wait(left)
+        await self._served.close()
 
 
 class _BoundedProtocol(HttpToolsProtocol):
@@ -150,28 +111,18 @@ def url_of(listener: socket.socket) -> str:
 
 def run(world: World, settings: Settings, listener: socket.socket) -> None:
     """Serve until a signal ends it."""
+    served = Served(world, settings.request_seconds, is_store=settings.is_store)
     config = uvicorn.Config(
-        create_app(world, settings),
+        _app(served, settings),
         log_level="warning",
         access_log=False,  # A URL may quote what must later be forgotten.
         server_header=False,
         http=_BoundedProtocol,
         ws="none",
+        lifespan="off",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    stopped = threading.Event()
-    threading.Thread(target=_follow, args=(world, stopped), daemon=True).start()
     # Uvicorn raises its signal again at the end. Dying of it would leave the query index on disk.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    try:
-        with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
-    finally:
-        stopped.set()
-
-
-def _follow(world: World, stopped: threading.Event) -> None:
-    """Let go of what another process has had forgotten, though no request comes."""
-    while not stopped.wait(_FOLLOW_SECONDS):
-        with suppress(StoreError):  # The next request will report it.
-            _ = world.position
+    with suppress(KeyboardInterrupt):
+        _Server(config, served).run([listener])

@@ -4,33 +4,35 @@ The endpoint stands ahead of FastAPI, which would double a small query's time.
 """
 
 import asyncio
-import time
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
-from functools import lru_cache
-from typing import NamedTuple, cast
-from urllib.parse import parse_qs
+from functools import lru_cache, partial
+from typing import NamedTuple
+from urllib.parse import parse_qs, quote
 
 import mimeparse
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Triple, serialize
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
+from tom_graph.engine.grants import Grant
 from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
+from tom_graph.interfaces.http.bounds import Spool, body_of, while_wanted
+from tom_graph.interfaces.http.datasets import Choice, Datasets
 from tom_graph.interfaces.http.gate import Settings
-from tom_graph.interfaces.http.problems import REFUSALS, refusal
-from tom_graph.interfaces.requests import MAX_DEPTH, scoped
-from tom_graph.reasoning.sparql.pool import Query, Reply
-from tom_graph.sparql.querying import query_text, stream_query_asked_at, warm_index
+from tom_graph.interfaces.http.routing import single
+from tom_graph.interfaces.http.served import Served
+from tom_graph.interfaces.requests import MAX_DEPTH, require_known
+from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
+from tom_graph.sparql.querying import Needs, needs_of, query_text
 from tom_graph.sparql.results import ROW_FORMATS
-from tom_graph.values.errors import InputError, LimitError, TomGraphError
+from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_QUERY_BYTES
-from tom_graph.world import scope_of
 
 Parameters = dict[str, list[str]]
 
@@ -55,13 +57,14 @@ _GRAPH_ALIASES = {
 
 _SD = "http://www.w3.org/ns/sparql-service-description#"
 
-HELD_BYTES = 1 << 22
-"""Results go out in pieces of this size. Until the first, a failure still gets its status."""
-
-# Queries that wait for a worker must hold up neither the API nor those that have one.
+# Queries that wait for a worker must not hold up those that have one.
 _WAITING = ThreadPoolExecutor(64, "query waiting")
 _UNDER_WAY = ThreadPoolExecutor(64, "query under way")
 _QUICK_MILLISECONDS = 2
+_LONGEST_ON_THE_LOOP = 1 << 12
+# SPARQLWrapper and others send these beside `Accept`, which says the same.
+_FORMAT_HINTS = "format", "output", "results"
+_PARAMETERS = "query default-graph-uri named-graph-uri scenario instance as_of at depth history"
 _VARY = {"Vary": "Accept"}
 
 
@@ -78,7 +81,7 @@ class Options(NamedTuple):
     history: bool
 
 
-async def _parameters_of(request: Request) -> Parameters:
+async def _parameters_of(request: Request, seconds: float) -> Parameters:
     """Those of the URL and of the body, with a query that is the body as `query`."""
     if request.method not in ("GET", "HEAD", "POST"):
         raise HTTPException(405, "Use GET or POST.", {"Allow": "GET, HEAD, POST"})
@@ -86,9 +89,9 @@ async def _parameters_of(request: Request) -> Parameters:
     if request.method == "POST":
         kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if kind == "application/x-www-form-urlencoded":
-            encoded += b"&" + await _body(request)
+            encoded += b"&" + await body_of(request, seconds, _MOST_FORM_BYTES)
         elif kind == "application/sparql-query":
-            direct = await _body(request)
+            direct = await body_of(request, seconds, _MOST_FORM_BYTES)
         elif kind == "application/sparql-update":
             raise HTTPException(400, _READ_ONLY)
         else:
@@ -103,6 +106,8 @@ async def _parameters_of(request: Request) -> Parameters:
         raise InputError("is not UTF-8", field="query") from None
     if "update" in parameters:
         raise HTTPException(400, _READ_ONLY)
+    given = (name for name in parameters if name not in _FORMAT_HINTS)
+    require_known(given, _PARAMETERS.split(), "a parameter of this endpoint")
     return parameters
 
 
@@ -113,8 +118,9 @@ def _query_of(parameters: Parameters) -> tuple[str, Options]:
     if depth is not None and depth not in map(str, range(MAX_DEPTH + 1)):
         raise InputError(f"must be from 0 to {MAX_DEPTH}", field="depth", value=depth)
     return query_text(text), Options(
-        default_graphs=tuple(parameters.get("default-graph-uri", ())),
-        named_graphs=tuple(parameters.get("named-graph-uri", ())),
+        # A form sends a field that was left empty.
+        default_graphs=tuple(filter(None, parameters.get("default-graph-uri", ()))),
+        named_graphs=tuple(filter(None, parameters.get("named-graph-uri", ()))),
         scenario=_single(parameters, "scenario"),
         instance=_single(parameters, "instance"),
         as_of=_single(parameters, "as_of"),
@@ -125,19 +131,7 @@ def _query_of(parameters: Parameters) -> tuple[str, Options]:
 
 
 def _single(parameters: Parameters, name: str) -> str | None:
-    values = parameters.get(name, [None])
-    if len(values) > 1:
-        raise InputError("is given more than once", field=name)
-    return values[0]
-
-
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > _MOST_FORM_BYTES:
-            raise LimitError(f"is longer than {MAX_QUERY_BYTES} bytes", field="query")
-    return bytes(body)
+    return single(parameters.get(name, ()), name)
 
 
 class Accepted(NamedTuple):
@@ -184,173 +178,102 @@ def _describe(endpoint: str, media_type: str) -> bytes:
     return serialize(triples, format=output, prefixes={"sd": _SD}) or b""
 
 
-class Piece(NamedTuple):
-    media_type: str
-    content: bytes
-    is_last: bool
-
-
-Pieces = Generator[Piece | None, None, None]
-
-
-async def _next(pieces: Pieces, threads: ThreadPoolExecutor) -> Piece:
-    return cast(Piece, await asyncio.get_running_loop().run_in_executor(threads, next, pieces))
+def _address_of(request: Request) -> str:
+    """As the client sees it. A proxy that strips a prefix says so in a header."""
+    prefix = request.headers.get("x-forwarded-prefix", "").strip("/")
+    path = quote(f"/{prefix}/sparql" if prefix else "/sparql", safe="/%")
+    return str(request.url.replace(path=path, query=""))
 
 
 class Endpoint:
-    def __init__(self, others: ASGIApp, settings: Settings) -> None:
-        self._others = others
+    def __init__(self, served: Served, settings: Settings) -> None:
+        self._iris = served.iris
+        self._datasets = Datasets(served)
         self._settings = settings
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] != "/sparql":
-            await self._others(scope, receive, send)
+        request, settings = Request(scope, receive), self._settings
+        parameters = await _parameters_of(request, settings.request_seconds)
+        accepted = _negotiate(request.headers.get("accept", "").lower())
+        if not parameters and request.method != "POST":
+            kind = accepted.graph or GRAPH_TYPES[0]
+            description = Response(_describe(_address_of(request), kind), 200, _VARY, kind)
+            await description(scope, receive, send)
             return
-        request = Request(scope, receive)
-        try:
-            parameters = await _parameters_of(request)
-            accepted = _negotiate(request.headers.get("accept", "").lower())
-            if parameters or request.method == "POST":
-                exchange = _Exchange(
-                    request, send, self._settings, accepted, *_query_of(parameters)
-                )
-                await exchange.run()
-            else:
-                kind = accepted.graph or GRAPH_TYPES[0]
-                description = Response(_describe(str(request.url), kind), 200, _VARY, kind)
-                await description(scope, receive, send)
-        except REFUSALS as error:
-            await refusal(error)(scope, receive, send)
-        except ClientDisconnect:
-            pass
+        with Spool(settings.response_bytes) as spool:
+            async with while_wanted(receive, settings.request_seconds + settings.query_seconds):
+                kind = await self._answer(scope["grant"], *_query_of(parameters), accepted, spool)
+            await spool.respond(send, 200, _headers(kind), settings.request_seconds)
 
-
-class _Exchange:
-    """One query, from its parameters to the last byte of its results."""
-
-    def __init__(
-        self,
-        request: Request,
-        send: Send,
-        settings: Settings,
-        accepted: Accepted,
-        text: str,
-        options: Options,
-    ) -> None:
-        self._request = request
-        self._send = send
-        self._settings = settings
-        self._accepted = accepted
-        self._text = text
-        self._options = options
-        self._world = scoped(request.scope["world"], options.scenario, options.instance)
-        self._asked = time.monotonic()
-        self._is_wanted = True
-        self._listener: asyncio.Task[None] | None = None
-
-    async def run(self) -> None:
-        options, key = self._options, (self._options, self._accepted)
-        warm = (
-            warm_index(scope_of(self._world), options.at, options.depth)
-            if options.as_of is None
-            else None
-        )
-        if warm and (kept := warm.recall(self._text, key)):
-            await self._respond(*kept)
-            return
-        query = self._query()
-        started = warm.start(query) if warm else None
-        pieces = self._pieces(query, started)
-        try:
-            first = next(pieces) if started else None
-            if first is None:
-                self._listener = asyncio.create_task(self._until_the_client_leaves())
-                first = await _next(pieces, _UNDER_WAY if started else _WAITING)
-            if not first.is_last:
-                await self._stream(first, pieces)
-                return
-            await self._respond(first.media_type, first.content)
-            if warm:
-                warm.keep(self._text, key, first.media_type, first.content)
-        finally:
-            self._is_wanted = False
-            if self._listener:
-                self._listener.cancel()
-            with suppress(ValueError):  # A thread is still in it, and the watch will end that.
-                pieces.close()
-
-    async def _respond(self, media_type: str, content: bytes) -> None:
-        response = Response(content, 200, _VARY, media_type)
-        await response(self._request.scope, self._request.receive, self._send)
-
-    async def _until_the_client_leaves(self) -> None:
-        while (await self._request.receive())["type"] != "http.disconnect":
-            pass
-        self._is_wanted = False
-
-    async def _stream(self, piece: Piece, pieces: Pieces) -> None:
-        """On a failure the response is left without its end, so no client takes it for whole."""
-        start = Response(headers=_VARY, media_type=piece.media_type)
-        del start.headers["content-length"]
-        await self._send(
-            {"type": "http.response.start", "status": 200, "headers": start.raw_headers}
-        )
-        with suppress(TimeoutError):  # A client that stops reading must not keep its worker.
-            try:
-                while not piece.is_last:
-                    await self._write(piece.content, more=True)
-                    piece = await _next(pieces, _UNDER_WAY)
-                await self._write(piece.content, more=False)
-            except TomGraphError as error:
-                await self._write(f"\n\nError: {error}\n".encode(), more=True)
-
-    async def _write(self, content: bytes, *, more: bool) -> None:
-        async with asyncio.timeout(self._settings.query_seconds):
-            await self._send({"type": "http.response.body", "body": content, "more_body": more})
-
-    def _query(self) -> Query:
-        options, accepted = self._options, self._accepted
-        return Query(
-            self._text,
+    async def _answer(
+        self, grant: Grant, text: str, options: Options, accepted: Accepted, spool: Spool
+    ) -> str:
+        """Write the results, and give their media type."""
+        settings, is_wanted = self._settings, True
+        query = Query(
+            text,
             default_graphs=options.default_graphs,
             named_graphs=options.named_graphs,
             rows_type=accepted.rows or ROW_TYPES[0],
             graph_type=accepted.graph or GRAPH_TYPES[0],
-            seconds=self._settings.query_seconds,
+            seconds=settings.query_seconds,
             history=options.history,
-            memory=self._settings.query_memory,
-            is_wanted=lambda: self._is_wanted,
+            memory=settings.query_memory,
+            is_wanted=lambda: is_wanted,
+            base=self._iris.base,
         )
+        choice = Choice(options.scenario, options.instance, options.as_of)
+        plain = Needs(options.at, options.depth, query.needs_history)
+        dataset = await self._datasets.get(grant, choice, plain)
+        needs_now = partial(needs_of, query, self._iris, dataset.prefixes, *plain[:2])
+        is_short = len(text) <= _LONGEST_ON_THE_LOOP
+        needs = needs_now() if is_short else await asyncio.to_thread(needs_now)
+        if needs != plain:
+            dataset = await self._datasets.get(grant, choice, needs)
+        if kept := dataset.recall(text, (options, accepted)):
+            spool.write(kept[1])
+            return kept[0]
+        pool, given = shared_pool(), (query, dataset.snapshot, dataset.prefixes)
+        started = pool.run_at_once(*given) if is_short else None
+        steps = _steps(started or pool.run(*given), accepted, spool, on_loop=started is not None)
+        try:
+            if not (kind := next(steps) if started else None):
+                threads = _UNDER_WAY if started else _WAITING
+                kind = await asyncio.wrap_future(threads.submit(next, steps))
+        finally:
+            is_wanted = False
+            with suppress(ValueError):  # A thread is still in it, and the watch will end that.
+                steps.close()
+        assert kind
+        dataset.keep(text, (options, accepted), kind, spool)
+        return kind
 
-    def _pieces(self, query: Query, started: AbstractContextManager[Reply] | None) -> Pieces:
-        """A query that has started at once goes on in the event loop, since handing it to a
-        thread takes longer than a small one does. `None` says that the rest needs a thread."""
-        on_loop = started is not None
-        with started or self._start(query) as reply:
-            if on_loop and not reply.begins_within(_QUICK_MILLISECONDS):
-                on_loop = False
-                yield None
-            kind = self._media_type(reply)
-            held = bytearray()
-            for chunk in reply.chunks:
-                held += chunk
-                if on_loop and not reply.is_complete:
-                    on_loop = False
-                    yield None
-                if len(held) >= HELD_BYTES:
-                    yield Piece(kind, bytes(held), False)
-                    held.clear()
-        yield Piece(kind, bytes(held), True)
 
-    def _start(self, query: Query) -> AbstractContextManager[Reply]:
-        options = self._options
-        world = self._world if options.as_of is None else self._world.as_of(options.as_of)
-        scope_of(world).require_affordable(options.depth)
-        return stream_query_asked_at(self._asked, scope_of(world), query, options.at, options.depth)
+@lru_cache(64)
+def _headers(media_type: str) -> list[tuple[bytes, bytes]]:
+    headers = Response(headers=_VARY, media_type=media_type).raw_headers
+    return [header for header in headers if header[0] != b"content-length"]
 
-    def _media_type(self, reply: Reply) -> str:
-        kind = self._accepted.graph if reply.form == "graph" else self._accepted.rows
+
+def _steps(
+    running: AbstractContextManager[Reply], accepted: Accepted, spool: Spool, *, on_loop: bool
+) -> Generator[str | None, None, None]:
+    """Write the results, and yield their media type.
+
+    A query that has started at once goes on in the event loop, since handing it to a thread takes
+    longer than a small one does. `None` says that the rest needs a thread.
+    """
+    with running as reply:
+        if on_loop and not reply.begins_within(_QUICK_MILLISECONDS):
+            on_loop = False
+            yield None
+        kind = accepted.graph if reply.form == "graph" else accepted.rows
         if kind is None:
             offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES
             raise HTTPException(406, f"These results come as: {', '.join(offered)}.", _VARY)
-        return kind
+        for chunk in reply.chunks:
+            spool.write(chunk)
+            if on_loop and not reply.is_complete:
+                on_loop = False
+                yield None
+    yield kind

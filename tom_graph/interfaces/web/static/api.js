@@ -20,6 +20,7 @@ export function becomeReader(token) {
 
 export async function request(path, { token = sessionStorage.getItem(TOKEN), ...options } = {}) {
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  headers["X-Requested-With"] = "fetch"; // A 401 then opens no password dialogue.
   const response = await fetch(path, { ...options, headers }).catch(() => {
     throw new Refusal("The server does not answer.", 0);
   });

@@ -1,0 +1,369 @@
+"""The processes in which the server reads and writes its world, and the order of their work.
+
+An engine answers one question at a time, and Python cannot stop a thread. So the server's own
+process derives nothing: each worker opens the world for itself, and can be ended at any moment.
+"""
+
+import asyncio
+import atexit
+import logging
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import lru_cache, partial
+from multiprocessing.process import BaseProcess
+from typing import IO, Any, cast
+from weakref import WeakValueDictionary
+
+import psutil
+from cachetools import LRUCache
+
+from tom_graph.engine.grants import Grant
+from tom_graph.interfaces.http.bounds import RequestTimeoutError
+from tom_graph.reasoning.sparql.worker import HEADER, receive, send
+from tom_graph.values.errors import LimitError, TomGraphError
+from tom_graph.world import World, granted, scope_of
+
+Emit = Callable[[Any], None]
+Job = Callable[[World, Emit], Awaitable[None]]
+"""It is pickled, and so is whatever it emits."""
+Take = Callable[[Any], Awaitable[None]]
+
+MOST_SLOW = max(4, os.cpu_count() or 1)
+
+_JOB, _EMITTED, _COMMIT, _DONE = b"JECD"
+_QUICK_SECONDS = 0.02
+_TRIAL_SECONDS = 1
+_UNWINDING_SECONDS = 2
+_IDLE_SECONDS = 300
+_KEPT_IDLE = 2
+_LANES_REMEMBERED = 256
+
+_context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+
+
+def preload(module: str) -> None:
+    """Import a module once, in a process from which each worker is then forked."""
+    if sys.platform != "win32":
+        from multiprocessing import forkserver
+
+        # That process would import from the working folder, and not from our path.
+        os.environ |= {"PYTHONSAFEPATH": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
+        _context.set_forkserver_preload([module])
+        forkserver.ensure_running()
+
+
+class _Worker:
+    def __init__(self, open_world: Callable[[], World]) -> None:
+        self.is_committing = False
+        """Its job has been allowed to commit, so it can be neither undone nor repeated."""
+        self.idle_since = time.monotonic()
+        self.process: BaseProcess | None = None
+        self.started = asyncio.create_task(self._start(open_world))
+        self._header: tuple[int, int] | None = None
+        self._on_commit: Callable[[], None] = lambda: None
+
+    @property
+    def is_lost(self) -> bool:
+        started = self.started
+        return started.done() and (started.exception() is not None or self._reader.at_eof())
+
+    async def _start(self, open_world: Callable[[], World]) -> None:
+        ours, theirs = socket.socketpair()
+        self._reader, self._writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
+        with theirs:
+            process = _context.Process(target=_work, args=(theirs, open_world))
+            await asyncio.to_thread(process.start)
+        self.process = process
+        await self.finish(_ignore)
+
+    async def begin(self, grant: Grant, job: Job, on_commit: Callable[[], None]) -> None:
+        await asyncio.shield(self.started)
+        self.is_committing, self._on_commit = False, on_commit
+        self._send(_JOB, pickle.dumps((grant, job)))
+
+    async def answers_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._next_header()
+        return self._header is not None
+
+    async def finish(self, take: Take) -> TomGraphError | None:
+        """Gives the job's refusal, after which the worker is as good as before."""
+        while True:
+            kind, length = await self._next_header()
+            value, self._header = pickle.loads(await self._read(length)), None
+            if kind == _EMITTED:
+                await take(value)
+            elif isinstance(value, _Failure):
+                raise value.error
+            else:
+                return cast(TomGraphError | None, value)
+
+    async def end(self, seconds_to_commit: float) -> None:
+        await asyncio.wait([self.started])
+        self.started.exception()  # Whoever waited for it has been told.
+        self._writer.close()
+        if self.process:
+            await asyncio.to_thread(_end, self.process, seconds_to_commit * self.is_committing)
+
+    async def _next_header(self) -> tuple[int, int]:
+        while self._header is None:
+            kind, length = HEADER.unpack(await self._read(HEADER.size))
+            if kind == _COMMIT:
+                self.is_committing = True
+                self._on_commit()
+                self._send(_COMMIT)
+            else:
+                self._header = kind, length
+        return self._header
+
+    async def _read(self, length: int) -> bytes:
+        try:
+            return await self._reader.readexactly(length)
+        except (EOFError, ConnectionError):
+            raise TomGraphError("A worker ended early. It may have run out of memory.") from None
+
+    def _send(self, kind: int, payload: bytes = b"") -> None:
+        if not self._writer.is_closing():  # If it has died, reading says so.
+            self._writer.write(HEADER.pack(kind, len(payload)) + payload)
+
+
+class Workers:
+    """Jobs take one turn, so that quick ones all run in the worker that has the most loaded.
+
+    A job that proves slow passes the turn on, and takes one of `MOST_SLOW` places. If none comes
+    free during its trial, it is stopped, and starts again when one does. Each lane has just one
+    job waiting for the turn, so a flood in one lane delays the others by one trial at most.
+    """
+
+    def __init__(
+        self,
+        open_world: Callable[[], World],
+        seconds: float,
+        on_commit: Callable[[], Awaitable[None]],
+        *,
+        by_lane: bool = False,
+    ) -> None:
+        """`by_lane` prefers a lane's last worker, for jobs that build on the one before."""
+        self._open_world = open_world
+        self._seconds = seconds
+        self._on_commit = on_commit
+        self._turn = asyncio.Lock()
+        self._slow = asyncio.Semaphore(MOST_SLOW)
+        self._lanes: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
+        self._last: LRUCache[Hashable, _Worker] | None = (
+            LRUCache(_LANES_REMEMBERED) if by_lane else None
+        )
+        self._idle: list[_Worker] = []
+        self._current: set[_Worker] = set()
+        """Those that may be used again."""
+        self._ending: set[asyncio.Task[None]] = set()
+
+    async def run(self, grant: Grant, job: Job, take: Take, lane: Hashable) -> None:
+        """Cancelling it stops the job, unless that is already committing."""
+        has_committed = False
+
+        def on_commit() -> None:
+            nonlocal has_committed
+            has_committed = True
+            if not limit.expired():
+                limit.reschedule(asyncio.get_running_loop().time() + self._seconds)
+
+        lent = partial(self._lent, grant, job, lane, on_commit)
+        try:
+            try:
+                async with asyncio.timeout(self._seconds) as limit, AsyncExitStack() as held:
+                    async with self._lanes.setdefault(lane, asyncio.Lock()), self._turn:
+                        worker = await held.enter_async_context(lent())
+                        may_go_on = await self._may_go_on(worker, held)
+                    if not may_go_on:
+                        await held.aclose()
+                        await held.enter_async_context(self._slow)
+                        worker = await held.enter_async_context(lent())
+                    refusal = await worker.finish(take)
+                    self._give_back(worker)
+            except TimeoutError:
+                raise RequestTimeoutError.after(self._seconds) from None
+        except LimitError as error:
+            if has_committed:
+                error.fix = "It was already being stored, so do not take this for a refusal."
+            raise
+        if has_committed:
+            await self._on_commit()
+        if refusal:
+            raise refusal
+
+    async def call(self, grant: Grant, function: Callable[[World], Any], lane: Hashable) -> Any:
+        results = []
+
+        async def take(result: object) -> None:
+            results.append(result)
+
+        await self.run(grant, partial(_call, function), take, lane)
+        return results[0]
+
+    def keep_one_ready(self) -> None:
+        if not self._idle:
+            self._current.add(worker := _Worker(self._open_world))
+            self._idle.append(worker)
+
+    def trim(self) -> None:
+        """End those that only a busy moment needed."""
+        for worker in self._idle[:-_KEPT_IDLE]:
+            if time.monotonic() - worker.idle_since > _IDLE_SECONDS:
+                self._end(worker)
+
+    async def renew(self) -> None:
+        """End them all, and with them all that they hold. One at work first finishes its job."""
+        ending = [self._end(worker) for worker in list(self._idle)]
+        self._current.clear()
+        if ending:
+            await asyncio.wait(ending)
+
+    async def close(self) -> None:
+        await self.renew()
+        if self._ending:
+            await asyncio.wait(self._ending)
+
+    async def _may_go_on(self, worker: _Worker, held: AsyncExitStack) -> bool:
+        end = time.monotonic() + _TRIAL_SECONDS
+        while not await worker.answers_within(_QUICK_SECONDS):
+            if not self._slow.locked():
+                await held.enter_async_context(self._slow)
+                self.keep_one_ready()
+                return True
+            if time.monotonic() > end:
+                return worker.is_committing
+        return True
+
+    @asynccontextmanager
+    async def _lent(
+        self, grant: Grant, job: Job, lane: Hashable, on_commit: Callable[[], None]
+    ) -> AsyncIterator[_Worker]:
+        for worker in [each for each in self._idle if each.is_lost]:
+            self._end(worker)
+        self.keep_one_ready()
+        worker = self._idle[-1]
+        if self._last is not None:
+            worker = self._last[lane] = w if (w := self._last.get(lane)) in self._idle else worker
+        self._idle.remove(worker)
+        try:
+            await worker.begin(grant, job, on_commit)
+            yield worker
+        finally:
+            if worker not in self._idle:
+                self._end(worker)
+
+    def _give_back(self, worker: _Worker) -> None:
+        worker.is_committing = False
+        if worker in self._current:
+            worker.idle_since = time.monotonic()
+            self._idle.append(worker)
+
+    def _end(self, worker: _Worker) -> asyncio.Task[None]:
+        self._current.discard(worker)
+        if worker in self._idle:
+            self._idle.remove(worker)
+        self._ending.add(ending := asyncio.create_task(worker.end(self._seconds)))
+        ending.add_done_callback(self._ending.discard)
+        return ending
+
+
+def _end(process: BaseProcess, patience: float) -> None:
+    """It may first unwind, which undoes its write and removes its temporary files."""
+    process.join(patience)
+    family: list[psutil.Process] = []
+    if process.is_alive():
+        with suppress(psutil.Error):
+            family = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+        process.join(_UNWINDING_SECONDS)
+        process.kill()
+        process.join()
+    for member in family:
+        with suppress(psutil.Error):
+            member.kill()
+
+
+async def _ignore(_: object) -> None:
+    pass
+
+
+async def _call(function: Callable[[World], object], world: World, emit: Emit) -> None:
+    emit(function(world))
+
+
+class _Failure:
+    """After it, a worker is not to be trusted with more."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def _work(channel: socket.socket, open_world: Callable[[], World]) -> None:
+    """A worker's whole life."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle.
+    signal.signal(signal.SIGTERM, _unwind)
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    try:
+        with suppress(EOFError, ConnectionError):
+            asyncio.run(_take_jobs(channel.makefile("rb"), channel.makefile("wb"), open_world))
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        atexit._run_exitfuncs()  # Before Python 3.13, multiprocessing does not.
+
+
+def _unwind(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit()
+
+
+def _end_with_the_server() -> None:
+    cast(BaseProcess, multiprocessing.parent_process()).join()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+async def _take_jobs(jobs: IO[bytes], replies: IO[bytes], open_world: Callable[[], World]) -> None:
+    def emit(value: object) -> None:
+        send(replies, _EMITTED, pickle.dumps(value))
+
+    def done(outcome: TomGraphError | _Failure | None = None) -> None:
+        send(replies, _DONE, pickle.dumps(outcome))
+        replies.flush()
+
+    def ask_to_commit() -> None:
+        """So that the server never reports as stopped what was in fact stored."""
+        send(replies, _COMMIT)
+        replies.flush()
+        receive(jobs)
+
+    try:
+        world = open_world()
+    except TomGraphError as error:
+        return done(_Failure(error))
+    with world:
+        scope = scope_of(world)
+        scope.engine.journal.before_commit = ask_to_commit
+        world_for = lru_cache(1024)(partial(granted, world, is_durable=scope.is_durable))
+        done()
+        while True:
+            grant, job = pickle.loads(receive(jobs)[1])
+            try:
+                await job(world_for(grant), emit)
+            except TomGraphError as error:
+                done(error)
+            except (EOFError, ConnectionError):
+                raise
+            except Exception:
+                logging.exception("A request failed.")
+                done(_Failure(RuntimeError("A worker failed.")))
+            else:
+                done()
