@@ -184,7 +184,6 @@ def test_what_a_story_leads_to(story, question, answer):
         "Anne moved the marble to the box because Sally left.",
         "The marble is probably in the box.",
         "The marble is under the bed.",
-        "The meeting is on Friday.",
         "Sally was distracted.",
         "Anne said that the marble is in the box and the key is in the bin.",
         "Anne told Sally that the key is in the bin. She left.",
@@ -196,8 +195,6 @@ def test_what_a_story_leads_to(story, question, answer):
         "Anne thinks Sally thinks the marble is in her bag.",
         "Anne thinks Sally is happy. She left.",
         "Sally does not think the marble is in the box.",
-        "Sally thinks the meeting is on Friday.",
-        "Sally left and said that the meeting is on Friday.",
         "Sally thinks Anne left the room.",
         "Sally thinks the marble is in the box. Anne did not notice.",
         "Everyone left the garden.",
@@ -475,3 +472,49 @@ def test_every_form_reads_its_example_and_is_in_the_manual():
     for form in QUESTIONS:
         assert read_question(form.example).act == form.act, form.example
     assert not [form.example for form in SENTENCES + QUESTIONS if form.example not in manual]
+
+
+ROOM = "Ann and Bob entered the room. "
+
+
+@pytest.mark.parametrize(
+    ("story", "question", "answer"),
+    [
+        ("Ann told Bob that the launch is Tuesday. Ann told Bob that the launch is Thursday.",
+         "When does Bob think the launch is?", "Thursday"),
+        (ROOM + "The launch's day is Thursday.",
+         "Does Ann know that the launch is Thursday?", "yes"),
+        (ROOM + "The meeting is on Tuesday. Bob left. Ann moved the meeting to Friday.",
+         "Does Bob think the meeting is on Tuesday?", "yes"),
+        (ROOM + "Lunch is at noon. Bob left. Ann told Bob that lunch has moved to 1 pm.",
+         "What time does Bob think lunch is?", "1 pm"),
+        (ROOM + "Ann put the phone in her pocket. Ann went to the garden.",
+         "In which room is the phone?", "garden"),
+        (ROOM + "The key is in Ann's pocket. Ann went to the garden.",
+         "In which room is the key?", "garden"),
+        (ROOM + "Bob saw a key.", "Where does Bob think the key is?", "room"),
+        (ROOM + "Bob saw a key.", "Where does Ann think the key is?", None),
+        (ROOM + "Ann put the key in the box. Bob goes home. Ann moved the key to the bag.",
+         "Where will Bob look for the key?", "box"),
+        (ROOM + "Ann put the key in the box. Bob falls asleep. Ann moved the key to the bag.",
+         "Where does Ann think Bob thinks the key is?", "box"),
+        (ROOM + "Bob falls asleep. Bob wakes up. Ann put the key in the bag.",
+         "Where does Bob think the key is?", "bag"),
+        (ROOM + "The cake is in the tin. Bob left. Ann eats the cake.",
+         "Is the cake in the tin?", "no"),
+        ("The box contains pencils. Omar thinks the box contains candy.",
+         "What does Omar think is in the box?", "candy"),
+        ("The box contains pencils. Omar thinks the box contains candy.",
+         "What is in the box?", "pencils"),
+        ("Anne told Cleo that Bob said that the meeting's day is Friday.",
+         "What does Cleo think Bob thinks the meeting's day is?", "Friday"),
+    ],
+)  # fmt: skip
+def test_everyday_forms(story, question, answer):
+    assert told(story).ask(question).value == answer
+
+
+def test_a_yes_is_not_shown_as_a_place():
+    assert repr(told("The coin is in the box.").ask("Is the coin in the box?")) == (
+        "<Answer reality: 'yes', known>"
+    )

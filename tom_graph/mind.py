@@ -3,7 +3,7 @@
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.search import DEFAULT_LIMIT
-from tom_graph.questions import foresight, one_mind
+from tom_graph.questions import foresight, one_mind, recall
 from tom_graph.questions.answers import (
     Answer,
     Answers,
@@ -13,6 +13,7 @@ from tom_graph.questions.answers import (
     HeardClaim,
     answers_table,
 )
+from tom_graph.questions.recall import Message
 from tom_graph.reports import neighbours
 from tom_graph.values.aims import AnyAttitude, Desire, Goal, Intention
 from tom_graph.values.meaning import Value
@@ -146,6 +147,16 @@ class Mind:
         """
         with self._scope.engine:
             return one_mind.claims(self._scope, self.chain, subject, predicate, at)
+
+    def recall(self, query: str = "", *, limit: int = 5, at: When | None = None) -> list[Message]:
+        """Up to `limit` of the messages that reached it and share words with a `query`, the best
+        first. Without such words, the latest.
+
+        >>> _ = world.say("anne", "Lunch is at noon.", to="sally")
+        >>> [message.text for message in world.mind("anne", "sally").recall("when is lunch")]
+        ['Lunch is at noon.']
+        """
+        return recall.recall(self._scope, self.chain, query, limit, at)
 
     def first(self, subject: str, predicate: str | None = None) -> Answer:
         """The first answer in `history` that has a value, as it was then; else the present one.

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 import msgspec
 
-from tom_graph.dialogue import responses
+from tom_graph.dialogue import briefing, responses
+from tom_graph.dialogue.briefing import Briefing
 from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import OWNER, Grant
 from tom_graph.engine.graphs import GraphSource, RuleSource
@@ -508,20 +509,23 @@ class World:
         mind: Who | None = None,
         sincere: bool | None = None,
         news: bool = False,
+        unknown: bool = False,
         **options: Unpack[StatementOptions],
     ) -> str:
         """`speaker` claims something `to` some hearers or groups, or to all in the speaker's place.
 
         A claim never changes reality. With `mind`, it reports what that mind thinks.
         `sincere=False` marks it as a lie, and `sincere=True` as none. `news` says that the matter
-        has changed. Raises `InputError` without an `object`, and
+        has changed. With `unknown`, it says "I don't know". Otherwise it raises `InputError`
+        without an `object`, and
         `ImpossibleEventError` if no audience is named and the speaker is in no place.
 
         >>> _ = world.tell("anne", "marble", object="box", to="sally")
         >>> world.mind("sally").about("marble")
         <Answer sally: marble located_in 'box', known>
         """
-        claim = _claim(subject, predicate, object)
+        matter = {"subject": subject, "predicate": predicate, "object": object, "unknown": True}
+        claim = matter if unknown else _claim(subject, predicate, object)
         speech = {
             "speaker": speaker,
             "to": to,
@@ -530,6 +534,124 @@ class World:
             "news": news or None,
         }
         return store_one(self._scope, {"event": "tell", **speech, **claim, **options})
+
+    # Conversations
+
+    def say(
+        self,
+        speaker: str,
+        text: str,
+        *,
+        to: Who | None = None,
+        claims: Sequence[Mapping[str, object]] = (),
+        asks: Sequence[Mapping[str, object]] = (),
+        unread: Who | None = None,
+        reply_to: str | None = None,
+        **options: Unpack[EventOptions],
+    ) -> str:
+        """The `speaker` sends a message, whose `text` is kept as it is. `to` is as for `tell`.
+
+        Its `claims` have the fields of a `tell`, and its `asks` those of a question. Those in
+        `unread` get it only when they `read` it. `reply_to` is an earlier message's id, and
+        `options` are those of any event.
+
+        >>> _ = world.say("anne", "It's in the box!", to="sally", claims=[{"subject": "marble", "object": "box"}])
+        >>> world.mind("sally").about("marble").value
+        'box'
+        """  # noqa: E501
+        message = {
+            "speaker": speaker,
+            "text": text,
+            "to": to,
+            "unread": unread,
+            "reply_to": reply_to,
+        }
+        parts = {"claims": claims or None, "asks": asks or None}
+        return store_one(self._scope, {"event": "say", **message, **parts, **options})
+
+    def read(self, who: str, what: str, **options: Unpack[ItemOptions]) -> str:
+        """An agent, `who`, reads `what`: a message by its id, or all of a group's backlog.
+
+        Raises `ImpossibleEventError` if it was sent neither to them nor to a group that they are
+        now in, or has been deleted. `options` are those of any item.
+
+        >>> sent = world.say("anne", "Lunch?", to="sally", unread="sally")
+        >>> _ = world.read("sally", sent)
+        >>> world.mind("sally").recall()[0].text
+        'Lunch?'
+        """
+        scope = (
+            self._scope.of_scenario(scenario_key(options["scenario"]))
+            if "scenario" in options
+            else self._scope
+        )
+        name = scope.named(what, "what", NameRole.GROUP)
+        with scope.engine:
+            is_group = name[0] == "#" or name in scope.reasoner().scenario.declarations.groups
+        read = {"group": name} if is_group else {"message": what}
+        return store_one(self._scope, {"event": "read", "by": who, **read, **options})
+
+    def unsay(self, message: str, **options: Unpack[ItemOptions]) -> str:
+        """Delete a `message`, by its id. Those who have read it remember it; no one else will.
+
+        To take it out of every mind, `retract` it. `options` are those of any item.
+
+        >>> _ = world.unsay(world.say("anne", "Oops.", to="sally"))
+        >>> world.mind("sally").recall()[0].text
+        'Oops.'
+        """
+        return store_one(self._scope, {"event": "unsay", "message": message, **options})
+
+    def asks(
+        self,
+        speaker: str,
+        subject: str,
+        predicate: str = LOCATED_IN,
+        *,
+        to: Who | None = None,
+        **options: Unpack[EventOptions],
+    ) -> str:
+        """The `speaker` asks about a `subject` and `predicate`.
+
+        The hearers learn that the speaker has no belief on it, unless they saw them learn it.
+        `to` and `options` are as for `tell`.
+
+        >>> _ = world.asks("sally", "lunch", "time", to="anne")
+        >>> world.briefing("anne", "sally").questions
+        ['Sally asked the time of the lunch.']
+        """
+        question = {"speaker": speaker, "subject": subject, "predicate": predicate, "to": to}
+        return store_one(self._scope, {"event": "asks", **question, **options})
+
+    def out_of_date(
+        self, subject: str, predicate: str | None = None, *, at: When | None = None
+    ) -> list[str]:
+        """Who still holds a view on a `subject` that news they missed has replaced for others.
+
+        It needs no statement about reality. Without a `predicate` it covers them all, and `at` is
+        a time or an item's id.
+
+        >>> world.out_of_date("marble")
+        ['sally']
+        """
+        return many_minds.out_of_date(self._scope, subject, predicate, at=at)
+
+    def briefing(
+        self,
+        agent: str,
+        audience: Who | None = None,
+        about: Who | None = None,
+        max_chars: int = 2000,
+    ) -> Briefing:
+        """What an `agent` should have in mind before speaking to an `audience` of agents or groups.
+
+        It covers the subjects in `about`, or else the latest, in at most `max_chars` characters,
+        and holds nothing that the agent did not perceive.
+
+        >>> world.briefing("anne", "sally", about="marble").behind
+        ['Sally: last heard that the marble is in the basket, but the marble is in the box.']
+        """
+        return briefing.briefing(self._scope, agent, audience, about, max_chars)
 
     # Declarations
 
@@ -876,7 +998,9 @@ class World:
         from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
 
         with self._scope.engine:
-            return Inquiry(self._scope, question).answer()
+            grant = self._scope.grant
+            frame = (grant.agent,) if grant and grant.is_witness and grant.agent else ()
+            return Inquiry(self._scope, question, frame).answer()
 
     def why(
         self,

@@ -154,6 +154,24 @@ class Inquiry:
         subject = self._vocabulary.thing(subject)
         return self._when_asked(subject, self._predicate(subject, predicate))
 
+    def _ask_contents(self) -> Answer:
+        """Its status is the worst of theirs, and its proof that of the same one."""
+        holder, scenario = self._vocabulary.thing(self._word("holder")), self._reasoner.scenario
+        things = sorted(scenario.selection.contents(scenario.key, holder))
+        answers = [self._mind.about(thing, LOCATED_IN) for thing in things]
+        inside = [answer for answer in answers if holder in answer.values]
+        if not inside:
+            return self._mind.about(holder, "contains")
+        names = tuple(answer.subject for answer in inside)
+        worst = max(
+            inside,
+            key=lambda answer: (
+                answer.status is Status.FALSE_BELIEF,
+                answer.status is not Status.KNOWN,
+            ),
+        )
+        return replace(worst, value=None if names[1:] else names[0], values=names, is_verdict=True)
+
     def _predicate(self, subject: str, asked: str) -> str | None:
         """The scenario's spelling; none where the question leaves the predicate open."""
         if not self._reasoner.scenario.clearance.sees_reality:
@@ -267,7 +285,7 @@ def _believes(mind: Mind, claim: Proposition) -> tuple[bool, Answer]:
 def _verdict(answer: Answer, holds: bool, yes: str = "yes", no: str = "no") -> Answer:
     """A yes or a no, with the status and the reasons of the stance behind it."""
     word = yes if holds else no
-    return replace(answer, value=word, values=(word,))
+    return replace(answer, value=word, values=(word,), is_verdict=True)
 
 
 def _names(slots: Slots, slot: str) -> list[str]:

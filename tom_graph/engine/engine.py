@@ -231,10 +231,9 @@ def _accept_all(
             accepted = acceptor.accept(incoming)
         except InputError as error:
             raise error.at(where) from None
-        if isinstance(accepted, str):
-            ids.append(accepted)
-        else:
+        if not isinstance(accepted, str):
             append(accepted, incoming.given)
-            ids.append(accepted.id)
             added += 1
+        if not incoming.part:
+            ids.append(accepted if isinstance(accepted, str) else accepted.id)
     return ids, added

@@ -5,11 +5,18 @@ from typing import NoReturn
 from msgspec import Struct
 
 from tom_graph.engine.view import View
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event
+from tom_graph.events.observe import Observe
+from tom_graph.events.read import Read
+from tom_graph.events.set import Set
+from tom_graph.events.tell import Tell
+from tom_graph.events.unlearn import Unlearn
+from tom_graph.events.unsay import Unsay
 from tom_graph.journal.entries import Incoming
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import Directive
-from tom_graph.values.declarations import Context, Document
+from tom_graph.values.declarations import Agent, Container, Context, Document, Group, Place
 from tom_graph.values.errors import AccessError, InputError, UnknownNameError
 from tom_graph.values.items import Item, Record, Retract, kind_of
 from tom_graph.values.names import EVERY_SCENARIO
@@ -29,6 +36,8 @@ class Grant(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     restricted: bool = False
     agent: str | None = None
     scenarios: frozenset[str] | None = None
+    is_witness: bool = False
+    """An assistant that is confined to an agent, and also records what that agent perceived."""
     admin: bool = False
     """The world's owner, who sees and may do everything."""
 
@@ -74,11 +83,19 @@ def vet(incoming: Incoming, grant: Grant, view: View, *, supposed: bool) -> None
         )
     vet_kind(item)
     reasoner = view.reasoner(item.scenario)  # It refuses a scenario outside the grant.
-    if grant.agent is not None:
+    if getattr(item, "first_said", None) or (isinstance(item, Tell | Asks) and item.message):
+        raise AccessError("Only an administrator may add a part of a message by itself.")
+    if grant.agent is not None and not (
+        grant.is_witness and not supposed and _is_a_report(item, grant.agent)
+    ):
         _vet_for_agent(item, grant.agent, supposed)
     if item.id and view.selection.find(item.scenario, item.id) and not reasoner.find(item.id):
         # Whatever the content, so that a guess at it is never confirmed.
         raise InputError("is taken", field="id", value=item.id, fix="Choose another.")
+    if isinstance(item, Unsay) and reasoner.find(item.message) is None:
+        raise UnknownNameError(
+            "names no message that this caller knows of", field="message", value=item.message
+        )
     if isinstance(item, Retract):
         _vet_target(item.target, "retract", reasoner)
     elif isinstance(item, Record) and item.supersedes:
@@ -93,6 +110,16 @@ def vet_kind(item: Item) -> None:
             "Only an administrator may add ontologies, rules, shapes, directives that are queries,"
             " or items for every scenario."
         )
+
+
+def _is_a_report(item: Item, agent: str) -> bool:
+    """Whether the agent perceived an event is checked once it has an audience."""
+    if isinstance(item, Event):
+        is_told = not (item.secretly or item.distracted or item.witnesses is not None)
+        return is_told and not isinstance(item, Set | Observe | Unlearn | Read)
+    return isinstance(item, Place | Container | Agent) or (
+        isinstance(item, Group) and agent in item.members
+    )
 
 
 def _vet_for_agent(item: Item, agent: str, supposed: bool) -> None:

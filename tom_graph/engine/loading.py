@@ -10,11 +10,14 @@ from msgspec.structs import replace
 
 from tom_graph.engine.engine import Located
 from tom_graph.engine.scope import Scope
+from tom_graph.formats.chats import is_transcript, read_transcript, with_chats
 from tom_graph.formats.files import file_kind, text_in
 from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
+from tom_graph.formats.messages import has_parts, parts_of
 from tom_graph.formats.mpai_types.ur_input import told_items
 from tom_graph.formats.rdf.parsing import is_rdflib_graph
+from tom_graph.formats.slack import is_slack_export, read_slack
 from tom_graph.formats.tables.reading import (
     AS_IT_IS,
     Table,
@@ -31,6 +34,7 @@ from tom_graph.values.declarations import TIMELESS, Document, Rule
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Retract
 from tom_graph.values.names import EVERY_SCENARIO, scenario_label
+from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:
     import rdflib
@@ -84,9 +88,10 @@ class CurrentStage:
 
 def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
     """Read each item, and put it in a view's scenario."""
-    for where, raw, given in _unfolded(raws):
+    for where, raw, given, part in _unfolded(raws):
         try:
             incoming = read_item(raw, given)
+            incoming.part = part
             if isinstance(incoming.item, Document):
                 _check_document(incoming.item, is_new=incoming.accepted is None)
         except InputError as error:
@@ -109,16 +114,20 @@ def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
         yield where, incoming
 
 
-def _unfolded(raws: Iterable[Raw]) -> Iterator[Raw]:
-    """A UR Input stands for the items by which its user has been told."""
-    for where, raw, given in raws:
-        if isinstance(raw, dict) and "EnhancedResponse" in raw:
-            try:
-                yield from ((where, item, None) for item in told_items(raw))
-            except InputError as error:
-                raise error.at(where) from None
-        else:
-            yield where, raw, given
+def _unfolded(raws: Iterable[Raw]) -> Iterator[tuple[str, object, bytes | None, int]]:
+    """A UR Input stands for the items by which its user has been told, and a message has parts."""
+    for where, raw, given in with_chats(raws):
+        try:
+            if isinstance(raw, dict) and "EnhancedResponse" in raw:
+                yield from ((where, item, None, 0) for item in told_items(raw))
+            elif has_parts(raw):
+                yield from (
+                    (where, item, None, n) for n, item in enumerate(parts_of(cast(Json, raw)))
+                )
+            else:
+                yield where, raw, given, 0
+        except InputError as error:
+            raise error.at(where) from None
 
 
 def _check_document(document: Document, *, is_new: bool) -> None:
@@ -150,6 +159,9 @@ def raw_items(
         yield from _from_table(frame_table(source, table))
     elif isinstance(source, str | os.PathLike):
         path = Path(source)
+        if is_slack_export(path, format):
+            yield from ((where, raw, None) for where, raw in read_slack(path))
+            return
         with open_data_file(path) as stream:
             yield from _from_stream(stream, str(path), format, conventions, known, table)
     elif isinstance(source, io.TextIOBase):
@@ -203,7 +215,10 @@ def _from_stream(
 ) -> Iterator[Raw]:
     match file_kind(name, format):
         case "story":
-            return story_items(text_in(stream.read(), name), name, conventions, known)
+            text = text_in(stream.read(), name)
+            if format == "transcript" or (format is None and is_transcript(text)):
+                return ((where, raw, None) for where, raw in read_transcript(text, name))
+            return story_items(text, name, conventions, known)
         case "table":
             return _from_table(file_table(stream, name, table))
         case "rdf":

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tom_graph.events.event import Event
+from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import speaks_of_identity
@@ -73,7 +74,11 @@ def _reaches_all(before: Scenario, entry: Entry) -> bool:
 
 def _held_up_all(entry: Entry) -> bool:
     item = entry.item
-    return filing.in_setting(entry) or (isinstance(item, Record) and (item.many or item.social))
+    return (
+        filing.in_setting(entry)
+        or type(item) is Say
+        or (isinstance(item, Record) and (item.many or item.social))
+    )
 
 
 def _names_in(entry: Entry) -> list[str]:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from typing import cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,10 +15,15 @@ from tom_graph.engine.graphs import GraphReader
 from tom_graph.engine.loading import CurrentStage, Raw, Source, checked, raw_items
 from tom_graph.engine.receipts import Receipt, Replacement, replacements
 from tom_graph.engine.scope import Scope
-from tom_graph.formats.items import not_an_item, read_item, type_of
+from tom_graph.events.event import Event
+from tom_graph.events.read import Read
+from tom_graph.formats.items import item_json, not_an_item, read_item, type_of
+from tom_graph.formats.json_values import json_bytes
 from tom_graph.formats.tables.reading import AS_IT_IS, TableOptions
-from tom_graph.journal.entries import is_ahead
+from tom_graph.journal.entries import Incoming, is_ahead
 from tom_graph.minds.clearance import Clearance
+from tom_graph.minds.messages import late_claims
+from tom_graph.minds.presence import was_perceived
 from tom_graph.reasoning.scenario_graph import own_conflicts
 from tom_graph.values.errors import AccessError, ImpossibleEventError, InputError
 from tom_graph.values.items import Retract
@@ -124,7 +130,9 @@ def _replaced(scope: Scope, stored: Receipt) -> list[Replacement]:
 
 def _checked(scope: Scope, raws: Iterable[Raw], notes: _Notes) -> Iterator[Located]:
     wall = time.time()
-    for number, (where, incoming) in enumerate(checked(raws, scope.scenario)):
+    number = -1
+    for where, incoming in checked(raws, scope.scenario):
+        number += not incoming.part
         item, view, key = incoming.item, scope.view(), incoming.item.scenario
         if incoming.accepted is None and view.clearance.reads_scenario(key):
             try:
@@ -138,7 +146,24 @@ def _checked(scope: Scope, raws: Iterable[Raw], notes: _Notes) -> Iterator[Locat
             notes.future.append(number)
         if type(item) is Retract and scope.scenario is None and is_shared(scope, item):
             incoming.item = replace(item, scenario=EVERY_SCENARIO)
+        is_real = scope.supposed or scope.engine.journal.in_transaction
+        late = _late_claims(scope, incoming, where) if type(item) is Read and is_real else []
         yield where, incoming
+        yield from late
+
+
+def _late_claims(scope: Scope, incoming: Incoming, where: str) -> list[Located]:
+    read, view = cast(Read, incoming.item), scope.view()
+    if incoming.accepted or (read.id and view.selection.find(read.scenario, read.id)):
+        return []
+    whole = view if scope.supposed else scope.engine.owner  # A reader learns all that they read.
+    try:
+        tells = list(late_claims(whole.reasoner(read.scenario).scenario, read))
+    except InputError as error:
+        if view.reader is None or isinstance(error, ImpossibleEventError):
+            raise error.at(where) from None
+        raise ImpossibleEventError(error.problem, where=where) from None
+    return [(where, Incoming(tell, json_bytes(item_json(tell)), None, 1)) for tell in tells]
 
 
 def _vetted(
@@ -151,12 +176,28 @@ def _vetted(
         return
     for where, incoming in _checked(scope, map(_with_kind_vetted, raws), notes):
         try:
-            vet(incoming, grant, scope.view(), supposed=touched is None)
+            if not (incoming.part and getattr(incoming.item, "first_said", None)):
+                vet(incoming, grant, scope.view(), supposed=touched is None)
         except InputError as error:
             raise error.at(where) from None
         if touched is not None:
             touched.add(incoming.item.scenario)
+        head = scope.engine.journal.head
         yield where, incoming
+        if grant.is_witness and grant.agent and scope.engine.journal.head > head:
+            _require_perceived(scope, grant.agent)
+
+
+def _require_perceived(scope: Scope, agent: str) -> None:
+    entry = scope.engine.owner.selection.at(scope.engine.journal.head)
+    presence = scope.engine.owner.reasoner(entry.item.scenario).scenario.presence
+    event = entry.item
+    if isinstance(event, Event) and not (
+        event.is_act_of(agent) or was_perceived(entry, agent, presence)
+    ):
+        raise AccessError(
+            f"A caller confined to {agent!r} may record only what that agent perceived."
+        )
 
 
 def _with_kind_vetted(raw: Raw) -> Raw:

@@ -57,6 +57,8 @@ class Miss(StrEnum):
     PAIRWISE = "pairwise"
     OUTWEIGHED = "outweighed"
     FORGOTTEN = "forgotten"
+    UNREAD = "unread"
+    ASKED = "asked"
 
 
 Deed = tuple[str, str, str | None]
@@ -85,6 +87,7 @@ class Wording(Protocol):
     def name(self, name: str) -> Person | Thing: ...
     def clause(self, proposition: Proposition) -> Text: ...
     def held(self, chain: Chain, proposition: Proposition) -> Text: ...
+    def topic(self, subject: str, predicate: str) -> Text: ...
 
 
 class Event(Item, frozen=True, kw_only=True):
@@ -94,6 +97,8 @@ class Event(Item, frozen=True, kw_only=True):
 
     moves_agents: ClassVar[bool] = False
     """It is about who is where, and so cannot be placed in the past."""
+    is_talk: ClassVar[bool] = False
+    """It is about messages, and by itself bears on no belief."""
     names_the_very_holder: ClassVar[bool] = False
     """Its `fact` about a location rules out every other holder, those inside that one too."""
 
@@ -111,6 +116,11 @@ class Event(Item, frozen=True, kw_only=True):
         return self.actors() + self.secretly + self.distracted + (self.witnesses or ())
 
     @property
+    def rests_on(self) -> Names:
+        """The ids of the items without which it does not count."""
+        return ()
+
+    @property
     def hearers(self) -> Names | None:
         """Those whom it addresses by name, if it does."""
         return None
@@ -123,6 +133,10 @@ class Event(Item, frozen=True, kw_only=True):
     def may_come_late(self) -> bool:
         """Whether it can be dated before the last event."""
         return self.names_its_audience and not self.moves_agents
+
+    def is_missed_by(self, agent: str) -> bool:
+        """Whether somebody who is present does not perceive it."""
+        return agent in self.distracted
 
     def is_act_of(self, agent: str) -> bool:
         """Whether the agent alone brings it about."""
@@ -233,6 +247,18 @@ class Statement(Event, frozen=True, kw_only=True):
     @property
     def topic(self) -> str:
         return self.subject
+
+
+def stage_speech(event: Event, speaker: str, stage: Stage) -> Staging:
+    """Before those whom it names, or else before all in the speaker's place."""
+    stage.refuse_groups("speaker", (speaker,))
+    if event.names_its_audience:
+        return Staging(stage.audience(event, None))
+    place = stage.where_is(speaker)
+    if place is None:
+        fix = "Name the hearers in `to`, or let the speaker enter a place first."
+        refuse("is in no place, so nobody can hear", "speaker", speaker, fix)
+    return Staging(stage.audience(event, place))
 
 
 def refuse(problem: str, field: str, value: str, fix: str) -> NoReturn:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from tom_graph.events.event import (
-    Audience,
     Deed,
     Event,
     Miss,
@@ -11,7 +10,7 @@ from tom_graph.events.event import (
     Staging,
     Statement,
     Wording,
-    refuse,
+    stage_speech,
 )
 from tom_graph.values.items import Names
 from tom_graph.values.meaning import Value
@@ -29,16 +28,14 @@ class Tell(Statement, frozen=True, kw_only=True, tag="tell"):
     """False marks a lie. True says that it is none, though the speaker saw otherwise."""
     news: bool = False
     """It says that the matter has changed."""
+    unread: Names = ()
+    message: str | None = None
+    """The id of the message that it is a part of."""
+    first_said: str | None = None
+    """The id of the claim that it repeats, for those in `secretly` alone, who read it late."""
 
     def stage(self, stage: Stage) -> Staging:
-        stage.refuse_groups("speaker", (self.speaker,))
-        if self.names_its_audience:
-            return Staging(stage.audience(self, None))
-        place = stage.where_is(self.speaker)
-        if place is None:
-            fix = "Name the hearers in `to`, or let the speaker enter a place first."
-            refuse("is in no place, so nobody can hear", "speaker", self.speaker, fix)
-        return Staging(Audience(place))
+        return stage_speech(self, self.speaker, stage)
 
     def actors(self) -> Names:
         return (self.speaker, *(self.to or ()))
@@ -49,6 +46,13 @@ class Tell(Statement, frozen=True, kw_only=True, tag="tell"):
     @property
     def hearers(self) -> Names | None:
         return self.to
+
+    @property
+    def rests_on(self) -> Names:
+        return tuple(filter(None, (self.message, self.first_said)))
+
+    def is_missed_by(self, agent: str) -> bool:
+        return self.first_said is not None or agent in self.unread or agent in self.distracted
 
     def is_act_of(self, agent: str) -> bool:
         return self.speaker == agent

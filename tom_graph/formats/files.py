@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from tom_graph.values.errors import InputError, did_you_mean
 
-_STORY_WORDS = ("story", "txt")
+_STORY_WORDS = ("story", "txt", "transcript")
 _JSON_WORDS = ("json", "jsonl", "ndjson")
 _TABLE_WORDS = ("csv", "tsv", "tab")
 _BINARY_TABLES = ("xlsx", "xlsm", "xls", "ods", "numbers", "parquet", "feather", "arrow")
@@ -61,7 +61,7 @@ def file_kind(name: str, format: str | None) -> Literal["story", "json", "table"
         raise InputError("is a kind of table that is not read", fix=fix, where=name)
     if word in _JSON_WORDS or not (format or syntax_of(name)):
         return "json"
-    syntax_named(word, also=("json", "story", "csv", "tsv"))
+    syntax_named(word, also=("json", "story", "csv", "tsv", "transcript"))
     return "rdf"
 
 

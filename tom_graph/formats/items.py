@@ -8,8 +8,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
+from tom_graph.events.read import Read
+from tom_graph.events.tell import Tell
 from tom_graph.formats.json_values import (
+    as_boolean,
     as_choice,
     as_text,
     json_bytes,
@@ -199,6 +203,13 @@ def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
 
 def _read_fields(lead: str, fields: Json) -> AnyItem:
     struct = _take_struct(lead, fields)
+    if struct is Tell and "unknown" in fields:
+        if as_boolean(fields["unknown"] or False, "unknown"):
+            struct = Asks
+        else:
+            del fields["unknown"]
+    elif struct is Read and "who" in fields:
+        fields["by"] = fields.pop("who")
     read: Json = {}
     if "scenario" in fields or "instance" in fields:
         read["scenario"] = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))

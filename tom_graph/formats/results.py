@@ -244,6 +244,23 @@ class HeardClaim(Shape):
     origin: Annotated[str | None, Meta(description="Who first said it, or saw it.")]
 
 
+class Message(Shape):
+    id: str
+    speaker: str
+    text: str
+    at: PlainTime
+    to: list[str] | None
+    reply_to: str | None
+
+
+class Briefing(Shape):
+    text: Annotated[str, Meta(description="All of it, as a block for a prompt.")]
+    secrets: list[str]
+    behind: list[str]
+    questions: list[str]
+    beliefs: list[str]
+
+
 class Lie(Shape):
     event: str
     scenario: Scenario

@@ -141,6 +141,18 @@ class Claims(Topic, MindAt):
     pass
 
 
+class Recall(MindAt):
+    query: str = ""
+    limit: int = Field(default=5, ge=0, le=1000)
+
+
+class Briefing(Reading):
+    agent: Name = Field(examples=["anne"])
+    audience: Name | list[Name] | None = Field(default=None, description="Agents or groups.")
+    about: Name | list[Name] | None = Field(default=None, description="By default, the latest.")
+    max_chars: int = Field(default=2000, ge=0, le=100_000)
+
+
 class Believes(Claim, MindAt):
     pass
 

@@ -82,6 +82,8 @@ class Incoming(Struct, gc=False):
     given: bytes
     """Its JSON as given. For our own output read back: as it was first asserted."""
     accepted: Accepted | None = None
+    part: int = 0
+    """If it is not 0, the item is this part of the message or reading just before it."""
 
 
 class Entry(Struct, omit_defaults=True, gc=False):

@@ -4,13 +4,19 @@ import sqlite3
 from math import inf
 from typing import Any
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event
+from tom_graph.events.read import Read
+from tom_graph.events.say import Say
+from tom_graph.events.tell import Tell
+from tom_graph.events.unsay import Unsay
 from tom_graph.journal import filing, schema
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.entries import Entry, served_until
 from tom_graph.values.declarations import Alias
 from tom_graph.values.items import Record, Retract, Review
 from tom_graph.values.meaning import value_text
+from tom_graph.values.search import search_words
 from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access
 from tom_graph.values.time import UNDATED_TICK
 
@@ -21,6 +27,8 @@ GOVERNED = "governed"
 """What some reader may not see, now or later."""
 
 ALIAS = "alias"
+MESSAGE = "message"
+QUESTION = "question"
 REVIEW = "review"
 GROUP_RECORD = "group"
 SOCIAL_RECORD = "social"
@@ -36,6 +44,23 @@ _MOST_REMEMBERED = 100_000
 def holder_tag(name: str) -> str:
     """Moves into this holder, which show where it stands."""
     return "holder:" + name
+
+
+def word_tag(word: str) -> str:
+    return "word:" + word
+
+
+def claims_tag(message_or_hearer: str) -> str:
+    """The claims of a message, or of all the messages to a group."""
+    return "claims:" + message_or_hearer
+
+
+def reading_tag(agent: str, message_or_group: str) -> str:
+    return f"read:{agent}\x1f{message_or_group}"
+
+
+def deletion_tag(message: str) -> str:
+    return "unsaid:" + message
 
 
 def subject_of(entry: Entry) -> str | None:
@@ -72,6 +97,8 @@ def tags_of(entry: Entry) -> list[str]:
             tags.append(SOCIAL_RECORD)
     elif isinstance(item, Event) and item.shown_holder:
         tags.append(holder_tag(item.shown_holder))
+    elif isinstance(item, Event) and (item.is_talk or item.rests_on or type(item) is Asks):
+        tags += _tags_of_talk(item)
     elif type(item) is Review:
         tags.append(REVIEW)
     elif type(item) is Alias:
@@ -83,13 +110,35 @@ def tags_of(entry: Entry) -> list[str]:
     return tags
 
 
+def _tags_of_talk(event: Event) -> list[str]:
+    match event:
+        case Say():
+            return [MESSAGE, *map(word_tag, dict.fromkeys(search_words(event.text)))]
+        case Read():
+            return [reading_tag(event.by, event.message or event.group or "")]
+        case Unsay():
+            return [deletion_tag(event.message)]
+        case Tell(first_said=None):
+            words = dict.fromkeys(words_of_claim(event))
+            return [
+                *map(word_tag, words),
+                *map(claims_tag, (event.message or "", *(event.to or ()))),
+            ]
+    return [QUESTION] if type(event) is Asks else []
+
+
+def words_of_claim(tell: Tell) -> list[str]:
+    """A message is found by what it claims too: "Moved to Thursday!" is about the launch."""
+    return search_words(f"{tell.subject} {tell.predicate} {tell.proposition.object_text}")
+
+
 def in_setting(entry: Entry) -> bool:
     item, staging = entry.item, entry.staging
     if type(item) is Record or type(item) is Review:
         return False
     if type(item) is Retract:
         return staging is not None
-    if staging is None or not isinstance(item, Event) or item.topic is None:
+    if staging is None or not isinstance(item, Event) or (item.topic is None and not item.is_talk):
         return True
     return bool(
         staging.arrivals

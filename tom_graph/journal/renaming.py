@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.events.event import Staging
+from tom_graph.events.read import Read
 from tom_graph.journal.entries import Entry
 from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
 from tom_graph.values.items import Item, Record
@@ -34,7 +35,7 @@ Rename = Callable[[str, NameRole], str]
 # Agents come first, so that a speaker who speaks of themselves is known by then.
 _BY_FIELD = {
     **dict.fromkeys(
-        ("speaker", "by", "hearer", "secretly", "distracted", "members"), NameRole.AGENT
+        ("speaker", "by", "hearer", "secretly", "distracted", "unread", "members"), NameRole.AGENT
     ),
     **dict.fromkeys(("mind", "who", "to", "witnesses"), NameRole.HEARER),
     **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
@@ -100,6 +101,8 @@ def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, Nam
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
     if "what" in own:
         parts["to"] = NameRole.HOLDER
+    if struct is Read:
+        parts["group"] = NameRole.GROUP
     if struct in _DECLARED:
         parts["name"] = _DECLARED[struct]
     return list(parts.items()), "object" in own

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from heapq import merge
 from math import inf
+from typing import cast
 
 from tom_graph.events.event import Event
 from tom_graph.journal import filing
@@ -133,7 +134,7 @@ class Selection:
         return entries + self._among_supposed(scenario, is_in_range)
 
     def moves_into(self, scenario: str, holder: str) -> list[Entry]:
-        tags = map(filing.holder_tag, self._spellings(scenario, holder))
+        tags = map(filing.holder_tag, self.spellings(scenario, holder))
         moves = {entry.seq: entry for tag in tags for entry in self.tagged(scenario, tag)}
         return [moves[seq] for seq in sorted(moves)]
 
@@ -158,6 +159,35 @@ class Selection:
                 break
             after, size = page[-1].seq, size * 8
         yield from self._among_supposed(scenario, lambda entry: tag in filing.tags_of(entry))
+
+    def latest_tagged(self, scenario: str, tag: str, count: int) -> list[int]:
+        """The positions of the last entries with a tag, latest first."""
+        supposed = self._among_supposed(scenario, lambda entry: tag in filing.tags_of(entry))
+        sql = f"SELECT seq FROM tags e WHERE {_IN_SCENARIO} AND tag = ? ORDER BY seq DESC LIMIT ?"
+        stored = self.journal.rows(scenario, sql, (scenario, self.position, tag, count))
+        return [*(entry.seq for entry in reversed(supposed)), *(row[0] for row in stored)][:count]
+
+    def at(self, position: int) -> Entry:
+        if position > self.position:
+            return self.aliased(self.hypothetical[position - self.position - 1])
+        return self.aliased(cast(Entry, self.journal.at(position)))
+
+    def latest_subjects(self, scenario: str) -> Iterator[str]:
+        """Each once, by when it last came up, latest first."""
+        sql = f"""SELECT subject FROM entries e INDEXED BY entries_by_instant WHERE {_IN_SCENARIO}
+            AND subject NOTNULL ORDER BY time DESC, tick DESC LIMIT ? OFFSET ?"""
+        page = [filing.subject_of(entry) for entry in reversed(self._among_supposed(scenario))]
+        seen: set[str | None] = {None}
+        offset, size, aliases = 0, _PAGE, self.aliases(scenario)
+        while True:
+            for name in page:
+                if name not in seen:
+                    seen.add(name)
+                    yield cast(str, name)
+            rows = self._rows(scenario, sql, size, offset)
+            if not rows:
+                return
+            page, offset, size = [aliases.get(r[0], r[0]) for r in rows], offset + size, size * 4
 
     def every(self, scenario: str) -> list[Entry]:
         """In journal order."""
@@ -221,7 +251,7 @@ class Selection:
         if name is None:
             rows = self._rows(scenario, sql, time.time())
         else:
-            sql, spellings = f"{sql} AND name = ? LIMIT 1", self._spellings(scenario, name)
+            sql, spellings = f"{sql} AND name = ? LIMIT 1", self.spellings(scenario, name)
             rows = [
                 row for each in spellings for row in self._rows(scenario, sql, time.time(), each)
             ]
@@ -233,7 +263,7 @@ class Selection:
         sql = f"SELECT subject FROM contents e WHERE {_IN_SCENARIO} AND holder = ?"
         supposed = (pair for e in self._among_supposed(scenario) for pair in filing.containments(e))
         rows = (
-            row for n in self._spellings(scenario, holder) for row in self._rows(scenario, sql, n)
+            row for n in self.spellings(scenario, holder) for row in self._rows(scenario, sql, n)
         )
         stored = self._names(scenario, rows)
         return stored | {content for outer, content in supposed if outer == holder}
@@ -274,7 +304,7 @@ class Selection:
         supposed = self._supposed.get(scenario)
         return list(filter(wanted, map(self.aliased, supposed.values()))) if supposed else []
 
-    def _spellings(self, scenario: str, name: str) -> list[str]:
+    def spellings(self, scenario: str, name: str) -> list[str]:
         """Those under which the indexes have it."""
         return [name, *(other for other, to in self.aliases(scenario).items() if to == name)]
 

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from hashlib import blake2b
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Staging
+from tom_graph.events.tell import Tell
+from tom_graph.events.unsay import Unsay
 from tom_graph.formats.items import same_content
 from tom_graph.journal.entries import NEVER, Accepted, Entry, Incoming, is_ahead
 from tom_graph.journal.selection import Selection
+from tom_graph.minds.messages import message_in
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stage import ScenarioStage
 from tom_graph.values.aims import Aim
@@ -47,12 +52,25 @@ class Acceptor:
         self._stored = time.time()
         self._shared_instants: dict[str, Instant] = {}
         """For each scenario, the instant that this call's undated records share."""
+        self._whole = ""
+        """The id of the last item that was no part of another."""
         self._repeats: dict[str, int] = {}
         self._ids_in_new: dict[str, set[str]] = {}
         """For each scenario that this call began, all its ids. It saves asking the journal."""
 
     def accept(self, incoming: Incoming) -> Entry | str:
         """The new entry, or the id of an item that is there already."""
+        item = incoming.item
+        if incoming.part and isinstance(item, Tell | Asks) and item.message is None:
+            incoming.item = replace(
+                item, id=f"{self._whole}-part-{incoming.part}", message=self._whole
+            )
+        found = self._accept(incoming)
+        if not incoming.part:
+            self._whole = found if isinstance(found, str) else found.id
+        return found
+
+    def _accept(self, incoming: Incoming) -> Entry | str:
         item, accepted = incoming.item, incoming.accepted
         id = accepted.id if accepted else item.id
         if accepted and accepted.inferred_from and self._has_all(item, accepted):
@@ -179,6 +197,8 @@ class Acceptor:
     def _staging(self, item: Item, accepted: Accepted | None, instant: Instant) -> Staging | None:
         if accepted and (accepted.staging or not isinstance(item, Event)):
             return accepted.staging
+        if isinstance(item, Unsay):
+            message_in(self._minds(item.scenario).scenario, item.message)
         if isinstance(item, Event):
             return self._stage(item, instant).stage(item)
         if isinstance(item, Container):

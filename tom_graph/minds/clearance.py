@@ -7,10 +7,12 @@ that this agent did not perceive.
 
 import time
 from collections.abc import Iterable, Iterator
+from sys import maxsize
 
 from msgspec import Struct
 
 from tom_graph.events.event import Event
+from tom_graph.events.say import Say
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
@@ -23,6 +25,7 @@ from tom_graph.values.items import Item, Record, Retract, Review
 from tom_graph.values.names import EVERY_SCENARIO, Chain
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import Access
+from tom_graph.values.time import FOREVER, Instant
 
 
 class Screen(Struct, frozen=True):
@@ -115,7 +118,11 @@ def is_confidence(entry: Entry, user: str, presence: Presence) -> bool:
         return item.keeper != user and any(source.startswith(FRAGMENT) for source in sources)
     if not (isinstance(item, Event) and item.names_its_audience):
         return False
-    return user not in item.secretly and not any(s.has(user, presence) for s in scenes_of(entry))
+    scenes = list(scenes_of(entry))
+    # What was said in a channel is no secret from somebody who has joined it since.
+    if any(user in presence.members(group, maxsize) for scene in scenes for group in scene.groups):
+        return False
+    return user not in item.secretly and not any(scene.has(user, presence) for scene in scenes)
 
 
 class VisibleEntries:
@@ -141,6 +148,8 @@ class VisibleEntries:
             return False
         if (item.retention or item.consent) and not self._is_served(entry):
             return False
+        if isinstance(item, Event) and item.rests_on and not all(map(self.find, item.rests_on)):
+            return False
         if type(item) is Review:  # It quotes the items in dispute.
             if not self.clearance.sees_reality:
                 return False
@@ -150,7 +159,9 @@ class VisibleEntries:
                 return False
         if item.access is None and not self.clearance.hides_items:
             return True
-        return self.clearance.sees(entry, self.presence)
+        if self.clearance.sees(entry, self.presence):
+            return True
+        return item.access is Access.PRIVATE and self._was_read_by_own_agent(entry)
 
     def take_presence(self, entry: Entry) -> None:
         """Follow an entry of the setting, shown or not."""
@@ -192,7 +203,31 @@ class VisibleEntries:
         return self.shown(self.selection.every(self.key))
 
     def knows_of(self, entry: Entry) -> bool:
-        return self.clearance.knows_of(entry, self.presence)
+        return self.clearance.knows_of(entry, self.presence) or self._was_read_by_own_agent(entry)
+
+    def has_read_late(self, agent: str, message: Entry, until: Instant = FOREVER) -> bool:
+        """Whether an agent read a message by itself, or in a backlog before it was deleted."""
+        audience = message.staging and message.staging.audience
+        for what in message.id, *(audience.groups if audience else ()):
+            tags = (
+                filing.reading_tag(name, what) for name in self.selection.spellings(self.key, agent)
+            )
+            for reading in (entry for tag in tags for entry in self.tagged(tag)):
+                if message.seq < reading.seq and reading.instant <= until:
+                    return not self.is_deleted(message.id, reading.seq)
+        return False
+
+    def is_deleted(self, message: str, before: float = NEVER) -> bool:
+        return any(entry.seq < before for entry in self.tagged(filing.deletion_tag(message)))
+
+    def _was_read_by_own_agent(self, entry: Entry) -> bool:
+        agent, item = self.clearance.agent, entry.item
+        if agent is None or not isinstance(item, Event):
+            return False
+        message = self.selection.find(self.key, item.rests_on[0]) if item.rests_on else entry
+        return (
+            message is not None and type(message.item) is Say and self.has_read_late(agent, message)
+        )
 
     def may_list(self, entry: Entry) -> bool:
         """Whether an entry may appear in a history, retracted or not.

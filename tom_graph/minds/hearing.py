@@ -6,10 +6,11 @@ from typing import cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.events.event import Statement
+from tom_graph.events.asks import Asks
+from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
-from tom_graph.minds.presence import Scene, was_perceived
+from tom_graph.minds.presence import Scene, scenes_of, was_perceived
 from tom_graph.minds.sight import Sight, Timelines
 from tom_graph.minds.stance import Basis, Ground, Stance, Weighing, is_weak, word_of
 from tom_graph.minds.subjects import PredicateIndex
@@ -65,6 +66,9 @@ class Hearing:
         causes = self._scenario.subject(slot[0]).forgettings(chain[0], slot[1])
         if matter.heard:
             causes += self._scenario.declarations.distrusts.get(chain[0], ())
+        for entry in matter.asked.get(chain[-1], ()) if len(chain) > 1 else ():
+            if after < entry.instant and any(s.reaches(chain, presence) for s in scenes_of(entry)):
+                causes.append(entry)
         nothing = Proposition(slot[0], slot[1], "")
         return found + [
             Ground(nothing, entry, entry.instant, Basis.LOST)
@@ -85,6 +89,11 @@ class Hearing:
             return True
         utterance = self.utterance(ground.entry)
         ground.word = utterance.word
+        if item.first_said and (later := self._said_since(item, timeline, ground.start)):
+            timeline.weighings[ground.entry.seq] = Weighing(
+                ground.entry, Reason.SAID_EARLIER, later
+            )
+            return False
         if ground.basis is Basis.SPOKEN:
             is_new = bool(utterance.opposing) or not utterance.agreeing
             return not utterance.is_lie and (is_new or utterance.word.date == ground.start)
@@ -99,6 +108,8 @@ class Hearing:
         if self._era != self._scenario.era:
             self._era, self._utterances = self._scenario.era, {}
         tell = cast(Tell, entry.item)
+        if tell.first_said:
+            entry = replace(self._first_saying(tell), item=(tell := replace(tell, first_said=None)))
         found = self._utterances.get((entry.seq, tell.predicate))
         if found is None:
             if self._mouths > _MOST_MOUTHS_ON_THE_STACK:
@@ -195,6 +206,20 @@ class Hearing:
                 said = now if own.origin == tell.speaker else own.said
                 word = Word(own.kind, own.date, own.origin, said, own.news or tell.news)
         return Utterance(word, is_lie, chain, agreeing, opposing)
+
+    def _first_saying(self, tell: Tell) -> Entry:
+        return cast(Entry, self._scenario.entries.find(tell.first_said or ""))
+
+    def _said_since(self, late: Tell, timeline: Timeline, instant: Instant) -> Stance | None:
+        """A belief that rests on what the speaker said after a claim that is only now read."""
+        then = self._first_saying(late).instant
+        for stance in timeline.denying(late.proposition.key, late.negated, instant):
+            for entry in (ground.entry for ground in stance.grounds):
+                if isinstance(tell := entry.item, Tell) and tell.speaker == late.speaker:
+                    said = self._first_saying(tell) if tell.first_said else entry
+                    if said.instant > then:
+                        return stance
+        return None
 
     def _first_told(self, entry: Entry, tell: Tell) -> Instant:
         """A repeated lie keeps its first date."""
@@ -318,8 +343,11 @@ def _ground(listeners: Chain, reported: Chain, scene: Scene) -> Ground | None:
 
 
 def _lost(chain: Chain, ground: Ground, timeline: Timeline) -> list[Stance]:
-    """All that is forgotten; or, of a hearer's own, what rests on a distrusted speaker alone."""
+    """All that is forgotten; what one who asks was only supposed to hold; or, of a hearer's own,
+    what rests on a distrusted speaker alone."""
     cause, standing = ground.entry.item, timeline.standing(ground.start)
+    if isinstance(cause, Asks):
+        return [stance for stance in standing if not any(map(_was_seen_learning, stance.grounds))]
     if not isinstance(cause, Trust):
         return standing
 
@@ -329,3 +357,12 @@ def _lost(chain: Chain, ground: Ground, timeline: Timeline) -> list[Stance]:
         return is_theirs and len(chain) - len(cast(Tell, tell).mind) == 1
 
     return [stance for stance in standing if all(map(is_their_word, stance.grounds))]
+
+
+def _was_seen_learning(ground: Ground) -> bool:
+    """Nobody sees who reads a channel, and hearsay about a mind is no sight of it."""
+    item, staging = ground.entry.item, ground.entry.staging
+    if not isinstance(item, Tell):
+        return isinstance(item, Event)
+    is_posted = item.message and staging and staging.audience and staging.audience.groups
+    return not (is_posted or item.mind)

@@ -176,7 +176,7 @@ class Minds:
         return len(matter.stated.get(REALITY, ())) if matter else 0
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.glimpsed:
+        if matter.seen or matter.heard or matter.glimpsed or matter.asked:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True

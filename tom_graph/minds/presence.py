@@ -147,7 +147,7 @@ class Scene:
     def perceived_by(self, agent: str, presence: Presence) -> bool:
         event = self.event
         return agent in self.secretly or (
-            self.has(agent, presence) and agent not in event.distracted
+            self.has(agent, presence) and not event.is_missed_by(agent)
         )
 
     def reaches(self, chain: Names, presence: Presence) -> bool:
@@ -299,7 +299,7 @@ def _last_in_place(
                 return None
         if position < scene.position:
             end = bisect_right(lane, position, hi=end, key=_position)
-        elif chain[0] in scene.event.distracted:
+        elif scene.event.is_missed_by(chain[0]):
             end -= 1
         else:
             return scene

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from copy import copy
 
 from tom_graph.events.event import Event
+from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, is_ahead
 from tom_graph.journal.filing import speaks_of_identity
@@ -308,7 +309,11 @@ class Scenario:
         if entry is None:
             return True
         item = entry.item
-        if filing.in_setting(entry) or (isinstance(item, Record) and item.social):
+        if (
+            filing.in_setting(entry)
+            or type(item) is Say
+            or (isinstance(item, Record) and item.social)
+        ):
             return False
         self.indexes.drop(
             [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]

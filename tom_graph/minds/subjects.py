@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.formats.mpai.reading import as_read_today
@@ -51,6 +52,7 @@ class Opposite(Entry, kw_only=True, gc=False):
 
 class PredicateIndex(Growing):
     __slots__ = (
+        "asked",
         "claims",
         "clashes",
         "glimpsed",
@@ -76,6 +78,8 @@ class PredicateIndex(Growing):
         """Events whose effect depends on what was held before."""
         self.reported_minds: tuple[Chain, ...] = (REALITY,)
         """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
+        self.asked: dict[str, list[Entry]] = {}
+        """For each agent, the events by which they showed that they had no belief on it."""
         self.tellings: dict[tuple[object, ...], list[Entry]] = {}
         self.glimpsed: EventIndex | None = None
         """Moves into the subject, which show where it stands."""
@@ -235,6 +239,9 @@ class SubjectIndex(Growing):
     def _add_event(self, entry: Entry, event: Event) -> None:
         if event.impression or (event.fact and is_weak(event, self.policy)):
             self._show(self._matter(cast(Proposition, entry.proposition())), entry, settles=False)
+        elif isinstance(event, Asks):
+            matter = self._matter_at((self.name, event.predicate, ""))
+            insort(matter.asked.setdefault(event.speaker, []), entry, key=_in_order)
         elif event.forgotten_by:
             self.revision += 1
             for agent in event.forgotten_by:

@@ -166,7 +166,7 @@ class Guard:
                 if check.breach and conflict and conflict.current:
                     is_retold = is_secret and known.get(conflict.id) != conflict.rests_on
                     if conflict.id not in known or is_retold or check.breach.undecided:
-                        broken.append(conflict)
+                        broken.append(_as_supposed(conflict))
             if is_secret and not any(conflict.rests_on[0] == each.id for conflict in broken):
                 broken += self._slips(after, each.directive)
         return Verdict(broken)
@@ -374,3 +374,9 @@ def _refuse_doubtful_names(
                         value=name,
                         fix="Use a known name, or first record who or what this one is.",
                     )
+
+
+def _as_supposed(violation: Conflict) -> Conflict:
+    """Nothing has happened yet."""
+    said = violation.description.replace(", and does.", ", and would.")
+    return replace(violation, description=said.replace(", and does not.", ", and would not."))

@@ -101,6 +101,8 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
     """What one mind holds about one subject and predicate."""
 
     asking: Asking
+    is_verdict: bool = False
+    """Its value answers a question in words, such as with a yes, and is no value of its matter."""
 
     @classmethod
     def of(cls, reply: Reply, asking: Asking) -> "Answer":
@@ -151,6 +153,8 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
 
     def __repr__(self) -> str:
         held = repr(self.values if len(self.values) > 1 else self.value)
+        if self.is_verdict:
+            return f"<Answer {mind_label(self.mind)}: {held}, {self.status}>"
         return (
             f"<Answer {mind_label(self.mind)}: {self.subject} {self.predicate} {held},"
             f" {self.status}>"

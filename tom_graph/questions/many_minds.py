@@ -6,6 +6,7 @@ from tom_graph.engine.scope import Scope, When
 from tom_graph.journal.renaming import NameRole
 from tom_graph.questions.answers import Answer, SharedBelief
 from tom_graph.questions.one_mind import about, believes, proposition_of, with_known_names
+from tom_graph.reasoning import staleness
 from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
@@ -66,6 +67,20 @@ def who_is_ignorant(
     scope: Scope, subject: str, predicate: str | None = None, *, at: When | None = None
 ) -> list[str]:
     return _who(scope, subject, predicate, None, at, lambda a: a.status is Status.UNKNOWN)
+
+
+def out_of_date(
+    scope: Scope, subject: str, predicate: str | None = None, *, at: When | None = None
+) -> list[str]:
+    scope.require_reality("other agents' minds")
+    with scope.engine:
+        reasoner = scope.reasoner()
+        now = reasoner.instant(at)
+        slots = reasoner.minds.slots(scope.named(subject, "subject"), now)
+        asked = (slot for slot in slots if predicate in (None, slot[1]))
+        return sorted(
+            {agent for slot in asked for agent in staleness.out_of_date(reasoner, slot, now)}
+        )
 
 
 def shared_belief(

@@ -35,7 +35,7 @@ def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Insta
             if (
                 isinstance(tell, Tell)
                 and scene.instant <= now
-                and not isinstance(scene.entry, Opposite)
+                and not (tell.first_said or isinstance(scene.entry, Opposite))
                 and minds.hearing.utterance(scene.entry).is_lie
             ):
                 yield scene.instant, _lie(minds, scene, tell, now)

@@ -113,10 +113,11 @@ _ROLES = {
     for role, names in {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
+        " unread other"
         " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
-        " restsOn directiveId",
+        " restsOn directiveId replyTo message firstSaid",
         Role.IRI: "graphUri",
         Role.TIME: "at until observedAt validityInterval timestamp horizon propositionTime",
     }.items()

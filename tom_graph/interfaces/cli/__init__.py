@@ -20,6 +20,8 @@ _HEADINGS = {
         "why": "questions:why",
         "conflicts": "listings:conflicts",
         "breaches": "listings:breaches",
+        "recall": "questions:recall",
+        "briefing": "questions:briefing",
         "state": "questions:state",
         "stats": "listings:stats",
     },

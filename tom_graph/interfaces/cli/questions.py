@@ -1,10 +1,11 @@
-"""Commands that put one question: `ask`, `why`, `respond` and `state`."""
+"""Commands that put one question: `ask`, `why`, `recall`, `respond` and the like."""
 
 from typing import Annotated
 
 import typer
 
 from tom_graph import Answer, InputError, Proof, UnknownNameError, World
+from tom_graph.formats import results
 from tom_graph.interfaces.cli.options import (
     At,
     Catalogues,
@@ -96,6 +97,42 @@ def _proof(world: World, question: str, at: str | None, depth: int | None) -> Pr
     if at:
         raise InputError("goes only with an id", field="--at", fix="Say when in the question.")
     return only_scenario(world).ask(question).why
+
+
+def recall(
+    source: Source,
+    mind: Annotated[str, typer.Argument(help="An agent, or a chain such as anne,sally.")],
+    query: Annotated[str, typer.Argument(help="Words to look for. Without any, the latest.")] = "",
+    limit: Annotated[int, typer.Option(help="At most so many.")] = 5,
+    at: At = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search the messages that reached a mind."""
+    with open_world([source], scenario) as world:
+        found = only_scenario(world).mind(*chain_given([mind])).recall(query, limit=limit, at=at)
+    if as_json:
+        print_json(results.json_of(found, list[results.Message]))
+    else:
+        say(*[f"{each.speaker}: {each.text} [{each.id}]" for each in found] or ["No message fits."])
+
+
+def briefing(
+    source: Source,
+    agent: Annotated[str, typer.Argument(help="Who is about to speak.")],
+    audience: Annotated[list[str] | None, typer.Argument(help="Agents or groups.")] = None,
+    about: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this.")] = None,
+    max_chars: Annotated[int, typer.Option(help="At most so long.")] = 2000,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what an agent should have in mind before it speaks."""
+    with open_world([source], scenario) as world:
+        found = only_scenario(world).briefing(agent, audience, about, max_chars)
+    if as_json:
+        print_json(results.object_of(found, results.Briefing))
+    else:
+        say(*found.text.splitlines())
 
 
 def respond(

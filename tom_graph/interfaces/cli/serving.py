@@ -122,6 +122,7 @@ def mcp(
         from tom_graph.interfaces.mcp import Server
     grant = Grant(
         name="mcp",
+        is_witness=agent is not None,
         write=not read_only,
         restricted=restricted,
         agent=_agent(agent),

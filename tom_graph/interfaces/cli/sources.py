@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.formats.files import syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
+from tom_graph.formats.slack import is_slack_export
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.formats.tables.rows import columns_in
 from tom_graph.interfaces.cli.options import (
@@ -180,6 +181,9 @@ def add_files(
     with world.batch():
         for file in files:
             format = format_of(file, input_format)
+            if is_slack_export(Path(file), format):
+                receipts.append(world.add(file, format=format))
+                continue
             with opened(file, "Reading") as stream:
                 receipts.append(
                     world.add(
@@ -232,7 +236,7 @@ def require_files(names: Sequence[str]) -> None:
             neighbours = (neighbour.name for neighbour in path.parent.glob("*"))
             fix = did_you_mean(path.name, neighbours) or "Check the path."
             raise InputError("there is no such file or store", where=name, fix=fix)
-        if name != STANDARD_INPUT and path.is_dir():
+        if name != STANDARD_INPUT and path.is_dir() and not is_slack_export(path, None):
             raise InputError("is a folder", where=name, fix="Name the files in it.")
 
 

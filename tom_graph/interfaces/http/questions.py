@@ -98,6 +98,24 @@ def claims(asked: requests.Claims, world: Caller) -> object:
     return asked.held(world).claims(asked.subject, asked.predicate, at=asked.at)
 
 
+@about_minds.result("/recall", list[results.Message])
+def recall(asked: requests.Recall, world: Caller) -> object:
+    """Search the messages that reached a mind."""
+    return asked.held(world).recall(asked.query, limit=asked.limit, at=asked.at)
+
+
+@about_minds.result("/out-of-date", list[str])
+def out_of_date(asked: requests.WhoAbout, world: Caller) -> object:
+    """Who still holds what news that they missed has replaced for others."""
+    return asked.view(world).out_of_date(asked.subject, asked.predicate, at=asked.at)
+
+
+@about_minds.result("/briefing", results.Briefing)
+def briefing(asked: requests.Briefing, world: Caller) -> object:
+    """What an agent should have in mind before it speaks to an audience."""
+    return asked.view(world).briefing(asked.agent, asked.audience, asked.about, asked.max_chars)
+
+
 @about_minds.result("/first", results.Answer)
 def first(asked: requests.History, world: Caller) -> object:
     """The first value that a mind held."""

@@ -31,7 +31,9 @@ def propositions_of(slots: Slots, exists: Callable[[str], bool]) -> list[Proposi
         verb = slots["feels"][0].name
         verb = "owns" if verb == "owned" else verb[:-1] + "s"
         return [Proposition(subject, verb, value) for subject in subjects]
-    return [Proposition(*attribute_of(subject, exists), value, negated) for subject in subjects]
+    matters = (attribute_of(subject, exists) for subject in subjects)
+    unit = slots["unit of time"][0].name if "unit of time" in slots else IS
+    return [Proposition(what, unit if how == IS else how, value, negated) for what, how in matters]
 
 
 def attribute_of(phrase: str, exists: Callable[[str], bool]) -> tuple[str, str]:

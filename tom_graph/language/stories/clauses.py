@@ -38,6 +38,17 @@ _OPENER = re.compile(
 _WHEN = re.compile(r"(when|after|once) (?!that|a while)")
 _BLURRED = re.compile(r"distracted|asleep|watching|listening|looking|hiding|hidden|empty|missing")
 _TIME = re.compile(r"\w+day( .*)?|noon|night|midnight|\d.*|.*o'clock")
+_MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
+_TIMES = {
+    "day": re.compile(r"(mon|tues|wednes|thurs|fri|satur|sun)day", re.I),
+    "date": re.compile(
+        rf"\d\d?(st|nd|rd|th)? {_MONTH}( \d{{4}})?|{_MONTH} \d\d?(st|nd|rd|th)?|\d{{4}}-\d\d-\d\d",
+        re.I,
+    ),
+    "time": re.compile(r"noon|midnight|\d\d?(:\d\d)? ?[ap]m|\d\d?:\d\d|\w+ o'clock", re.I),
+}
+_ABOUT_TIMES = ("state", "tell", "think", "observe", "assign", "move", "believes", "knows")
+_WORN = re.compile(r"(.* )?(pocket|hand|sleeve|backpack|rucksack|handbag|wallet|purse)")
 _MAX_WRAPPED_LINES = 20
 
 _Parse = tuple[tuple[str, Slots], ...]
@@ -174,14 +185,32 @@ def _match(forms: Sequence[Form], words: Words, loose: bool) -> tuple[str, Slots
     """The form that fits, with any quoted speech read as if it were reported."""
     found = match(forms, words, loose)
     if not found or "quote" not in found[1]:
-        return found
+        return found and with_times(*found)
     act, slots = found
     speech = words_of(slots.pop("quote")[0].name.rstrip(" .,!"))
     # A comma may set off the hearer's name, and "her" is not the speaker's own.
     if any(word == "," or word.lower() in POSSESSIVES for word in speech):
         return None
     said = match(QUOTED, speech, loose)
-    return (act, slots | said[1]) if said else None
+    return with_times(act, slots | said[1]) if said else None
+
+
+def with_times(act: str, slots: Slots) -> tuple[str, Slots]:
+    """ "On Friday" is no place, and "is Friday" is no quality: both give the subject's day."""
+    slot = next((name for name in ("holder", "value", "word") if name in slots), "")
+    if act not in _ABOUT_TIMES or "what" not in slots or not slot or "feels" in slots:
+        return act, slots
+    mention = slots[slot][0]
+    unit = (
+        None
+        if mention.article
+        else next((u for u, form in _TIMES.items() if form.fullmatch(mention.name)), None)
+    )
+    if unit is None:
+        return act, slots | ({"holder": slots["value"]} if "moved" in slots else {})
+    rest = {name: found for name, found in slots.items() if name not in (slot, "on")}
+    timed = {"value": (mention,), "unit of time": (Mention(unit),)}
+    return "assign" if act == "move" else act, rest | timed
 
 
 def _is_plain(slots: Slots) -> bool:
@@ -252,10 +281,16 @@ class _Referents:
 
     def fill(self, clause: Clause) -> None:
         slots = clause.slots
+        worn = next((m for m in slots.get("holder", ()) if _WORN.fullmatch(m.name)), None)
         for slot, mentions in slots.items():
             slots[slot] = tuple(
                 named for mention in mentions for named in self._named(clause, slot, mention)
             )
+        if worn and clause.act in ("move", "state"):
+            owner, _, thing = worn.name.partition("'s ")
+            wearer = (Mention(owner),) if thing else slots.get("who") or self._agents
+            if (thing or worn.article in POSSESSIVES) and len(wearer) == 1:
+                slots["wearer"] = wearer
         people = slots.get("who", ())
         if clause.act == "state":
             people = _proper(slots["what"])

@@ -12,7 +12,7 @@ THINKS = "(think|thinks|thought|believe|believes|believed)"
 WITHIN = "(in|inside [of]|at|<on>)"
 _STATE = f"[<not>] [<news>|still|really] ([located|hidden] {WITHIN} <holder>|<value>) [<news>]"
 CLAIM = f"<what> ({IS} {_STATE}|<feels> <value>)"
-_CHANGED = "<what> (has|have|had) [been] <news> to <value>"
+_CHANGED = "<what> (has|have|had) [been] (<news>|<moved>) to <value>"
 
 _WENT = (
     "(went|goes|go|came|comes|come|walked|walks|walk|ran|runs|run|stepped|steps|step"
@@ -42,7 +42,11 @@ _INTO = "[back] (to|into|in|inside|<on>)"
 _FROM = "(from [inside]|out of|off) <source>"
 _PRIVATELY = "[privately|secretly|quietly|in private]"
 _ALOUD = "[publicly|out loud|aloud|loudly]"
-_CONTENT = f"[<mind> {THINKS} [that]] ({CLAIM}|{_CHANGED})"
+CONTAINS = "<holder> (contains|contained|contain) <what>"
+_CONTENT = (
+    f"[<mind> ({THINKS}|said|says|claimed|claims) [that]]"
+    f" ({CLAIM}|{_CHANGED}|{CONTAINS}|there {IS} <what> {WITHIN} <holder>)"
+)
 _NEWS = f"([that] {_CONTENT}|about <topic>)"
 _THIS = "(this [action]|it|that|what happened)"
 _MEANWHILE = "(while this [action] (was|is) happening|meanwhile|at the time) [,]"
@@ -88,13 +92,19 @@ _MOVEMENTS = (
     Form("leave", "Sally left the room.", f"{_ACTOR} {_LEAVES}"),
     Form("leave", "Everyone left the room.", f"<all> [then] {_LEAVES}"),
     Form("leave", "Sally went for a walk.", f"{_ACTOR} {_WENT} for a walk"),
+    Form(
+        "go_home",
+        "Paul goes home.",
+        f"{_ACTOR} (went|goes|go|walked|walks|drove|drives) [back] home",
+    ),
     Form("enter", "Sally entered the room.", f"{_ACTOR} {_ENTERS}"),
     Form("enter", "Everyone entered the garden.", f"<all> [then] {_ENTERS}"),
     Form(
         "enter",
         "Sally came back.",
         f"{_ACTOR} (returned|returns|return|entered|enters|enter|{IS} back"
-        f"|{_WENT} (back [in|inside]|in|inside)) [again]",
+        f"|{_WENT} (back [in|inside]|in|inside)"
+        "|(came|comes|come|returned|returns) [back] home) [again]",
     ),
     Form("away", "Sally is away.", f"[while] <who> {IS} (away|out|outside|gone|absent)"),
     Form(
@@ -137,6 +147,13 @@ _MOVEMENTS = (
         "Sally looked in the basket.",
         f"{_ACTOR} ({_LOOKED} (in|into|inside)|checked|checks|searched|searches) <holder>",
     ),
+    Form("eat", "Alice eats the cake.", f"{_ACTOR} (ate|eats|eat|drank|drinks) <what> [up]"),
+    Form(
+        "sleep",
+        "Leo falls asleep.",
+        f"{_WHO} ((fell|falls|fall|{IS}) asleep|{_WENT} to sleep|{IS} sleeping|(dozed|dozes) off)",
+    ),
+    Form("wake", "Leo wakes up.", f"{_WHO} ((woke|wakes|wake) [up]|awoke|awakes) [again]"),
     Form("change", "Anne closed the door.", f"{_ACTOR} <changed> <holder>"),
 )
 
@@ -225,7 +242,8 @@ _FACTS = (
     Form(
         "assign",
         "Anne changed the meeting's day to Friday.",
-        f"{_ACTOR} (changed|changes|change|set|sets) <what> to <value>",
+        f"{_ACTOR} (changed|changes|change|set|sets|postponed|postpones|rescheduled|reschedules)"
+        " <what> to <value>",
     ),
     Form(
         "have",
@@ -247,7 +265,7 @@ _FACTS = (
     Form("lost", "Bob lost his phone.", f"{_WHO} (lost|loses) <value>"),
     Form("state", "The marble is in the basket.", CLAIM),
     Form("state", "There is a box in the room.", f"there {IS} <what> {WITHIN} <holder>"),
-    Form("state", "The box contains a key.", "<holder> (contains|contained|contain) <what>"),
+    Form("state", "The box contains a key.", CONTAINS),
     Form(
         "think",
         "Sally thinks the marble is in the drawer.",

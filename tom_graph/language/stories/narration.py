@@ -45,6 +45,7 @@ class Narrator:
         self._known = known
         self._stage = Stage(cast, conventions, known)
         self._many_valued: set[str] = set()
+        self._asleep: set[str] = set()
 
     def opening(self, story: list[Clause]) -> Items:
         if self._conventions.policy:
@@ -58,13 +59,15 @@ class Narrator:
         first_acts: dict[str, str] = {}
         for clause in story:
             arrives = clause.states_a_location
-            if arrives or clause.act in (*HANDLING, "enter", "leave"):
+            if arrives or clause.act in (*HANDLING, "enter", "leave", "go_home", "sleep"):
                 for name in clause.names("what" if arrives else "who"):
                     if self._cast.is_agent(name):
                         first_acts.setdefault(name, "enter" if arrives else clause.act)
         if next(iter(first_acts.values()), None) not in HANDLING:
             return []
-        if any(map(self._known.is_agent, first_acts)) or all(c.act != "leave" for c in story):
+        if any(map(self._known.is_agent, first_acts)) or all(
+            c.act not in ("leave", "go_home", "sleep") for c in story
+        ):
             return []
         return [name for name, act in first_acts.items() if act != "enter"]
 
@@ -80,7 +83,7 @@ class Narrator:
         happened = False
         for item in getattr(self, f"_on_{clause.act}")(clause):
             happened |= "event" in item
-            yield item | audience if "event" in item else item
+            yield self._without_sleepers(item | audience) if "event" in item else item
         for part in (clause, *clause.qualifiers):
             self._stage.named.update(*map(part.names, part.slots))
         if audience and not happened:
@@ -88,6 +91,50 @@ class Narrator:
                 "nothing happens here for anybody to see or miss",
                 fix="Say who perceived an event just after that event.",
             )
+
+    def _without_sleepers(self, event: Json) -> Json:
+        """Everybody can see that a sleeper takes nothing in, so they are in no audience."""
+        if not self._asleep or "witnesses" in event or ("to" in event and event["event"] == "tell"):
+            return event
+        actor = event.get("by") or event.get("speaker") or next(iter(event.get("who", ())), "")
+        self._asleep -= {actor, *event.get("who", ())}  # Whoever acts has woken.
+        arrives = event.get("place") if event["event"] == "enter" else None
+        place = arrives or (actor and self._known.place_of(actor)) or self._stage.scene
+        there = [
+            agent for agent in self._cast.agents if place and self._known.place_of(agent) == place
+        ]
+        if self._asleep.isdisjoint(there) or event["event"] in ("observe", "unlearn"):
+            return event
+        return event | {"witnesses": [agent for agent in there if agent not in self._asleep]}
+
+    def _on_sleep(self, clause: Clause) -> Items:
+        for agent in clause.names("who"):
+            yield _statement("set", Proposition(agent, IS, "asleep")) | {"by": agent}
+            self._asleep.add(agent)
+
+    def _on_wake(self, clause: Clause) -> Items:
+        for agent in clause.names("who"):
+            yield _statement("set", Proposition(agent, IS, "awake")) | {"by": agent}
+            if place := self._known.place_of(agent):
+                yield {"event": "look", "who": [agent], "into": place}
+
+    def _on_eat(self, clause: Clause) -> Items:
+        yield from self._on_take(clause)
+        for thing in clause.names("what"):
+            yield _statement("set", Proposition(thing, IS, "eaten")) | {"by": clause.name("who")}
+
+    def _on_go_home(self, clause: Clause) -> Items:
+        who = clause.names("who")
+        is_shared = self._cast.is_place("home")
+        yield from self._stage.enter(who, "home" if is_shared else f"{who[0]}'s home")
+
+    def _wear(self, clause: Clause) -> Items:
+        """A pocket goes wherever its owner does."""
+        holder, wearer = clause.name("holder"), clause.name("wearer")
+        if wearer and self._known.holder_of(holder) is None:
+            yield from self._stage.agent(wearer)
+            yield from self._stage.container(holder, None)
+            yield {"event": "move", "what": holder, "to": wearer, "by": wearer}
 
     def _on_enter(self, clause: Clause) -> Items:
         who = clause.names("who") or self._stage.everyone_outside(clause.name("place"))
@@ -115,6 +162,7 @@ class Narrator:
 
     def _on_move(self, clause: Clause) -> Items:
         holder = clause.name("holder")
+        yield from self._wear(clause)
         yield from self._stage.holder(holder, clause.name("place"), "on" in clause.slots)
         yield from self._moves(clause, holder)
 
@@ -206,6 +254,7 @@ class Narrator:
 
     def _locate(self, clause: Clause) -> Items:
         holder, names, known = clause.name("holder"), clause.names("what"), self._known
+        yield from self._wear(clause)
         if people := [name for name in names if self._cast.is_agent(name)]:
             yield from self._stage.enter(people, holder)
         for thing in names:
@@ -232,7 +281,15 @@ class Narrator:
 
     def _on_saw(self, clause: Clause) -> Items:
         for agent in clause.names("who"):
-            yield from self._personal(Proposition(agent, clause.act, clause.name("value")))
+            thing, place = clause.name("value"), self._known.place_of(agent)
+            yield from self._personal(Proposition(agent, clause.act, thing))
+            if clause.act == "saw" and place:
+                where = (
+                    self._known.holder_of(thing) if self._known.place_of(thing) == place else place
+                )
+                yield _statement("observe", Proposition(thing, LOCATED_IN, where or place)) | {
+                    "who": [agent]
+                }
 
     _on_lost = _on_saw
 
@@ -263,7 +320,7 @@ class Narrator:
             fields["sincere"] = "honestly" in clause.slots
         elif self._conventions.claims_are_not_meant:
             fields["sincere"] = False
-        if "news" in clause.slots:
+        if "news" in clause.slots or "moved" in clause.slots:
             fields["news"] = True
         for claim in propositions_of(clause.slots, self._cast.has):
             if "feels" in clause.slots:

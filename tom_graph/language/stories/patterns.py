@@ -36,7 +36,7 @@ _Pattern = tuple["str | tuple[_Pattern, ...]", ...]
 _Reading = tuple[int, tuple[tuple[str, Mentions], ...]]
 
 _AND = re.compile(r"(, and|,|and) ")
-_THINKS = re.compile(r"(really )?(thinks?|thought|believe[sd]?) (that )?")
+_THINKS = re.compile(r"(really )?(thinks?|thought|believe[sd]?|said|says) (that )?")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
@@ -135,6 +135,7 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<lied>": _word("lied lies lie falsely"),
     "<honestly>": _word("honestly sincerely"),
     "<news>": _word("now changed"),
+    "<moved>": _word("moved postponed rescheduled"),
     "<peeked>": _word("peeked peeks peek privately"),
     "<faintly>": _word("glimpsed glimpses faintly"),
     "<never>": _word("never"),
@@ -246,5 +247,5 @@ def unreadable(kind: str, forms: Sequence[Form], words: Words) -> InputError:
         f"cannot read this {kind}",
         value=text_of(words),
         fix=f'The nearest form is "{max(forms, key=likeness).example}" '
-        "An unusual name goes in double quotes.",
+        "An unusual name goes in double quotes. For free prose, use `add_text` with a model.",
     )

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from tom_graph.language.stories.forms import CLAIM, DOES, IS, SENTENCES, THINKS, WITHIN
+from tom_graph.language.stories.clauses import with_times
+from tom_graph.language.stories.forms import CLAIM, CONTAINS, DOES, IS, SENTENCES, THINKS, WITHIN
 from tom_graph.language.stories.patterns import Form, Slots, match, unreadable
 from tom_graph.language.stories.words import words_of
 from tom_graph.values.errors import InputError
@@ -51,6 +52,12 @@ QUESTIONS = (
         f"what {_MIGHT} <mind> ({_THINK} (<what> {IS}|{IS} <what>)"
         f"|({THINKS}|know) about <what>) {_TIME}",
     ),
+    Form(
+        "contents",
+        "What does Omar think is in the box?",
+        f"what ({_MIGHT} <mind> {_THINK} ({IS} (in|inside) <holder>|<holder> (contains|contained))"
+        f"|{IS} {_REALLY} (in|inside) <holder>|{DOES} <holder> {_REALLY} contain)",
+    ),
     Form("what", "What is the meeting's day?", f"what {IS} <what> {_TIME}"),
     Form(
         "what",
@@ -65,12 +72,12 @@ QUESTIONS = (
     Form(
         "believes",
         "Does Sally think the marble is in the basket?",
-        f"{DOES} <mind> {_THINK} {CLAIM} {_YES_OR_NO}",
+        f"{DOES} <mind> {_THINK} ({CLAIM}|{CONTAINS}) {_YES_OR_NO}",
     ),
     Form(
         "knows",
         "Does Anne know that the marble is in the box?",
-        f"{DOES} <mind> {_KNOW} [that] {CLAIM} {_YES_OR_NO}",
+        f"{DOES} <mind> {_KNOW} [that] ({CLAIM}|{CONTAINS}) {_YES_OR_NO}",
     ),
     Form(
         "believes",
@@ -101,7 +108,7 @@ def read_question(text: str) -> Question:
     words = words[:end]
     for loose in (False, True):
         if found := match(QUESTIONS, words, loose):
-            act, slots = found
+            act, slots = with_times(*found)
             return Question(act, _with_unit(slots), _event(slots), loose)
     if words and words[0].lower() == "who":
         raise InputError(

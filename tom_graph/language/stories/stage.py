@@ -19,7 +19,7 @@ _PLACE_NOUN = re.compile(
     r"|basement|porch|patio|lounge|lobby|library|park|street|house|school|church|playground)",
     re.IGNORECASE,
 )
-HANDLING = ("move", "carry", "take", "drop", "give", "look", "change")
+HANDLING = ("move", "carry", "take", "drop", "give", "look", "change", "eat")
 
 Items = Iterator[Json]
 
@@ -107,7 +107,7 @@ class Cast:
         moves, into_container = act in ("move", "carry"), conventions.holders_are_containers
         for part in (clause, *clause.qualifiers):
             self.agents |= dict.fromkeys(
-                part.names("who") + part.names("whom") + part.names("mind")
+                [name for slot in ("who", "whom", "mind", "wearer") for name in part.names(slot)]
             )
         self._places.update(clause.names("place"), clause.names("what") if act == "place" else ())
         if holder or act in HANDLING or act == "have":

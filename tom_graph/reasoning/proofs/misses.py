@@ -4,6 +4,7 @@ from bisect import bisect_left
 from operator import attrgetter
 from typing import cast
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Miss
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
@@ -58,8 +59,13 @@ class Misses:
             for scene in scenes
             if after < scene.instant <= until
             and isinstance(tell := scene.event, Tell)
+            and (tell.first_said is None or chain[0] in tell.secretly)
             and chain[len(chain) - len(tell.mind) :] == tell.mind != chain
-            and (unheard or scene.reaches(chain[: len(chain) - len(tell.mind)], presence))
+            and (
+                unheard
+                or chain[0] in tell.unread
+                or scene.reaches(chain[: len(chain) - len(tell.mind)], presence)
+            )
             and self._scenario.entries.knows_of(scene.entry)
         ]
         for entry, tell in reversed(claims[-_CLAIMS_SEARCHED:]):
@@ -96,6 +102,10 @@ class Misses:
 
     def _absence(self, who: Person, scenes: list[Scene], event: Text) -> tuple[Miss, Text]:
         presence = self._scenario.presence
+        if who.name in getattr(scenes[0].event, "unread", ()):
+            return Miss.UNREAD, Text(
+                "{event}, in a message that {who} did not read", who=who, event=event
+            )
         if any(scene.has(who.name, presence) for scene in scenes):
             return Miss.DISTRACTED, Text("{who} was distracted when {event}", who=who, event=event)
         for scene in scenes:
@@ -152,7 +162,8 @@ class Misses:
                         ),
                     )
                 else:
-                    how, text = Miss.FORGOTTEN, cast(Event, item).words(phrases)
+                    how = Miss.ASKED if isinstance(item, Asks) else Miss.FORGOTTEN
+                    text = cast(Event, item).words(phrases)
                 return [ProofStep(StepKind.MISSED, text, chain, cause.id, because, how)]
         return []
 
