@@ -24,7 +24,7 @@ def assist(at: str, members: list[str]) -> None:
         for subject, predicate in ("launch", "day"), ("party", "venue"):
             own = world.mind("bot").about(subject, predicate).value
             theirs = world.mind("bot", member).about(subject, predicate).value
-            if own not in (None, theirs) and not world.briefing("bot", member, subject).secrets:
+            if own not in (None, theirs) and world.briefing("bot", member, subject).beliefs:
                 text = f"The {subject}'s {predicate} is {own}."
                 say(at, "bot", text, member, claims=[claim(subject, predicate, str(own))])
 

@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from tom_graph.engine.scope import Scope
 from tom_graph.events.asks import Asks
-from tom_graph.events.tell import Tell
 from tom_graph.journal import filing
 from tom_graph.journal.renaming import NameRole
 from tom_graph.language.phrases import Phrases, phrasebook
@@ -28,6 +27,7 @@ from tom_graph.values.names import chain_of
 from tom_graph.values.options import Who
 from tom_graph.values.terms import Access, Slot
 from tom_graph.values.text import Person, Text, people
+from tom_graph.values.time import just_before
 
 _LATEST_QUESTIONS = 50
 _SHORTEST_LINE = 20
@@ -165,8 +165,7 @@ class _Briefer:
                 (s for s in theirs if reasoner.judge.clash(own, stance, chain, s, self._now)), None
             )
             if other and not any(s.value == other.value for s in self._beliefs(own, claim.slot)):
-                lead = other.lead(self._now)
-                disputes = isinstance(lead.entry.item, Tell) and lead.start > stance.start
+                disputes = self._disputes(hearer, other, stance)
                 camps.setdefault((self._phrases.clause(other.proposition), disputes), []).append(
                     hearer
                 )
@@ -176,7 +175,7 @@ class _Briefer:
         for (held, disputes), who in camps.items():
             if disputes:
                 text = Text(
-                    "{whom}: said or heard since that {held}, and may doubt that {claim}",
+                    "{whom}: said since that {held}, and so doubts that {claim}",
                     whom=_some(who),
                     held=held,
                     claim=clause,
@@ -194,6 +193,15 @@ class _Briefer:
                 "behind",
                 Text("{whom}: may not have heard that {claim}", whom=_some(unaware), claim=clause),
             )
+
+    def _disputes(self, hearer: str, theirs: Stance, own: Stance) -> bool:
+        """They have said otherwise since, and not just what the agent itself once believed."""
+        lead, slot = theirs.lead(self._now), own.proposition.slot
+        if getattr(lead.entry.item, "speaker", None) != hearer or lead.start <= own.start:
+            return False
+        before = just_before(own.start)
+        timeline = self._reasoner.minds.timeline((self._agent,), slot, self._now, before)
+        return timeline.find(theirs.value, theirs.negated, before) is None
 
     def _find_questions(self, subjects: list[str]) -> None:
         scenario, seen = self._scenario, set()
