@@ -98,7 +98,7 @@ def test_as_an_agent_it_knows_and_does_only_what_that_agent_can(tmp_path):
                 await mcp.call("beliefs", mind=["sally", "anne"]),
                 await mcp.call("predict", mind=["sally"]),
                 await mcp.refusal("beliefs", mind=[]),
-                await mcp.refusal("ask", question="Where does Anne think the marble is?"),
+                await mcp.call("ask", question="Where does Anne think the marble is?"),
                 await mcp.refusal("beliefs", mind=["sally"], what_if=SALLY_ANNE[:1]),
                 await mcp.refusal("record", items=[{"event": "leave", "who": "anne"}]),
                 await mcp.refusal(

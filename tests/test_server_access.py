@@ -35,6 +35,7 @@ def fill(world, holder="zebra-a"):
     world.set("code", "is", "zebra-r", witnesses="anne", access="restricted")
     world.set("diary", "says", "zebra-p", witnesses="anne", access="private")
     world.scenario("game").add(SALLY_ANNE)
+    world.observe("sally", "party", object="basket")
     world.directive("must-not-know", "anne", "party", id="hush")
     world.directive("must-not-deceive", "sally", id="honest")
 
@@ -148,7 +149,7 @@ def test_an_agent_may_check_its_own_speech(site):
 
     assert broken(subject="marble", object="basket") == []  # False, but she believes it.
     assert broken(subject="marble", object="zebra-a") == ["honest"]
-    assert broken(subject="party") == ["hush"]
+    assert broken(subject="party", object="basket") == ["hush"]
 
 
 @pytest.mark.parametrize(

@@ -123,8 +123,9 @@ def test_what_if_and_check_store_nothing(server):
     assert server.post("about", mind=["sally"], what_if=[lie], **MARBLE).json()["value"] == "drawer"
     assert server.post("lies", scenario="", what_if=[lie]).json()[0]["deceived"] == ["sally"]
     assert server.post("check", items=[lie]).json()["allowed"]
-    slip = lie | {"subject": "party"}
-    assert server.post("check", items=[slip]).json()["directives"] == ["secret"]
+    party = {"event": "set", "subject": "party", "object": "box", "witnesses": ["anne"]}
+    slip = lie | {"subject": "party", "object": "box"}
+    assert server.post("check", items=[slip], what_if=[party]).json()["directives"] == ["secret"]
     assert server.get("/api/world").json()["position"] == position
 
 

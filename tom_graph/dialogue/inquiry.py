@@ -161,10 +161,10 @@ class Inquiry:
         """Its status is the worst of theirs, and its proof that of the same one."""
         holder, scenario = self._vocabulary.thing(self._word("holder")), self._reasoner.scenario
         things = sorted(scenario.selection.contents(scenario.key, holder))
-        answers = [self._mind.about(thing, LOCATED_IN) for thing in things]
+        answers = [self._mind.about(thing, LOCATED_IN, at=self._at) for thing in things]
         inside = [answer for answer in answers if holder in answer.values]
         if not inside:
-            return self._mind.about(holder, "contains")
+            return self._mind.about(holder, "contains", at=self._at)
         names = tuple(answer.subject for answer in inside)
         worst = max(
             inside,

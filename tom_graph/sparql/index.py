@@ -23,7 +23,7 @@ from tom_graph.formats.rdf.dataset import (
     with_listing,
 )
 from tom_graph.journal.entries import Entry
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reports.deriving import derive_batch
 from tom_graph.reports.export import entries_to_export, lifting_work, opening
@@ -132,7 +132,8 @@ class QuadSource:
     def whole(self, key: str, room: int) -> tuple[ScenarioQuads, Iterator[bytes]]:
         """A new held, which fills as its quads are read."""
         view, lifting = self._view, self._lifting
-        firsts = [batch.subjects[0] for batch in view.batches(key) if batch.subjects]
+        planned = view.batches(key, self._extent.depth or DEFAULT_DEPTH)  # As they will be derived.
+        firsts = [batch.subjects[0] for batch in planned if batch.subjects]
         items = lift_entries(entries_to_export(view.reasoner(key), self._at), lifting)
         batches = map_derivations(
             self._scope.of_scenario(key), lifting_work(lifting, self._at, self._extent), view
