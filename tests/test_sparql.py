@@ -3,19 +3,23 @@
 import io
 import json
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pyoxigraph as ox
 import pytest
 import rdflib
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.command import run
 from tests.peers import OF_HISTORY
-from tom_graph import LimitError, QueryError, QueryTimeoutError, UnknownNameError, World
+from tom_graph import InputError, LimitError, QueryError, QueryTimeoutError, UnknownNameError, World
 from tom_graph.reasoning.sparql import snapshots
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY
 
+EMPTY = World()
 MARBLE = "SELECT ?where {{ GRAPH {} {{ name:marble tom:locatedIn ?where }} }}"
 
 
@@ -299,6 +303,18 @@ def test_a_query_for_minds_of_any_depth_must_be_given_one(world, pattern):
     with pytest.raises(QueryError, match="Give a `depth`"):
         world.query(f"ASK {{ {pattern} }}")
     assert world.query(f"ASK {{ {pattern} }}", depth=3)
+
+
+PIECES = (
+    "?m ?d _:b 3 1e999 'a > b' \" { } ( ) [ ] ; , . ^ / | ! + = < >= && IN AS a FILTER BIND VALUES"
+    " GRAPH IRI PREFIX BASE FROM <x> <\\uD800> tom:depth tom:modelOf rdf:_2 rdfs:label mind:anne"
+)
+
+
+@given(st.lists(st.sampled_from(PIECES.split())))
+def test_any_text_is_answered_or_refused(pieces):
+    with suppress(InputError):
+        EMPTY.query(f"ASK {{ ?m tom:depth ?d . {' '.join(pieces)} }}")
 
 
 def test_idle_agents_change_no_answer_unless_it_becomes_an_error(office):

@@ -166,7 +166,7 @@ class Recall(MindAt):
     limit: int = Field(default=5, ge=0, le=1000)
 
 
-class Briefing(Reading):
+class BriefingFor(Reading):
     agent: Name = Field(examples=["anne"])
     audience: Name | list[Name] | None = Field(default=None, description="Agents or groups.")
     about: Name | list[Name] | None = Field(default=None, description="By default, the latest.")

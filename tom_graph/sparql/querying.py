@@ -149,7 +149,7 @@ def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
             scope.require_affordable(needs.sought)
         except LimitError:
             problem = f"looks for minds at depth {needs.sought}, and there are too many of those"
-            fix = "Name the ones that you need, as in `GRAPH mind:anne:sally:anne`."
+            fix = "Name the ones that you need, as in `GRAPH mind:a:b:a`, or give a `depth`."
             raise LimitError(problem, field="query", fix=fix) from None
         index = _index(scope, at, depth, needs.history)
         deeper = frozenset(mind for mind in needs.minds if _may_read(scope, index, *mind))

@@ -1,13 +1,12 @@
 """What holds a request to its time and its size, and ends it when its client leaves."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, cast
 
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Send
 
 from tom_graph.values.errors import LimitError
@@ -64,17 +63,14 @@ class Spool(SpooledTemporaryFile[bytes]):
             await send({"type": "http.response.body", "body": self.read()})
 
 
-async def body_of(request: Request, seconds: float, limit: int = MAX_BODY_BYTES) -> bytes:
+async def body_of(receive: Receive, limit: int = MAX_BODY_BYTES) -> bytes:
     body = bytearray()
-    try:
-        async with asyncio.timeout(seconds):
-            async for piece in request.stream():
-                body += piece
-                require_length(len(body), limit)
-    except TimeoutError:
-        problem = f"The body did not arrive within {seconds:g} seconds."
-        raise HTTPException(408, problem, {"Connection": "close"}) from None
-    return bytes(body)
+    while (message := await receive())["type"] == "http.request":
+        body += message["body"]
+        require_length(len(body), limit)
+        if not message["more_body"]:
+            return bytes(body)
+    raise ClientDisconnect
 
 
 def require_length(length: int, limit: int = MAX_BODY_BYTES) -> None:
@@ -88,28 +84,38 @@ def require_size(size: int, limit: int) -> None:
         raise LimitError(f"is longer than {limit >> 20} MiB", field="response", fix=fix)
 
 
-@asynccontextmanager
-async def while_wanted(receive: Receive, seconds: float | None = None) -> AsyncIterator[None]:
-    """Cancel the block when the client leaves or time is up. The body must have been read."""
-    listeners: list[asyncio.Task[None]] = []
+class WhileWanted:
+    """Cancels its block when the client leaves or time is up. The body must have been read.
 
-    async def listen() -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-        if not ending.expired():
-            ending.reschedule(0)
+    A quick request pays for one timer alone.
+    """
 
-    timer = asyncio.get_running_loop().call_later(
-        _GRACE_SECONDS, lambda: listeners.append(asyncio.create_task(listen()))
-    )
-    try:
-        async with asyncio.timeout(seconds) as ending:
-            yield
-    except TimeoutError:
-        if seconds is None or any(listener.done() for listener in listeners):
-            raise ClientDisconnect from None
-        raise RequestTimeoutError.after(seconds) from None
-    finally:
-        timer.cancel()
-        for listener in listeners:
-            listener.cancel()
+    def __init__(self, receive: Receive, seconds: float | None = None) -> None:
+        self._receive = receive
+        self._seconds = seconds
+        self._listener: asyncio.Task[None] | None = None
+        self._cause: Exception | None = None
+
+    def __enter__(self) -> None:
+        self._task = cast(asyncio.Task[None], asyncio.current_task())
+        self._timer = self._task.get_loop().call_later(_GRACE_SECONDS, self._begin_to_listen)
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        if self._listener:
+            self._listener.cancel()
+        if self._cause and not self._task.uncancel():
+            raise self._cause from None
+
+    def _begin_to_listen(self) -> None:
+        self._listener = asyncio.create_task(self._listen())
+
+    async def _listen(self) -> None:
+        try:
+            async with asyncio.timeout(self._seconds):
+                while (await self._receive())["type"] != "http.disconnect":
+                    pass
+            self._cause = ClientDisconnect()
+        except TimeoutError:
+            self._cause = RequestTimeoutError.after(self._seconds or 0)
+        self._task.cancel()

@@ -55,7 +55,7 @@ DOCUMENTED: dict[int | str, Json] = {
         401: "A token is needed, or this one is not valid.",
         403: "The token does not allow it.",
         404: "No such agent, item or conflict.",
-        408: "The body was too slow to arrive.",
+        408: "The request was too slow to arrive.",
         409: "An event that cannot happen in the scenario as it stands.",
         413: "Past a stated limit.",
         422: "The request does not fit its schema.",

@@ -108,7 +108,7 @@ def out_of_date(asked: requests.WhoAbout, world: Caller) -> object:
 
 
 @about_minds.result("/briefing", results.Briefing)
-def briefing(asked: requests.Briefing, world: Caller) -> object:
+def briefing(asked: requests.BriefingFor, world: Caller) -> object:
     """What an agent should have in mind before it speaks to an audience."""
     return asked.view(world).briefing(asked.agent, asked.audience, asked.about, asked.max_chars)
 

@@ -2,24 +2,23 @@
 
 from functools import partial
 
-from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from tom_graph.interfaces.http.api import API
-from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool, body_of, while_wanted
+from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool, WhileWanted, body_of
 from tom_graph.interfaces.http.gate import Settings
 from tom_graph.interfaces.http.served import Served
 from tom_graph.interfaces.http.workers import Emit
 from tom_graph.values.terms import Json
 from tom_graph.world import World
 
-_PASSED_ON = "type", "asgi", "http_version", "method", "scheme", "path", "query_string", "headers"
+_PASSED_ON = "type", "http_version", "method", "path", "query_string", "headers"
 
 
 async def relay(
     served: Served, settings: Settings, scope: Scope, receive: Receive, send: Send
 ) -> None:
-    body = await body_of(Request(scope, receive), settings.request_seconds)
+    body = await body_of(receive)
     passed = {key: scope[key] for key in _PASSED_ON} | {"response_bytes": settings.response_bytes}
     grant = scope["grant"]
     start: Json = {}
@@ -31,7 +30,7 @@ async def relay(
             else:
                 start.update(part)
 
-        async with while_wanted(receive):
+        with WhileWanted(receive):
             lane = grant.name, scope["path"]
             await served.workers.run(grant, partial(_answer, passed, body), take, lane)
         await spool.respond(send, start["status"], start["headers"], settings.request_seconds)

@@ -23,6 +23,10 @@ from tom_graph.world import World
 
 _GRACE_SECONDS = 2
 _MAX_HEAD_BYTES = 1 << 17
+_TOO_SLOW = (
+    b"HTTP/1.1 408 Request Timeout\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n"
+    b'{"error": "RequestTimeout", "message": "The request was too slow to arrive."}'
+)
 
 
 def _app(served: Served, settings: Settings) -> ASGIApp:
@@ -66,17 +70,27 @@ class _Server(uvicorn.Server):
 
 
 class _BoundedProtocol(HttpToolsProtocol):
-    """Uvicorn's own would keep a URL or headers of any length."""
+    """Uvicorn's own would keep a URL or headers of any length, and wait for ever for the rest."""
 
     _head_bytes: int | None = None
+    _is_arriving = False
+    _patience: asyncio.TimerHandle | None = None
 
     def on_message_begin(self) -> None:
-        self._head_bytes = 0
+        self._head_bytes, self._is_arriving = 0, True
         super().on_message_begin()
 
     def on_headers_complete(self) -> None:
         self._head_bytes = None
         super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._stop_waiting()
+        super().on_message_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -84,6 +98,17 @@ class _BoundedProtocol(HttpToolsProtocol):
             self._head_bytes += len(data)
             if self._head_bytes > _MAX_HEAD_BYTES and not self.transport.is_closing():
                 self.send_400_response("The URL and headers are too long. Use POST.")
+        if self._is_arriving and not self._patience:
+            self._patience = self.loop.call_later(API.state.settings.request_seconds, self._give_up)
+
+    def _stop_waiting(self) -> None:
+        if self._patience:
+            self._patience.cancel()
+        self._is_arriving, self._patience = False, None
+
+    def _give_up(self) -> None:
+        self.transport.write(_TOO_SLOW)
+        self.transport.close()
 
 
 def listen(settings: Settings, port: int) -> socket.socket:

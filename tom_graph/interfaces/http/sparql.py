@@ -22,7 +22,7 @@ from tom_graph.engine.grants import Grant
 from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
-from tom_graph.interfaces.http.bounds import Spool, body_of, while_wanted
+from tom_graph.interfaces.http.bounds import Spool, WhileWanted, body_of
 from tom_graph.interfaces.http.datasets import Choice, Datasets
 from tom_graph.interfaces.http.gate import Settings
 from tom_graph.interfaces.http.routing import single
@@ -64,7 +64,6 @@ _QUICK_MILLISECONDS = 2
 _LONGEST_ON_THE_LOOP = 1 << 12
 # SPARQLWrapper and others send these beside `Accept`, which says the same.
 _FORMAT_HINTS = "format", "output", "results"
-_PARAMETERS = "query default-graph-uri named-graph-uri scenario instance as_of at depth history"
 _VARY = {"Vary": "Accept"}
 
 
@@ -81,7 +80,10 @@ class Options(NamedTuple):
     history: bool
 
 
-async def _parameters_of(request: Request, seconds: float) -> Parameters:
+_PARAMETERS = "query", "default-graph-uri", "named-graph-uri", *Options._fields[2:]
+
+
+async def _parameters_of(request: Request) -> Parameters:
     """Those of the URL and of the body, with a query that is the body as `query`."""
     if request.method not in ("GET", "HEAD", "POST"):
         raise HTTPException(405, "Use GET or POST.", {"Allow": "GET, HEAD, POST"})
@@ -89,9 +91,9 @@ async def _parameters_of(request: Request, seconds: float) -> Parameters:
     if request.method == "POST":
         kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if kind == "application/x-www-form-urlencoded":
-            encoded += b"&" + await body_of(request, seconds, _MOST_FORM_BYTES)
+            encoded += b"&" + await body_of(request.receive, _MOST_FORM_BYTES)
         elif kind == "application/sparql-query":
-            direct = await body_of(request, seconds, _MOST_FORM_BYTES)
+            direct = await body_of(request.receive, _MOST_FORM_BYTES)
         elif kind == "application/sparql-update":
             raise HTTPException(400, _READ_ONLY)
         else:
@@ -107,7 +109,7 @@ async def _parameters_of(request: Request, seconds: float) -> Parameters:
     if "update" in parameters:
         raise HTTPException(400, _READ_ONLY)
     given = (name for name in parameters if name not in _FORMAT_HINTS)
-    require_known(given, _PARAMETERS.split(), "a parameter of this endpoint")
+    require_known(given, _PARAMETERS, "a parameter of this endpoint")
     return parameters
 
 
@@ -193,7 +195,7 @@ class Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, settings = Request(scope, receive), self._settings
-        parameters = await _parameters_of(request, settings.request_seconds)
+        parameters = await _parameters_of(request)
         accepted = _negotiate(request.headers.get("accept", "").lower())
         if not parameters and request.method != "POST":
             kind = accepted.graph or GRAPH_TYPES[0]
@@ -201,7 +203,7 @@ class Endpoint:
             await description(scope, receive, send)
             return
         with Spool(settings.response_bytes) as spool:
-            async with while_wanted(receive, settings.request_seconds + settings.query_seconds):
+            with WhileWanted(receive, settings.request_seconds + settings.query_seconds):
                 kind = await self._answer(scope["grant"], *_query_of(parameters), accepted, spool)
             await spool.respond(send, 200, _headers(kind), settings.request_seconds)
 
@@ -225,12 +227,13 @@ class Endpoint:
         choice = Choice(options.scenario, options.instance, options.as_of)
         plain = Needs(options.at, options.depth, query.needs_history)
         dataset = await self._datasets.get(grant, choice, plain)
-        needs_now = partial(needs_of, query, self._iris, dataset.prefixes, *plain[:2])
-        is_short = len(text) <= _LONGEST_ON_THE_LOOP
-        needs = needs_now() if is_short else await asyncio.to_thread(needs_now)
-        if needs != plain:
-            dataset = await self._datasets.get(grant, choice, needs)
-        if kept := dataset.recall(text, (options, accepted)):
+        is_short, key = len(text) <= _LONGEST_ON_THE_LOOP, (options, accepted)
+        if not (kept := dataset.recall(text, key)):
+            read = partial(needs_of, query, self._iris, dataset.prefixes, *plain[:2])
+            if (needs := read() if is_short else await asyncio.to_thread(read)) != plain:
+                dataset = await self._datasets.get(grant, choice, needs)
+                kept = dataset.recall(text, key)
+        if kept:
             spool.write(kept[1])
             return kept[0]
         pool, given = shared_pool(), (query, dataset.snapshot, dataset.prefixes)
@@ -245,7 +248,7 @@ class Endpoint:
             with suppress(ValueError):  # A thread is still in it, and the watch will end that.
                 steps.close()
         assert kind
-        dataset.keep(text, (options, accepted), kind, spool)
+        dataset.keep(text, key, kind, spool)
         return kind
 
 

@@ -6,6 +6,7 @@ process derives nothing: each worker opens the world for itself, and can be ende
 
 import asyncio
 import atexit
+import gc
 import logging
 import multiprocessing
 import os
@@ -15,8 +16,8 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from functools import lru_cache, partial
 from multiprocessing.process import BaseProcess
 from typing import IO, Any, cast
@@ -60,15 +61,29 @@ def preload(module: str) -> None:
         forkserver.ensure_running()
 
 
+class _Run:
+    """A job on its way."""
+
+    def __init__(self, pickled: bytes, limit: asyncio.Timeout, seconds: float) -> None:
+        self.pickled = pickled
+        self.seconds = seconds
+        self.is_committing = False
+        """From then on it can be neither undone nor repeated."""
+        self._limit = limit
+
+    def allow_commit(self) -> None:
+        self.is_committing = True
+        if not self._limit.expired():
+            self._limit.reschedule(asyncio.get_running_loop().time() + self.seconds)
+
+
 class _Worker:
     def __init__(self, open_world: Callable[[], World]) -> None:
-        self.is_committing = False
-        """Its job has been allowed to commit, so it can be neither undone nor repeated."""
         self.idle_since = time.monotonic()
         self.process: BaseProcess | None = None
         self.started = asyncio.create_task(self._start(open_world))
         self._header: tuple[int, int] | None = None
-        self._on_commit: Callable[[], None] = lambda: None
+        self._run: _Run | None = None
 
     @property
     def is_lost(self) -> bool:
@@ -84,10 +99,10 @@ class _Worker:
         self.process = process
         await self.finish(_ignore)
 
-    async def begin(self, grant: Grant, job: Job, on_commit: Callable[[], None]) -> None:
+    async def begin(self, run: _Run) -> None:
         await asyncio.shield(self.started)
-        self.is_committing, self._on_commit = False, on_commit
-        self._send(_JOB, pickle.dumps((grant, job)))
+        self._run = run
+        self._send(_JOB, run.pickled)
 
     async def answers_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):
@@ -105,21 +120,22 @@ class _Worker:
             elif isinstance(value, _Failure):
                 raise value.error
             else:
+                self._run, self.idle_since = None, time.monotonic()
                 return cast(TomGraphError | None, value)
 
-    async def end(self, seconds_to_commit: float) -> None:
+    async def end(self) -> None:
         await asyncio.wait([self.started])
         self.started.exception()  # Whoever waited for it has been told.
         self._writer.close()
         if self.process:
-            await asyncio.to_thread(_end, self.process, seconds_to_commit * self.is_committing)
+            patience = self._run.seconds if self._run and self._run.is_committing else 0
+            await asyncio.to_thread(_end, self.process, patience)
 
     async def _next_header(self) -> tuple[int, int]:
         while self._header is None:
             kind, length = HEADER.unpack(await self._read(HEADER.size))
-            if kind == _COMMIT:
-                self.is_committing = True
-                self._on_commit()
+            if kind == _COMMIT and self._run:
+                self._run.allow_commit()
                 self._send(_COMMIT)
             else:
                 self._header = kind, length
@@ -169,34 +185,18 @@ class Workers:
 
     async def run(self, grant: Grant, job: Job, take: Take, lane: Hashable) -> None:
         """Cancelling it stops the job, unless that is already committing."""
-        has_committed = False
-
-        def on_commit() -> None:
-            nonlocal has_committed
-            has_committed = True
-            if not limit.expired():
-                limit.reschedule(asyncio.get_running_loop().time() + self._seconds)
-
-        lent = partial(self._lent, grant, job, lane, on_commit)
         try:
-            try:
-                async with asyncio.timeout(self._seconds) as limit, AsyncExitStack() as held:
-                    async with self._lanes.setdefault(lane, asyncio.Lock()), self._turn:
-                        worker = await held.enter_async_context(lent())
-                        may_go_on = await self._may_go_on(worker, held)
-                    if not may_go_on:
-                        await held.aclose()
-                        await held.enter_async_context(self._slow)
-                        worker = await held.enter_async_context(lent())
-                    refusal = await worker.finish(take)
-                    self._give_back(worker)
-            except TimeoutError:
-                raise RequestTimeoutError.after(self._seconds) from None
-        except LimitError as error:
-            if has_committed:
-                error.fix = "It was already being stored, so do not take this for a refusal."
-            raise
-        if has_committed:
+            async with asyncio.timeout(self._seconds) as limit:
+                run = _Run(pickle.dumps((grant, job)), limit, self._seconds)
+                refusal = await self._attempt(run, take, lane)
+        except (TimeoutError, LimitError) as error:
+            reason = (
+                error if isinstance(error, LimitError) else RequestTimeoutError.after(run.seconds)
+            )
+            if run.is_committing:
+                reason.fix = "It was already being stored, so do not take this for a refusal."
+            raise reason from None
+        if run.is_committing:
             await self._on_commit()
         if refusal:
             raise refusal
@@ -233,46 +233,53 @@ class Workers:
         if self._ending:
             await asyncio.wait(self._ending)
 
-    async def _may_go_on(self, worker: _Worker, held: AsyncExitStack) -> bool:
-        end = time.monotonic() + _TRIAL_SECONDS
-        while not await worker.answers_within(_QUICK_SECONDS):
-            if not self._slow.locked():
-                await held.enter_async_context(self._slow)
-                self.keep_one_ready()
-                return True
-            if time.monotonic() > end:
-                return worker.is_committing
-        return True
-
-    @asynccontextmanager
-    async def _lent(
-        self, grant: Grant, job: Job, lane: Hashable, on_commit: Callable[[], None]
-    ) -> AsyncIterator[_Worker]:
-        for worker in [each for each in self._idle if each.is_lost]:
-            self._end(worker)
-        self.keep_one_ready()
-        worker = self._idle[-1]
-        if self._last is not None:
-            worker = self._last[lane] = w if (w := self._last.get(lane)) in self._idle else worker
-        self._idle.remove(worker)
+    async def _attempt(self, run: _Run, take: Take, lane: Hashable) -> TomGraphError | None:
+        worker, is_slow = None, False
         try:
-            await worker.begin(grant, job, on_commit)
-            yield worker
+            async with self._lanes.setdefault(lane, asyncio.Lock()), self._turn:
+                await (worker := self._take(lane)).begin(run)
+                end = time.monotonic() + _TRIAL_SECONDS
+                while not (is_slow or await worker.answers_within(_QUICK_SECONDS)):
+                    if not self._slow.locked():
+                        is_slow = await self._slow.acquire()
+                        self.keep_one_ready()
+                    elif time.monotonic() > end:
+                        if not run.is_committing:
+                            self._end(worker)
+                            worker = None
+                        break
+            if worker is None:
+                is_slow = await self._slow.acquire()
+                await (worker := self._take(lane)).begin(run)
+            refusal = await worker.finish(take)
+            if worker in self._current:
+                self._idle.append(worker)
+                worker = None
+            return refusal
         finally:
-            if worker not in self._idle:
+            if is_slow:
+                self._slow.release()
+            if worker:
                 self._end(worker)
 
-    def _give_back(self, worker: _Worker) -> None:
-        worker.is_committing = False
-        if worker in self._current:
-            worker.idle_since = time.monotonic()
-            self._idle.append(worker)
+    def _take(self, lane: Hashable) -> _Worker:
+        while True:
+            self.keep_one_ready()
+            last = None if self._last is None else self._last.get(lane)
+            worker = last if last and last in self._idle else self._idle[-1]
+            if not worker.is_lost:
+                break
+            self._end(worker)
+        self._idle.remove(worker)
+        if self._last is not None:
+            self._last[lane] = worker
+        return worker
 
     def _end(self, worker: _Worker) -> asyncio.Task[None]:
         self._current.discard(worker)
         if worker in self._idle:
             self._idle.remove(worker)
-        self._ending.add(ending := asyncio.create_task(worker.end(self._seconds)))
+        self._ending.add(ending := asyncio.create_task(worker.end()))
         ending.add_done_callback(self._ending.discard)
         return ending
 
@@ -353,6 +360,7 @@ async def _take_jobs(jobs: IO[bytes], replies: IO[bytes], open_world: Callable[[
         scope = scope_of(world)
         scope.engine.journal.before_commit = ask_to_commit
         world_for = lru_cache(1024)(partial(granted, world, is_durable=scope.is_durable))
+        gc.freeze()  # Walking what was inherited would also copy it.
         done()
         while True:
             grant, job = pickle.loads(receive(jobs)[1])

@@ -98,6 +98,6 @@ def _resolved(iri: str, base: str | None) -> str:
     from pyoxigraph import RdfFormat, parse  # `urljoin` knows only some schemes.
 
     with suppress(SyntaxError, ValueError):
-        triples = parse(f"<{iri}> a <urn:x> .", RdfFormat.TURTLE, base_iri=base)
+        triples = parse(f"<{iri}> a <urn:x> .".encode(), RdfFormat.TURTLE, base_iri=base)
         return str(next(triples).subject)[1:-1]
     return iri
