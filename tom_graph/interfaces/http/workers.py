@@ -155,9 +155,9 @@ class _Worker:
 class Workers:
     """Jobs take one turn, so that quick ones all run in the worker that has the most loaded.
 
-    A job that proves slow passes the turn on, and takes one of `MOST_SLOW` places. If none comes
-    free during its trial, it is stopped, and starts again when one does. Each lane has just one
-    job waiting for the turn, so a flood in one lane delays the others by one trial at most.
+    A job that proves slow passes the turn on, and takes one of `MOST_SLOW` places. If those are
+    full, it goes on trial: unless it ends soon or a place comes free, it is stopped, and starts
+    again when one does. A lane has one job on trial at a time, so a flood delays only that lane.
     """
 
     def __init__(
@@ -174,6 +174,7 @@ class Workers:
         self._on_commit = on_commit
         self._turn = asyncio.Lock()
         self._slow = asyncio.Semaphore(MOST_SLOW)
+        self._trials = asyncio.Semaphore(MOST_SLOW)
         self._lanes: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._last: LRUCache[Hashable, _Worker] | None = (
             LRUCache(_LANES_REMEMBERED) if by_lane else None
@@ -234,22 +235,30 @@ class Workers:
             await asyncio.wait(self._ending)
 
     async def _attempt(self, run: _Run, take: Take, lane: Hashable) -> TomGraphError | None:
-        worker, is_slow = None, False
+        worker: _Worker | None = None
+        place: asyncio.Semaphore | None = None
         try:
-            async with self._lanes.setdefault(lane, asyncio.Lock()), self._turn:
-                await (worker := self._take(lane)).begin(run)
-                end = time.monotonic() + _TRIAL_SECONDS
-                while not (is_slow or await worker.answers_within(_QUICK_SECONDS)):
-                    if not self._slow.locked():
-                        is_slow = await self._slow.acquire()
+            async with self._lanes.setdefault(lane, asyncio.Lock()):
+                async with self._turn:
+                    await (worker := self._take(lane)).begin(run)
+                    if not await worker.answers_within(_QUICK_SECONDS):
+                        wanted = self._trials if self._slow.locked() else self._slow
+                        await wanted.acquire()
+                        place = wanted
                         self.keep_one_ready()
-                    elif time.monotonic() > end:
-                        if not run.is_committing:
-                            self._end(worker)
-                            worker = None
+                end = time.monotonic() + _TRIAL_SECONDS
+                while place is self._trials and not await worker.answers_within(_QUICK_SECONDS):
+                    if not self._slow.locked():
+                        place.release()
+                        await (place := self._slow).acquire()
+                    elif time.monotonic() > end and not run.is_committing:
+                        self._end(worker)
+                        place.release()
+                        worker = place = None
                         break
             if worker is None:
-                is_slow = await self._slow.acquire()
+                await self._slow.acquire()
+                place = self._slow
                 await (worker := self._take(lane)).begin(run)
             refusal = await worker.finish(take)
             if worker in self._current:
@@ -257,8 +266,8 @@ class Workers:
                 worker = None
             return refusal
         finally:
-            if is_slow:
-                self._slow.release()
+            if place:
+                place.release()
             if worker:
                 self._end(worker)
 
