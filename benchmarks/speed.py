@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, targets
+from benchmarks import endpoint, explorer, interfaces, live, targets
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -20,6 +20,9 @@ SECTIONS = {
     "events": targets.events,
     "crowds": targets.crowds,
     "scale": targets.scale,
+    "live": live.in_steps,
+    "history": live.long_history,
+    "conversations": live.conversations,
     "commands": interfaces.command_line,
     "formats": interfaces.formats,
     "tables": interfaces.tables,

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -123,3 +124,45 @@ RECORD_WORKLOADS: dict[str, Workload] = {
     "deep chains": deep_chains,
     "every field": every_field,
 }
+
+
+LIVE_AGENTS = [f"agent{number}" for number in range(100)]
+LIVE_THINGS = [f"thing{number}" for number in range(200)]
+
+
+def live_world(count: int, seed: int) -> Iterator[Json]:
+    """100 agents, 200 things and 10 rooms: entries, moves, and claims of which some are lies."""
+    rng, where = Random(seed), {agent: number % 10 for number, agent in enumerate(LIVE_AGENTS)}
+    for room in range(10):
+        for box in range(3):
+            yield {"declare": "container", "name": f"box{room}{box}", "place": f"room{room}"}
+    for agent, room in where.items():
+        yield {"event": "enter", "who": agent, "place": f"room{room}"}
+    for _ in range(count):
+        agent, draw = rng.choice(LIVE_AGENTS), rng.random()
+        room = where[agent] if draw < 0.85 else rng.randrange(10)
+        thing, box = LIVE_THINGS[room * 20 + rng.randrange(20)], f"box{room}{rng.randrange(3)}"
+        if draw < 0.3:
+            where[agent] = (room + rng.randrange(1, 10)) % 10
+            yield {"event": "enter", "who": agent, "place": f"room{where[agent]}"}
+        elif draw < 0.8:
+            yield {"event": "move", "what": thing, "to": box, "by": agent}
+        else:
+            yield {"event": "tell", "speaker": agent, "subject": thing, "object": box}
+
+
+def chat(count: int, seed: int) -> Iterator[Json]:
+    """20 people in five channels. Words follow Zipf's law, and one message in five has a claim."""
+    rng, people = Random(seed), LIVE_AGENTS[:20]
+    words = [f"w{number}" for number in range(20_000)]
+    odds = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    channels = {f"#c{number}": ["bot", *rng.sample(people, 8)] for number in range(5)}
+    for name, members in channels.items():
+        yield {"declare": "group", "name": name, "members": members}
+    for number in range(count):
+        channel = rng.choice(list(channels))
+        text = " ".join(rng.choices(words, cum_weights=odds, k=rng.randint(3, 20)))
+        item = {"event": "say", "speaker": rng.choice(channels[channel]), "to": channel}
+        topic = f"topic{number // 50 + rng.randrange(20)}"
+        claim = {"subject": topic, "predicate": "day", "object": f"day{rng.randrange(5)}"}
+        yield item | {"text": text, "claims": [claim] * (number % 5 == 0)}

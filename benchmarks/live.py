@@ -1,0 +1,186 @@
+"""A world that keeps changing. A *step* is one event and five questions."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import islice
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import psutil
+
+from benchmarks import workloads
+from benchmarks.measuring import Row, Run, duration, growth, in_turn, mebibytes, seconds
+from benchmarks.workloads import LIVE_AGENTS, LIVE_THINGS
+from tom_graph import World
+
+_ONE_MIND = "SELECT ?thing ?where { GRAPH mind:agent7 { ?thing tom:locatedIn ?where } }"
+_UNRELATED_RULE = "CONSTRUCT { ?x pred:fears ?y } WHERE { ?x pred:flees ?y }"
+_WARM_STEPS = 500
+
+
+class Game:
+    def __init__(self, events: int, seed: int, path: Path | None = None) -> None:
+        self.world, self.rng = World(path), Random(seed)
+        self._items = workloads.live_world(10**9, seed)
+        self.world.add(islice(self._items, events + 130))
+
+    def event(self, **fields: object) -> None:
+        self.world.add(next(self._items) | fields)
+
+    def ask(self, world: World | None = None, first: str | None = None) -> None:
+        chain = self.rng.sample(LIVE_AGENTS, self.rng.randint(1, 2))
+        mind = (world or self.world).mind(first or chain[0], *chain[1:])
+        mind.about(self.rng.choice(LIVE_THINGS), "located_in")
+
+    def step(self) -> None:
+        self.event()
+        for _ in range(5):
+            self.ask()
+
+    def warmed(self) -> "Game":
+        for _ in range(_WARM_STEPS):
+            self.step()
+        return self
+
+    def after_an_event(self, action: Callable[[], object], rounds: int) -> float:
+        times = []
+        for _ in range(rounds):
+            self.event()
+            times.append(seconds(action))
+        return median(times)
+
+    def agent(self) -> str:
+        return self.rng.choice(LIVE_AGENTS)
+
+
+def in_steps(run: Run) -> Iterator[Row]:
+    game = Game(run.size(10_000), run.seed).warmed()
+    world, (step,) = game.world, in_turn(game.step, rounds=500)
+    yield Row("A step, after 10,000 events", duration(step))
+
+    def counted(what: str, time: float, at_most: int) -> Row:
+        return Row(f"{what}, in steps", duration(time), time / step, None, at_most)
+
+    World().query("ASK {}")  # The worker process starts once, whatever the world.
+    fresh = [Game(run.size(10_000), run.seed).world for _ in "ab"]
+    beliefs = seconds(fresh[0].mind("agent7").beliefs)
+    first = seconds(partial(fresh[1].query, _ONE_MIND))
+    yield growth("The first SPARQL query on one mind, against its `beliefs()`", beliefs, first, 3)
+    world.query(_ONE_MIND)
+    yield counted(
+        "… after one event", game.after_an_event(partial(world.query, _ONE_MIND), 30), 100
+    )
+    for depth in 1, 2:
+        changes = game.after_an_event(partial(_last_changes, world, depth), 60)
+        what = f"`changes` for one event, at depth {depth}"
+        yield counted(what, changes, 30) if depth == 1 else Row(what, duration(changes))
+    with world.subscribe(lambda _: None, depth=1):
+        yield counted("A step with `subscribe(depth=1)`", *in_turn(game.step, rounds=100), 30)
+
+
+def long_history(run: Run) -> Iterator[Row]:
+    counts = 1000, run.size(100_000)
+    paths = [run.folder / f"live{count}.tom" for count in counts]
+    for count, path in zip(counts, paths, strict=True):
+        Game(count, run.seed, path).warmed().world.close()
+    games = [Game(count, run.seed).warmed() for count in counts]
+    for what, (action, rounds) in _AS_IT_GROWS.items():
+        yield growth(what, *(g.after_an_event(partial(action, g), rounds) for g in games), 3)
+    yield growth("Reopen and ask", *in_turn(*(partial(_reopen, p) for p in paths), rounds=20), 3)
+
+    for game in games:
+        for number in range(300):
+            retention = f"PT{1 + number / 100}S"
+            game.world.set(f"note{number}", "is", "kept", witnesses=[], retention=retention)
+    time.sleep(1)
+    means = [seconds(partial(_paced_steps, game)) for game in games]
+    yield growth("200 steps while retentions run out", *means, 3)
+    for game in games:
+        game.world.add_rule(_UNRELATED_RULE)
+        game.warmed()
+    yield growth(
+        "A step under an unrelated rule", *in_turn(*(g.step for g in games), rounds=300), 3
+    )
+
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
+        small, large = processes.map(_memory, counts, [run.seed] * 2, paths)
+    yield Row("Memory", f"{mebibytes(large)} against {mebibytes(small)}", large / small, None, 2)
+    lies = (seconds(_many_lies(run.size(count), run.seed).lies) for count in (1000, 10_000))
+    yield growth("`lies` on one subject, 10,000 against 1,000", *lies, 12)
+
+
+def conversations(run: Run) -> Iterator[Row]:
+    worlds, rng = [World(), World()], Random(run.seed)
+    for world, count in zip(worlds, (1000, run.size(100_000)), strict=True):
+        storing = seconds(partial(world.add, list(workloads.chat(count, run.seed)))) / count
+    yield Row("Storing a message", duration(storing))
+
+    def recall(world: World) -> None:
+        world.mind("bot").recall(" ".join(f"w{int(2 ** rng.uniform(0, 12))}" for _ in range(3)))
+
+    def brief(world: World) -> None:
+        world.say("bot", "Noted.", to="#c0")
+        world.briefing("bot", "#c0")
+
+    for what, action in ("`recall`", recall), ("`briefing`", brief):
+        times = in_turn(*(partial(action, world) for world in worlds), rounds=100)
+        yield growth(f"{what}, 100,000 messages against 1,000", *times, 5)
+
+
+def _last_changes(world: World, depth: int) -> None:
+    world.changes(world.position - 1, depth=depth)
+
+
+def _a_readers_first_question(game: Game) -> None:
+    game.ask(game.world.as_reader(agent := game.agent()), agent)
+
+
+_AS_IT_GROWS: dict[str, tuple[Callable[[Game], object], int]] = {
+    "A step": (Game.step, 300),
+    "`as_of` near the end": (lambda g: g.ask(g.world.as_of(g.world.position - 20)), 20),
+    "`what_if`": (lambda g: g.ask(g.world.what_if({"event": "leave", "who": g.agent()})), 20),
+    "A reader's first question": (_a_readers_first_question, 10),
+    "A user's first `ur_input`": (
+        lambda g: g.world.ur_input(g.agent(), f"Where is {g.rng.choice(LIVE_THINGS)}?"),
+        10,
+    ),
+    "One mind's `beliefs`": (lambda g: g.world.mind(g.agent()).beliefs(), 5),
+    "`false_beliefs`": (lambda g: g.world.false_beliefs(), 1),
+    "`misunderstandings` of one agent": (lambda g: g.world.misunderstandings(g.agent()), 1),
+}
+
+
+def _reopen(path: Path) -> None:
+    with World(path) as world:
+        world.mind("agent3").about("thing5", "located_in")
+
+
+def _paced_steps(game: Game) -> None:
+    for _ in range(200):
+        game.step()
+
+
+def _memory(events: int, seed: int, path: Path) -> int:
+    """Of a process that has played all the events, on a store."""
+    game = Game(0, seed, path.with_suffix(".played"))
+    for _ in range(events // 100):
+        with game.world.batch():
+            for _ in range(95):
+                game.event()
+            for _ in range(5):
+                game.step()
+    gc.collect()
+    return int(psutil.Process().memory_info().rss)
+
+
+def _many_lies(count: int, seed: int) -> World:
+    world, rng = World(), Random(seed)
+    claim = {"event": "tell", "subject": "gold", "sincere": False}
+    pairs = (rng.sample(LIVE_AGENTS[:20], 2) for _ in range(count))
+    world.add(claim | {"speaker": a, "to": b, "object": f"box{rng.randrange(9)}"} for a, b in pairs)
+    return world
