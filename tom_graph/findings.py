@@ -100,6 +100,8 @@ class Standing(Struct, gc=False):
     """One more, at which it is compared with what it is about."""
     keys: dict[str, str] = {}
     """What the ids of its conflicts would end in, by the property that states each."""
+    renamed: bool = False
+    """It is an older claim again, under another name for its value."""
     is_reviewed: bool = False
     """Somebody has reviewed a conflict on its subject."""
     period: "Period | None" = None

@@ -18,7 +18,7 @@ from tom_graph.rules import do_clash
 from tom_graph.values.items import Item, Record
 from tom_graph.values.meaning import Kinship
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import Proposition
+from tom_graph.values.terms import IDENTITY_PREDICATES, Proposition
 from tom_graph.values.time import FOREVER, Instant
 
 Inside = Callable[[str, str, Instant], bool]
@@ -136,6 +136,17 @@ class Stance:
     def rules_out(self) -> bool:
         """The mind saw that this is not so, and has nothing to put in its place."""
         return not self.belief and self.grounds[-1].basis is not Basis.STATED
+
+    @property
+    def is_renamed(self) -> bool:
+        """It is an older stance again, by a name for its value that was learnt since."""
+        inference, claim = self.grounds[0].inference, self.proposition
+        if inference is None or claim.predicate in IDENTITY_PREDICATES:
+            return False
+        rest = [p for p in inference.premises if p.proposition.predicate not in IDENTITY_PREDICATES]
+        return len(rest) < len(inference.premises) and all(
+            p.proposition.slot == claim.slot and p.start < self.start for p in rest
+        )
 
     def finer_at(self, instant: Instant) -> "Stance | None":
         finer = self.refined_by

@@ -96,15 +96,8 @@ class Premises:
             # All that the listed minds hold now has been examined.
             if (moment != now or len(chain) > 1) and minds.scenario.clearance.reads_mind(chain):
                 minds.timeline(chain, slot, now, moment)  # So that its stances have their ends.
-                aliases = minds.timeline(chain, slot, moment).same_names
                 for stance in minds.beliefs(chain, slot, moment):
-                    # A claim under another name is no new claim, and the rules know both names.
-                    premises = (found := stance.grounds[0].inference) and found.premises
-                    renamed = aliases.get(stance.value, ())
-                    if not any(
-                        p.proposition.slot == slot and p.value in renamed for p in premises or ()
-                    ):
-                        self._gather(chain, stance)
+                    self._gather(chain, stance)
         every = list(self._gathered.values())
         if not every:
             return None
@@ -137,7 +130,7 @@ class Premises:
             )
         held = self._gathered.get(key)
         if held is None:
-            standing = Standing(exact=stance.exact and not chain)
+            standing = Standing(exact=stance.exact and not chain, renamed=stance.is_renamed)
             held = self._gathered[key] = _Gathered(chain, stance, standing)
         return held
 

@@ -10,7 +10,7 @@ from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Time
 
 ON_A_CLAIM = (
-    *("matter", "comparedAs", "exact", "claimText", "heldAsUncertain", "pending"),
+    *("matter", "comparedAs", "exact", "claimText", "heldAsUncertain", "pending", "renamed"),
     *("firstMoment", "endMoment", "lapsedMoment", "lastMoment", "earlierMoment", "judgedMoment"),
     *("errorKey", "divisionKey", "disagreementKey", "heldFrom", "heldUntil", "falsePeriod"),
     *("aboutAPeriod", "possibleClashKey"),
@@ -39,6 +39,7 @@ def of_standing(standing: Standing, claim: Proposition, iris: Iris) -> list[str]
         firstMoment=standing.first,
         endMoment=standing.end,
         lastMoment=standing.last,
+        renamed=standing.renamed or None,
         earlierMoment=standing.earlier,
         claimText=str(claim) if standing.is_reviewed else None,
         **standing.keys,

@@ -265,6 +265,8 @@ class InferringMinds(Minds):
         """The last conclusion begun in a period that clashed with a claim."""
         for moment in self._moments_to_read(chain, claim, after, until):
             for stance in self.timeline(chain, slot, moment).against(claim, moment):
+                if stance.is_renamed:
+                    continue
                 if stance.start > after:
                     return stance
                 if not self.timeline(chain, slot, after).find(stance.value, stance.negated, after):
