@@ -20,7 +20,6 @@ from unicodedata import category
 from urllib.parse import quote, unquote
 
 from tom_graph.values.errors import InputError
-from tom_graph.values.meaning import value_text
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, scenario_key, scenario_parts
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 
@@ -101,11 +100,14 @@ class Iris:
         return f"{self.base}{_scope(scenario)}matter/{':'.join(map(escaped, filter(None, slot)))}"
 
     def fact(self, scenario: str, proposition: Proposition) -> str:
-        parts = [proposition.subject, proposition.predicate, value_text(proposition.object)]
+        words = proposition.subject, proposition.predicate, proposition.object_text
+        parts = [*map(escaped, words)]
+        if proposition.literal and proposition.literal.language:
+            parts[2] += f"@{escaped(proposition.literal.language)}"
         if proposition.qualifier:
-            parts.append(proposition.qualifier)
+            parts.append(escaped(proposition.qualifier))
         sign = "not/" if proposition.negated else ""
-        return f"{self.base}{_scope(scenario)}fact/{sign}{':'.join(map(escaped, parts))}"
+        return f"{self.base}{_scope(scenario)}fact/{sign}{':'.join(parts)}"
 
     def name_in(self, iri: str) -> str:
         """The inverse of `name`. Any other IRI is a name as it stands."""

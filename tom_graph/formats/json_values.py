@@ -18,8 +18,9 @@ from msgspec import inspect as types
 
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_BYTES, MAX_NESTING
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import chain_of, clean_name
+from tom_graph.values.terms import Json, Proposition
 from tom_graph.values.time import Time, parse_time
 
 PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
@@ -152,7 +153,7 @@ def as_value(value: object, field: str) -> Value:
         fix = "Give one value; several need an item each."
         raise InputError("must be text, a number or a boolean", field=field, value=value, fix=fix)
     number = as_number(value, field)
-    return str(number) if isinstance(number, int) and abs(number) > _LARGEST_INTEGER else number
+    return str(number) if _is_too_large(number) else number
 
 
 def value_parts(value: Mapping[str, Any], field: str) -> dict[str, Any]:
@@ -162,6 +163,27 @@ def value_parts(value: Mapping[str, Any], field: str) -> dict[str, Any]:
         fix = 'Write {"value": 70, "unit": "kg"}, or {"@value": "hola", "@language": "es"}.'
         raise InputError("is no quantity and no literal", field=field, value=value, fix=fix)
     return parts
+
+
+def object_fields(claim: Proposition) -> Json:
+    """Its object as an event has it, with the `unit`, `datatype` or `language` that it needs."""
+    fields: Json = {"object": claim.object}
+    if literal := claim.literal:
+        if value_text(claim.object) != literal.text or _is_too_large(claim.object):
+            fields["object"] = literal.text
+        fields |= (
+            {"language": literal.language} if literal.language else {"datatype": literal.datatype}
+        )
+    return fields | {"unit": claim.unit} if claim.unit else fields
+
+
+def capitalised(fields: Json) -> Json:
+    """Those of an event, as a record's `Proposition` spells them."""
+    return {key.capitalize(): value for key, value in fields.items()}
+
+
+def _is_too_large(value: Value) -> bool:
+    return isinstance(value, int) and abs(value) > _LARGEST_INTEGER
 
 
 def as_choice(value: object, choices: Collection[str], field: str) -> str:

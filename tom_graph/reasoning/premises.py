@@ -17,7 +17,7 @@ from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Stance
 from tom_graph.reasoning.conflicts import Disputes, stable_id
 from tom_graph.reasoning.judge import Conviction, Judge
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, is_measured
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, ConflictKind, Slot
 from tom_graph.values.time import BEGINNING, Instant, clock_time
@@ -141,7 +141,7 @@ class Premises:
             key = held.stance.value
             spellings[key] = key
             claims = [ground.proposition for ground in held.stance.grounds]
-            is_name = key.isalpha() or self._slot[1] == LOCATED_IN
+            is_name = (key.isalpha() and not is_measured(key)) or self._slot[1] == LOCATED_IN
             if not is_name or any(claim.object != key or claim.literal for claim in claims):
                 held.standing.compared_as = key
         return spellings

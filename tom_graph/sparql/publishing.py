@@ -16,12 +16,13 @@ from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope, When
 from tom_graph.formats.iris import TOM, Iris
+from tom_graph.formats.rdf.objects import as_stored
 from tom_graph.formats.rdf.terms import DATE_TIME, RDF, RDFS, TYPE, literal, utc_text
 from tom_graph.reports.export import Include, export
 from tom_graph.sparql.endpoint import Endpoint
 from tom_graph.sparql.results import REQUEST_BYTES, RETRIES, Publication
 from tom_graph.values.errors import PublishError, require_count
-from tom_graph.values.literals import FRACTION_TYPES, STRING, plain_value
+from tom_graph.values.literals import STRING, Literal
 from tom_graph.values.names import DEFAULT_SCENARIO, mind_label, scenario_key, scenario_label
 
 _CHANGES = """
@@ -107,13 +108,10 @@ def _row(quad: Terms) -> tuple[bytes, str, str, str]:
 
 def _meaning(term: object) -> str:
     """Stores respell numbers and times, which is no reason to send them again."""
-    if not isinstance(term, ox.Literal) or (datatype := term.datatype.value) == STRING:
+    if not isinstance(term, ox.Literal) or term.language or term.datatype.value == STRING:
         return str(term)
-    if datatype == DATE_TIME:
-        return f"{utc_text(term.value) or term.value} {datatype}"
-    if datatype in FRACTION_TYPES:
-        return f"{plain_value(term.value, datatype)} {datatype}"
-    return str(term)
+    text, datatype, _ = as_stored(Literal(term.value, term.datatype.value))
+    return f"{(datatype == DATE_TIME and utc_text(text)) or text} {datatype}"
 
 
 def _unmistakable(found: re.Match[str]) -> str:

@@ -81,14 +81,27 @@ def key_of(
         return _key("l", text.casefold(), language.lower())
     if not _DIGIT.search(text) or len(text) > _LONGEST_TYPED:
         return text if ":" in text and _IRI.match(text) else _folded(f"{text} {unit}".rstrip(" "))
-    is_number = not isinstance(value, str) or bool(numeric or unit)
-    if (_ANY_NUMBER if is_number else _SHORTEST_NUMBER).fullmatch(text):
-        return _amount_key(_fraction(text), unit, interval)
-    if (found := _QUANTITY.fullmatch(text)) and (written := _unit_in(found)):
-        return _amount_key(_fraction(found[2]), written, interval)
+    if amount := amount_in(value, numeric, unit):
+        return _amount_key(*amount, interval)
     if _IRI.match(text):
         return text
     return _time_key(text) or _folded(f"{text} {unit}".rstrip(" "))
+
+
+def amount_in(value: Value, numeric: bool = False, unit: str = "") -> tuple[Fraction, str] | None:
+    """A number or a quantity, with the unit that it is written in."""
+    text = value_text(value).strip()
+    is_number = not isinstance(value, str) or bool(numeric or unit)
+    if (_ANY_NUMBER if is_number else _SHORTEST_NUMBER).fullmatch(text):
+        return _fraction(text), unit
+    if (found := _QUANTITY.fullmatch(text)) and (written := _unit_in(found)):
+        return _fraction(found[2]), written
+    return None
+
+
+def in_base_units(number: Fraction, unit: str) -> Fraction:
+    factor, offset, _ = _scale(unit)
+    return number * factor + offset
 
 
 def is_measured(key: str) -> bool:
@@ -96,6 +109,11 @@ def is_measured(key: str) -> bool:
     if key[:1] == _MARK:
         return key[1] != "l"
     return key in ("true", "false") or _SHORTEST_NUMBER.fullmatch(key) is not None
+
+
+def in_any_unit(key: str) -> str:
+    """A quantity's key also tells the unit that it is written in. This is the rest of it."""
+    return key.rpartition(_MARK)[0] if key[:2] == f"{_MARK}q" else key
 
 
 def is_plain(key: str) -> bool:
@@ -167,9 +185,9 @@ def _unit_in(found: re.Match[str]) -> str | None:
 def _amount_key(number: Fraction, unit: str, interval: tuple[float, float] | None) -> str:
     if not (unit or interval):
         return str(number) if number.denominator == 1 else repr(float(number))
-    factor, offset, dimension = _scale(unit)
-    ends = [Fraction(repr(end)) * factor + offset for end in interval] if interval else ("", "")
-    return _key("q", number * factor + offset, dimension, *ends, factor)
+    factor, _, dimension = _scale(unit)
+    ends = [in_base_units(Fraction(repr(end)), unit) for end in interval] if interval else ("", "")
+    return _key("q", in_base_units(number, unit), dimension, *ends, factor)
 
 
 def _amount(key: str, numeric: bool) -> _Amount | None:

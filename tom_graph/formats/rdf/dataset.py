@@ -16,6 +16,7 @@ from tom_graph.formats.rdf import premises
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter, proof_statements
 from tom_graph.formats.rdf.naming import concept
+from tom_graph.formats.rdf.objects import object_term, quantity_statements
 from tom_graph.formats.rdf.terms import (
     PROV,
     RDF,
@@ -309,7 +310,7 @@ class _Writer(Lifter):
             return
         iris = self._iris
         triples = dict.fromkeys(
-            (p.subject, f"<{iris.predicate(p.predicate)}> {premises.term_of(p.object, iris)}")
+            (p.subject, f"<{iris.predicate(p.predicate)}> {object_term(p, iris)}")
             for p in propositions
             if not p.qualifier
         )
@@ -324,7 +325,8 @@ class _Writer(Lifter):
         statements = [
             _link("subject", self._iris.name(proposition.subject)),
             _link("predicate", self._iris.predicate(proposition.predicate)),
-            f"<{TOM}object> {premises.term_of(proposition.object, self._iris)}",
+            f"<{TOM}object> {object_term(proposition, self._iris)}",
+            *quantity_statements(proposition),
         ]
         if proposition.negated:
             statements.append(f"<{TOM}negated> {_TRUE}")

@@ -76,6 +76,8 @@ class Layout:
     fields: dict[str, Field] = field(default_factory=dict)
     by_property: dict[str, Field] = field(default_factory=dict)
     header: str | None = None
+    object_field: Field | None = None
+    """The field that holds the object of its proposition, if it has one."""
     implied: Json = field(default_factory=dict)
     """What the class alone says, such as `{"event": "move"}`."""
 
@@ -110,6 +112,7 @@ class _Compiler:
                 compiled.role = role_of(compiled.property)
                 layout.by_property[compiled.property] = compiled
                 self._take(compiled, inner, name)
+            layout.object_field = layout.fields.get("Object") or layout.fields.get("object")
             layout.header = schema["properties"].get("Header", {}).get("enum", [None])[0]
         return self._layouts[name]
 

@@ -20,7 +20,17 @@ from tom_graph.formats.rdf.layouts import (
     lifted,
 )
 from tom_graph.formats.rdf.naming import CHAINS
-from tom_graph.formats.rdf.terms import MISFIT, PROV, RDF, TYPE, json_literal, literal
+from tom_graph.formats.rdf.objects import stated_literal
+from tom_graph.formats.rdf.terms import (
+    MISFIT,
+    PROV,
+    RDF,
+    TYPE,
+    json_literal,
+    literal,
+    literal_of,
+    written,
+)
 from tom_graph.values.resources import STATUS_RULE
 from tom_graph.values.terms import Json
 
@@ -61,11 +71,16 @@ class Lifter:
         parts: list[_Part] = []
         spelt: list[tuple[Field, Any]] = []
         extension = {}
+        typed = layout.object_field and stated_literal(fields)
         for key, value in fields.items():
             field = layout.fields.get(key)
             if field is None:
                 if key not in layout.implied:
                     extension[key] = value
+            elif typed and field is layout.object_field:
+                statements.append(f"<{field.property}> {written(typed)}")
+                if typed != literal_of(value) and not (typed.language and value == typed.text):
+                    spelt.append((field, value))
             elif field.one and type(value) is str:
                 statement, read_back = self._strings.get((field, value)) or self._text(field, value)
                 statements.append(statement)
@@ -146,7 +161,7 @@ def _members(field: Field, value: Any) -> list[Any] | None:
 
 def _spelling(field: Field, value: Any) -> list[str]:
     statements = [f"<{TYPE}> <{TOM}Spelling>", f"<{SPELT_FIELD}> <{field.property}>"]
-    if isinstance(value, str):
+    if not isinstance(value, list):
         return [*statements, f"<{RDF}value> {literal(value)}"]
     for position, member in enumerate(value, 1):
         is_scalar = isinstance(member, str | int | float)

@@ -16,7 +16,8 @@ from tom_graph.formats.rdf.layouts import (
     lowered,
     record_layout,
 )
-from tom_graph.formats.rdf.naming import CHAINS, Role
+from tom_graph.formats.rdf.naming import ALSO_READ, CHAINS, Role
+from tom_graph.formats.rdf.objects import is_spelling_of
 from tom_graph.formats.rdf.premises import ON_A_CLAIM
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
@@ -43,6 +44,7 @@ ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment", f"{TO
 ON_A_RECORD = (
     *(TOM + name for name in ("mind", "time", "ended", *ON_A_CLAIM)),
     *(TOM + name for name in ("subject", "predicate", "object", "negated", "qualifiedBy")),
+    *(TOM + name for name in ("amount", "unit", "baseAmount")),
     f"{PROV}wasDerivedFrom",
     f"{PROV}wasRevisionOf",
     f"{RDFS}seeAlso",
@@ -65,6 +67,14 @@ def values_of(nodes: Nodes, node: Term) -> Values:
         if len(terms) > 1:
             values[predicate] = list(dict.fromkeys(terms))
     return values
+
+
+def object_literal(layout: Layout, values: Values) -> Literal | None:
+    """The literal that a node has for the object of its proposition."""
+    match values.get(layout.object_field.property) if layout.object_field else None:
+        case [Literal() as term] if term.datatype != MISFIT:
+            return term
+    return None
 
 
 def position_in(values: Values) -> float:
@@ -113,18 +123,26 @@ class Lowered:
         self.statements += len(self._nodes.get(node, ())) + 1
         if self.statements > MAX_ITEM_STATEMENTS:
             raise LimitError(f"has more than {MAX_ITEM_STATEMENTS:,} statements")
-        self.parts.append((node, layout, values))
         spelt = self._spelt(values[SPELLING]) if SPELLING in values else {}
+        if (names := ALSO_READ.get(layout.name)) and values.keys().isdisjoint(names.values()):
+            values, spelt = ({names.get(p, p): v for p, v in of.items()} for of in (values, spelt))
+        self.parts.append((node, layout, values))
         fields: Json = {}
+        term = object_literal(layout, values)
         for property in values | spelt:  # An empty list has only its spelling.
             terms = values.get(property, [])
             if field := layout.by_property.get(property):
-                if terms or field.many:
+                if term and field is layout.object_field:
+                    fields[field.key] = plain_value(term.text, term.datatype)
+                elif terms or field.many:
                     fields[field.key] = self._field(field, terms, spelt.get(property))
             elif property == EXTENSION:
                 fields |= self._extension(terms)
             elif property not in ON_ANY_NODE and property not in extras:
                 self.faults.append(unknown_property(property, layout))
+        if term and (field := layout.object_field) and field.property in spelt:
+            as_spelt = fields | {field.key: spelt[field.property]}
+            return as_spelt if is_spelling_of(term, as_spelt) else fields
         return fields
 
     def _field(self, field: Field, terms: list[Term], spelling: Any) -> Any:

@@ -68,10 +68,15 @@ _PROPERTIES = {
     "Acceptance.id": "acceptedId",
     "RecordAcceptance.id": "acceptedId",
     "Proposition.Predicate": "domainPredicate",
+    "Proposition.Subject": "statedSubject",
+    "Proposition.Object": "statedObject",
+    "Proposition.Negated": "statedNegation",
+    "Proposition.Unit": "statedUnit",
     "Proposition.TemporalContext": "tense",
     "Justification.type": "evidenceType",
     "Trace.Origin": "producer",
     "Asserted.EpistemicStatus": "assertedStatus",
+    "Asserted.Trace": "assertedTrace",
     "Asserted.TruthValue": "assertedTruthValue",
     "ConflictEntry.type": "conflictType",
     "ConflictEntry.status": "conflictStatus",
@@ -113,7 +118,7 @@ _ROLES = {
     for role, names in {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
-        " unread other"
+        " unread other statedSubject statedObject"
         " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
@@ -123,6 +128,15 @@ _ROLES = {
     }.items()
     for name in names.split()
 } | {f"{PROV}wasAssociatedWith": Role.NAME}
+
+ALSO_READ = {
+    "Proposition": {
+        TOM + key.lower(): TOM + _PROPERTIES[f"Proposition.{key}"]
+        for key in ("Subject", "Object", "Negated", "Unit")
+    }
+}
+"""An export has these on the record alone, or a count would find each twice. By hand, and in older
+exports, they stand on its proposition."""
 
 CHAINS = frozenset({f"{TOM}attributor", f"{TOM}reportedMind"})
 """Lists whose order carries meaning, so that it is never left to a default."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tom_graph.findings import Derivation, Finding, Matter, Period, Standing
 from tom_graph.formats.iris import TOM, Iris
 from tom_graph.formats.rdf.terms import TYPE, date_time_literal, literal, utc_text
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, is_plain
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Time
 
@@ -87,7 +87,12 @@ def of_matter(matter: Matter, iris: Iris, scenario: str) -> Iterator[tuple[str, 
 
 
 def term_of(value: Value, iris: Iris) -> str:
-    return f"<{iris.name(value)}>" if isinstance(value, str) else literal(value)
+    """For the key by which a value is compared. One that has several parts is no name."""
+    if not isinstance(value, str):
+        return literal(value)
+    return (
+        f"<{iris.name(value)}>" if is_plain(value) else literal(" ".join(value[1:].split(value[0])))
+    )
 
 
 def time_term(time: Time) -> str:

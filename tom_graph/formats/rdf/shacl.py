@@ -1,8 +1,6 @@
 """pySHACL's verdict on records, as errors that name the record and the field."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -19,6 +17,7 @@ from tom_graph.formats.rdf.terms import (
     Term,
     compact,
     is_blank,
+    quiet_rdflib,
     rdflib_term,
     utc_text,
 )
@@ -100,7 +99,7 @@ def _results(batch: list[tuple[str, Lowered]]) -> list[dict[str, str]]:
     import pyshacl
     from rdflib import URIRef
 
-    with _quiet("rdflib.term"):
+    with quiet_rdflib():
         _, report, _ = pyshacl.validate(_graph(batch), shacl_graph=_shapes(), inplace=True)
     return [
         {name.removeprefix(SH): str(value) for name, value in report.predicate_objects(result)}
@@ -155,14 +154,3 @@ def _shapes() -> Any:
 
     texts = ((SHAPES / f"{name}.shacl.ttl").read_bytes() for name in ("knowledge", "ur-input"))
     return rdflib.Graph().parse(data=b"".join(texts), format="turtle")
-
-
-@contextmanager
-def _quiet(name: str) -> Iterator[None]:
-    """rdflib logs a traceback for each ill-typed literal, which the shapes report anyway."""
-    logger = logging.getLogger(name)
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = was_disabled

@@ -4,16 +4,18 @@ rdflib is slow to load, so it is imported only when it is used.
 """
 
 import json
+import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from json.encoder import encode_basestring as quoted
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.values.literals import STRING, XSD, Literal
-from tom_graph.values.meaning import Value
+from tom_graph.values.literals import LANGUAGE_STRING, STRING, XSD, Literal
+from tom_graph.values.meaning import Value, value_text
 
 if TYPE_CHECKING:
     import rdflib
@@ -33,6 +35,7 @@ VOCABULARIES = {
 }
 
 TYPE = f"{RDF}type"
+DATE = f"{XSD}date"
 DATE_TIME = f"{XSD}dateTime"
 JSON = f"{RDF}JSON"
 MISFIT = f"{TOM}misfit"
@@ -42,6 +45,7 @@ _LONGEST_DECIMAL = 20  # Oxigraph keeps 18 places.
 
 Term = str | Literal
 """An IRI, a blank node (`_:` and its label) or a literal."""
+Triple = tuple[str, str, Term]
 
 
 class Quad(NamedTuple):
@@ -79,18 +83,44 @@ def is_blank(term: Term) -> bool:
     return isinstance(term, str) and term.startswith("_:")
 
 
+def is_language(tag: str) -> bool:
+    import pyoxigraph
+
+    try:
+        pyoxigraph.Literal("", language=tag)
+    except ValueError:
+        return False
+    return True
+
+
 def literal(value: Value) -> str:
     """A JSON scalar as an N-Quads literal."""
+    return quoted(value) if isinstance(value, str) else _written_scalar(value)
+
+
+def literal_of(value: Value) -> Literal:
     if isinstance(value, str):
-        return quoted(value)
+        return Literal(value)
     if isinstance(value, bool):
-        return f'"{"true" if value else "false"}"^^<{XSD}boolean>'
+        return Literal(value_text(value), f"{XSD}boolean")
     text = repr(value)
     if isinstance(value, int):
-        return f'"{text}"^^<{XSD}integer>'
+        return Literal(text, f"{XSD}integer")
     # A decimal where it can be: rdflib's Turtle rounds doubles.
     is_decimal = "e" not in text and len(text) <= _LONGEST_DECIMAL
-    return f'"{text}"^^<{XSD}{"decimal" if is_decimal else "double"}>'
+    return Literal(text, XSD + ("decimal" if is_decimal else "double"))
+
+
+def written(term: Literal) -> str:
+    """In N-Quads."""
+    if term.language:
+        return f"{quoted(term.text)}@{term.language.lower()}"
+    return quoted(term.text) + ("" if term.datatype == STRING else f"^^<{term.datatype}>")
+
+
+@lru_cache(maxsize=1 << 12, typed=True)
+def _written_scalar(value: Value) -> str:
+    return written(literal_of(value))
 
 
 def json_literal(value: object, datatype: str = JSON) -> str:
@@ -129,10 +159,33 @@ def dataset_of(quads: Iterable[Quad], prefixes: dict[str, str]) -> "rdflib.Datas
     return dataset
 
 
-def rdflib_term(term: Term) -> Any:
+def rdflib_term(term: Term, respelt: bool = True) -> Any:
+    """rdflib respells the literals that it parses, and finds only those that are spelt so."""
     import rdflib
 
     if not isinstance(term, Literal):
         return rdflib.BNode(term[2:]) if is_blank(term) else rdflib.URIRef(term)
     datatype = None if term.language or term.datatype == STRING else term.datatype
-    return rdflib.Literal(term.text, term.language, datatype)
+    with quiet_rdflib():
+        return rdflib.Literal(term.text, term.language, datatype, normalize=respelt)
+
+
+def term_in(node: Any) -> Term:
+    """The inverse of `rdflib_term`."""
+    import rdflib
+
+    if not isinstance(node, rdflib.Literal):
+        return f"_:{node}" if isinstance(node, rdflib.BNode) else str(node)
+    datatype = LANGUAGE_STRING if node.language else str(node.datatype or STRING)
+    return Literal(str(node), datatype, node.language)
+
+
+@contextmanager
+def quiet_rdflib() -> Iterator[None]:
+    """It logs a traceback for each ill-typed literal, which is for shapes to report."""
+    logger = logging.getLogger("rdflib.term")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled

@@ -13,6 +13,7 @@ from tom_graph.formats.files import JSONLD, NQUADS, NTRIPLES, RDFXML, Syntax
 from tom_graph.formats.rdf.terms import TYPE, compact
 from tom_graph.values.errors import InputError
 from tom_graph.values.literals import XSD, plain_value
+from tom_graph.values.meaning import value_text
 
 Prefixes = dict[str, str]
 
@@ -20,7 +21,9 @@ _EXACT_IN_JSON = 2**53
 _PREFIX_LINES = re.compile(rb"(?:@prefix .*\n)*")
 _XML_END = b"\n</rdf:RDF>"
 # Oxigraph writes these as they are, and a property that ends in no XML name as `oxprefix:`.
-_NOT_XML = re.compile(rb'[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|<oxprefix: [^"]*"([^"]*)')
+_NOT_XML = re.compile(
+    rb'[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|oxprefix:(?: xmlns:oxprefix="([^"]*)|>)'
+)
 _NODE = r"<[^>]*>|_:\S+"
 _QUAD = re.compile(
     rf'^({_NODE}) <([^>]*)> ({_NODE}|".*"[^" ]*) (?:({_NODE}) )?\.$', re.MULTILINE | re.ASCII
@@ -36,10 +39,15 @@ def part_in(syntax: Syntax, prefixes: Prefixes, nquads: bytes) -> bytes:
     text = _serialized(syntax, prefixes, nquads)
     if syntax != RDFXML:
         return _PREFIX_LINES.sub(b"", text, count=1)
+    return sound_xml(text[len(_opening(syntax, prefixes)) : -len(_XML_END)])
+
+
+def sound_xml(text: bytes) -> bytes:
+    """Some of Oxigraph's RDF/XML. It writes what no parser would read, and that is refused."""
     if found := _NOT_XML.search(text):
         value, fix = (found[1] or found[0]).decode(), "Use Turtle, or any other format."
         raise InputError("RDF/XML cannot hold this property or character", value=value, fix=fix)
-    return text[len(_opening(syntax, prefixes)) : -len(_XML_END)].replace(b"\r", b"&#13;")
+    return text.replace(b"\r", b"&#13;")
 
 
 def document_of(syntax: Syntax, prefixes: Prefixes, parts: Iterable[bytes]) -> Iterator[bytes]:
@@ -131,6 +139,6 @@ class _JsonLd:
         datatype = suffix[3:-1]
         if datatype in (f"{XSD}boolean", f"{XSD}integer"):
             value = plain_value(text, datatype)
-            if isinstance(value, int) and abs(value) < _EXACT_IN_JSON:
+            if isinstance(value, int) and abs(value) < _EXACT_IN_JSON and value_text(value) == text:
                 return value
         return {"@value": text, "@type": self._short(datatype)}

@@ -22,6 +22,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
+from tom_graph.formats.rdf.writing import sound_xml
 from tom_graph.interfaces.http.gate import Settings
 from tom_graph.interfaces.http.problems import REFUSALS, refusal
 from tom_graph.interfaces.requests import MAX_DEPTH, scoped
@@ -331,6 +332,7 @@ class _Exchange:
                 on_loop = False
                 yield None
             kind = self._media_type(reply)
+            finished = sound_xml if kind == RDFXML.media_type else bytes
             held = bytearray()
             for chunk in reply.chunks:
                 held += chunk
@@ -338,9 +340,9 @@ class _Exchange:
                     on_loop = False
                     yield None
                 if len(held) >= HELD_BYTES:
-                    yield Piece(kind, bytes(held), False)
+                    yield Piece(kind, finished(bytes(held)), False)
                     held.clear()
-        yield Piece(kind, bytes(held), True)
+        yield Piece(kind, finished(bytes(held)), True)
 
     def _start(self, query: Query) -> AbstractContextManager[Reply]:
         options = self._options
