@@ -22,6 +22,7 @@ from tom_graph.findings import Breach, Conflict, Derivation
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
+from tom_graph.formats.rdf.contexts import ContextCopies, read_contexts
 from tom_graph.formats.tables.listings import Beliefs, Conflicts, belief_rows
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.formats.tables.rows import Columns
@@ -85,7 +86,8 @@ class World:
     `World()` lives in memory. `World(path)` is durable, and makes the store unless `create` is
     false. `World(scratch=True)` lives in a temporary file, for input too large for memory.
     `base` is where the IRIs of its graph begin. Bulk work takes all cores, or `workers`. `policy`
-    takes the settings of `PolicyOptions`, which last for as long as this world is open.
+    takes the settings of `PolicyOptions`, which last for as long as this world is open. `contexts`
+    maps the address of a JSON-LD context to a local copy, a path or a dict: none is ever fetched.
 
     The example of each method goes on from this one:
 
@@ -126,6 +128,7 @@ class World:
         scratch: bool = False,
         base: str = DEFAULT_BASE,
         workers: int | None = None,
+        contexts: ContextCopies | None = None,
         **policy: Unpack[PolicyOptions],
     ) -> None:
         if isinstance(span := policy.get("memory"), timedelta):
@@ -135,8 +138,9 @@ class World:
         except msgspec.ValidationError as error:
             raise InputError(str(error), field="policy") from None
         iris, source = Iris(base), None if path is None else Path(path)
+        copies = read_contexts(contexts or {})
         engine = Engine(source, settings, create=create, scratch=scratch and not source)
-        self._scope = Scope(engine, iris, workers)
+        self._scope = Scope(engine, iris, workers, contexts=copies)
 
     def __enter__(self) -> "World":
         return self

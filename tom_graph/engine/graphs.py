@@ -3,7 +3,6 @@
 import io
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
@@ -13,8 +12,12 @@ from tom_graph.engine.loading import Raw, open_data_file
 from tom_graph.engine.view import View
 from tom_graph.formats.files import text_in
 from tom_graph.formats.iris import Iris
+from tom_graph.formats.json_values import capitalised, object_fields
 from tom_graph.formats.rdf import plain
+from tom_graph.formats.rdf.blank_nodes import digest
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.parsing import is_rdflib_graph, parse_quads
+from tom_graph.formats.rdf.terms import Triple
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain, chain_of
 from tom_graph.values.terms import Proposition
@@ -34,43 +37,46 @@ _NO_PATH = re.compile(r"[\n<{]")
 class GraphReader:
     """Its items are to be stored as they come: some depend on the state of the scenario."""
 
-    def __init__(self, view: View, scenario: str | None, iris: Iris) -> None:
+    def __init__(self, view: View, scenario: str | None, iris: Iris, contexts: Contexts) -> None:
+        self._contexts = contexts
         self._view = view
         self._iris = iris
         self._key = scenario or DEFAULT_SCENARIO
         self._scope = EVERY_SCENARIO if scenario is None else scenario
 
     def triples(self, source: Any, format: str | None, mind: str | Sequence[str]) -> Iterator[Raw]:
-        name, triples = _triples(source, format, "graph")
+        name, triples = _triples(source, format, "graph", self._contexts)
         chain = chain_of([mind] if isinstance(mind, str) else mind)
-        yield from self._statements(triples, name, chain)
+        yield from self._statements(plain.statements_in(triples), name, chain)
 
     def ontology(self, source: GraphSource, format: str | None) -> Iterator[Raw]:
-        name, triples = _triples(source, format, "ontology")
+        name, triples = _triples(source, format, "ontology", self._contexts)
         axioms, facts = plain.split_ontology(triples)
         if not axioms:
             fix = "Add plain triples with mind=() as facts, or with mind=(agent,) as beliefs."
             raise InputError("holds no OWL or RDFS axioms", where=name, fix=fix)
         parts, before = plain.ntriples_parts(axioms, self._iris), self._size()
-        content = plain.digest(*sorted(map(repr, triples)))
+        content = digest(*sorted(map(repr, triples)))
         yield from self._declarations("ontology", name, parts, content)
         if self._size() > before:
             yield from self._statements(facts, name, ())
 
     def shapes(self, source: GraphSource, format: str | None) -> Iterator[Raw]:
-        name, parts = read_shapes(source, format, self._iris)
-        yield from self._declarations("shapes", name, parts, plain.digest(*parts))
+        name, parts = read_shapes(source, format, self._iris, self._contexts)
+        yield from self._declarations("shapes", name, parts, digest(*parts))
 
     def rule(self, source: RuleSource, name: str | None = None) -> Iterator[Raw]:
+        from tom_graph.reasoning.inference.constructs import under_default_base
+
         if _is_text(source):
             text = str(source)
-            name = name or f"rule-{plain.digest(text)}"
+            name = name or f"rule-{digest(text)}"
         else:
             with open_data_file(_path(source)) as stream:
                 text = text_in(stream.read(), str(source))
             name = name or Path(source).name
-        text = plain.rebased(normalize("NFC", _LINE_END.sub("\n", text)), self._iris)
-        yield from self._declarations("rule", name, [text], plain.digest(text))
+        text = under_default_base(normalize("NFC", _LINE_END.sub("\n", text)), self._iris)
+        yield from self._declarations("rule", name, [text], digest(text))
 
     def rules(self, sources: RuleSource | Sequence[RuleSource]) -> Iterator[Raw]:
         for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
@@ -90,26 +96,26 @@ class GraphReader:
         name = Path(where).name
         scenario, selection = self._view.reasoner(self._scope).scenario, self._view.selection
         for number, text in enumerate(texts, 1):
-            id = stem = f"{kind}-{plain.digest(name, content, str(number))}"
+            id = stem = f"{kind}-{digest(name, content, str(number))}"
             repeat = 1
-            while selection.find(self._scope, id) and not scenario.entries.find(
-                id
-            ):  # It was retracted.
+            # It may have been retracted, or split in another way by an earlier version.
+            while (stored := selection.find(self._scope, id)) and not (
+                scenario.entries.find(id) and getattr(stored.item, "text", None) == text
+            ):
                 id = f"{stem}-{(repeat := repeat + 1)}"
             item = {"declare": kind, "id": id, "name": name, "text": text}
             if self._scope == EVERY_SCENARIO:
                 item["scenario"] = EVERY_SCENARIO
             yield where, item, None
 
-    def _statements(self, triples: list[plain.Triple], name: str, chain: Chain) -> Iterator[Raw]:
+    def _statements(self, triples: list[Triple], name: str, chain: Chain) -> Iterator[Raw]:
         try:
-            claims = list(plain.propositions_in(triples, self._iris))
+            claims = list(plain.propositions_in(triples, self._iris, are_beliefs=bool(chain)))
         except InputError as error:
             error.where = f"{name}: {error.where}"
             raise
         # In RDF a property has any number of values, so a graph that shows several means several.
-        counts = Counter(claim.slot for _, claim in claims)
-        for predicate in sorted({slot[1] for slot, count in counts.items() if count > 1}):
+        for predicate in plain.many_valued(claim for _, claim in claims):
             if self._view.reasoner(self._key).scenario.clash_book(predicate).by_default:
                 yield name, {"declare": "predicate", "name": predicate, "values": "many"}, None
         clock = self._view.acceptor().clock(self._key)
@@ -121,11 +127,13 @@ class GraphReader:
             yield f"{name}: {shown}", _belief(claim, chain) if chain else _fact(claim, moment), None
 
 
-def read_shapes(source: GraphSource, format: str | None, iris: Iris) -> tuple[str, list[str]]:
+def read_shapes(
+    source: GraphSource, format: str | None, iris: Iris, contexts: Contexts
+) -> tuple[str, list[str]]:
     """Their name, and their N-Triples."""
     from tom_graph.reasoning.inference.shapes import UserShapes
 
-    name, triples = _triples(source, format, "shapes")
+    name, triples = _triples(source, format, "shapes", contexts)
     parts = plain.ntriples_parts(triples, iris)
     try:
         UserShapes(parts).try_out()
@@ -135,20 +143,24 @@ def read_shapes(source: GraphSource, format: str | None, iris: Iris) -> tuple[st
 
 
 def _belief(claim: Proposition, chain: Chain) -> dict[str, object]:
-    fields = {"Subject": claim.subject, "PredicateClass": claim.predicate, "Object": claim.object}
+    fields = {"Subject": claim.subject, "PredicateClass": claim.predicate}
+    fields |= capitalised(object_fields(claim))
     perspective = {"Perspective": {"AttributorID": list(chain[:-1])}} if chain[1:] else {}
     return {"EntityID": chain[-1], "Proposition": fields, **perspective}
 
 
 def _fact(claim: Proposition, moment: dict[str, object]) -> dict[str, object]:
     """An event that nobody saw, though it is no secret. All of a graph's share one instant."""
-    id = f"fact-{plain.digest(repr(claim), repr(moment))}"
-    fields = {"subject": claim.subject, "predicate": claim.predicate, "object": claim.object}
+    id = f"fact-{digest(repr(claim), repr(moment))}"
+    fields = {"subject": claim.subject, "predicate": claim.predicate, "assigns": False}
+    fields |= object_fields(claim)
     audience = {"witnesses": [], "access": "public"}
     return {"event": "set", "id": id, **fields, **audience, "accepted": {"id": id, **moment}}
 
 
-def _triples(source: Any, format: str | None, unnamed: str) -> tuple[str, list[plain.Triple]]:
+def _triples(
+    source: Any, format: str | None, unnamed: str, contexts: Contexts
+) -> tuple[str, list[Triple]]:
     if _is_text(source):
         source, format = io.BytesIO(source.encode(errors="surrogatepass")), format or "turtle"
     name = str(getattr(source, "name", unnamed))
@@ -160,7 +172,7 @@ def _triples(source: Any, format: str | None, unnamed: str) -> tuple[str, list[p
         raise InputError(
             "a stream must be binary", fix="Open the file with 'rb', or give its path."
         )
-    return name, plain.distinct_triples(parse_quads(source, name, format), name)
+    return name, plain.distinct_triples(parse_quads(source, name, format, contexts), name)
 
 
 def _is_text(source: object) -> bool:

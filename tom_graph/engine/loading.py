@@ -16,6 +16,7 @@ from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.messages import has_parts, parts_of
 from tom_graph.formats.mpai_types.ur_input import told_items
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.parsing import is_rdflib_graph
 from tom_graph.formats.slack import is_slack_export, read_slack
 from tom_graph.formats.tables.reading import (
@@ -61,10 +62,11 @@ _FOR_EVERY_SCENARIO = (*TIMELESS, Retract)
 
 
 class CurrentStage:
-    """What a story's reader may ask of the scenario, as it stands after each sentence."""
+    """What a file's reader may ask of the world: a story's, after each sentence."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
+        self.contexts = scope.contexts
 
     def _stage(self) -> ScenarioStage:
         minds = self._scope.reasoner().minds.plain
@@ -222,7 +224,7 @@ def _from_stream(
         case "table":
             return _from_table(file_table(stream, name, table))
         case "rdf":
-            return _from_rdf(stream, name, format)
+            return _from_rdf(stream, name, format, known.contexts if known else None)
     return read_json(stream, name)
 
 
@@ -230,7 +232,9 @@ def _from_table(table: Table) -> Iterator[Raw]:
     return ((where, raw, None) for where, raw in table.items())
 
 
-def _from_rdf(source: Any, name: str, format: str | None) -> Iterator[Raw]:
+def _from_rdf(
+    source: Any, name: str, format: str | None, contexts: Contexts | None = None
+) -> Iterator[Raw]:
     from tom_graph.formats.rdf.reading import read_rdf
 
-    return ((where, raw, None) for where, raw in read_rdf(source, name, format))
+    return ((where, raw, None) for where, raw in read_rdf(source, name, format, contexts))

@@ -10,6 +10,7 @@ from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import Grant
 from tom_graph.engine.view import View
 from tom_graph.formats.iris import Iris
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.renaming import NameRole
 from tom_graph.minds.clearance import Clearance
@@ -45,6 +46,7 @@ class Scope(Struct, frozen=True, eq=False):
     """What a remote caller may write. It reads as `reader`."""
     is_durable: bool = True
     """If not, what a remote caller added would be lost."""
+    contexts: Contexts = {}
 
     def view(self) -> View:
         engine, supposed = self.engine, self.supposed

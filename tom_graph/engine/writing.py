@@ -106,7 +106,7 @@ def raws_of(
 
 def graph_reader(scope: Scope) -> GraphReader:
     with scope.engine:
-        return GraphReader(scope.view(), scope.scenario, scope.iris)
+        return GraphReader(scope.view(), scope.scenario, scope.iris, scope.contexts)
 
 
 def is_shared(scope: Scope, retraction: Retract) -> bool:

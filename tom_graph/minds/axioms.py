@@ -1,30 +1,27 @@
 """A scenario's ontologies together, and what they say about which propositions clash."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from io import BytesIO
 from itertools import pairwise
-from typing import TypeVar
 
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.parsing import parse_quads
-from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, VOCABULARIES, Term, is_blank
+from tom_graph.formats.rdf.terms import RDF, RDFS, TYPE, VOCABULARIES, Term, Triple, is_blank
+from tom_graph.values.graphs import reachable
+from tom_graph.values.literals import Literal, plain_value
 from tom_graph.values.meaning import key_of
 
 OWL = VOCABULARIES["owl"]
 IRIS = Iris()
 """Ontologies, rules and shapes are kept under the default base, whatever the world's is."""
 
-Node = TypeVar("Node")
-Axiom = tuple[str, str, Term]
-
-_BETWEEN_PROPERTIES = (f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty", f"{OWL}inverseOf")
-_OF_A_PROPERTY = (f"{RDFS}domain", f"{RDFS}range", f"{OWL}propertyChainAxiom")
+_MAXIMA = ("maxCardinality", "cardinality", "maxQualifiedCardinality", "qualifiedCardinality")
 
 
 class Axioms:
     def __init__(self, texts: Iterable[str]) -> None:
-        self.sources: dict[Axiom, int] = {}
+        self.sources: dict[Triple, int] = {}
         """Each triple, with the number of the text that holds it."""
         self._objects: dict[tuple[str, str], list[Term]] = {}
         self._subjects: dict[tuple[str, Term], list[str]] = {}
@@ -37,7 +34,6 @@ class Axioms:
         self._wider: dict[str, set[str]] = {}
         self._narrower: dict[str, set[str]] = {}
         self._disjoint: dict[str, list[list[str]]] = {}
-        self._properties: set[str] = set()
         for subject, predicate, term in self.sources:
             if isinstance(term, str):
                 self._take(subject, predicate, term)
@@ -51,15 +47,21 @@ class Axioms:
         return [member for cell in cells for member in self.objects(cell, f"{RDF}first")]
 
     def is_single_valued(self, predicate: str) -> bool | None:
-        """Whether a predicate is functional; None if the ontologies do not define it."""
+        """True if it is functional or has a maximum of one, and False if it is transitive."""
         iri = IRIS.predicate(predicate)
-        if iri not in self._properties:
-            return None
         wider = self._above([iri])
         inverses = self._above(inverse for each in wider for inverse in self._inverses(each))
-        return self._any_is(wider, "FunctionalProperty") or self._any_is(
-            inverses, "InverseFunctionalProperty"
-        )
+        if (
+            self._any_is(wider, "FunctionalProperty")
+            or self._any_is(inverses, "InverseFunctionalProperty")
+            or any(map(self._has_at_most_one, wider))
+        ):
+            return True
+        return False if self._any_is([iri], "TransitiveProperty") else None
+
+    def classes_of(self, iri: str) -> list[str]:
+        """Those of one of the ontologies' own terms, such as a member of an enumeration."""
+        return self._above(self.objects(iri, TYPE))
 
     def disjoint_with(self, key: str) -> set[str]:
         """The classes that share no member with one, by its own axioms or by inherited ones."""
@@ -79,10 +81,6 @@ class Axioms:
         return {key_of(name): name for name in map(IRIS.name_in, (*self._wider, *self._disjoint))}
 
     def _take(self, subject: str, predicate: str, term: str) -> None:
-        if predicate in _BETWEEN_PROPERTIES:
-            self._properties |= {subject, term}
-        elif predicate in _OF_A_PROPERTY or (predicate == TYPE and term.endswith("Property")):
-            self._properties.add(subject)
         for narrower, wider in self._inclusions(subject, predicate, term):
             self._wider.setdefault(narrower, set()).add(wider)
             self._narrower.setdefault(wider, set()).add(narrower)
@@ -106,6 +104,17 @@ class Axioms:
         is_listed = predicate == f"{OWL}members" and self._any_is([subject], "AllDisjointClasses")
         return self.members(term) if is_listed or predicate == f"{OWL}disjointUnionOf" else []
 
+    def _has_at_most_one(self, iri: str) -> bool:
+        """A maximum among the members of some class leaves room for other values."""
+        every = {f"{OWL}Thing", *self.objects(iri, f"{RDFS}range")}
+        return any(
+            isinstance(term, Literal) and plain_value(*term[:2]) in (1, "1")
+            for restriction in self._subjects.get((f"{OWL}onProperty", iri), ())
+            if every.issuperset(self.objects(restriction, f"{OWL}onClass"))
+            for kind in _MAXIMA
+            for term in self._objects.get((restriction, OWL + kind), ())
+        )
+
     def _above(self, iris: Iterable[str]) -> list[str]:
         return reachable(iris, lambda iri: self._wider.get(iri, ()))
 
@@ -121,15 +130,3 @@ class Axioms:
 def axioms_in(texts: tuple[str, ...]) -> Axioms:
     """Scenarios and views with the same ontologies share one reading of them."""
     return Axioms(texts)
-
-
-def reachable(starts: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
-    """The starts and all that they lead to, nearest first."""
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for node in found:
-        for neighbour in neighbours(node):
-            if neighbour not in seen:
-                seen.add(neighbour)
-                found.append(neighbour)
-    return found

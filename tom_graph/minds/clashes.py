@@ -174,7 +174,8 @@ class ClashBook:
         return axioms_in(texts) if texts else None
 
     def _stated_single_valued(self, predicate: str) -> bool | None:
-        if (axioms := self._axioms()) and axioms.is_single_valued(predicate):
+        implied = axioms.is_single_valued(predicate) if (axioms := self._axioms()) else None
+        if implied:
             return True
         values = self._declared(predicate, "values")
-        return values == "one" if values else BUILT_IN_SINGLE_VALUED.get(predicate)
+        return values == "one" if values else BUILT_IN_SINGLE_VALUED.get(predicate, implied)

@@ -22,6 +22,12 @@ CLASS_PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", IS, "rdf:
 IDENTITY_PREDICATES = ("http://www.w3.org/2002/07/owl#sameAs", "same_as", "sameAs", "owl:sameAs")
 """So are these."""
 
+HIERARCHY_PREDICATES = (
+    "http://www.w3.org/2000/01/rdf-schema#subClassOf",
+    "http://www.w3.org/2002/07/owl#equivalentClass",
+)
+"""A mind that believes one of these between two classes draws the conclusions."""
+
 Json = dict[str, Any]
 
 

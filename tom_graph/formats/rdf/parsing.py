@@ -19,7 +19,8 @@ from tom_graph.formats.files import JSONLD, RDFXML, Syntax, syntax_named, syntax
 from tom_graph.formats.iris import is_iri
 from tom_graph.formats.json_files import distinct_members
 from tom_graph.formats.json_values import too_deep
-from tom_graph.formats.rdf.terms import RDF, Quad, Term, is_blank
+from tom_graph.formats.rdf.contexts import Contexts, with_local_contexts
+from tom_graph.formats.rdf.terms import Quad, Term, is_blank, is_language, term_in
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import (
     MAX_ITEM_BYTES,
@@ -28,7 +29,7 @@ from tom_graph.values.limits import (
     MAX_RDF_GROWTH,
     MAX_XML_NESTING,
 )
-from tom_graph.values.literals import STRING, Literal
+from tom_graph.values.literals import Literal
 from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:
@@ -36,7 +37,10 @@ if TYPE_CHECKING:
 
 RdfSource: TypeAlias = "Path | BinaryIO | rdflib.Graph"
 
-_LANGUAGE = re.compile(r"[A-Za-z]+(-[A-Za-z0-9]+)*")
+LOCAL_BASE = "tom-graph://local/"
+"""For relative IRIs. A file's own address would show its path, and keep two files apart."""
+
+_REMOTE_CONTEXT = re.compile(r'"@(?:context|import)"\s*:\s*["\[]')
 _TERMS_REMEMBERED = 1 << 14
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -56,16 +60,20 @@ _ENTITY = re.compile(r"""<!ENTITY\s*+%?\s*+([^\s<]++)\s++("[^"]*+"|'[^']*+')""")
 _ENTITY_REFERENCE = re.compile(r"&([^&;]++);")
 
 
-def parse_quads(source: RdfSource, name: str, format: str | None = None) -> Iterator[Quad]:
+def parse_quads(
+    source: RdfSource, name: str, format: str | None = None, contexts: Contexts | None = None
+) -> Iterator[Quad]:
     """The quads of a source. Without `format`, the suffix of its path or of `name` decides."""
     if is_rdflib_graph(source):
         return _quads_in(source)
-    path = source if isinstance(source, Path) else None
-    syntax = syntax_named(format) if format else syntax_of(path or name)
+    path = source if isinstance(source, Path) else Path(name)
+    syntax = syntax_named(format) if format else syntax_of(path)
+    if syntax is None and path.suffix.lower() == ".json":
+        syntax = JSONLD
     if syntax is None:
         fix = "Name the format, or end the file's name in .ttl, .trig, .nq or .jsonld."
         raise InputError("is in no known RDF format", where=name, fix=fix)
-    return _from_file(source, name, syntax)
+    return _from_file(source, name, syntax, contexts or {})
 
 
 def is_rdflib_graph(source: object) -> bool:
@@ -77,38 +85,27 @@ def _quads_in(graph: Any) -> Iterator[Quad]:
     import rdflib
     from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
-    def node(term: Any) -> str:
-        return f"_:{term}" if isinstance(term, rdflib.BNode) else str(term)
-
-    def term(found: Any) -> Term:
-        if not isinstance(found, rdflib.Literal):
-            return node(found)
-        datatype = f"{RDF}langString" if found.language else str(found.datatype or STRING)
-        return Literal(str(found), datatype, found.language)
-
     # A store's own listing: `Dataset.graphs` would add to the caller's dataset.
     for each in list(graph.store.contexts()) if graph.context_aware else [graph]:
         name = each.identifier
         is_named = isinstance(name, rdflib.URIRef) and name != DATASET_DEFAULT_GRAPH_ID
         for subject, predicate, value in each:
-            yield Quad(node(subject), node(predicate), term(value), str(name) if is_named else None)
+            node = str(term_in(subject))
+            yield Quad(node, str(predicate), term_in(value), str(name) if is_named else None)
 
 
-def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
+def _from_file(source: Any, name: str, syntax: Syntax, contexts: Contexts) -> Iterator[Quad]:
     try:
-        if isinstance(source, Path):
-            text, base = text_in(source.read_bytes(), name), source.absolute().as_uri()
-        else:
-            text, base = text_in(source.read(), name), None
+        text = text_in(source.read_bytes() if isinstance(source, Path) else source.read(), name)
         _check_text(text, syntax)
-        yield from _from_text(text, syntax, base)
+        if syntax == JSONLD and _REMOTE_CONTEXT.search(text):
+            document = with_local_contexts(json.loads(text), contexts, _room_for(text))
+            _check_text(text := json.dumps(document), syntax)
+        yield from _from_text(text, syntax)
     except InputError as error:
         raise error.at(name) from None
     except SyntaxError as error:
         where = f"{name}:{error.lineno}" if error.lineno else name
-        if syntax == JSONLD and "LoadDocumentCallback" in error.msg:
-            problem, fix = "names a remote @context, and nothing is fetched", "Put it inline."
-            raise InputError(problem, where=where, fix=fix) from None
         hint = "Write the IRI in full, or declare a base." if "No scheme" in error.msg else None
         problem = f"is not valid {syntax.name}: {error.msg}"
         raise InputError(problem, where=where, fix=hint) from None
@@ -118,7 +115,7 @@ def _from_file(source: Any, name: str, syntax: Syntax) -> Iterator[Quad]:
         raise InputError(f"cannot be read: {error.strerror or error}", where=name) from None
 
 
-def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
+def _from_text(text: str, syntax: Syntax) -> Iterator[Quad]:
     import pyoxigraph as ox
 
     # A strict JSON-LD parser drops what has no valid IRI in silence, so that is checked here.
@@ -145,7 +142,7 @@ def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
         return found
 
     format = ox.RdfFormat.from_media_type(syntax.media_type)
-    for quad in ox.parse(text, format, base_iri=base, lenient=is_lenient):
+    for quad in ox.parse(text, format, base_iri=LOCAL_BASE, lenient=is_lenient):
         subject, predicate, term, graph = quad.subject, quad.predicate, quad.object, quad.graph_name
         read = Quad(
             get(subject) or converted(subject),
@@ -161,7 +158,7 @@ def _from_text(text: str, syntax: Syntax, base: str | None) -> Iterator[Quad]:
 
 def _check_term(term: Term) -> None:
     if isinstance(term, Literal):
-        if term.language and not _LANGUAGE.fullmatch(term.language):
+        if term.language and not is_language(term.language):
             raise InputError("is no language tag", field="@language", value=term.language)
         term = term.datatype
     if not (is_blank(term) or is_iri(term)):

@@ -6,7 +6,10 @@ from math import inf
 from typing import Any
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, chain_in
+from tom_graph.formats.json_values import capitalised, object_fields
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.layouts import (
+    SPELLING,
     Layout,
     id_in,
     item_layouts,
@@ -18,17 +21,28 @@ from tom_graph.formats.rdf.lowering import (
     ON_A_RECORD,
     ON_ANOTHER_ITEM,
     Lowered,
+    object_literal,
     position_in,
     scalar,
     values_of,
 )
+from tom_graph.formats.rdf.objects import claim_of
 from tom_graph.formats.rdf.parsing import RdfSource, grows_too_much, is_rdflib_graph, parse_quads
 from tom_graph.formats.rdf.premises import CLASSES
 from tom_graph.formats.rdf.shacl import shape_violations, violations
-from tom_graph.formats.rdf.terms import RDFS, TYPE, Quad, Term, compact, is_blank, prefixes
+from tom_graph.formats.rdf.terms import (
+    RDFS,
+    TYPE,
+    Quad,
+    Term,
+    compact,
+    is_blank,
+    literal_of,
+    prefixes,
+)
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
-from tom_graph.values.literals import Literal
+from tom_graph.values.literals import Literal, plain_value
 from tom_graph.values.names import Chain, mind_label, scenario_parts
 from tom_graph.values.terms import Json
 
@@ -38,6 +52,7 @@ _SHORTHAND = {
     f"{TOM}predicate": "PredicateClass",
     f"{TOM}object": "Object",
     f"{TOM}negated": "Negated",
+    f"{TOM}unit": "Unit",
 }
 
 _DERIVED = {
@@ -156,10 +171,12 @@ class Document:
         return short if short != term or is_blank(short) else f"<{short}>"
 
 
-def read_rdf(source: RdfSource, name: str, format: str | None = None) -> Iterator[tuple[str, Json]]:
+def read_rdf(
+    source: RdfSource, name: str, format: str | None = None, contexts: Contexts | None = None
+) -> Iterator[tuple[str, Json]]:
     """Each item with where it stands, in the order of acceptance; inferred records last."""
     try:
-        document = Document(parse_quads(source, name, format), name)
+        document = Document(parse_quads(source, name, format, contexts), name)
     except InputError as error:
         raise error.at(name) from None
     items: list[tuple[tuple[Any, ...], str, Json]] = []
@@ -228,12 +245,18 @@ def _completed(item: Lowered, document: Document) -> Json:
     graphs = [quad.graph for quad in document.nodes[item.node] if quad.predicate == TYPE]
     minds = dict.fromkeys([*item.values.get(f"{TOM}mind", ()), *graphs])
     if not is_record:
+        if "datatype" in item.layout.fields:
+            json |= _literal_fields(object_literal(item.layout, item.values), json)
         chains = (chain_in(iri) for iri in minds if isinstance(iri, str))
         if "declare" in json and "mind" in item.layout.fields:  # A desire, goal or intention.
             json.setdefault("mind", next(filter(None, chains), ()))
         return json
     if "Proposition" not in json and (proposition := _shorthand(item, document)):
         json["Proposition"] = proposition
+    for node, layout, values in item.parts:
+        if node in item.values.get(f"{TOM}proposition", ()) and SPELLING not in values:
+            typed = _literal_fields(object_literal(layout, values), json["Proposition"])
+            json["Proposition"] = json["Proposition"] | capitalised(typed)
     for iri in minds:
         if isinstance(iri, str) and (chain := chain_in(iri)):
             scenario, _ = document.iris.mind_in(iri) or ("", chain)
@@ -251,6 +274,9 @@ def _shorthand(item: Lowered, document: Document) -> Json:
         match item.values.get(property, []):
             case []:
                 continue
+            case [Literal() as term] if key == "Object":
+                proposition[key] = plain_value(term.text, term.datatype)
+                proposition |= capitalised(_literal_fields(term, {}))
             case [Literal() as term]:
                 proposition[key] = scalar(term)
             case [str(term)] if not is_blank(term):
@@ -258,6 +284,15 @@ def _shorthand(item: Lowered, document: Document) -> Json:
             case _:
                 raise InputError("must be one name or value", field=compact(property))
     return proposition
+
+
+def _literal_fields(term: Literal | None, given: Json) -> Json:
+    """What keeps a hand-written literal as it is. There a string will do for a name."""
+    if term is None or any(key.lower() in ("datatype", "language", "unit") for key in given):
+        return {}
+    if term.text.strip() and term == literal_of(plain_value(term.text, term.datatype)):
+        return {}
+    return object_fields(claim_of("", "", term))
 
 
 def _put_in_mind(record: Json, scenario: str, chain: Chain) -> None:

@@ -46,7 +46,9 @@ def cluster_job(
     input_format, conventions, domain, table = requested.get()
     if any(domain) or any(table):
         fix = "Put them in a store with `tom-graph add`, and give that as the source."
-        problem = "takes no --ontology, --rules, --facts, --beliefs, --columns or --decimal"
+        problem = (
+            "takes no --ontology, --rules, --facts, --beliefs, --context, --columns or --decimal"
+        )
         raise InputError(problem, field="--cluster", fix=fix)
     options |= {"input_format": input_format, "conventions": conventions}
     with needing_extra("cluster"):

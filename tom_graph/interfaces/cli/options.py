@@ -102,6 +102,15 @@ _Beliefs = Annotated[
         rich_help_panel=READING,
     ),
 ]
+ContextFiles = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--context",
+        metavar="URL=FILE",
+        help="A local copy of a JSON-LD context, which is never fetched.",
+        rich_help_panel=READING,
+    ),
+]
 READING_OPTIONS = {
     "input_format": InputFormat,
     "conventions": Conventions,
@@ -111,6 +120,7 @@ READING_OPTIONS = {
     "rules": Rules,
     "facts": _Facts,
     "beliefs": _Beliefs,
+    "context": ContextFiles,
 }
 
 

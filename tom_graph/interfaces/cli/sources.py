@@ -42,6 +42,18 @@ class Domain(NamedTuple):
     rules: Sequence[str] = ()
     facts: Sequence[str] = ()
     beliefs: Sequence[str] = ()
+    context: Sequence[str] = ()
+
+    @property
+    def contexts(self) -> dict[str, str]:
+        copies = {}
+        for given in self.context:
+            address, _, file = given.rpartition("=")
+            if not (address and file):
+                fix = "Write URL=FILE."
+                raise InputError("names no copy", field="--context", value=given, fix=fix)
+            copies[address] = file
+        return copies
 
     def add_to(self, world: World) -> list[Receipt]:
         receipts = [world.add_ontology(file) for file in self.ontology]
@@ -123,8 +135,10 @@ def open_world(
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     scratch = size > _MOST_BYTES_IN_MEMORY
-    with World(store, create=store is None, scratch=scratch, base=base) as world:
-        input_format, conventions, domain, table = requested.get()
+    input_format, conventions, domain, table = requested.get()
+    with World(
+        store, create=store is None, scratch=scratch, base=base, contexts=domain.contexts
+    ) as world:
         if store is None:
             domain.add_to(world)
             add_files(world, files, input_format, conventions, table)
@@ -147,12 +161,12 @@ def open_store(path: str) -> World:
 
 
 @contextmanager
-def adding_to(path: str) -> Iterator[World]:
+def adding_to(path: str, contexts: dict[str, str] | None = None) -> Iterator[World]:
     """One batch in a store. If it fails, a store that was made for it goes again."""
     require_store_name(path)
     is_new = not Path(path).exists()
     try:
-        with World(path) as world, world.batch():
+        with World(path, contexts=contexts) as world, world.batch():
             yield world
     except BaseException:
         if is_new:

@@ -13,6 +13,7 @@ from tom_graph.formats import results
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.interfaces.cli.options import (
     ColumnNames,
+    ContextFiles,
     Conventions,
     DecimalMark,
     Depth,
@@ -79,6 +80,7 @@ def add(
     shapes: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A SHACL file, for `breaches`.")
     ] = None,
+    context: ContextFiles = None,
     scenario: IntoScenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
@@ -93,7 +95,7 @@ def add(
     require_files([*files, *shapes, *domain.ontology])
     chain = None if mind is None else mind_named(mind)
     table = table_options(columns, decimal)
-    with adding_to(store) as world:
+    with adding_to(store, Domain(context=context or ()).contexts) as world:
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
         receipts += add_files(view, files, input_format, conventions, table, chain)
