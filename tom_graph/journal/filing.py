@@ -17,7 +17,7 @@ from tom_graph.values.declarations import Alias
 from tom_graph.values.items import Record, Retract, Review
 from tom_graph.values.meaning import value_text
 from tom_graph.values.search import search_words
-from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Access
+from tom_graph.values.terms import HIERARCHY_PREDICATES, IDENTITY_PREDICATES, LOCATED_IN, Access
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"
@@ -33,7 +33,8 @@ REVIEW = "review"
 GROUP_RECORD = "group"
 SOCIAL_RECORD = "social"
 IDENTITY = "identity"
-"""What says that two names are the same."""
+"""What says that two names are the same, or that one class is within another."""
+_INFERRED_FROM = (*IDENTITY_PREDICATES, *HIERARCHY_PREDICATES)
 
 COLUMNS = "scenario, id, subject, time, tick, is_event, until"
 
@@ -82,7 +83,7 @@ def containments(entry: Entry) -> list[tuple[str, str]]:
 
 def speaks_of_identity(entry: Entry) -> bool:
     claim = entry.proposition()
-    return claim is not None and claim.predicate in IDENTITY_PREDICATES
+    return claim is not None and claim.predicate in _INFERRED_FROM
 
 
 def tags_of(entry: Entry) -> list[str]:

@@ -31,6 +31,7 @@ from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.reasoning.sparql.mentions import minds_named
 from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.terms import with_now
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, RuleError
@@ -43,10 +44,6 @@ from tom_graph.values.time import Instant, Time, clock_time
 _SECONDS = 10.0
 _MOST_BYTES = 1 << 26
 _KIND = re.compile(r"""conflictKind>?\s*(?:["']|\w*:kind-)([^\s"';,.}\]]*)""")
-_NOW_OR_INERT = re.compile(
-    r"""(?P<now>(?<![\w?$:])NOW\s*\(\s*\))|<[^<>\s]*>|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*""",
-    re.IGNORECASE,
-)
 
 
 class _Party(Struct, frozen=True):
@@ -122,8 +119,7 @@ def _matches(
 ) -> Iterator[tuple[dict[str, str], list[_Party]]]:
     """What the rule says of each conflict, and the records and facts in it."""
     clock = clock_time(now, reasoner.scenario.dated) or Time(0, False)
-    text = _NOW_OR_INERT.sub(lambda t: f"({time_term(clock)})" if t["now"] else t[0], rule.text)
-    graph, started = _started(reasoner, now, text)
+    graph, started = _started(reasoner, now, with_now(rule.text, time_term(clock)))
     results = bytearray()
     with started as reply:
         for chunk in reply.chunks:

@@ -22,7 +22,7 @@ from tom_graph.reasoning.conflicts import REPORTED, claims_in
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.scenario_graph import kinds_of
 from tom_graph.reports.bulk import T, Work, collector_paused, run
-from tom_graph.values.declarations import Shapes
+from tom_graph.values.declarations import Ontology, Shapes
 from tom_graph.values.errors import InputError, UnknownNameError, require_count
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain, chain_of
@@ -225,7 +225,7 @@ def breaches(
 ) -> list[Breach]:
     from tom_graph.reasoning.inference.shapes import UserShapes
 
-    given = [] if shapes is None else read_shapes(shapes, None, scope.iris)[1]
+    given = [] if shapes is None else read_shapes(shapes, None, scope.iris, scope.contexts)[1]
     with scope.engine:
         view = scope.view()
         settings = {key: view.reasoner(key).scenario.declarations for key in scope.keys(view)}
@@ -237,7 +237,9 @@ def breaches(
         raise InputError("there are no shapes to check", fix="Give some, or use `add_shapes`.")
     found: list[Breach] = []
     for key in filter(texts.get, texts):
-        checker = UserShapes(texts[key])
+        checker = UserShapes(
+            texts[key], [each.text for _, each in settings[key].declared(Ontology)]
+        )
         for mind, held in sorted(_held(scope.of_scenario(key), at, depth).items()):
             found += checker.breaches(key, mind, held)
     return found

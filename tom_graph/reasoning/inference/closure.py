@@ -1,55 +1,117 @@
 """Propositions as triples, with all that follows from them and the ways in which each follows."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Container, Generator, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from msgspec.structs import replace
 from rdflib import BNode, Graph, Literal, URIRef
 from rdflib.paths import Path
 from rdflib.term import Identifier
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, escaped
 from tom_graph.formats.rdf import terms
+from tom_graph.formats.rdf.objects import as_stored, claim_of, literal_in, quantity_in
 from tom_graph.minds.axioms import IRIS, OWL
 from tom_graph.values import literals
 from tom_graph.values.declarations import Document
-from tom_graph.values.meaning import Value, value_text
-from tom_graph.values.terms import CLASS_PREDICATES, IDENTITY_PREDICATES, IS, Proposition
+from tom_graph.values.meaning import Value, in_any_unit, key_of, value_text
+from tom_graph.values.terms import (
+    CLASS_PREDICATES,
+    HIERARCHY_PREDICATES,
+    IDENTITY_PREDICATES,
+    IS,
+    Proposition,
+)
 
 Triple = tuple[Identifier, Identifier, Identifier]
-Key = tuple[Identifier | None, Identifier | None]
-"""A predicate and an object that something reads or writes. None stands for any."""
+Key = tuple[Identifier | None, str | None]
+"""A predicate and the meaning of an object that something reads or writes. None stands for any."""
 
 TYPE = URIRef(terms.TYPE)
 OWN_IS = URIRef(TOM + IS)
 SAME_AS = URIRef(f"{OWL}sameAs")
+HIERARCHY = tuple(map(URIRef, HIERARCHY_PREDICATES))
 NOT = f"{DEFAULT_BASE}not/"
 """`?x not:is name:wolf` is the belief that x is not a wolf."""
 
 _VOCABULARIES = (OWL, terms.RDF, terms.RDFS, literals.XSD)
 _TRIVIAL = frozenset(URIRef(f"{OWL}top{kind}Property") for kind in ("Object", "Data"))
 
-Pattern = tuple[Identifier | None, Identifier | None, Identifier | None]
+Pattern = tuple[Identifier | None, Identifier | None, str | None]
 
 # Enough to find a well-founded way when the first rests on hearsay.
 _WAYS_KEPT = 8
 
 
 def triple_of(proposition: Proposition) -> Triple:
+    """Text that came from JSON is a name here, since a conclusion may have it for its subject."""
     predicate = predicate_term(proposition.predicate, proposition.negated)
     value = proposition.object
+    is_text = isinstance(value, str) and not (proposition.literal or proposition.unit)
+    if not is_text and (literal := literal_in(proposition)):
+        term = node_of(literal)
     # An ontology may put an individual in a class that has no name, such as a restriction.
-    is_unnamed = predicate == TYPE and isinstance(value, str) and terms.is_blank(value)
-    term = node_of(str(value)) if is_unnamed else value_term(value)
-    return value_term(proposition.subject), predicate, term
+    elif predicate == TYPE and terms.is_blank(text := value_text(value)):
+        term = node_of(text)
+    else:
+        term = name_term(value_text(value))
+    return name_term(proposition.subject), predicate, term
+
+
+def proposition_of(
+    subject: str, predicate: str, triple: Triple, premises: Iterable[Proposition]
+) -> Proposition:
+    """A value that a premise gave keeps the spelling, the unit and the type that it had there."""
+    node, (_, negated) = triple[2], predicate_in(triple[1])
+    for premise in premises:
+        if triple_of(premise)[2] == node:
+            return replace(premise, subject=subject, predicate=predicate, negated=negated)
+    claim, term = Proposition(subject, predicate, value_in(node), negated), terms.term_in(node)
+    if isinstance(term, literals.Literal) and term != literal_in(claim):
+        return claim_of(subject, predicate, term, negated)
+    return claim
+
+
+def as_exported(triple: Triple, subjects: Container[Identifier]) -> Identifier:
+    """Its object, with a number or a date in quotes as a literal, unless that names a subject."""
+    _, predicate, value = triple
+    return value if value in subjects else _typed(predicate, value)
+
+
+@lru_cache(maxsize=1 << 16)
+def _typed(predicate: Identifier, value: Identifier) -> Identifier:
+    is_name = isinstance(value, URIRef)
+    literal = is_name and literal_in(Proposition("", predicate_in(predicate)[0], text_of(value)))
+    return node_of(literal) if literal else value
+
+
+def as_amount(node: Identifier) -> Identifier:
+    """A quantity as its number, in the unit that it is written in. Any other term as it is."""
+    term = terms.term_in(node)
+    quantity = isinstance(term, literals.Literal) and quantity_in(term)
+    return node_of(quantity[0]) if quantity else node
 
 
 @lru_cache(maxsize=1 << 16, typed=True)
-def value_term(value: Value) -> Identifier:
-    if isinstance(value, str):
-        return URIRef(IRIS.name(value))
-    return Literal(int(value) if isinstance(value, float) and value.is_integer() else value)
+def meaning_of(node: str) -> str:
+    """The key by which an object is found. That of a key is itself."""
+    if not isinstance(node, Identifier):
+        return node
+    term = terms.term_in(node)
+    if isinstance(term, literals.Literal):
+        return in_any_unit(claim_of("", "", as_stored(term)).key)
+    return in_any_unit(key_of(IRIS.name_in(term)))
+
+
+def key_in(predicate: Identifier | None, value: Identifier | None) -> Key:
+    return predicate, None if value is None else meaning_of(value)
+
+
+@lru_cache(maxsize=1 << 16)
+def name_term(name: str) -> Identifier:
+    return URIRef(IRIS.name(name))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -85,13 +147,10 @@ def text_of(term: Identifier) -> str:
     return value_text(value_in(term))
 
 
+@lru_cache(maxsize=1 << 16)
 def node_of(term: terms.Term) -> Identifier:
-    """A parsed term. Text is a name wherever it is a value."""
-    if isinstance(term, literals.Literal):
-        return value_term(literals.plain_value(term.text, term.datatype))
-    if terms.is_blank(term):
-        return BNode(term[2:])
-    return TYPE if term == str(OWN_IS) else URIRef(term)
+    node: Identifier = TYPE if term == str(OWN_IS) else terms.rdflib_term(term, respelt=False)
+    return node
 
 
 def is_sayable(triple: Triple) -> bool:
@@ -121,7 +180,10 @@ class Way(NamedTuple):
 
 
 class Closure:
-    """It knows nothing of who believes the triples, so equal minds share one."""
+    """It knows nothing of who believes the triples, so equal minds share one.
+
+    An object is held as it was spelt, and found by its meaning.
+    """
 
     def __init__(self, given: Iterable[Triple]) -> None:
         self.triples: list[Triple] = []
@@ -133,23 +195,29 @@ class Closure:
 
     def matching(self, pattern: Pattern) -> Sequence[Triple]:
         subject, predicate, value = pattern
-        if predicate is None and subject is not None and value is not None:
-            return [t for t in self.matching((subject, None, None)) if t[2] == value]
+        if value is not None:
+            pattern = subject, predicate, (value := meaning_of(value))
+            if predicate is None and subject is not None:
+                return [
+                    t for t in self.matching((subject, None, None)) if meaning_of(t[2]) == value
+                ]
         return self.triples if pattern == (None, None, None) else self._index.get(pattern, ())
 
     def conclude(self, triple: Triple, way: Way) -> None:
+        held = self.matching(triple)
+        triple = held[0] if held else triple
         ways = self.ways.get(triple)
         if (ways and (len(ways) >= _WAYS_KEPT or way in ways)) or triple in way.premises:
             return
         self.ways.setdefault(triple, []).append(way)
-        if triple not in self._index:
+        if not held:
             self._hold(triple)
 
     def _hold(self, triple: Triple) -> None:
-        s, p, o = triple
+        s, p, o = *triple[:2], meaning_of(triple[2])
         self.triples.append(triple)
         patterns: tuple[Pattern, ...] = (s, p, None), (None, p, o), (None, p, None)
-        for pattern in (triple, *patterns, (s, None, None), (None, None, o)):
+        for pattern in ((s, p, o), *patterns, (s, None, None), (None, None, o)):
             self._index.setdefault(pattern, []).append(triple)
 
 

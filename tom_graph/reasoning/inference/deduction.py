@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from tom_graph.findings import Evidence
 from tom_graph.formats.iris import is_absolute
 from tom_graph.journal.entries import Entry
-from tom_graph.minds.axioms import reachable
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Basis, Ground, Inference, Stance, clash
@@ -23,15 +22,16 @@ from tom_graph.reasoning.inference.closure import (
     Warrant,
     Way,
     is_sayable,
+    name_term,
     predicate_in,
     predicate_term,
+    proposition_of,
     spellings_of,
     text_of,
     triple_of,
-    value_in,
-    value_term,
 )
 from tom_graph.reasoning.inference.program import Program
+from tom_graph.values.graphs import reachable
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import IDENTITY_PREDICATES, Access, Proposition, Slot
 from tom_graph.values.time import BEGINNING, FOREVER, Instant
@@ -106,8 +106,7 @@ class Conclusions:
             _texts(steps),
             (Evidence("inference", weakest.strength, oldest, entry.id, weakest.origin),),
         )
-        _, negated = predicate_in(triple[1])
-        proposition = Proposition(slot[0], slot[1], value_in(triple[2]), negated)
+        proposition = proposition_of(*slot[:2], triple, (each.proposition for each in premises))
         start = max(premise.start for premise in premises)
         ground = Ground(proposition, entry, start, Basis.INFERRED, inference=inference)
         substantial = [p for p in premises if p.proposition.predicate not in IDENTITY_PREDICATES]
@@ -177,7 +176,7 @@ class Deduction:
         self._beliefs = dict(self._undisputed(slots))
         self._replaced: dict[Triple, Instant] = {}
         """The mind's own stances that a later conclusion has ended, and when."""
-        believer = value_term(chain[-1]) if chain else None
+        believer = name_term(chain[-1]) if chain else None
         # Nothing may rest on a belief that a conclusion replaces, so the mind is closed again.
         while True:
             self._closure = program.close(self._beliefs, believer)
@@ -228,7 +227,7 @@ class Deduction:
 
     def _drawn(self, slot: Slot) -> Iterator[Conclusion]:
         for negated in False, True:
-            pattern = value_term(slot[0]), predicate_term(slot[1], negated), None
+            pattern = name_term(slot[0]), predicate_term(slot[1], negated), None
             for triple in filter(is_sayable, self._closure.matching(pattern)):
                 is_concluded = self._conclusions.is_concluded(triple)
                 if is_concluded or self._beliefs[triple].proposition.slot != slot:
@@ -247,7 +246,7 @@ class Deduction:
         if timeline.clashes.single_valued:
             for stance in (*own.values(), *(conclusion.stance for conclusion in drawn)):
                 same = self._closure.matching(
-                    (value_term(stance.proposition.object), SAME_AS, None)
+                    (name_term(stance.proposition.object_text), SAME_AS, None)
                 )
                 result.same[stance.value] = {
                     Proposition(*slot[:2], text_of(other)).key for _, _, other in same

@@ -8,9 +8,11 @@ from rdflib import OWL, RDFS, BNode, URIRef
 from rdflib.paths import SequencePath
 from rdflib.term import Identifier
 
+from tom_graph.formats.rdf.terms import term_in
 from tom_graph.language.phrases import local_name
-from tom_graph.minds.axioms import Axioms, reachable
+from tom_graph.minds.axioms import Axioms
 from tom_graph.reasoning.inference.closure import (
+    HIERARCHY,
     SAME_AS,
     TYPE,
     Closure,
@@ -19,12 +21,12 @@ from tom_graph.reasoning.inference.closure import (
     Triple,
     Warrant,
     Way,
+    key_in,
     node_of,
     text_of,
 )
 from tom_graph.values.declarations import Ontology
-
-IDENTITY = Warrant("sameAs")
+from tom_graph.values.graphs import reachable
 
 _ABOUT_TERMS = frozenset(
     (RDFS.subClassOf, RDFS.subPropertyOf, OWL.equivalentClass, OWL.equivalentProperty)
@@ -72,14 +74,14 @@ class Entailments:
         owlrl = None
         while fresh := closure.triples[done:]:
             done += len(fresh)
-            woken = [self.every[n] for n in self._woken(triple[1:] for triple in fresh)]
-            identities = list(closure.matching((None, SAME_AS, None)))
-            if woken or identities:
+            woken = [self.every[n] for n in self._woken(key_in(*triple[1:]) for triple in fresh)]
+            believed = believed_axioms(closure)
+            if woken or believed:
                 owlrl = owlrl or _Owlrl(closure, self)
                 for entailment in woken:
                     owlrl.fire(entailment.axiom, entailment.step, [])
-                for identity in identities:
-                    owlrl.fire(identity, IDENTITY, [identity])
+                for axiom in believed:
+                    owlrl.fire(axiom, Warrant(_word(axiom[1])), [axiom])
 
     def consequences(self, keys: Iterable[Key]) -> list[Key]:
         """What may follow, at any remove, from triples of these kinds."""
@@ -125,7 +127,7 @@ class Entailments:
         self, s: Identifier, p: Identifier, o: Identifier
     ) -> tuple[Sequence[Key], Sequence[Key], Sequence[Identifier]]:
         """What an axiom reads, writes and joins."""
-        classes: list[Key] = [(TYPE, s), (TYPE, o)]
+        classes: list[Key] = [key_in(TYPE, s), key_in(TYPE, o)]
         properties: list[Key] = [(s, None), (o, None)]
         match _word(o) if p == TYPE else _word(p):
             case "subClassOf":
@@ -145,17 +147,22 @@ class Entailments:
             case "propertyChainAxiom":
                 return [(link, None) for link in self.members(o)], properties[:1], self.members(o)
             case "unionOf":
-                return [(TYPE, member) for member in self.members(o)], classes[:1], ()
+                return [key_in(TYPE, member) for member in self.members(o)], classes[:1], ()
             case "intersectionOf":
-                every = [(TYPE, member) for member in (s, *self.members(o))]
+                every = [key_in(TYPE, member) for member in (s, *self.members(o))]
                 return every, every, ()
             case "someValuesFrom" | "allValuesFrom":
                 restricted = self.restricted(s)
                 return [*classes, *((on, None) for on in restricted)], classes, restricted
             case "hasValue":
-                both: list[Key] = [classes[0], *((on, o) for on in self.restricted(s))]
+                both: list[Key] = [classes[0], *(key_in(on, o) for on in self.restricted(s))]
                 return both, both, ()
         return (), (), ()
+
+
+def believed_axioms(closure: Closure) -> list[Triple]:
+    """That two names are the same, or that one class is within another."""
+    return [each for word in (SAME_AS, *HIERARCHY) for each in closure.matching((None, word, None))]
 
 
 class _Beliefs(Tracing):
@@ -178,7 +185,7 @@ class _Owlrl(OWLRL_Semantics):  # type: ignore[misc]
     def __init__(self, closure: Closure, entailments: Entailments) -> None:
         self._beliefs = _Beliefs(closure, entailments)
         self._closure = closure
-        self._step = IDENTITY
+        self._step = Warrant("")
         super().__init__(self._beliefs, axioms=False, daxioms=False)
 
     def fire(self, triple: Triple, step: Warrant, premises: list[Triple]) -> None:
@@ -203,7 +210,7 @@ class _Owlrl(OWLRL_Semantics):  # type: ignore[misc]
 
 
 def _parsed(node: Identifier) -> str:
-    return f"_:{node}" if isinstance(node, BNode) else str(node)
+    return str(term_in(node))
 
 
 def _word(node: Identifier) -> str:

@@ -7,23 +7,32 @@ from typing import NamedTuple
 from rdflib.term import Identifier
 
 from tom_graph.journal.entries import Entry
-from tom_graph.minds.axioms import axioms_in, reachable
+from tom_graph.minds.axioms import axioms_in
 from tom_graph.minds.minds import Minds
 from tom_graph.reasoning.inference.closure import (
+    HIERARCHY,
     SAME_AS,
     TYPE,
     Closure,
     Key,
     Triple,
+    key_in,
     predicate_term,
     text_of,
     triple_of,
 )
 from tom_graph.reasoning.inference.constructs import BELIEVER, Construct, construct
-from tom_graph.reasoning.inference.entailment import Entailment, Entailments
+from tom_graph.reasoning.inference.entailment import Entailment, Entailments, believed_axioms
 from tom_graph.values.errors import RuleError
+from tom_graph.values.graphs import reachable
 from tom_graph.values.limits import MAX_RULE_ROUNDS
-from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Proposition, Slot
+from tom_graph.values.terms import (
+    HIERARCHY_PREDICATES,
+    IDENTITY_PREDICATES,
+    LOCATED_IN,
+    Proposition,
+    Slot,
+)
 
 Texts = tuple[tuple[str, str], ...]
 """The name and the text of each of some declarations."""
@@ -52,7 +61,7 @@ class Program:
         self._strata = self._in_dependency_order() if self.rules else []
         parts: list[Entailment | Construct] = [*self._entailments.every, *self.rules]
         self._parts = parts
-        self._reads = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.reads)}
+        self._reads = {TYPE, SAME_AS, *HIERARCHY, *(key[0] for part in parts for key in part.reads)}
         self._writes = {TYPE, SAME_AS, *(key[0] for part in parts for key in part.writes)}
         self.all_sources = Sources(frozenset([None]), any(r.is_defeasible for r in self.rules))
         self.joins = self._joining_predicates()
@@ -78,7 +87,7 @@ class Program:
 
     def sources_of_rivals(self, claim: Proposition) -> Sources:
         """Of every conclusion on a claim's predicate, but the claim itself."""
-        own = triple_of(claim)[1:]
+        own = key_in(*triple_of(claim)[1:])
         if (key := (claim.predicate, own)) not in self._rivals:
             parts = [
                 part
@@ -108,7 +117,7 @@ class Program:
         stages = self._strata
         for rules, loops in stages:
             self._settle(rules, loops, closure, believer)
-        if closure.matching((None, SAME_AS, None)):  # Through these, any rule may feed any other.
+        if believed_axioms(closure):  # Through these, any rule may feed any other.
             self._settle([rule for rules, _ in stages for rule in rules], True, closure, believer)
 
     def _settle(
@@ -215,6 +224,8 @@ class Topics:
         self._from: _Links = {}
         self._to: _Links = {}
         self._aliased: set[str] = set()
+        self._classes: dict[str, None] = {}
+        """Those that somebody has put within another. That may bear on any name."""
         self._topics: dict[str, Topic] = {}
         self._is_indexed = False
 
@@ -233,7 +244,7 @@ class Topics:
                 topic = self._topics.get("") or Topic(sorted(self.names()), has_aliases)
                 self._topics[""] = topic
             else:
-                names = reachable([name], self._bearing_on)
+                names = reachable([name, *self._classes], self._bearing_on)
                 topic = Topic(names, not self._aliased.isdisjoint(names))
                 self._topics |= dict.fromkeys(names, topic)
         return topic
@@ -279,11 +290,13 @@ class Topics:
         for claim in _claims(entry):
             subject, predicate, value = claim.subject, claim.predicate, claim.object
             links = self._from.setdefault(subject, set())
-            if isinstance(value, str):
+            if isinstance(value, str) and value:
                 links.add((predicate, value))
                 self._to.setdefault(value, set()).add((predicate, subject))
                 if predicate in IDENTITY_PREDICATES:
                     self._aliased |= {subject, value}
+                elif predicate in HIERARCHY_PREDICATES:
+                    self._classes[subject] = None
 
 
 def _claims(entry: Entry) -> Iterator[Proposition]:

@@ -16,7 +16,13 @@ from tom_graph.formats.iris import TOM
 from tom_graph.formats.json_values import as_choice
 from tom_graph.formats.rdf.dataset import vocabulary
 from tom_graph.minds.scenario import STANCE
-from tom_graph.reasoning.inference.constructs import algebra_of, blamed_on, construct
+from tom_graph.reasoning.inference.constructs import (
+    algebra_of,
+    blamed_on,
+    construct,
+    parts_of,
+    variables_in,
+)
 from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, did_you_mean
 from tom_graph.values.terms import ConflictKind, ConflictType
@@ -33,8 +39,8 @@ def vet_rule(rule: Rule) -> None:
     with blamed_on(rule.name):
         algebra = algebra_of(rule.text)
         bound = set(_bound_variables(algebra.p))
-        template = [terms for terms in algebra.template or () if _variables(terms) <= bound]
-        if unbound := _variables(algebra.template or ()) - bound:
+        template = [terms for terms in algebra.template or () if variables_in(terms) <= bound]
+        if unbound := variables_in(algebra.template or ()) - bound:
             name = min(unbound)
             fix = did_you_mean(name, map(str, bound)) or "Bind it after WHERE."
             _refuse(f"nothing gives ?{name} a value", fix)
@@ -105,7 +111,7 @@ def _required(node: Any, bound: set[Variable]) -> Iterator[Any]:
 
 def _check_filter(expression: Any, bound: set[Variable]) -> None:
     names = {node.name.removeprefix("Builtin_") for node in _nodes(expression)}
-    variables = _variables(expression)
+    variables = variables_in(expression)
     if not names.isdisjoint(_TOLERATE_UNBOUND):
         return
     if unbound := variables - bound:
@@ -125,29 +131,15 @@ def _check_filter(expression: Any, bound: set[Variable]) -> None:
 def _bound_variables(pattern: Any) -> Iterator[Variable]:
     for node in _nodes(pattern):
         if node.name == "BGP":
-            yield from _variables(node.triples)
+            yield from variables_in(node.triples)
         elif node.name == "values":
-            yield from _variables([list(row) for row in node.res])
+            yield from variables_in([list(row) for row in node.res])
         else:
-            yield from _variables([dict.get(node, key) for key in ("var", "term", "res")])
-
-
-def _parts(node: Any) -> Iterator[Any]:
-    yield node
-    if isinstance(node, dict):
-        children = [dict.get(node, key) for key in node if key != "_vars"]
-    else:
-        children = list(node) if isinstance(node, list | tuple) else []
-    for child in children:
-        yield from _parts(child)
+            yield from variables_in([dict.get(node, key) for key in ("var", "term", "res")])
 
 
 def _nodes(node: Any) -> Iterator[CompValue]:
-    return (part for part in _parts(node) if isinstance(part, CompValue))
-
-
-def _variables(node: Any) -> set[Variable]:
-    return {part for part in _parts(node) if isinstance(part, Variable)}
+    return (part for part in parts_of(node) if isinstance(part, CompValue))
 
 
 def _our_terms(terms: Any) -> list[str]:
