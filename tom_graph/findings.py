@@ -163,8 +163,9 @@ class Finding(Struct, gc=False):
     """It may stand as a plain triple: a current belief, not negated, modal or in a clash."""
     oppositions: list[Opposition]
     evidence: tuple[Evidence, ...] = ()
-    """Set for inferred stances, like the next two."""
+    """Set for inferred stances, like `access`."""
     at: Time | None = None
+    """When an inferred stance began, or since when a record has had another status than it gave."""
     access: Access | None = None
     extra: dict[str, object] | None = None
     """More derived MPAI fields in table form, such as `Explanations`."""

@@ -333,6 +333,9 @@ class _SlotDerivation:
         if not is_asserted:
             finding.evidence, finding.at = conviction.evidence, time
             finding.access = entry.item.access
+        elif getattr(entry.item, "assigned", None) not in (None, finding.status):
+            since = max([ground.start, *(party.start for _, party, _ in assessment.parties)])
+            finding.at = time_of(since, bool(scenario.dated))
         self._findings.append((finding, stance, ground))
         if moment is None:
             finding.judged = 1

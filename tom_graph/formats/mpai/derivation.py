@@ -18,7 +18,9 @@ from tom_graph.values.time import time_at
 
 DERIVATION = "Derivation"
 ORIGIN = "urn:tom-graph:engine"
-"""The `Trace.Origin` of a record that the engine inferred."""
+"""The `Trace.Origin` of a record that the engine inferred, or whose status it changed."""
+REVISE = "revise"
+"""The `Trace.Operation` of the latter."""
 
 ALWAYS_DERIVED = ("EpistemicStatus", "TruthValue")
 
@@ -67,7 +69,8 @@ def checksum(conflict: Json) -> str:
 
 
 def is_derived(table: Json) -> bool:
-    return DERIVATION in table or ("Trace" in table and table["Trace"].get("Origin") == ORIGIN)
+    is_ours = "Trace" in table and table["Trace"].get("Origin") == ORIGIN
+    return DERIVATION in table or (is_ours and table["Trace"].get("Operation") != REVISE)
 
 
 def as_asserted(table: Json) -> Json:

@@ -4,6 +4,7 @@ Each field that the official schema spells otherwise, or cannot hold, travels in
 in an annotation. Reading prefers that copy, unless somebody has edited the official field since.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -29,6 +30,9 @@ from tom_graph.values.time import Time, parse_span, parse_time, plain_span
 _ANNOTATION_ID = "tom-graph"
 _ENTITY_KEYS = {"ID": "EntityID", "Label": "EntityLabel", "Type": "EntityType"}
 _TABLE_ONLY = ("KnowledgeID", "Trace", "Uncertainty", "Derivation")
+_VALUE = "PlainObject"
+_GIVEN_TRACE = "GivenTrace"
+_OF_A_TRACE = ("Source", "DataExchangeMetadataTime")
 _LONGEST_DESCRIPTION = 2048
 _ABSOLUTE_MILLISECONDS = 0b011
 
@@ -53,6 +57,10 @@ def to_schema_form(table: Json, scenario: str, iris: Iris) -> Json:
         elif key not in _ENTITY_KEYS.values():
             record[key] = value
 
+    derivation = table.get("Derivation", {})
+    if derivation.get("Form") != "schema":  # Such a record is MPAI's own, and goes back as it came.
+        record = _with_claims(record, _in_mpais_words)
+
     attributor = table.get("Perspective", {}).get("AttributorID")
     if isinstance(attributor, list):
         kept["AttributorID"] = attributor
@@ -62,6 +70,9 @@ def to_schema_form(table: Json, scenario: str, iris: Iris) -> Json:
     if "DataXMData" in table:
         metadata = table["DataXMData"]
         kept["KeepsDataXMData"] = True
+        if "Trace" in (*derivation.get("Asserted", ()), *derivation.get("Added", ())):
+            kept[_GIVEN_TRACE] = {key: metadata[key] for key in _OF_A_TRACE if key in metadata}
+            metadata = _with_trace(metadata, _exchange_metadata(table))
     else:
         metadata = _exchange_metadata(table)
         kept.pop("KnowledgeID", None)
@@ -73,6 +84,13 @@ def to_schema_form(table: Json, scenario: str, iris: Iris) -> Json:
     annotations = [*metadata.get("Annotations", ()), {"Annotation": annotation}]
     record["DataXMData"] = metadata | {"Annotations": annotations}
     return record
+
+
+def unworded(raw: Json) -> Json:
+    """With plain values, where the schema form said more in `Object`."""
+    claim = raw.get("Proposition")
+    may_be = "Predictions" in raw or (isinstance(claim, dict) and _VALUE in claim)
+    return _with_claims(raw, _in_our_words) if may_be else raw
 
 
 def from_schema_form(raw: Json) -> Json:
@@ -134,6 +152,8 @@ def _annotated(element: Json) -> Json | None:
 def _restore(kept: Json, record: Json) -> None:
     if not kept.pop("KeepsDataXMData", False):
         del record["DataXMData"]
+    if isinstance(given := kept.pop(_GIVEN_TRACE, None), dict) and "DataXMData" in record:
+        record["DataXMData"] = _with_trace(record["DataXMData"], given)
     perspective = record.get("Perspective")
     if (attributors := kept.pop("AttributorID", None)) and isinstance(perspective, dict):
         named = chain_in(str(perspective.get("AttributorID")))
@@ -181,6 +201,54 @@ def _exchange_metadata(table: Json) -> Json:
         time = parse_time(trace["Timestamp"], "Trace.Timestamp")
         metadata["DataExchangeMetadataTime"] = simple_time(time, "Timestamp")
     return metadata
+
+
+def _with_trace(metadata: Json, other: Json) -> Json:
+    kept = {key: value for key, value in metadata.items() if key in other or key not in _OF_A_TRACE}
+    return kept | {key: other[key] for key in _OF_A_TRACE if key in other}
+
+
+def _with_claims(record: Json, change: Callable[[Json], Json]) -> Json:
+    """With its own proposition and those of its predictions changed. It may not be checked yet."""
+
+    def changed(holder: Any, key: str) -> Any:
+        has_one = isinstance(holder, dict) and isinstance(holder.get(key), dict)
+        return holder | {key: change(holder[key])} if has_one else holder
+
+    result: Json = changed(record, "Proposition")
+    if isinstance(predictions := record.get("Predictions"), list):
+        return result | {"Predictions": [changed(each, "proposition") for each in predictions]}
+    return result
+
+
+def _in_mpais_words(claim: Json) -> Json:
+    """MPAI has no field for a predicate, a negation or a unit, so `Object` has to say them."""
+    before, after = _wording(claim)
+    if not (before or after):
+        return claim
+    return claim | {"Object": f"{before}{claim['Object']}{after}", _VALUE: claim["Object"]}
+
+
+def _in_our_words(claim: Json) -> Json:
+    value, text = claim.get(_VALUE), claim.get("Object")
+    if not (isinstance(value, str) and isinstance(text, str)):
+        return claim
+    before, after = _wording(claim)
+    # Somebody may have edited the value, or a field that it was worded by.
+    is_as_written = re.fullmatch(
+        rf"(not )?(.*: )?{re.escape(value)}", text.removesuffix(after), re.S
+    )
+    value = value if is_as_written else text.removeprefix(before).removesuffix(after)
+    return {key: member for key, member in claim.items() if key != _VALUE} | {"Object": value}
+
+
+def _wording(claim: Json) -> tuple[str, str]:
+    """What stands before the value, and after it."""
+    predicate = claim.get("Predicate")
+    named = f"{predicate}: " if predicate not in (None, claim.get("PredicateClass")) else ""
+    return "not " * (
+        claim.get("Negated") is True
+    ) + named, f" {claim['Unit']}" if "Unit" in claim else ""
 
 
 def simple_time(time: Time | None, id: str) -> Json:

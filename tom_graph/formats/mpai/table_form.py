@@ -15,13 +15,14 @@ from tom_graph.formats.json_values import (
     as_id,
     as_list,
     as_number,
+    capitalised,
     field_in,
     plain_json,
     spelt_like,
     unknown_key,
     value_parts,
 )
-from tom_graph.formats.mpai.schema_form import from_schema_form
+from tom_graph.formats.mpai.schema_form import from_schema_form, unworded
 from tom_graph.formats.mpai.schemas import (
     HEADER,
     IMPLIED,
@@ -49,6 +50,7 @@ def canonical_record(raw: Json) -> Json:
 
 
 def in_table_form(raw: Json) -> Json:
+    raw = unworded(raw)
     if "Entity" in raw or "DataXMData" in raw:
         raw = from_schema_form(raw)
     if _is_tidy(raw):
@@ -229,8 +231,7 @@ def _proposition_fields(value: Json, field: str) -> Json:
         known = spelt_like(key, schema["properties"])
         named[known if known and known not in value else key] = member
     if isinstance(named.get("Object"), dict):
-        parts = value_parts(named["Object"], f"{field}.Object")
-        named |= {key.capitalize(): part for key, part in parts.items()}
+        named |= capitalised(value_parts(named["Object"], f"{field}.Object"))
     fields = _object(named, schema, field)
     for key in ("PredicateClass", "Predicate"):
         if key in fields:

@@ -6,10 +6,12 @@ import msgspec
 
 from tom_graph.findings import Evidence, Finding
 from tom_graph.formats.iris import Iris, chain_in
+from tom_graph.formats.json_values import capitalised, object_fields
 from tom_graph.formats.mpai.derivation import (
     ALWAYS_DERIVED,
     DERIVATION,
     ORIGIN,
+    REVISE,
     accepted_json,
     checksum,
 )
@@ -42,7 +44,10 @@ def write_record(finding: Finding, form: Form | None, iris: Iris) -> Json:
     asserted = {key: record[key] for key in ALWAYS_DERIVED if key in record}
     record["EpistemicStatus"] = str(finding.status)
     record["TruthValue"] = _TRUTH_VALUES[finding.truth]
-    for key, value in _other_derived_fields(finding, record).items():
+    derived = _other_derived_fields(finding, record)
+    if (given := asserted.get("EpistemicStatus", finding.status)) != finding.status:
+        derived["Trace"] = _revision(finding, given)
+    for key, value in derived.items():
         if key not in record:
             derivation.setdefault("Added", []).append(key)
         elif key not in ALWAYS_DERIVED:
@@ -71,7 +76,7 @@ def _inferred(finding: Finding) -> Json:
             "Subject": proposition.subject,
             "PredicateCategory": category_of(proposition.predicate),
             "PredicateClass": proposition.predicate,
-            "Object": proposition.object,
+            **capitalised(object_fields(proposition)),
             "Domain": "PhysicalWorld",
         },
         "Belief": finding.belief,
@@ -92,6 +97,12 @@ def _inferred(finding: Finding) -> Json:
     if finding.access:
         record["Governance"] = {"access": finding.access.value}
     return record
+
+
+def _revision(finding: Finding, given: str) -> Json:
+    rationale = f"The record was given as {given}, and is {finding.status}."
+    trace: Json = {"Origin": ORIGIN, "Operation": REVISE, "Rationale": rationale}
+    return trace | {"Timestamp": finding.at.plain()} if finding.at else trace
 
 
 def _justification(evidence: Evidence, dated: bool) -> Json:
