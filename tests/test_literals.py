@@ -255,6 +255,7 @@ def test_a_translation_does_not_make_a_property_many_valued():
         ("[] owl:onProperty ex:p ; owl:maxCardinality 2", "possible-clash"),
         ("ex:p a owl:ObjectProperty ; rdfs:comment 'p'", "possible-clash"),
         ("ex:p a owl:TransitiveProperty", None),
+        ("ex:q rdfs:subPropertyOf ex:p", None),
     ],
 )
 def test_how_many_values_an_ontology_gives_a_property(axioms, kind):

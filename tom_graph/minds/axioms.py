@@ -47,7 +47,8 @@ class Axioms:
         return [member for cell in cells for member in self.objects(cell, f"{RDF}first")]
 
     def is_single_valued(self, predicate: str) -> bool | None:
-        """True if it is functional or has a maximum of one, and False if it is transitive."""
+        """True if it is functional or has a maximum of one. False if it gathers the values of
+        others, as a transitive one does, or `identifier` with `isbn` and `sku` below it."""
         iri = IRIS.predicate(predicate)
         wider = self._above([iri])
         inverses = self._above(inverse for each in wider for inverse in self._inverses(each))
@@ -57,7 +58,9 @@ class Axioms:
             or any(map(self._has_at_most_one, wider))
         ):
             return True
-        return False if self._any_is([iri], "TransitiveProperty") else None
+        below = reachable([iri], lambda each: self._narrower.get(each, ()))
+        gathers = not set(below) <= set(wider) or self._any_is([iri], "TransitiveProperty")
+        return False if gathers else None
 
     def classes_of(self, iri: str) -> list[str]:
         """Those of one of the ontologies' own terms, such as a member of an enumeration."""
