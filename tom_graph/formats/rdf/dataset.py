@@ -152,6 +152,7 @@ class _Writer(Lifter):
     def __init__(self, lifting: Lifting, scenario: str) -> None:
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
+        self._summaries: dict[tuple[Proposition, type], list[str]] = {}
         self.enter(None)
         self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
 
@@ -322,6 +323,12 @@ class _Writer(Lifter):
 
     def _summary(self, proposition: Proposition) -> list[str]:
         """The proposition as the engine understood it, the same for a sentence as for a triple."""
+        key = proposition, type(proposition.object)  # To Python, True is 1.
+        return self._summaries.get(key) or self._summaries.setdefault(
+            key, self._summed(proposition)
+        )
+
+    def _summed(self, proposition: Proposition) -> list[str]:
         statements = [
             _link("subject", self._iris.name(proposition.subject)),
             _link("predicate", self._iris.predicate(proposition.predicate)),

@@ -86,6 +86,8 @@ class Lifter:
                 statements.append(statement)
                 if read_back != value:
                     spelt.append((field, value))
+            elif field.one and type(value) is bool:
+                statements.append(f"<{field.property}> {literal(value)}")
             elif (members := _members(field, value)) is not None:
                 if self._list(field, members, iri, statements, parts):
                     spelt.append((field, members))
