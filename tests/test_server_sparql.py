@@ -108,6 +108,11 @@ def test_graphs_are_negotiated(server, kind):
     assert rdflib.URIRef(f"{NAME}basket") in graph.objects()
 
 
+def test_a_graph_that_rdf_xml_cannot_hold_is_refused(server):
+    response = server.sparql("CONSTRUCT { name:a pred:1984 1 } {}", accept="application/rdf+xml")
+    assert response.status_code == 400 and "predicate/1984" in response.text
+
+
 def test_the_service_describes_itself(server):
     graph = rdflib.Graph().parse(data=server.get("/sparql").text)
     assert list(graph.objects(None, SD.endpoint)) == [rdflib.URIRef(f"{server.url}/sparql")]
