@@ -18,6 +18,7 @@ from tom_graph.formats.mpai.derivation import DERIVATION
 from tom_graph.formats.mpai.schemas import Form, schema_faults
 from tom_graph.formats.mpai_types.reading import Holder
 from tom_graph.formats.mpai_types.ur_input import names_its_user, told_items
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.layouts import record_layout, ur_input_layout
 from tom_graph.formats.rdf.lifting import Lifter
 from tom_graph.formats.rdf.lowering import Lowered
@@ -48,6 +49,7 @@ def file_faults(
     form: Form | None = None,
     format: str | None = None,
     table: TableOptions = AS_IT_IS,
+    contexts: Contexts | None = None,
 ) -> Iterator[InputError]:
     """The faults in file order. A syntax error is the last, since nothing past it can be read."""
     try:
@@ -55,7 +57,7 @@ def file_faults(
         if kind == "story":
             raise InputError("is neither JSON nor RDF", fix="`tom-graph reason` checks a story.")
         if kind == "rdf":
-            yield from rdf_faults(stream, name, format)
+            yield from rdf_faults(stream, name, format, contexts)
         elif kind == "table":
             yield from file_table(stream, name, table).faults()
         else:
@@ -138,10 +140,12 @@ def _shorthand_faults(claim: object) -> Iterator[InputError]:
         yield InputError("is not an MPAI class", field=field, value=word, fix=fix)
 
 
-def rdf_faults(source: RdfSource, name: str, format: str | None = None) -> Iterator[InputError]:
+def rdf_faults(
+    source: RdfSource, name: str, format: str | None = None, contexts: Contexts | None = None
+) -> Iterator[InputError]:
     """Every fault in some RDF. Triples that are in no item are one, and so is an empty graph."""
     try:
-        document = Document(parse_quads(source, name, format), name)
+        document = Document(parse_quads(source, name, format, contexts), name)
     except InputError as error:
         yield error.at(name)
         return

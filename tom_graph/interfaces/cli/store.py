@@ -10,6 +10,7 @@ import typer
 
 from tom_graph import InputError, Receipt, Verification
 from tom_graph.formats import results
+from tom_graph.formats.rdf.contexts import Contexts, read_contexts
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.interfaces.cli.options import (
     ColumnNames,
@@ -140,12 +141,16 @@ def validate(
     input_format: InputFormat = None,
     columns: ColumnNames = None,
     decimal: DecimalMark = None,
+    context: ContextFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Check files strictly, and report every fault."""
     require_files(files)
     table = table_options(columns, decimal)
-    faults = [fault for file in files for fault in _faults_in(file, form, input_format, table)]
+    contexts = read_contexts(Domain(context=context or ()).contexts)
+    faults = [
+        fault for file in files for fault in _faults_in(file, form, input_format, table, contexts)
+    ]
     if as_json:
         print_json_array(
             {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
@@ -302,13 +307,17 @@ def _report_of(receipts: list[Receipt], store: str, as_json: bool) -> Callable[[
 
 
 def _faults_in(
-    file: str, form: FormName | None, input_format: str | None, table: TableOptions
+    file: str,
+    form: FormName | None,
+    input_format: str | None,
+    table: TableOptions,
+    contexts: Contexts,
 ) -> Iterator[InputError]:
     from tom_graph.formats.validation import file_faults
 
     with opened(file, "Validating") as stream:
         yield from file_faults(
-            stream, stream.name, form_named(form), format_of(file, input_format), table
+            stream, stream.name, form_named(form), format_of(file, input_format), table, contexts
         )
 
 
