@@ -20,7 +20,8 @@ CATALOGUE = Path(__file__).parent / "cases" / "catalogue"
 PREFIXES = f"""@prefix ex: <{EX}> . @prefix xsd: <{XSD}> . @prefix s: <{SCHEMA}> .
 @prefix name: <urn:tom-graph:name/> . @prefix pred: <urn:tom-graph:predicate/> .
 @prefix tom: <urn:tom-graph:vocab#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
-@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 """
 LITERALS = [
     *('"plain"', '""', '" "', '"3"', '"two\\nlines"', f'"{"long " * 2000}"', '"hola"@es', '""@en'),
@@ -382,7 +383,7 @@ def test_a_rule_matches_a_value_by_its_meaning(where, fits, misfits):
         (EX, f"BASE <{EX}> PREFIX p: <predicate/>", "?x p:pet <name/101>"),
         (
             "urn:tom-graph:",
-            "PREFIX a: <urn:tom-graph:name/> # CONSTRUCT {\nPREFIX construct: <urn:tom-graph:name/>",
+            "PREFIX a: <urn:tom-graph:name/> #construct{\nPREFIX construct: <urn:tom-graph:name/>",
             "?x pred:pet a:101 . construct:101 a ?kind",
         ),
     ],

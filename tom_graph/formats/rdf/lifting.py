@@ -86,7 +86,7 @@ class Lifter:
                 statements.append(statement)
                 if read_back != value:
                     spelt.append((field, value))
-            elif field.one and type(value) is bool:
+            elif field.one and type(value) in (bool, int, float) and not field.whole:
                 statements.append(f"<{field.property}> {literal(value)}")
             elif (members := _members(field, value)) is not None:
                 if self._list(field, members, iri, statements, parts):
