@@ -265,6 +265,7 @@ DEEP = ["anne > sally > anne", "sally > anne > sally"]
         ('?m a tom:Mind ; <urn:tom-graph:vocab#depth> "3"^^xsd:integer', DEEP),
         ("?m tom:depth ?d FILTER (?d = 3)", DEEP),
         ("FILTER (?d > 2 && 4 > ?d) ?m tom:depth ?d", DEEP),
+        ("?m tom:depth ?d FILTER(?d<4&&?d>2)", DEEP),
         ("?m tom:depth ?d FILTER (?d IN (0, 3))", [*DEEP, "reality"]),
         ("VALUES ?d { 3 } ?m tom:depth ?d", DEEP),
         ("BIND (3 AS ?d) ?m tom:depth ?d", DEEP),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tom_graph.engine.scope import Scope
 from tom_graph.formats.iris import Iris
+from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.interfaces.http.workers import Workers
 from tom_graph.journal.journal import Journal
 from tom_graph.reports.bulk import ViewSource, source_of
@@ -25,7 +26,9 @@ class Served:
         with scope.engine as engine:
             source = source_of(engine, scope.view())
             engine.reset()  # What reading a data file has loaded is of no use here.
-        opening = partial(_open, source, scope.iris.base, scope.supposed is not None, is_store)
+        opening = partial(
+            _open, source, scope.iris.base, scope.contexts, scope.supposed is not None, is_store
+        )
         self.iris = scope.iris
         self.workers = Workers(opening, seconds, self.follow)
         self.indexers = Workers(opening, seconds, self.follow, by_lane=True)
@@ -83,7 +86,9 @@ def _identity(path: Path | None) -> tuple[int, int] | None:
     return None
 
 
-def _open(source: ViewSource, base: str, is_supposed: bool, is_store: bool) -> World:
+def _open(
+    source: ViewSource, base: str, contexts: Contexts, is_supposed: bool, is_store: bool
+) -> World:
     engine, view = source.open()
-    scope = Scope(engine, Iris(base), is_durable=is_store)
+    scope = Scope(engine, Iris(base), is_durable=is_store, contexts=contexts)
     return world_of(scope.seeing(view) if is_supposed else scope)

@@ -4,7 +4,7 @@ The endpoint stands ahead of FastAPI, which would double a small query's time.
 """
 
 import asyncio
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from functools import lru_cache, partial
@@ -22,6 +22,7 @@ from tom_graph.engine.grants import Grant
 from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
+from tom_graph.formats.rdf.writing import sound_xml
 from tom_graph.interfaces.http.bounds import Spool, WhileWanted, body_of
 from tom_graph.interfaces.http.datasets import Choice, Datasets
 from tom_graph.interfaces.http.gate import Settings
@@ -274,9 +275,19 @@ def _steps(
         if kind is None:
             offered = GRAPH_TYPES if reply.form == "graph" else ROW_TYPES
             raise HTTPException(406, f"These results come as: {', '.join(offered)}.", _VARY)
-        for chunk in reply.chunks:
+        is_xml = kind == RDFXML.media_type
+        for chunk in map(sound_xml, _whole_lines(reply.chunks)) if is_xml else reply.chunks:
             spool.write(chunk)
             if on_loop and not reply.is_complete:
                 on_loop = False
                 yield None
     yield kind
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    held = bytearray()
+    for chunk in chunks:
+        lines, end, rest = chunk.rpartition(b"\n")
+        yield bytes(held) + lines + end if end else b""
+        held = bytearray(rest) if end else held + rest
+    yield bytes(held)

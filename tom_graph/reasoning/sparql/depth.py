@@ -299,4 +299,4 @@ def _comparisons(tokens: list[Token], variable: Token) -> Iterator[tuple[str, in
 def _number(token: Token) -> int:
     if token.kind != "number":
         raise _UnboundedError
-    return int(min(float(token.text), MAX_CHAIN_LENGTH + 1))
+    return int(min(max(float(token.text), -1), MAX_CHAIN_LENGTH + 1))

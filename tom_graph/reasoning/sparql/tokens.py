@@ -1,7 +1,4 @@
-"""A query's tokens, for what must be known before it runs. It is parsed only in a worker.
-
-Any text is read in linear time. If it is no query, the worker will say so.
-"""
+"""A query's tokens, for what must be known before it runs. It is parsed only in a worker."""
 
 import re
 from collections.abc import Mapping
@@ -9,24 +6,12 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from tom_graph.reasoning.sparql.terms import tokens_in
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
 
 _MOST_EXPANDED = 16 * MAX_QUERY_BYTES
 
-_TOKEN = re.compile(
-    r"""\#[^\r\n]*+
-      | (?P<iri><(?:[^<>"{}|^`\\\x00-\x20]|\\[uU])*+>)
-      | (?P<variable>[?$]\w++)
-      | (?P<string>(?P<quote>"{3}|'{3}|["'])(?P<text>(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?)
-        (?:@[\w-]++|\^\^(?P<type><[^<>\s]*+>|[\w.-]*+:\w*+))?
-      | (?P<number>\d++(?:\.\d++)?(?:[eE][+-]?\d++)?)
-      | (?P<name>(?P<prefix>\w[\w.-]*+)?:
-          (?P<local>(?:\.*+(?:[\w:%-]|[^\x00-\x7f]|\\.))*+))
-      | (?P<word>\w[\w.-]*+)
-      | (?P<mark>[<>!]=|&&|\|\||\S)""",
-    re.VERBOSE | re.DOTALL,
-)
 _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U(000[0-9A-Fa-f]{5})|(.))")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _NUMERIC = re.compile(r"(?:int|integer|long|short|byte|decimal|double|float)>?$", re.IGNORECASE)
@@ -43,12 +28,13 @@ def tokens_of(text: str, prefixes: Mapping[str, str], base: str | None) -> list[
     declared, length = dict(prefixes), 0
     tokens: list[Token] = []
     declaring: str | None = None
-    for match in _TOKEN.finditer(text):
+    for match in tokens_in(text):
         last = tokens[-1] if tokens else None
-        if match["name"] and last == ("word", "PREFIX"):
-            declaring = match["prefix"] or ""
-        elif match["iri"]:
-            iri = _resolved(_unescaped(match["iri"][1:-1]), base)
+        prefix, _, local = match[0].partition(":")
+        if match.lastgroup != "iri":
+            tokens.append(_plain(match))
+        elif match[0].startswith("<"):
+            iri = _resolved(_unescaped(match[0][1:-1]), base)
             length += len(iri)
             if last == ("word", "BASE"):
                 base = iri
@@ -58,11 +44,11 @@ def tokens_of(text: str, prefixes: Mapping[str, str], base: str | None) -> list[
                 tokens.pop()
             else:
                 tokens.append(Token("iri", iri))
-        elif match["name"] and (prefix := match["prefix"] or "") in declared:
-            tokens.append(Token("iri", declared[prefix] + _unescaped(match["local"])))
+        elif last == ("word", "PREFIX"):
+            declaring = prefix
+        else:
+            tokens.append(Token("iri", declared.get(prefix, "") + _unescaped(local)))
             length += len(tokens[-1].text)
-        elif match.lastgroup:
-            tokens.append(_plain(match))
         if length > _MOST_EXPANDED:
             raise LimitError("is too long once its prefixes are expanded", field="query")
     return tokens
@@ -78,14 +64,20 @@ def dataset_in(tokens: list[Token]) -> tuple[list[str], list[str]]:
 
 
 def _plain(match: re.Match[str]) -> Token:
-    if match["variable"] or match["prefix"] == "_":  # A blank node is matched like one.
-        return Token("variable", match[0][1:])
-    if match["string"]:
-        is_number = match["text"].isdecimal() and _NUMERIC.search(match["type"] or "")
-        return Token("number" if is_number else "string", _unescaped(match["text"]))
-    if match["number"] or match["mark"]:
-        return Token("number" if match["number"] else "mark", match[0])
-    return Token("word", match[0].upper())
+    text = match[0]
+    match match.lastgroup:
+        case "variable":  # A blank node is matched like one.
+            return Token("variable", text[1:])
+        case "string":
+            content, _, suffix = text.rpartition(text[0])
+            content = _unescaped(content.strip(text[0]))
+            is_number = content.isdecimal() and _NUMERIC.search(suffix)
+            return Token("number" if is_number else "string", content)
+        case "number":
+            return Token("number", text)
+        case "word":
+            return Token("word", text.upper())
+    return Token("mark", text)
 
 
 def _unescaped(text: str) -> str:
