@@ -7,13 +7,22 @@ from itertools import count
 from statistics import median
 
 from benchmarks.measuring import Row, Run, duration, seconds
-from tests.serving import LONG, RUNAWAY, SALLY_ANNE, TOO_DEEP, Server, eventually, serve
+from tests.serving import (
+    LONG,
+    RUNAWAY,
+    SALLY_ANNE,
+    TOO_DEEP,
+    Server,
+    eventually,
+    is_answered,
+    serve,
+)
 from tom_graph import World
 
-TARGET = 5
-"""Slow work takes its share of the cores, though nothing waits for it."""
+TARGET = 0.25
+"""The longest wait, as a share of the time for which the slow work ran. Waiting for it gives 1."""
 
-_SECONDS_EACH = 6
+_SECONDS_EACH = 10
 _LISTING = "/api/records", TOO_DEEP
 _SLOW = {
     "a slow listing": [_LISTING],
@@ -30,18 +39,18 @@ def under_load(run: Run) -> Iterator[Row]:
         world.add(SALLY_ANNE + LONG)
     with serve(store) as server:
         _quick_times(server)
-        alone = median(_quick_times(server))
-        yield Row("A question and a query, alone", duration(alone))
+        yield Row("A question and a query, alone", duration(median(_quick_times(server))))
         for name, requests in _SLOW.items():
             with ExitStack() as waiting:
-                for path, fields in requests:
-                    waiting.enter_context(server.leave_waiting(path, **fields))
+                sent = (server.leave_waiting(path, **fields) for path, fields in requests)
+                clients = list(map(waiting.enter_context, sent))
                 times = _quick_times(server)
+                for client in filter(is_answered, clients):
+                    raise AssertionError(f"{name} ended: {client.getresponse().read(300)!r}")
             stopping = seconds(lambda: eventually(server.is_at_rest))
             measured = f"{duration(median(times))}, at worst {duration(max(times))}"
             measured += f"; at rest {duration(stopping)} after its client left"
-            target = TARGET if len(requests) == 1 else None
-            yield Row(f"… beside {name}", measured, median(times) / alone, None, target)
+            yield Row(f"… beside {name}", measured, max(times) / sum(times), None, TARGET)
 
 
 def _quick_times(server: Server) -> list[float]:

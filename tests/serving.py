@@ -2,6 +2,7 @@
 
 import json
 import re
+import select
 import subprocess
 import sys
 import tempfile
@@ -31,7 +32,10 @@ RUNAWAY = "SELECT (COUNT(*) AS ?n) {{ {} }}".format(
 TOO_DEEP = {"scenario": "long", "depth": 10}
 LONG = [
     {"event": "enter", "who": ["ann", "bob", "cy"], "place": "hall", "scenario": "long"},
-    *({"event": "move", "what": f"t{n}", "to": "bin", "scenario": "long"} for n in range(1500)),
+    *(
+        {"event": "move", "what": f"t{n}", "to": "bin", "by": "cy", "scenario": "long"}
+        for n in range(1500)
+    ),
 ]
 
 _STARTING_SECONDS = 60
@@ -83,6 +87,10 @@ def eventually(holds):
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def is_answered(client):
+    return bool(select.select([client.sock], [], [], 0)[0])
 
 
 def bearer(token):

@@ -1,13 +1,12 @@
 """Every request ends, by its limits or with its client, and none holds up another."""
 
-import select
 import socket
 from contextlib import ExitStack
 
 import psutil
 import pytest
 
-from tests.serving import LONG, RUNAWAY, SALLY_ANNE, TOO_DEEP, eventually, serve, token
+from tests.serving import LONG, RUNAWAY, SALLY_ANNE, TOO_DEEP, eventually, is_answered, serve, token
 from tom_graph import World
 from tom_graph.interfaces.http.workers import MOST_SLOW
 
@@ -42,10 +41,6 @@ def ask_quickly(server, admin):
     item = {"event": "set", "subject": "bell", "object": "tower"}
     assert server.post("items", admin, items=[item]).json()["added"] == 1
     assert "basket" in server.sparql(WHERE, scenario="").text
-
-
-def is_answered(client):
-    return bool(select.select([client.sock], [], [], 0)[0])
 
 
 @pytest.mark.parametrize("kind", SLOW)

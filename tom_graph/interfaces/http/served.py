@@ -70,8 +70,8 @@ class Served:
             await asyncio.sleep(_FOLLOW_SECONDS)
             with suppress(StoreError):  # The next request will report it.
                 await self.follow()
-            self.workers.trim()
-            self.indexers.trim()
+            self.workers.tend()
+            self.indexers.tend()
 
     async def close(self) -> None:
         await asyncio.gather(self.workers.close(), self.indexers.close())

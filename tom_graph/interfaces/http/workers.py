@@ -42,8 +42,9 @@ MOST_SLOW = max(4, os.cpu_count() or 1)
 _JOB, _EMITTED, _COMMIT, _DONE = b"JECD"
 _QUICK_SECONDS = 0.02
 _TRIAL_SECONDS = 1
-_UNWINDING_SECONDS = 2
+_CLEANING_SECONDS = 2
 _IDLE_SECONDS = 300
+_BACKGROUND = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _KEPT_IDLE = 2
 _LANES_REMEMBERED = 256
 
@@ -67,6 +68,7 @@ class _Run:
     def __init__(self, pickled: bytes, limit: asyncio.Timeout, seconds: float) -> None:
         self.pickled = pickled
         self.seconds = seconds
+        self.began = time.monotonic()
         self.is_committing = False
         """From then on it can be neither undone nor repeated."""
         self._limit = limit
@@ -89,6 +91,20 @@ class _Worker:
     def is_lost(self) -> bool:
         started = self.started
         return started.done() and (started.exception() is not None or self._reader.at_eof())
+
+    def processor_seconds(self) -> float:
+        """Its own, and those of the processes that it has at work."""
+        with suppress(psutil.Error):
+            process = psutil.Process(cast(BaseProcess, self.process).pid)
+            return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children()))
+        return 0
+
+    def lower_children(self) -> None:
+        """Not the worker itself, which could not be raised again for quick jobs."""
+        if self.process and self._run and time.monotonic() - self._run.began > _TRIAL_SECONDS:
+            with suppress(psutil.Error):
+                for child in psutil.Process(self.process.pid).children():
+                    child.nice(_BACKGROUND)
 
     async def _start(self, open_world: Callable[[], World]) -> None:
         ours, theirs = socket.socketpair()
@@ -216,8 +232,10 @@ class Workers:
             self._current.add(worker := _Worker(self._open_world))
             self._idle.append(worker)
 
-    def trim(self) -> None:
-        """End those that only a busy moment needed."""
+    def tend(self) -> None:
+        """Keep bulk work in the background, and end the workers that only a busy moment needed."""
+        for worker in self._current:
+            worker.lower_children()
         for worker in self._idle[:-_KEPT_IDLE]:
             if time.monotonic() - worker.idle_since > _IDLE_SECONDS:
                 self._end(worker)
@@ -246,16 +264,14 @@ class Workers:
                         await wanted.acquire()
                         place = wanted
                         self.keep_one_ready()
-                end = time.monotonic() + _TRIAL_SECONDS
-                while place is self._trials and not await worker.answers_within(_QUICK_SECONDS):
-                    if not self._slow.locked():
-                        place.release()
-                        await (place := self._slow).acquire()
-                    elif time.monotonic() > end and not run.is_committing:
+                if place is self._trials and not await self._ends_on_trial(worker, run):
+                    place.release()
+                    place = None
+                    if self._slow.locked():
                         self._end(worker)
-                        place.release()
-                        worker = place = None
-                        break
+                        worker = None
+                    else:
+                        await (place := self._slow).acquire()
             if worker is None:
                 await self._slow.acquire()
                 place = self._slow
@@ -270,6 +286,16 @@ class Workers:
                 place.release()
             if worker:
                 self._end(worker)
+
+    async def _ends_on_trial(self, worker: _Worker, run: _Run) -> bool:
+        """The trial is measured in work, since on a busy machine even a quick job takes long."""
+        end = worker.processor_seconds() + _TRIAL_SECONDS
+        while not await worker.answers_within(_TRIAL_SECONDS / 10):
+            if not run.is_committing and (
+                not self._slow.locked() or worker.processor_seconds() > end
+            ):
+                return False
+        return True
 
     def _take(self, lane: Hashable) -> _Worker:
         while True:
@@ -294,19 +320,22 @@ class Workers:
 
 
 def _end(process: BaseProcess, patience: float) -> None:
-    """It may first unwind, which undoes its write and removes its temporary files."""
     process.join(patience)
-    family: list[psutil.Process] = []
-    if process.is_alive():
-        with suppress(psutil.Error):
-            family = psutil.Process(process.pid).children(recursive=True)
-        process.terminate()
-        process.join(_UNWINDING_SECONDS)
+    if sys.platform == "win32" and process.is_alive():  # There it gets no time to do so itself.
+        _terminate_children_of(process.pid)
+    process.terminate()
+    process.join(_CLEANING_SECONDS)
+    if process.is_alive():  # It is in native code, where no handler runs.
+        _terminate_children_of(process.pid)
         process.kill()
         process.join()
-    for member in family:
-        with suppress(psutil.Error):
-            member.kill()
+
+
+def _terminate_children_of(process_id: int | None) -> None:
+    with suppress(psutil.Error):
+        for child in psutil.Process(process_id).children(recursive=True):
+            with suppress(psutil.Error):
+                child.terminate()
 
 
 async def _ignore(_: object) -> None:
@@ -327,19 +356,19 @@ class _Failure:
 def _work(channel: socket.socket, open_world: Callable[[], World]) -> None:
     """A worker's whole life."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle.
-    signal.signal(signal.SIGTERM, _unwind)
+    signal.signal(signal.SIGTERM, _exit)
     threading.Thread(target=_end_with_the_server, daemon=True).start()
-    try:
-        with suppress(EOFError, ConnectionError):
-            asyncio.run(_take_jobs(channel.makefile("rb"), channel.makefile("wb"), open_world))
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        atexit._run_exitfuncs()  # Before Python 3.13, multiprocessing does not.
+    with suppress(EOFError, ConnectionError):
+        asyncio.run(_take_jobs(channel.makefile("rb"), channel.makefile("wb"), open_world))
+    _exit()
 
 
-def _unwind(*_: object) -> None:
+def _exit(*_: object) -> None:
+    """From wherever it is: an exception could be swallowed. SQLite undoes an open write."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    sys.exit()
+    _terminate_children_of(os.getpid())
+    atexit._run_exitfuncs()  # They remove its temporary files.
+    os._exit(0)
 
 
 def _end_with_the_server() -> None:
