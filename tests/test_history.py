@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests import random_worlds
 from tests.command import run
 from tests.random_worlds import all_answers, grow
 from tests.stores import SALLY_ANNE, belief, run_sql
@@ -67,6 +68,18 @@ def test_following_the_changes_keeps_a_copy_exact(seed):
         slots = all_answers(world).keys()
         assert {k: v for k, v in copy.items() if k in slots and (v[0] or v[1])} == held(world)
         assert conflicts == open_conflicts(world)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_changes_found_from_events_equal_those_of_comparing_every_mind(seed, monkeypatch):
+    monkeypatch.setattr(random_worlds, "AGENTS", [*random_worlds.AGENTS, "di", "ed", "flo", "gus"])
+    world, rng, position = World(), random.Random(seed), 0
+    thorough = world.as_reader(restricted=True)  # A reader's changes take no shortcut.
+    depth = 2 if seed % 4 == 3 else 1
+    for _ in grow(world, rng, 30 if depth == 2 else 80, records=0.1 * (seed % 2), corrections=0.01):
+        if rng.random() < 0.75:
+            assert world.changes(position, depth=depth) == thorough.changes(position, depth=depth)
+            position = world.position
 
 
 def test_changes_notice_a_validity_that_ended_in_another_scenario(monkeypatch):

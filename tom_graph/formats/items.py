@@ -24,7 +24,7 @@ from tom_graph.formats.json_values import (
     value_parts,
 )
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
-from tom_graph.formats.mpai.reading import read_record, same_record
+from tom_graph.formats.mpai.reading import as_read_today, read_record, same_record
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
@@ -176,7 +176,7 @@ def item_json(item: AnyItem) -> Json:
 
 def same_content(incoming: Incoming, entry: Entry) -> bool:
     """Whether two items say the same, however they are spelt. Their ids are left out of it."""
-    if replace(incoming.item, id=None) != replace(entry.item, id=None):
+    if replace(incoming.item, id=None) != replace(as_read_today(entry).item, id=None):
         return False
     return not isinstance(entry.item, Record) or same_record(incoming.given, entry.given)
 

@@ -9,7 +9,7 @@ from tom_graph.language.phrasebook import Phrasebook
 from tom_graph.language.phrases import Phrases
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.names import Chain
-from tom_graph.values.terms import ConflictKind
+from tom_graph.values.terms import ConflictKind, Proposition
 from tom_graph.values.text import Person, Term, Thing
 
 _NAMED = 3
@@ -32,29 +32,37 @@ class _Verbatim(Phrasebook):
         return part.name
 
 
-def describe_conflict(
-    scenario: Scenario, kind: ConflictKind, camps: Sequence[Camp], *, current: bool
-) -> str:
-    phrases, book = Phrases(scenario, agents=()), _Verbatim()
+class Describer:
+    """It words each claim once, since many minds are wrong in the same way."""
 
-    def claim(camp: Camp) -> str:
-        return book.phrase(phrases.clause(camp.proposition))
+    def __init__(self, scenario: Scenario) -> None:
+        self._phrases, self._book = Phrases(scenario, agents=()), _Verbatim()
+        self._claims: dict[Proposition, str] = {}
 
-    def holding(camp: Camp) -> str:
-        return f"{_holders([mind for mind in camp.minds if mind], current)} that {claim(camp)}"
+    def describe(self, kind: ConflictKind, camps: Sequence[Camp], *, current: bool) -> str:
+        claim = self._claim
 
-    first, second = camps[0], camps[1]
-    if kind is ConflictKind.FALSE_BELIEF:
-        return f"{holding(first)}, but in reality {claim(second)}."
-    if kind is ConflictKind.MISATTRIBUTION:
-        return f"{holding(first)}, but {holding(second)}."
-    if kind is ConflictKind.INCONSISTENCY:
-        return f"{holding(first)}, and at once that {claim(second)}."
-    if kind is ConflictKind.CONTESTED_FACT:
-        return f"It is stated both that {claim(first)} and that {claim(second)}."
-    sides = [holding(c) if all(c.minds) else f"in reality {claim(c)}" for c in camps[:_NAMED]]
-    more = f"; {len(camps) - _NAMED} more camps differ" if len(camps) > _NAMED else ""
-    return f"{'; '.join(sides)}{more}."
+        def holding(camp: Camp) -> str:
+            return f"{_holders([mind for mind in camp.minds if mind], current)} that {claim(camp)}"
+
+        first, second = camps[0], camps[1]
+        if kind is ConflictKind.FALSE_BELIEF:
+            return f"{holding(first)}, but in reality {claim(second)}."
+        if kind is ConflictKind.MISATTRIBUTION:
+            return f"{holding(first)}, but {holding(second)}."
+        if kind is ConflictKind.INCONSISTENCY:
+            return f"{holding(first)}, and at once that {claim(second)}."
+        if kind is ConflictKind.CONTESTED_FACT:
+            return f"It is stated both that {claim(first)} and that {claim(second)}."
+        sides = [holding(c) if all(c.minds) else f"in reality {claim(c)}" for c in camps[:_NAMED]]
+        more = f"; {len(camps) - _NAMED} more camps differ" if len(camps) > _NAMED else ""
+        return f"{'; '.join(sides)}{more}."
+
+    def _claim(self, camp: Camp) -> str:
+        claim = camp.proposition
+        if type(claim.object) is not str or claim not in self._claims:  # 1 equals 1.0 and True.
+            self._claims[claim] = self._book.phrase(self._phrases.clause(claim))
+        return self._claims[claim]
 
 
 def how_to_settle(predicate: str) -> str:

@@ -5,7 +5,7 @@ the matter for that mind, and only what came after is put in order.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import groupby
 
@@ -71,8 +71,13 @@ class Minds:
         matter = self.scenario.matter(slot)
         return matter.stated[chain][0].start if matter and chain in matter.stated else None
 
-    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
-        """The minds that records name, and those down to a depth that events give a stance."""
+    def chains(
+        self, slot: Slot, depth: int, instant: Instant, among: Collection[str] | None = None
+    ) -> list[Chain]:
+        """The minds that records name, and those down to a depth that events give a stance.
+
+        `among` keeps to those in which one of some agents stands first or second.
+        """
         matter = self.scenario.matter(slot)
         if matter is None:
             return []
@@ -81,8 +86,8 @@ class Minds:
             found.update(self.scenario.society.member_minds(matter))
         if self._has_events(slot, matter):
             found.update([chain[cut:] for chain in found for cut in range(1, len(chain))])
-            found.update(self._reached(slot, matter, depth, instant))
-        return sorted(found)
+            found.update(self._reached(slot, matter, depth, instant, among))
+        return sorted(c for c in found if among is None or any(a in among for a in c[:2]))
 
     def agents_near(self, slot: Slot, instant: Instant | None = None) -> set[str]:
         """At least all those whose minds an event on a slot reached."""
@@ -183,9 +188,14 @@ class Minds:
         return bool(self.scenario.subject(slot[0]).unlearnt)
 
     def _reached(
-        self, slot: Slot, matter: PredicateIndex, depth: int, instant: Instant
+        self,
+        slot: Slot,
+        matter: PredicateIndex,
+        depth: int,
+        instant: Instant,
+        among: Collection[str] | None,
     ) -> list[Chain]:
-        agents = self.agents_near(slot, instant)
+        agents = set(among) if among and depth == 1 else self.agents_near(slot, instant)
         found: list[Chain] = []
         level = [REALITY]
         if depth > MAX_CHAIN_LENGTH or (len(agents) - 1) ** depth > MAX_MINDS_ON_A_SUBJECT:
@@ -195,8 +205,10 @@ class Minds:
                 value=depth,
                 fix="Lower it. A question can name a mind of any depth.",
             )
-        for _ in range(depth):
+        for length in range(1, depth + 1):
             level = [(*c, agent) for c in level for agent in agents if c[-1:] != (agent,)]
+            if among is not None and length == 2:
+                level = [c for c in level if c[0] in among or c[1] in among]
             holding = [c for c in level if self.timeline(c, slot, instant).stances]
             found += holding
             # A claim may reach [a, b] and not [a]. What is seen never does.

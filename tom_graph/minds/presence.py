@@ -244,10 +244,12 @@ class EventIndex(Growing):
         }
         return [found[instant] for instant in sorted(found, reverse=True)]
 
+    def latest(self) -> Scene | None:
+        return max((lane[-1] for lane in self._lanes() if lane), key=_instant, default=None)
+
     def scenes(self) -> list[Scene]:
         """All of them, in order of time."""
-        lanes = (*self._by_place.values(), *self._by_agent.values(), self._mixed)
-        return sorted({scene: None for lane in lanes for scene in lane}, key=_instant)
+        return sorted({scene: None for lane in self._lanes() for scene in lane}, key=_instant)
 
     def agents(self, presence: Presence) -> set[str]:
         """At least everybody who perceived a scene, or was present at one."""
@@ -255,6 +257,9 @@ class EventIndex(Growing):
         agents.update(*(presence.visits.get(place, ()) for place in self._by_place))
         agents.update(*(scene.present(presence) for scene in self._mixed))
         return agents
+
+    def _lanes(self) -> list[list[Scene]]:
+        return [*self._by_place.values(), *self._by_agent.values(), self._mixed]
 
     def _lanes_of(self, agent: str, presence: Presence) -> Iterator[list[Scene]]:
         yield self._by_agent.get(agent, [])

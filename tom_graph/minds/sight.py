@@ -68,6 +68,8 @@ class Sight:
         """Withdraw the places where the mind has since seen that the thing is not."""
         absences = []
         for stance in timeline.values(timeline.folded):
+            if not self._showing(stance.value, until):
+                continue
             thing = stance.proposition.subject
             last = min(until, just_before(stance.end))
             scenes = self.views_without(chain, thing, stance.value, timeline.folded, last)
@@ -219,14 +221,13 @@ class Sight:
         if not views:
             return None
         real, found = self._real(thing, until), None
-        for holder in real.ever_affirmed():
-            last_stay = real.last_held(holder, until)
-            if last_stay is None or last_stay.end <= after:
-                continue
+        for holder in real.affirmed_after(after):
             for viewed in self._showing(holder, until):
                 limit = until
                 # Leaps between the mind's views and the thing's stays in the holder.
                 while viewed in views and (stay := real.last_held(holder, limit)):
+                    if stay.end <= after:
+                        break
                     limit = min(limit, just_before(stay.end))
                     scene = views[viewed].last(chain, after, limit, presence)
                     if scene is None:

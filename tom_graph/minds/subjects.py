@@ -32,7 +32,7 @@ from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
-from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.time import BEGINNING, DAWN, FOREVER, Instant, plain_span
 from tom_graph.values.vocabulary import opposites_of, words_in
 
 _order = attrgetter("start", "entry.seq")
@@ -104,6 +104,7 @@ class SubjectIndex(Growing):
         "book",
         "counts",
         "holders",
+        "latest",
         "matters",
         "name",
         "policy",
@@ -124,6 +125,8 @@ class SubjectIndex(Growing):
         self.book = book
         self.counts: dict[str, bool | None] = {}
         """For each predicate, whether the subject's own items show it to have one value."""
+        self.latest = BEGINNING
+        """When the last thing was stated, claimed or done about it."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
@@ -150,7 +153,7 @@ class SubjectIndex(Growing):
 
     def add(self, entry: Entry) -> None:
         """Take an entry that has the name as its subject."""
-        item = entry.item
+        item, self.latest = entry.item, max(self.latest, entry.instant)
         if len(self.counts) > 1 and isinstance(item, Record | Statement):
             self._add_opposites(entry, item)
         if type(item) is Record:
@@ -195,6 +198,7 @@ class SubjectIndex(Growing):
         place, left = entry.placings()[name], staging.departures.get(name) if staging else None
         where = place or left
         assert where
+        self.latest = max(self.latest, entry.instant)
         matter = self._happen(entry, Proposition(name, LOCATED_IN, where, not place), absolute=True)
         if left:
             matter.seen = matter.seen or EventIndex()
@@ -231,6 +235,8 @@ class SubjectIndex(Growing):
         matter.state(
             record.mind, Ground(proposition, entry, start, basis, record.belief, False, until)
         )
+        if record.valid_from or record.valid_until:
+            self.latest = FOREVER
         if record.truth is not None and not is_weak(record, self.policy):
             fact = proposition if record.truth else proposition.negation()
             ground = Ground(fact, entry, start, basis, True, False, until)

@@ -190,6 +190,15 @@ class Timeline:
         """The last stance that affirmed a value, up to an instant."""
         return self._latest((value, False, True), instant)
 
+    def affirmed_after(self, instant: Instant) -> Iterable[str]:
+        """At least the values of a single-valued predicate that stood after an instant."""
+        first = max(0, bisect_right(self._marks, instant) - 1)
+        if len(self._marks) - first > len(self._by_key):
+            return self.ever_affirmed()
+        return {
+            stance.value: None for values in reversed(self._values[first:]) for stance in values
+        }
+
     def ever_affirmed(self) -> list[str]:
         return [value for value, negated, belief in self._by_key if belief and not negated]
 

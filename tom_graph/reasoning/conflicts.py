@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tom_graph.findings import Camp, Conflict, Opposition
 from tom_graph.formats.mpai.table_form import canonical_record
-from tom_graph.language.conflicts import describe_conflict, how_to_settle
+from tom_graph.language.conflicts import Describer, how_to_settle
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.scenario import STANCE, Scenario
 from tom_graph.minds.stance import Ground, Stance
@@ -123,8 +123,10 @@ class Disputes:
 
     def conflicts(self) -> list[Conflict]:
         """Call this once every clash is noted, and before `oppositions`."""
-        reviews = reviews_of(self._scenario, self._slot[0]) if self._disputes else {}
-        return [self._conclude(d, reviews.get(d.id, [])) for d in self._disputes.values()]
+        if not self._disputes:
+            return []
+        reviews, words = reviews_of(self._scenario, self._slot[0]), Describer(self._scenario)
+        return [self._conclude(d, reviews.get(d.id, []), words) for d in self._disputes.values()]
 
     def oppositions(self, chain: Chain, stance: Stance, ground: Ground) -> list[Opposition]:
         """A record's `Conflicts`."""
@@ -145,7 +147,7 @@ class Disputes:
     def record_id(self, chain: Chain, ground: Ground) -> str:
         return record_id(self._scenario, chain, ground)
 
-    def _conclude(self, dispute: Dispute, reviews: list[Review]) -> Conflict:
+    def _conclude(self, dispute: Dispute, reviews: list[Review], words: Describer) -> Conflict:
         if dispute.kind in (ConflictKind.DISAGREEMENT, ConflictKind.POSSIBLE_CLASH):
             camps = self._camps_by_value(dispute)
         else:
@@ -164,7 +166,7 @@ class Disputes:
             self._scenario.key,
             *self._slot[:2],
             tuple(camps),
-            describe_conflict(self._scenario, dispute.kind, camps, current=dispute.current),
+            words.describe(dispute.kind, camps, current=dispute.current),
             notes_of(reviews) if reviews else (),
             dispute.current,
             tuple({side.ground.entry.id: None for side in dispute.sides.values()}),

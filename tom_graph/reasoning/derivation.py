@@ -1,6 +1,6 @@
 """Deriving everything about some subjects: each stance's status, the facts, and the conflicts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec import Struct
 from tom_graph.findings import Derivation, Fact, Finding
 from tom_graph.journal.entries import Accepted
 from tom_graph.language.conflicts import uncovered_values_hint
+from tom_graph.minds.clearance import Clearance
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Ground, Stance, by_start
 from tom_graph.minds.timeline import Timeline
@@ -43,6 +44,8 @@ class Extent(Struct, frozen=True):
     """How deep to follow events. By default 2, unless that is more than anybody would wait for."""
     minds: tuple[Chain, ...] = ()
     """More minds, of any depth."""
+    among: frozenset[str] | None = None
+    """Only the minds of these agents, and others' pictures of them. Disagreements are partial."""
     past_conflicts: bool = False
     """Also the conflicts of what each mind held before the last event that settled it."""
     only_conflicts: bool = False
@@ -51,6 +54,10 @@ class Extent(Struct, frozen=True):
     """Also all that the rule files need in order to reach the same findings from an export."""
     history: bool = False
     """With the premises: every belief and fact that has ended, and when each was held."""
+
+    def agents(self, clearance: Clearance) -> Collection[str] | None:
+        """Those whose minds are worth reaching, if not everybody's."""
+        return (clearance.agent,) if clearance.agent else self.among
 
 
 def derive(
@@ -103,7 +110,7 @@ class _SlotDerivation:
 
     def run(self) -> None:
         minds, result, clearance = self._minds, self._result, self._scenario.clearance
-        chains = minds.chains(self._slot, result.depth, self._now)
+        chains = minds.chains(self._slot, result.depth, self._now, self._extent.agents(clearance))
         chains += [chain for chain in dict.fromkeys(self._extent.minds) if chain not in chains]
         chains = [chain for chain in chains if chain and clearance.reads_mind(chain)]
         if (

@@ -1,6 +1,6 @@
 """How stances and conflicts differ between two points of the journal."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Self
 
 from msgspec import Struct, json
@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from tom_graph.engine.engine import Engine
 from tom_graph.engine.reach import subjects_reached
 from tom_graph.engine.scope import AsOf, Scope
+from tom_graph.engine.touched import Touched, are_few_and_next, minds_touched
 from tom_graph.engine.view import Batch, View
-from tom_graph.findings import Conflict, Derivation
+from tom_graph.findings import Conflict
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.selection import Selection
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reports.deriving import FOR_CONFLICTS, derive_batch
 from tom_graph.reports.listings import extent_of
@@ -93,14 +94,14 @@ class State:
         self._holdings: dict[tuple[Slot, Chain], Holding] = {}
         self._conflicts: dict[str, Conflict] = {}
 
-    def take(
-        self, reasoner: Reasoner, subjects: Iterable[str], now: Instant, derivation: Derivation
-    ) -> None:
+    def take(self, view: View, batch: Batch, now: Instant, extent: Extent) -> None:
+        derivation = derive_batch(view, batch, now, extent, FOR_CONFLICTS)
+        reasoner, subjects = view.reasoner(self._scenario), batch.subjects
         minds, clearance = reasoner.minds, reasoner.scenario.clearance
         self._conflicts |= {conflict.id: conflict for conflict in derivation.conflicts}
         depth = derivation.depth
         for slot in (slot for name in subjects for slot in minds.slots(name, now, depth=depth)):
-            for chain in REALITY, *minds.chains(slot, depth, now):
+            for chain in REALITY, *minds.chains(slot, depth, now, extent.agents(clearance)):
                 if clearance.reads_mind(chain):
                     reply = reasoner.answerer.reply(chain, slot, now)
                     if reply.values or reply.ruled_out:
@@ -202,7 +203,7 @@ def _log(message: str) -> None:
 def changes(
     scope: Scope, since: AsOf = 0, until: AsOf | None = None, *, depth: int | None = None
 ) -> Changes:
-    extent = extent_of(depth, ())
+    extent = replace(extent_of(depth, ()), only_conflicts=True)
     with scope.engine as engine:
         selection = scope.view().selection
         start = scope.position_of(since)
@@ -235,10 +236,8 @@ def _compare(scope: Scope, cursor: View, after: Selection, extent: Extent, into:
     walls = journal.stored_at(into.since), entries[-1].stored
     earlier = {}
     for key, fresh in _by_scenario(scope, entries, after, walls).items():
-        scenario = cursor.reasoner(key).scenario
         now = _now(cursor, key, walls[0])
-        latest = max([now, (walls[1], 0) if scenario.dated else now, *(e.instant for e in fresh)])
-        subjects = subjects_reached(scenario, after, fresh, (now, latest))
+        subjects = _touched(cursor.reasoner(key), after, fresh, now, walls[1], extent)
         earlier[key] = _state(cursor, key, subjects, now, extent), subjects
     cursor.advance(entries, into.until)
     for key, (before, subjects) in earlier.items():
@@ -247,6 +246,25 @@ def _compare(scope: Scope, cursor: View, after: Selection, extent: Extent, into:
         into.conflicts.extend(state.conflicts_since(before))
     listed = (entry for entry in entries if scope.covers(entry.item.scenario))
     into.items.extend(filter(None, (_added(cursor, entry) for entry in listed)))
+
+
+def _touched(
+    before: Reasoner,
+    after: Selection,
+    fresh: list[Entry],
+    now: Instant,
+    wall: float,
+    extent: Extent,
+) -> Touched | None:
+    scenario = before.scenario
+    latest = max([now, (wall, 0) if scenario.dated else now, *(e.instant for e in fresh)])
+    if are_few_and_next(before, fresh) and not after.bounded_between(
+        scenario.key, now[0], latest[0]
+    ):
+        depth = DEFAULT_DEPTH if extent.depth is None else extent.depth
+        return minds_touched(before, after, fresh, now, depth)
+    subjects = subjects_reached(scenario, after, fresh, (now, latest))
+    return None if subjects is None else dict.fromkeys(subjects)
 
 
 def _by_scenario(
@@ -268,16 +286,17 @@ def _now(view: View, key: str, wall: float) -> Instant:
     return max(scenario.latest, (wall, 0)) if scenario.dated else scenario.latest
 
 
-def _state(view: View, key: str, subjects: set[str] | None, now: Instant, extent: Extent) -> State:
+def _state(view: View, key: str, subjects: Touched | None, now: Instant, extent: Extent) -> State:
     state = State(key)
     if subjects is None:
-        batches = list(view.batches(key))
-    else:  # One by one, since a batch loads all the subjects between its first and its last.
-        runs: list[tuple[str, ...]] = [(subject,) for subject in sorted(subjects)]
-        batches = [Batch(key, run, 1, True, True) for run in runs or [()]]
-    for batch in batches:
-        derivation = derive_batch(view, batch, now, extent, FOR_CONFLICTS)
-        state.take(view.reasoner(key), batch.subjects, now, derivation)
+        for batch in list(view.batches(key)):
+            state.take(view, batch, now, extent)
+        return state
+    # One by one, since a batch loads all the subjects between its first and its last.
+    for subject, among in subjects.items():
+        state.take(view, Batch(key, (subject,), 1, True, True), now, replace(extent, among=among))
+    if not subjects:
+        state.take(view, Batch(key, (), 1, True, True), now, extent)
     return state
 
 

@@ -116,7 +116,7 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def key(self) -> str:
-        """The text by which its object is compared: `70 kg` has that of `70000 g`."""
+        """The text by which its object is compared. `Clashes.kinship` relates two that differ."""
         predicate = self.predicate
         if predicate == LOCATED_IN or predicate in IDENTITY_PREDICATES:
             return value_text(self.object)

@@ -1,6 +1,6 @@
 """Minds whose timelines hold their conclusions too."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from functools import partial
 
@@ -164,8 +164,10 @@ class InferringMinds(Minds):
         """A conclusion can clash where no two items do."""
         return True
 
-    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
-        chains = self._plain.chains(slot, depth, instant)
+    def chains(
+        self, slot: Slot, depth: int, instant: Instant, among: Collection[str] | None = None
+    ) -> list[Chain]:
+        chains = self._plain.chains(slot, depth, instant, among)
         if topic := self._topic(slot):
             concluding = self._holders(topic, depth, instant).get(slot[0], {}).get(slot, ())
             return sorted({*chains, *concluding} - {REALITY})
