@@ -14,7 +14,7 @@ from tom_graph import Mind, World
 
 _ITEMS = (
     "action agent alias container desire directive enter exclusive goal group intention label leave"
-    " look move observe unlearn place predicate retract set tell trust"
+    " look move observe unlearn place predicate retract set tell trust approach thing wait"
 )
 WITHOUT_A_ROUTE = {
     "each is an item for /api/items": _ITEMS,

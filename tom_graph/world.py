@@ -444,6 +444,27 @@ class World:
         fields = {"who": who, "into": into, "privately": privately or None}
         return store_one(self._scope, {"event": "look", **fields, **options})
 
+    def approach(self, who: Who, target: str, **options: Unpack[EventOptions]) -> str:
+        """`who` head for a `target` in their own place, without yet opening or taking it.
+
+        Raises `ImpossibleEventError` if there is no such holder, thing or person, or they are not
+        where it is.
+
+        >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
+        >>> world.mind("sally").about("marble").value
+        'basket'
+        """
+        fields = {"who": who, "target": target}
+        return store_one(self._scope, {"event": "approach", **fields, **options})
+
+    def wait(self, who: Who, **options: Unpack[EventOptions]) -> str:
+        """A turn in which `who` do nothing. That says something of what they want and believe.
+
+        >>> world.wait("anne", id="pause")
+        'pause'
+        """
+        return store_one(self._scope, {"event": "wait", "who": who, **options})
+
     def observe(
         self,
         who: Who,
@@ -562,6 +583,25 @@ class World:
         """
         fields = {"name": name, "place": place, "opaque": opaque}
         return store_one(self._scope, {"declare": "container", **fields, **options})
+
+    def thing(
+        self,
+        name: str,
+        kind: str | None = None,
+        holder: str | None = None,
+        **options: Unpack[ItemOptions],
+    ) -> str:
+        """Declare the thing `name`, of a `kind`, in a `holder`. Nobody sees it being put there.
+
+        Whoever sees it sees its kind, and a desire for a kind is met by any one of them. Raises
+        `ImpossibleEventError` if it would be inside itself.
+
+        >>> _ = world.thing("pippin", "apple", "box"), world.look("anne", "box")
+        >>> [world.mind(agent).about("pippin", "kind").value for agent in ("anne", "sally")]
+        ['apple', None]
+        """
+        fields = {"name": name, "kind": kind, "in": holder}
+        return store_one(self._scope, {"declare": "thing", **fields, **options})
 
     def agent(self, name: str, **options: Unpack[ItemOptions]) -> str:
         """Declare `name`, somebody who has taken part in nothing yet.

@@ -3,6 +3,7 @@
 To add one, write its file, list it here, and define its terms in ontology/tom.ttl.
 """
 
+from tom_graph.events.approach import Approach
 from tom_graph.events.enter import Enter
 from tom_graph.events.leave import Leave
 from tom_graph.events.look import Look
@@ -11,5 +12,6 @@ from tom_graph.events.observe import Observe
 from tom_graph.events.set import Set
 from tom_graph.events.tell import Tell
 from tom_graph.events.unlearn import Unlearn
+from tom_graph.events.wait import Wait
 
-AnyEvent = Enter | Leave | Move | Look | Set | Tell | Observe | Unlearn
+AnyEvent = Enter | Leave | Move | Look | Set | Tell | Observe | Unlearn | Approach | Wait

@@ -227,8 +227,8 @@ def _json_of(value: object) -> Any:
         return value.plain()
     if isinstance(value, Struct):
         return {
-            name: _json_of(member)
-            for name, default in _defaults(type(value))
+            key: _json_of(member)
+            for name, key, default in _defaults(type(value))
             if (member := getattr(value, name)) != default
         }
     if isinstance(value, tuple):
@@ -237,5 +237,5 @@ def _json_of(value: object) -> Any:
 
 
 @cache
-def _defaults(struct: type[Struct]) -> list[tuple[str, object]]:
-    return [(field.name, field.default) for field in msgspec.structs.fields(struct)]
+def _defaults(struct: type[Struct]) -> list[tuple[str, str, object]]:
+    return [(f.name, f.encode_name, f.default) for f in msgspec.structs.fields(struct)]

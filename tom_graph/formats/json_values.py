@@ -214,6 +214,9 @@ def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **rea
     for key in required:
         if key not in read:
             raise missing_key(key, parent)
+    for key, name in _renamed(struct):
+        if key in read:
+            read[name] = read.pop(key)
     return struct(**read)
 
 
@@ -251,8 +254,16 @@ _BY_NAME: dict[str, Reader] = {
 def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], tuple[str, ...]]:
     described = types.type_info(struct)
     assert isinstance(described, types.StructType)
-    readers = {f.name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in described.fields}
-    return readers, tuple(field.name for field in described.fields if field.required)
+    fields = described.fields
+    readers = {f.encode_name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in fields}
+    return readers, tuple(field.encode_name for field in fields if field.required)
+
+
+@cache
+def _renamed(struct: type[Struct]) -> list[tuple[str, str]]:
+    """The keys that Python keeps for itself, such as `in`, each with its field."""
+    fields = msgspec.structs.fields(struct)
+    return [(f.encode_name, f.name) for f in fields if f.encode_name != f.name]
 
 
 def _reader(type_: types.Type, name: str) -> Reader:

@@ -21,6 +21,7 @@ from tom_graph.values.declarations import (
     Predicate,
     Rule,
     Shapes,
+    Thing,
     Trust,
 )
 from tom_graph.values.items import Item, Names, Record, Retract, Review
@@ -32,6 +33,7 @@ AnyItem = (
     | AnyEvent
     | Place
     | Container
+    | Thing
     | Agent
     | Group
     | Trust
@@ -129,10 +131,12 @@ class Entry(Struct, omit_defaults=True, gc=False):
         return item.fact or item.claim or item.impression if isinstance(item, Event) else None
 
     def placings(self) -> dict[str, str | None]:
-        """Where it puts agents and containers, its own topic aside. None is no place."""
+        """Where it puts agents and what it declares, its own topic aside. None is no place."""
         item, staging = self.item, self.staging
         if type(item) is Container:
             return {item.name: item.place} if item.place else {}
+        if type(item) is Thing:
+            return {item.name: item.holder} if item.holder else {}
         if staging is None or not (staging.departures or staging.arrivals or staging.holder_place):
             return {}
         places: dict[str, str | None] = dict.fromkeys(staging.departures) | staging.arrivals

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.approach import Approach
 from tom_graph.events.event import Staging
 from tom_graph.journal.entries import Entry
-from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
+from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place, Thing
 from tom_graph.values.items import Item, Record
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import LOCATED_IN, Proposition
@@ -44,8 +45,13 @@ _DECLARED = {
     Group: NameRole.GROUP,
     Place: NameRole.THING,
     Container: NameRole.THING,
+    Thing: NameRole.THING,
     Label: NameRole.HOLDER,
     Alias: NameRole.HOLDER,
+}
+_OWN_FIELDS: dict[type, dict[str, NameRole]] = {
+    Thing: {"kind": NameRole.THING, "holder": NameRole.HOLDER},
+    Approach: {"target": NameRole.HOLDER},
 }
 _OBJECTS = {
     LOCATED_IN: NameRole.HOLDER,
@@ -98,6 +104,7 @@ def _object_role(item: Any) -> NameRole | None:
 def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, NameRole]], bool]:
     own = struct.__struct_fields__
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
+    parts |= _OWN_FIELDS.get(struct, {})
     if "what" in own:
         parts["to"] = NameRole.HOLDER
     if struct in _DECLARED:

@@ -13,7 +13,7 @@ from tom_graph.journal.selection import Selection
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stage import ScenarioStage
 from tom_graph.values.aims import Aim
-from tom_graph.values.declarations import Container, Declaration, PolicyChange
+from tom_graph.values.declarations import Container, Declaration, PolicyChange, Thing
 from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
 from tom_graph.values.items import Item, Record, Retract, Review, kind_of
 from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
@@ -183,6 +183,8 @@ class Acceptor:
             return self._stage(item, instant).stage(item)
         if isinstance(item, Container):
             self._stage(item, instant).check_container(item)
+        elif isinstance(item, Thing):
+            self._stage(item, instant).check_thing(item)
         elif isinstance(item, Retract):
             target = self._selection.find(item.scenario, item.target)
             if target is None:

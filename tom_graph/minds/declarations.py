@@ -17,10 +17,12 @@ from tom_graph.values.declarations import (
     Place,
     PolicyChange,
     Rule,
+    Thing,
     Trust,
 )
 from tom_graph.values.items import Names
 from tom_graph.values.policy import DISTRUST_BELOW, Policy
+from tom_graph.values.terms import KIND, LOCATED_IN, Slot
 from tom_graph.values.time import Instant
 
 D = TypeVar("D", bound=Declaration)
@@ -40,6 +42,12 @@ class Declarations(Growing):
         """For each place or container, the scenes in which its content was in sight."""
         self.placings: dict[str, list[Entry]] = {}
         """For each agent or container, the entries here that changed where it is."""
+        self.kinds: dict[str, list[Entry]] = {}
+        """For each thing, the declarations that give it a kind."""
+        self.things: dict[str, set[str]] = {}
+        """For each kind, whatever was ever declared to be of it."""
+        self.acts: dict[str, list[Entry]] = {}
+        """For each agent, their events that have no subject: going, looking and waiting."""
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
         """For each hearer, the declarations by which they came to distrust somebody."""
@@ -62,6 +70,8 @@ class Declarations(Growing):
             return
         for agent in item.distracted:
             insort(self.distractions.setdefault(agent, []), entry, key=_instant)
+        for agent in item.actors() if item.topic is None else ():
+            self.acts.setdefault(agent, []).append(entry)
         if is_dated_after_undated(entry):
             self.last_dated_tick[entry.instant[0]] = entry.instant[1]
         if item.declared_place:
@@ -93,6 +103,11 @@ class Declarations(Growing):
         items = (entry.item for entry in self.containers.get(name, ()))
         return any(isinstance(item, Container) and not item.opaque for item in items)
 
+    def seen_with(self, slot: Slot) -> Slot:
+        """The slot whose sightings show this one: a thing's kind is seen wherever the thing is."""
+        is_kind = slot[1] == KIND and not slot[2] and slot[0] in self.kinds
+        return (slot[0], LOCATED_IN, "") if is_kind else slot
+
     def members(self, group: str, instant: Instant) -> Names | None:
         """Those of a declared group at an instant; before its first declaration, its first."""
         history = self.groups.get(group)
@@ -114,6 +129,9 @@ class Declarations(Growing):
             self._add_container(item.name, entry)
             if item.place and item.place not in self.containers:
                 self._add_place(item.place)
+        elif isinstance(item, Thing) and item.kind:
+            self.kinds.setdefault(item.name, []).append(entry)
+            self.things.setdefault(item.kind, set()).add(item.name)
         elif isinstance(item, Group):
             insort(self.groups.setdefault(item.name, []), entry, key=_instant)
         elif isinstance(item, Trust):

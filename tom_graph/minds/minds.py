@@ -91,7 +91,8 @@ class Minds:
             return set()
         views = self.sight.views_of(slot, instant or self.scenario.now())
         tracks = filter(None, (matter.seen, matter.heard, matter.glimpsed, *views))
-        return set().union(
+        seen_with = self.scenario.declarations.seen_with(slot)
+        return (set() if seen_with == slot else self.agents_near(seen_with, instant)).union(
             *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
         )
 
@@ -179,6 +180,8 @@ class Minds:
         if matter.seen or matter.heard or matter.glimpsed:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
+            return True
+        if self.scenario.declarations.seen_with(slot) != slot:
             return True
         return bool(self.scenario.subject(slot[0]).unlearnt)
 

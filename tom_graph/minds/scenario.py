@@ -158,6 +158,8 @@ class Scenario:
                     del sizes[subject]
         for name, entries in self.declarations.placings.items():
             sizes[name] = sizes.get(name, 0) + len(entries)
+        for name in self.declarations.kinds:
+            sizes[name] = sizes.get(name, 0) + 1
         return dict(sorted(sizes.items()))
 
     def subject(self, name: str) -> SubjectIndex:

@@ -53,7 +53,7 @@ class Sight:
             # Whoever sees an agent both leave and arrive knows where they are.
             after = scene.instant if ground.belief else just_before(scene.instant)
         if slot[1:] != (LOCATED_IN, ""):
-            return ground
+            return self._last_sight_of_kind(chain, slot, after, until) or ground
         limit = until
         while matter.glimpsed and (scene := matter.glimpsed.last(chain, after, limit, presence)):
             if sighting := self._sighting(subject, scene):
@@ -182,6 +182,19 @@ class Sight:
         holders = self._real(slot[0], instant).ever_affirmed()
         names = {viewed for holder in holders for viewed in self._showing(holder, instant)}
         return [views[name] for name in names if name in views]
+
+    def _last_sight_of_kind(
+        self, chain: Chain, slot: Slot, after: Instant, until: Instant
+    ) -> Ground | None:
+        location = self._scenario.declarations.seen_with(slot)
+        matter = None if location == slot else self._scenario.matter(location)
+        seen = matter and self.last_settling(chain, location, matter, after, until)
+        if not seen:
+            return None
+        facts = self._minds.timeline(REALITY, slot, seen.start).values(seen.start)
+        if len(facts) != 1:
+            return None
+        return Ground(facts[0].proposition, seen.entry, seen.start, Basis.SEEN, absolute=True)
 
     def _stay(self, chain: Chain, instant: Instant) -> tuple[str, Instant] | None:
         """The place in which all the agents of a chain stand, and since when."""

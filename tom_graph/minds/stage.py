@@ -10,7 +10,7 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
-from tom_graph.values.declarations import Container, Group
+from tom_graph.values.declarations import Container, Group, Thing
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.items import Names
 from tom_graph.values.time import Instant
@@ -72,6 +72,12 @@ class ScenarioStage:
     def check_container(self, container: Container) -> None:
         if container.place:
             self.refuse_cycle(container.name, container.place, "place")
+
+    def check_thing(self, thing: Thing) -> None:
+        if self.where_is(thing.name):
+            refuse("is an agent in a place", "name", thing.name, "Give the thing another name.")
+        if thing.holder:
+            self.refuse_cycle(thing.name, thing.holder, "in")
 
     def undo(self, target: Entry) -> Staging | None:
         """How the presence changes, from now on, when an entry is retracted."""

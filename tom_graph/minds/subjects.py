@@ -25,12 +25,12 @@ from tom_graph.minds.presence import (
     scenes_of,
 )
 from tom_graph.minds.stance import Basis, Ground, is_weak
-from tom_graph.values.declarations import Container
+from tom_graph.values.declarations import Container, Thing
 from tom_graph.values.items import Record, Review
 from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
+from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
 from tom_graph.values.vocabulary import opposites_of, words_in
 
@@ -195,6 +195,11 @@ class SubjectIndex(Growing):
         if left:
             matter.seen = matter.seen or EventIndex()
             matter.seen.add(parting_scene(entry, left))
+
+    def add_kind(self, entry: Entry) -> None:
+        """Take a declaration of this thing."""
+        kind = cast(Thing, entry.item).kind
+        self._happen(entry, Proposition(self.name, KIND, kind or ""), absolute=True)
 
     def add_glimpse(self, entry: Entry) -> None:
         """Take a move into this holder."""
@@ -374,6 +379,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
 
     def outdated_by(self, entry: Entry) -> list[str]:
         """Holders that begin to stand somewhere. Earlier moves into them become glimpses."""
+        if type(entry.item) is Thing:
+            return [entry.item.name] if self._at_hand(entry.item.name) else []
         names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
         return [
             name
@@ -408,6 +415,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 index.add_successor(entry)
         for entry in self._declarations.placings.get(name, ()):
             index.add_placing(entry)
+        for entry in self._declarations.kinds.get(name, ()):
+            index.add_kind(entry)
         if self._can_stand(name):
             for entry in self._entries.moves_into(name):
                 index.add_glimpse(entry)

@@ -36,6 +36,7 @@ from tom_graph.values.declarations import (
     PolicyChange,
     Predicate,
     Rule,
+    Thing,
     Trust,
 )
 from tom_graph.values.items import Record, Retract, Review, kind_of
@@ -165,7 +166,7 @@ class Replay:
                 continue
             if entry.instant <= self._instant:
                 usable.append(entry)
-            elif isinstance(item, Declaration) and not isinstance(item, Trust | Group):
+            elif isinstance(item, Declaration) and not isinstance(item, Trust | Group | Thing):
                 # These hold at all times, apart from where a container stands.
                 timeless = replace(item, place=None) if isinstance(item, Container) else item
                 usable.append(replace(entry, item=timeless, instant=self._instant))

@@ -63,6 +63,8 @@ class _Classes:
         slots = [slot]
         if slot[1] == LOCATED_IN:
             slots += [(holder, LOCATED_IN, "") for holder in scenario.may_enclose(slot[0])]
+        elif (seen_with := scenario.declarations.seen_with(slot)) != slot:
+            slots.append(seen_with)
         scenes: list[Scene] = []
         stated: set[Chain] = set()
         reported: set[Chain] = {REALITY}

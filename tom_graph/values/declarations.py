@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Fraction, Item, Names, Naming, Testimony, Timekeeping
@@ -29,6 +29,19 @@ class Container(Declaration, frozen=True, tag="container"):
     name: str
     place: str | None = None
     opaque: bool = True
+
+
+class Thing(Declaration, frozen=True, tag="thing"):
+    """Nobody sees it being declared. Whoever sees the thing sees its kind."""
+
+    name: str
+    kind: str | None = None
+    holder: str | None = field(default=None, name="in")
+
+    def __post_init__(self) -> None:
+        if self.kind == self.name:
+            fix = f"Leave `kind` out, or name the thing '{self.name} 1'."
+            raise InputError("is the thing's own name", field="kind", value=self.kind, fix=fix)
 
 
 class Agent(Declaration, frozen=True, tag="agent"):

@@ -12,6 +12,7 @@ from tom_graph.values.vocabulary import traits_of
 
 LOCATED_IN = "located_in"
 IS = "is"
+KIND = "kind"
 
 Slot = tuple[str, str, str]
 """Subject, predicate and qualifier. Only propositions of one slot can clash."""

@@ -108,7 +108,7 @@ def struct_fields(struct: type[Item]) -> dict[str, Field]:
     fields = [Field(("instance",), Kind.TEXT)]
     for field in described.fields:
         kind = Kind.CHAIN if field.name == "mind" else _kind_of(field.type)
-        fields.append(Field((field.name,), kind, field.required))
+        fields.append(Field((field.encode_name,), kind, field.required))
     return {heading_key(field.name): field for field in fields}
 
 

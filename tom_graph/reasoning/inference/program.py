@@ -21,9 +21,10 @@ from tom_graph.reasoning.inference.closure import (
 )
 from tom_graph.reasoning.inference.constructs import BELIEVER, Construct, construct
 from tom_graph.reasoning.inference.entailment import Entailment, Entailments
+from tom_graph.values.declarations import Thing
 from tom_graph.values.errors import RuleError
 from tom_graph.values.limits import MAX_RULE_ROUNDS
-from tom_graph.values.terms import IDENTITY_PREDICATES, LOCATED_IN, Proposition, Slot
+from tom_graph.values.terms import IDENTITY_PREDICATES, KIND, LOCATED_IN, Proposition, Slot
 
 Texts = tuple[tuple[str, str], ...]
 """The name and the text of each of some declarations."""
@@ -289,6 +290,8 @@ class Topics:
 def _claims(entry: Entry) -> Iterator[Proposition]:
     if claim := entry.proposition():
         yield claim
+    if isinstance(entry.item, Thing) and entry.item.kind:
+        yield Proposition(entry.item.name, KIND, entry.item.kind)
     for name, place in entry.placings().items():
         if place:
             yield Proposition(name, LOCATED_IN, place)

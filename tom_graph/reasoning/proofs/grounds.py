@@ -343,6 +343,8 @@ class Grounds:
             seen = Text(
                 "{who} saw that {what} was not in {holder}", who=who, what=what, holder=holder
             )
+        elif proposition.predicate != LOCATED_IN:
+            seen = Text("{who} saw that {claim}", who=who, claim=phrases.clause(proposition))
         else:
             seen = Text("{who} saw that {what} was in {holder}", who=who, what=what, holder=holder)
         return Text("when {event}, {seen}", event=event.words(phrases), seen=seen)
