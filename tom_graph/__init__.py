@@ -10,6 +10,7 @@ from tom_graph.journal.verification import Verification
 from tom_graph.language.catalogues import add_catalogues, languages
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.goals.inference import LikelyGoal
 from tom_graph.planning.misunderstandings import MisunderstandingKind
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
@@ -59,6 +60,7 @@ __all__ = [
     "InputError",
     "LeftOutWarning",
     "Lie",
+    "LikelyGoal",
     "LimitError",
     "Mind",
     "Misunderstanding",

@@ -1,9 +1,12 @@
 """One mind, at any depth."""
 
+from collections.abc import Iterable
+
 from tom_graph.engine.scope import AsOf, Scope, When
+from tom_graph.planning.goals.inference import LikelyGoal
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.search import DEFAULT_LIMIT
-from tom_graph.questions import foresight, one_mind
+from tom_graph.questions import foresight, goals, one_mind
 from tom_graph.questions.answers import (
     Answer,
     Answers,
@@ -13,6 +16,7 @@ from tom_graph.questions.answers import (
     HeardClaim,
     answers_table,
 )
+from tom_graph.questions.goals import Wish
 from tom_graph.reports import neighbours
 from tom_graph.values.aims import AnyAttitude, Desire, Goal, Intention
 from tom_graph.values.meaning import Value
@@ -208,8 +212,9 @@ class Mind:
     def predict(self, *, at: When | None = None, limit: int = DEFAULT_LIMIT) -> Forecast:
         """What its last agent will do next, the likeliest first.
 
-        The search tries at most `limit` actions for each attitude, and then sets `gave_up`. Raises
-        `InputError` for reality, which does not act.
+        The search tries at most `limit` actions for each attitude, and then sets `gave_up`. An
+        agent without attitudes, who is searching or carrying, gets plans for its `likely_goals`,
+        marked `inferred`. Raises `InputError` for reality, which does not act.
 
         >>> _ = world.desire("sally", predicate="has", object="marble")
         >>> first = sally.predict()[0]
@@ -217,6 +222,46 @@ class Mind:
         ('basket', False)
         """
         return foresight.predict(self._scope, self.chain, at, limit)
+
+    def likely_goals(
+        self,
+        options: Iterable[Wish] | None = None,
+        assuming: Iterable[Wish] = (),
+        *,
+        at: When | None = None,
+    ) -> list[LikelyGoal]:
+        """What its last agent wants, going by the acts that reached it. The chances add up to 1.
+
+        Each of the `options` has the fields of a desire, or is the name of a thing to have. By
+        default they are what the observer knows of. `assuming` lists propositions that the agent
+        is taken to believe. Raises `InputError` for reality, which does not act.
+
+        >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
+        >>> anne.mind("sally").likely_goals(["marble", "ball"])[0].object
+        'marble'
+        """
+        return goals.likely_goals(self._scope, self.chain, options, assuming, at)
+
+    def likely_places(
+        self,
+        thing: str,
+        goal: Wish | None = None,
+        *,
+        assuming: Iterable[Wish] = (),
+        at: When | None = None,
+    ) -> dict[str, float]:
+        """For each holder, the chance that its last agent thinks that a `thing` may be in it.
+
+        The thing may be a kind. The agent is taken to have the `goal`; by default one that is
+        declared, or else any of its `likely_goals`. `assuming` is as there.
+
+        >>> _ = world.enter("sally", "room"), world.look("sally", "basket")
+        >>> _ = world.approach("sally", "box")
+        >>> places = sally.likely_places("marble", goal="marble")
+        >>> places["basket"], places["box"] > 0.9
+        (0.0, True)
+        """
+        return goals.likely_places(self._scope, self.chain, thing, goal, assuming, at)
 
     def entity_state(self, *, at: When | None = None) -> Json:
         """As an MPAI EntityState: what it holds and wants, with its emotion and context.

@@ -320,6 +320,7 @@ class Prediction(Shape):
     false_belief: Proposition | None
     plan: list[Act]
     attitude: Json
+    inferred: Annotated[bool, Meta(description="The attitude was read from the agent's acts.")]
     horizon: str | int | float
     why: str
 
@@ -338,6 +339,24 @@ class Forecast(Shape):
     @staticmethod
     def computed(result: Any) -> Json:
         return {"predictions": result}
+
+
+class Clue(Shape):
+    item: Annotated[str | None, Meta(description="Null if the observer saw only a part of it.")]
+    act: str
+    factor: Annotated[float, Meta(description="By how much it multiplied the goal's odds.")]
+
+
+class LikelyGoal(Shape):
+    mind: list[str]
+    subject: str
+    predicate: str
+    object: Value
+    negated: bool
+    probability: float
+    acts_for: list[Clue]
+    acts_against: list[Clue]
+    why: str
 
 
 class Repair(Shape):

@@ -52,7 +52,10 @@ class BuiltInActions:
 
     def meeting(self, need: Proposition, state: State) -> Iterator[Plan]:
         agent, subject, value = self._agent, need.subject, value_text(need.object)
-        if need.predicate == KNOWS and not need.negated:
+        if instances := self._at_hand(need, state):
+            for each in instances:
+                yield from self.meeting(each, state)
+        elif need.predicate == KNOWS and not need.negated:
             if subject == agent:
                 yield from self._finding(value, state)
             elif state.meets(Proposition(agent, KNOWS, value)):
@@ -96,6 +99,15 @@ class BuiltInActions:
             else:
                 needs += inside
         return (*steps, replace(last, needs=needs + last.needs))
+
+    def _at_hand(self, need: Proposition, state: State) -> list[Proposition]:
+        """A need for a kind, as needs for those of its things that the mind can place."""
+        return [
+            each
+            for each in self._beliefs.instances(need)
+            if state.holders(value_text(each.object) if need.predicate == KNOWS else each.subject)
+            and not state.meets(each)
+        ]
 
     def _fetching(self, thing: str, state: State) -> Iterator[Plan]:
         take = PlanStep.of(Move(what=thing, to=self._agent, by=self._agent), TAKE, thing)

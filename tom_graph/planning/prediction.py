@@ -1,16 +1,19 @@
 """What an agent will do next: plans made in its mind, ranked, and checked against reality."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph.formats import results
 from tom_graph.language.phrases import Phrases, framed
 from tom_graph.minds.stance import Stance
 from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH, TELL
 from tom_graph.planning.attitudes import attitudes_of, strength
+from tom_graph.planning.goals.inference import Inference
+from tom_graph.planning.goals.watch import Watch
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
 from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
 from tom_graph.planning.wording import PlanPhrases, Words
@@ -40,6 +43,8 @@ class Prediction(Struct, frozen=True, kw_only=True):
     horizon: str | float
     """The attitude's `until`; else a duration: a tick a step, or a minute on a date clock."""
     why: Words
+    inferred: bool = False
+    """Nobody declared the attitude: it was read from the agent's acts."""
 
     @property
     def action(self) -> str:
@@ -61,7 +66,8 @@ class Prediction(Struct, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         outcome = {True: ", succeeds", False: ", fails", None: ""}[self.succeeds]
-        return f"<Prediction {mind_label(self.mind)}: {self.plan[0]}{outcome}>"
+        mark = ", inferred" * self.inferred
+        return f"<Prediction {mind_label(self.mind)}: {self.plan[0]}{outcome}{mark}>"
 
 
 class Unplanned(Struct, frozen=True):
@@ -92,14 +98,26 @@ class Forecast(list[Prediction]):
 
 
 def forecast(
-    reasoner: Reasoner, chain: Chain, now: Instant, limit: int = DEFAULT_LIMIT
+    reasoner: Reasoner, chain: Chain, now: Instant, limit: int = DEFAULT_LIMIT, infers: bool = False
 ) -> Forecast:
+    """If it `infers`, an agent without attitudes who is after something gets likely goals."""
     beliefs, phrases = BeliefState(reasoner, chain, now), PlanPhrases(reasoner.scenario)
     planner = Planner(beliefs, limit)
     predictions, unplanned = [], []
-    for attitude in attitudes_of(reasoner, chain, now):
+    attitudes: Sequence[AnyAttitude] = attitudes_of(reasoner, chain, now)
+    inferred = infers and not attitudes
+    if inferred and (watch := Watch(beliefs)).is_under_way:
+        attitudes = Inference(watch).adopted()
+    for attitude in attitudes:
+        wish = phrases.attitude(attitude)
+        if inferred:
+            wish = Text("to judge by what {who} did, {wish}", who=Person(chain[-1]), wish=wish)
+        wish = framed(chain[:-1], wish)
         outcome = planner.plan(attitude)
-        predictions += [_predict(beliefs, phrases, attitude, plan) for plan in outcome.plans]
+        predictions += [
+            replace(_predict(beliefs, phrases, attitude, wish, plan), inferred=inferred)
+            for plan in outcome.plans
+        ]
         reason: Literal["met", "no-plan", "gave-up"]
         if outcome.gave_up:
             reason, why = "gave-up", Text("the search gave up after {count} tries", count=limit)
@@ -109,19 +127,18 @@ def forecast(
             reason, why = "no-plan", Text("{who} knows of no way to it", who=Person(chain[-1]))
         else:
             continue
-        clauses = framed(chain[:-1], phrases.attitude(attitude)), why
-        unplanned.append(Unplanned(attitude, reason, Words.of(reasoner.scenario, clauses)))
+        unplanned.append(Unplanned(attitude, reason, Words.of(reasoner.scenario, (wish, why))))
     predictions.sort(key=lambda each: (-strength(each.attitude), -each.confidence))
     return Forecast(predictions, unplanned)
 
 
 def _predict(
-    beliefs: BeliefState, phrases: PlanPhrases, attitude: AnyAttitude, plan: Plan
+    beliefs: BeliefState, phrases: PlanPhrases, attitude: AnyAttitude, wish: Text, plan: Plan
 ) -> Prediction:
     chain, scenario = beliefs.chain, beliefs.scenario
     grounds = _grounds(beliefs, plan)
     stances = list(dict.fromkeys(grounds.values()))
-    clauses = [framed(chain[:-1], phrases.attitude(attitude))]
+    clauses = [wish]
     clauses += [phrases.held(chain, _claim(stance)) for stance in stances]
     steps = tuple(map(phrases.step, plan))
     clauses.append(Text("so the plan is to {steps}", steps=steps))

@@ -4,7 +4,7 @@ It first works back from the goal to the needs and the actions that can matter, 
 forwards over those alone: the surest plans first, and of those the cheapest.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from math import prod
@@ -36,12 +36,15 @@ class _OutOfTries(Exception):
 
 
 class Planner:
-    """`limit` is how many actions may be tried for one attitude."""
+    """`limit` is how many actions may be tried for one attitude. The mind is taken to believe
+    whatever is `assumed`."""
 
-    def __init__(self, beliefs: BeliefState, limit: int) -> None:
+    def __init__(
+        self, beliefs: BeliefState, limit: int, assumed: Sequence[Proposition] = ()
+    ) -> None:
         self._beliefs = beliefs
         self._limit = self._tries_left = limit
-        self._start = State(beliefs)
+        self._start = State(beliefs, frozenset(assumed))
         self._built_in = BuiltInActions(beliefs)
         self._actions = Actions(beliefs, self._spend)
 

@@ -1,5 +1,6 @@
 """The world as one mind has it, or as it is, and the states that a plan leads it through."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -21,7 +22,7 @@ from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
+from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import BEGINNING, Instant
 
 TRUSTS = "trusts"
@@ -30,6 +31,7 @@ OPENED = "has-opened"
 
 _MANY_VALUED = (KNOWS, TRUSTS, OPENED)
 _MANY = Clashes(False)
+_NUMBER = re.compile(r"[ _#-]*\d+\Z")
 
 
 def located(thing: str, holder: str, negated: bool = False) -> Proposition:
@@ -46,6 +48,7 @@ class BeliefState:
         self.now = now
         self._truths: dict[Proposition, bool | None] = {}
         self._holders: dict[str, list[str]] = {}
+        self._things: dict[str, list[str]] = {}
 
     def of(self, agent: str) -> "BeliefState":
         return BeliefState(self.reasoner, chain_of((*self.chain, agent)), self.now)
@@ -80,8 +83,29 @@ class BeliefState:
     def support(self, proposition: Proposition) -> Stance | None:
         """A stance by which it holds a proposition."""
         bearing_out = self.reasoner.answerer.bearing_out
-        stances = (bearing_out(self.chain, each, self.now) for each in self.wordings(proposition))
+        ways = [*self.wordings(proposition)]
+        ways += () if proposition.negated else self.instances(proposition)
+        stances = (bearing_out(self.chain, each, self.now) for each in ways)
         return next((found[0] for found in stances if found), None)
+
+    def things_of(self, kind: str) -> list[str]:
+        """Those that it takes to be of a kind. A name such as `apple 2` gives the kind away."""
+        if kind not in self._things:
+            self._things[kind] = [
+                thing
+                for thing in sorted(self.scenario.declarations.things.get(kind, ()))
+                if (self.chain and _NUMBER.sub("", thing) == kind and self.has_met(thing))
+                or self.support(Proposition(thing, KIND, kind))
+            ]
+        return self._things[kind]
+
+    def instances(self, proposition: Proposition) -> list[Proposition]:
+        """What is said of a kind, of each thing of it. One bears it out; a denial takes all."""
+        if proposition.predicate == KNOWS:
+            things = self.things_of(value_text(proposition.object))
+            return [replace(proposition, object=thing) for thing in things]
+        things = self.things_of(proposition.subject) if proposition.predicate == LOCATED_IN else []
+        return [replace(proposition, subject=thing) for thing in things]
 
     def truth(self, proposition: Proposition) -> bool | None:
         """None if it holds nothing either way, or both."""
@@ -185,6 +209,8 @@ class BeliefState:
         is_so, is_not = self.support(proposition), self.support(proposition.negation())
         if is_so or is_not:
             return None if is_so and is_not else bool(is_so)
+        if instances := self.instances(proposition):
+            return _of_a_kind(proposition, map(self.truth, instances))
         if proposition.predicate == KNOWS and self.scenario.is_agent(proposition.subject):
             found = self._knows(proposition.subject, value_text(proposition.object))
             return None if found is None else found != proposition.negated
@@ -194,7 +220,7 @@ class BeliefState:
         return None
 
     def _knows(self, agent: str, subject: str) -> bool | None:
-        """Whether an agent is right about a subject, by this beliefs's own lights."""
+        """Whether an agent is right about a subject, by this mind's own lights."""
         theirs, facts = self.of(agent), self.facts(subject)
         if facts:
             return all(theirs.support(fact) for fact in facts)
@@ -202,6 +228,11 @@ class BeliefState:
         if not claims or any(self.truth(claim) is False for claim in claims):
             return False
         return True if self.chain else None
+
+
+def _of_a_kind(proposition: Proposition, truths: Iterable[bool | None]) -> bool | None:
+    decisive, found = not proposition.negated, set(truths)
+    return decisive if decisive in found else None if None in found else not decisive
 
 
 class PlanStep(Struct, frozen=True):
@@ -233,7 +264,7 @@ Plan = tuple[PlanStep, ...]
 
 
 class State:
-    """An beliefs, with the changes that a plan has made so far. All are in normal form."""
+    """A mind's beliefs, with the changes that a plan has made so far. All are in normal form."""
 
     __slots__ = ("beliefs", "changes")
 
@@ -264,6 +295,9 @@ class State:
             return None
         if proposition in self.changes:
             return True
+        instances = self.beliefs.instances(proposition)
+        if any(self.changed_truth(each) is not None for each in instances):
+            return _of_a_kind(proposition, map(self.truth, instances))
         if proposition.predicate == LOCATED_IN:
             path = [proposition.subject, *self.around(proposition.subject)]
             holder = value_text(proposition.object)

@@ -53,4 +53,4 @@ def predict(scope: Scope, chain: Chain, at: When | None, limit: int = DEFAULT_LI
     require_count(limit, "limit")
     with scope.engine:
         reasoner = scope.reasoner_of(chain)
-        return forecast(reasoner, chain, reasoner.instant(at), limit)
+        return forecast(reasoner, chain, reasoner.instant(at), limit, infers=True)

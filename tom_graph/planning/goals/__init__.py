@@ -1,0 +1,1 @@
+"""Reading what an agent wants, and where it thinks things are, from what it does."""
