@@ -10,9 +10,8 @@ import pytest
 import rdflib
 
 from tests.command import run
-from tests.random_worlds import AGENTS, random_world
+from tests.random_worlds import AGENTS, CONTAINERS, PLACES, THINGS, chains, random_world
 from tom_graph import AccessError, ImpossibleEventError, InputError, Proposition, World
-from tom_graph.formats.items import item_json
 from tom_graph.formats.rdf.shapes import aim_shapes_text
 from tom_graph.values.resources import SHAPES
 
@@ -320,12 +319,40 @@ def test_a_container_that_was_only_heard_of_has_to_be_found():
         world.look("sally", "box")
 
 
-@pytest.mark.parametrize("seed", range(30))
+def test_a_plan_that_leaves_the_way_to_an_answer_is_not_said_to_succeed():
+    world = World()
+    world.enter("anne", "attic")
+    world.move("ring", "chest", by="anne")
+    world.enter(["anne", "sally"], "hall")
+    world.desire("sally", predicate="has", object="ring")
+    (asking,) = world.mind("sally").predict()
+    assert (asking.action, asking.succeeds, asking.items) == ("ask", None, [])
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(30), *(pytest.param(n, marks=pytest.mark.long) for n in range(30, 600))]
+)
 def test_the_engine_accepts_every_step_of_a_plan_that_succeeds(seed):
-    world = random_world(Random(seed), 25, records=0, corrections=0)
-    for agent, thing in zip(AGENTS, ["key", "hat", "bag"], strict=True):
-        world.desire(agent, predicate="has", object=thing)
-        world.desire(agent, thing, object="jar")
-    for prediction in (each for agent in AGENTS for each in world.mind(agent).predict()):
-        if prediction.succeeds and all(step.event for step in prediction.plan):
-            world.what_if([item_json(step.event) for step in prediction.plan])
+    dice = Random(seed)
+    world = random_world(dice, 25, records=0.1 * (seed % 2), corrections=0.05 * (seed % 3))
+    world.thing("pin 1", "pin", dice.choice(CONTAINERS))
+    world.action(
+        "post",
+        preconditions=[{"predicate": "has", "object": "hat"}],
+        effects=[{"subject": "bag", "object": dice.choice(["box", "key"])}, {"object": "porch"}],
+    )
+    for agent in AGENTS:
+        things = [*THINGS, "bag", "pin"]
+        world.desire(agent, predicate="has", object=dice.choice(things))
+        world.desire(agent, dice.choice(things), object=dice.choice(CONTAINERS + PLACES + AGENTS))
+        world.desire(agent, dice.choice(things), object=dice.choice(CONTAINERS), negated=True)
+        world.desire(agent, dice.choice(AGENTS), "knows", dice.choice(things))
+        world.intention(agent, action=dice.choice(["look", "take"]), target=dice.choice(CONTAINERS))
+        world.intention(agent, action=dice.choice(["go", "post"]))
+    for prediction in (each for chain in chains(2) for each in world.mind(*chain).predict()):
+        if prediction.succeeds:
+            after = world.what_if(prediction.items)
+            moves = [item for item in prediction.items if item["event"] == "move"]
+            assert len(moves) == sum(step.action in ("take", "put") for step in prediction.plan)
+            if prediction.plan[-1].action in ("take", "put"):
+                assert after.mind().believes(moves[-1]["what"], object=moves[-1]["to"])

@@ -43,7 +43,7 @@ class ScenarioStage:
         seen = set()
         holder: str | None = name
         while holder is not None and holder not in seen:
-            if holder in self._declarations.places:
+            if self.is_place(holder):
                 return holder
             if place := self.where_is(holder):
                 return place

@@ -10,7 +10,16 @@ from tom_graph.events.leave import NOWHERE, Leave
 from tom_graph.events.look import Look
 from tom_graph.events.move import Move
 from tom_graph.planning.attitudes import members
-from tom_graph.planning.states import OPENED, TRUSTS, BeliefState, Plan, PlanStep, State, located
+from tom_graph.planning.states import (
+    OPENED,
+    TRUSTS,
+    BeliefState,
+    Plan,
+    PlanStep,
+    State,
+    located,
+    thing_in,
+)
 from tom_graph.values.aims import ACTOR, KNOWS, Action, Condition
 from tom_graph.values.declarations import Place
 from tom_graph.values.meaning import Value, value_text
@@ -75,6 +84,13 @@ class BuiltInActions:
                 )
                 yield self.approach(holder, put, state)
 
+    def outright(self, action: str, target: str | None) -> PlanStep:
+        """The step of an intention to act, with its event if the intention says enough."""
+        if action == GO and target is None:
+            return self._going(NOWHERE)
+        is_look = action in (LOOK, SEARCH)
+        return PlanStep(action, target, event=self._look(target) if is_look and target else None)
+
     def approach(self, name: str, last: PlanStep, state: State) -> Plan:
         """The way to a place, a thing or a person, and then a step there."""
         agent, steps = self._agent, list[PlanStep]()
@@ -105,8 +121,7 @@ class BuiltInActions:
         return [
             each
             for each in self._beliefs.instances(need)
-            if state.holders(value_text(each.object) if need.predicate == KNOWS else each.subject)
-            and not state.meets(each)
+            if state.holders(thing_in(each)) and not state.meets(each)
         ]
 
     def _fetching(self, thing: str, state: State) -> Iterator[Plan]:
@@ -287,6 +302,7 @@ class Actions:
                 needs=tuple([self._filled(each, binding) for each in action.preconditions]),
                 effects=tuple([self._filled(each, binding) for each in action.effects]),
                 cost=action.cost,
+                is_declared=True,
             )
             return
         variable = next(term for term in _terms(open_ones[0]) if _is_free(term, binding))

@@ -7,21 +7,25 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events import AnyEvent
 from tom_graph.formats import results
+from tom_graph.formats.items import item_json
 from tom_graph.language.phrases import Phrases, framed
 from tom_graph.minds.stance import Stance
 from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH, TELL
 from tom_graph.planning.attitudes import attitudes_of, strength
 from tom_graph.planning.goals.inference import Inference
 from tom_graph.planning.goals.watch import Watch
+from tom_graph.planning.rehearsal import Rehearsal
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
 from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
+from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.names import REALITY, Chain, mind_label
 from tom_graph.values.terms import Json, Proposition
-from tom_graph.values.text import Part, Person, Text
+from tom_graph.values.text import Person, Text
 from tom_graph.values.time import Instant
 
 
@@ -43,6 +47,7 @@ class Prediction(Struct, frozen=True, kw_only=True):
     horizon: str | float
     """The attitude's `until`; else a duration: a tick a step, or a minute on a date clock."""
     why: Words
+    events: tuple[AnyEvent, ...] = ()
     inferred: bool = False
     """Nobody declared the attitude: it was read from the agent's acts."""
 
@@ -53,6 +58,11 @@ class Prediction(Struct, frozen=True, kw_only=True):
     @property
     def target(self) -> str | None:
         return self.plan[0].target
+
+    @property
+    def items(self) -> list[Json]:
+        """The events that a plan which `succeeds` comes to, for `world.add`."""
+        return list(map(item_json, self.events))
 
     @property
     def makes_for(self) -> str | None:
@@ -109,10 +119,9 @@ def forecast(
     if inferred and (watch := Watch(beliefs)).is_under_way:
         attitudes = Inference(watch).adopted()
     for attitude in attitudes:
-        wish = phrases.attitude(attitude)
+        wish = framed(chain[:-1], phrases.attitude(attitude))
         if inferred:
             wish = Text("to judge by what {who} did, {wish}", who=Person(chain[-1]), wish=wish)
-        wish = framed(chain[:-1], wish)
         outcome = planner.plan(attitude)
         predictions += [
             replace(_predict(beliefs, phrases, attitude, wish, plan), inferred=inferred)
@@ -144,6 +153,7 @@ def _predict(
     clauses.append(Text("so the plan is to {steps}", steps=steps))
 
     succeeds = fails_at = false_belief = None
+    events: tuple[AnyEvent, ...] = ()
     if scenario.clearance.sees_reality:
         reality = BeliefState(beliefs.reasoner, REALITY, beliefs.now)
         succeeds = True if plan[-1].effects or plan[-1].action in BUILT_IN else None
@@ -157,9 +167,12 @@ def _predict(
                 clauses.append(Text("it fails, because {claim}", claim=instead))
                 break
             succeeds = succeeds and truth
-        if fails_at is None and (refused := _first_refused(reality, chain[-1], plan)):
-            succeeds, fails_at = False, refused[0]
-            clauses.append(Text("it fails, because {claim}", claim=refused[1]))
+        rehearsal = Rehearsal(reality, chain[-1])
+        if fails_at is None and (refused := _first_refused(rehearsal, reality, chain[-1], plan)):
+            fails_at, reason = refused
+            succeeds = False if fails_at else None
+            clauses.append(reason)
+        events = tuple(rehearsal.events) if succeeds else ()
     certainty = attitude.confidence * chance_of(plan) * prod(map(beliefs.confidence, stances))
     return Prediction(
         mind=chain,
@@ -172,6 +185,7 @@ def _predict(
         false_belief=false_belief,
         horizon=_horizon(beliefs, attitude, len(plan)),
         why=Words.of(scenario, clauses),
+        events=events,
     )
 
 
@@ -196,22 +210,28 @@ def _replay(
         state = state.after((step,))
 
 
-def _first_refused(reality: BeliefState, agent: str, plan: Plan) -> tuple[PlanStep, Part] | None:
-    """A step that the engine or a hearer would not accept, and why, up to the first guess."""
-    state = State(reality)
-    for step in plan:
-        if step.action == ASK and step.chance < 1:
-            break
+def _first_refused(
+    rehearsal: Rehearsal, reality: BeliefState, agent: str, plan: Plan
+) -> tuple[PlanStep | None, Text] | None:
+    """A step that the engine or a hearer would not accept, and why.
+
+    There is no step to blame if the plan left the way open, for an answer to fill in.
+    """
+    for earlier, step in zip((None, *plan), plan, strict=False):
         if step.action in (TELL, ASK) and step.target and step.thing:
             speaker, hearer = (agent, step.target) if step.action == TELL else (step.target, agent)
             if doubted := reality.refusal(speaker, hearer, step.thing):
-                claim = Phrases(reality.scenario).clause(doubted)
-                who = Person(hearer)
-                return step, Text("{who} will not be convinced that {claim}", who=who, claim=claim)
-        step = state.as_enacted(step, agent)
-        if error := state.refusal(step):
-            return step, f"{error.value} {error.problem}"
-        state = state.after((step,))
+                clause, who = Phrases(reality.scenario).clause(doubted), Person(hearer)
+                claim = Text("{who} will not be convinced that {claim}", who=who, claim=clause)
+                return step, Text("it fails, because {claim}", claim=claim)
+        try:
+            rehearsal.play(step)
+        except ImpossibleEventError as error:
+            if earlier and earlier.action == ASK and earlier.effects:
+                return None, Text(
+                    "the answer will show that {who} has further to go", who=Person(agent)
+                )
+            return step, Text("it fails, because {claim}", claim=f"{error.value} {error.problem}")
     return None
 
 

@@ -81,7 +81,7 @@ class Planner:
         return goal is not _DONE and self._start.meets(goal)
 
     def _outright(self, action: str, target: str | None) -> Plan:
-        step = PlanStep(action, target)
+        step = self._built_in.outright(action, target)
         return self._built_in.approach(target, step, self._start) if target else (step,)
 
     def _search(self, goal: Proposition, final: list[PlanStep]) -> Iterator[Plan]:

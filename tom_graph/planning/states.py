@@ -6,19 +6,17 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.events.enter import Enter
-from tom_graph.events.event import Event
+from tom_graph.events import AnyEvent
 from tom_graph.events.leave import NOWHERE
 from tom_graph.events.look import Look
 from tom_graph.events.tell import Tell
 from tom_graph.minds.clashes import Clashes
-from tom_graph.minds.stage import ScenarioStage
 from tom_graph.minds.stance import Basis, Probe, Stance, clash
 from tom_graph.minds.timeline import Timeline, innermost
 from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
-from tom_graph.values.errors import ImpossibleEventError
+from tom_graph.values.items import Names
 from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
@@ -36,6 +34,27 @@ _NUMBER = re.compile(r"[ _#-]*\d+\Z")
 
 def located(thing: str, holder: str, negated: bool = False) -> Proposition:
     return Proposition(thing, LOCATED_IN, holder, negated)
+
+
+def thing_in(proposition: Proposition) -> str:
+    """What is somewhere, or is known of."""
+    return value_text(proposition.object) if proposition.predicate == KNOWS else proposition.subject
+
+
+def telling(speaker: str, claim: Proposition, to: Names | None = None, mind: Chain = ()) -> Tell:
+    literal = claim.literal
+    return Tell(
+        speaker=speaker,
+        to=to,
+        mind=mind,
+        subject=claim.subject,
+        predicate=claim.predicate,
+        object=literal.text if literal else claim.object,
+        negated=claim.negated,
+        unit=claim.unit or None,
+        datatype=literal.datatype if literal and not literal.language else None,
+        language=literal.language if literal else None,
+    )
 
 
 class BeliefState:
@@ -185,13 +204,7 @@ class BeliefState:
         own = self.of(speaker)
         for stance in (stance for slot in own.slots(subject) for stance in own.stances(slot)):
             claim = stance.proposition
-            tell = Tell(
-                speaker=speaker,
-                subject=subject,
-                predicate=claim.predicate,
-                object=claim.object,
-                negated=claim.negated,
-            )
+            tell = telling(speaker, claim)
             timeline = self.reasoner.minds.plain.timeline(theirs, claim.slot, self.now)
             word = hearing.word_of(own.chain, stance, self.now)
             reason = hearing.weigh(theirs, tell, word, timeline, self.now)[0]
@@ -247,12 +260,14 @@ class PlanStep(Struct, frozen=True):
     chance: float = 1.0
     """Below 1, the step is a guess: the agent does not believe all that it needs."""
     cost: float = 1.0
-    event: Event | None = None
+    event: AnyEvent | None = None
     """What a built-in action is to the engine."""
+    is_declared: bool = False
+    """It is a user's own action."""
 
     @classmethod
     def of(
-        cls, event: Event, action: str, target: str | None, thing: str | None = None
+        cls, event: AnyEvent, action: str, target: str | None, thing: str | None = None
     ) -> "PlanStep":
         return cls(action, target, thing, effects=event.outcomes(), event=event)
 
@@ -325,48 +340,11 @@ class State:
             seen.add(thing := holders[0])
             yield thing
 
-    def as_enacted(self, step: PlanStep, agent: str) -> PlanStep:
-        """To go in search of a container is to enter the place where it turns out to be."""
-        is_search = step.event is None and step.effects == (located(agent, NOWHERE),)
-        if is_search and step.target and (place := _PlannedStage(self).place_of(step.target)):
-            return PlanStep.of(Enter(who=(agent,), place=place), step.action, step.target)
-        return step
-
-    def refusal(self, step: PlanStep) -> ImpossibleEventError | None:
-        """Why the engine would refuse a step here. Records alone set no stage to refuse it on."""
-        if step.event and self.beliefs.scenario.declarations.places:
-            try:
-                _PlannedStage(self).stage(step.event)
-            except ImpossibleEventError as error:
-                return error
-        return None
-
     def put_in(self, thing: str) -> str | None:
         for change in self.changes:
             if change.subject == thing and change.predicate == LOCATED_IN and not change.negated:
                 return value_text(change.object)
         return None
-
-
-class _PlannedStage(ScenarioStage):
-    """The scenario as an event would meet it after some steps of a plan."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state.beliefs.reasoner.minds.plain, state.beliefs.now)
-        self._state = state
-
-    def where_is(self, agent: str) -> str | None:
-        if not self.is_agent(agent):
-            return None
-        if (planned := self._state.put_in(agent)) is not None:
-            return planned or None
-        moves = self._declarations.placings.get(agent, ())
-        last = next((e for e in reversed(moves) if e.instant <= self._instant), None)
-        return last.placings()[agent] if last else None
-
-    def holder_of(self, name: str) -> str | None:
-        planned = self._state.put_in(name)
-        return super().holder_of(name) if planned is None else planned or None
 
 
 def collide(reality: BeliefState, first: Proposition, second: Proposition) -> bool:
