@@ -1,6 +1,7 @@
 """Somebody heads for a holder, a thing or a person in their own place. It opens nothing."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from tom_graph.events.event import Deed, Event, Stage, Staging, Wording, refuse
 from tom_graph.values.errors import did_you_mean
@@ -11,6 +12,8 @@ from tom_graph.values.text import Text, people
 class Approach(Event, frozen=True, tag="approach"):
     who: SomeNames
     target: str
+
+    is_conduct: ClassVar[bool] = True
 
     def stage(self, stage: Stage) -> Staging:
         target = self.target

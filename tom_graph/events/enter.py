@@ -15,6 +15,7 @@ class Enter(Event, frozen=True, tag="enter"):
     place: str
 
     moves_agents: ClassVar[bool] = True
+    is_conduct: ClassVar[bool] = True
 
     def stage(self, stage: Stage) -> Staging:
         stage.refuse_groups("who", self.who)

@@ -94,6 +94,8 @@ class Event(Item, frozen=True, kw_only=True):
 
     moves_agents: ClassVar[bool] = False
     """It is about who is where, and so cannot be placed in the past."""
+    is_conduct: ClassVar[bool] = False
+    """It has no topic, and onlookers read its actors' goals from it."""
     names_the_very_holder: ClassVar[bool] = False
     """Its `fact` about a location rules out every other holder, those inside that one too."""
 

@@ -18,6 +18,7 @@ class Leave(Event, frozen=True, tag="leave"):
     """If given, it must be where they are."""
 
     moves_agents: ClassVar[bool] = True
+    is_conduct: ClassVar[bool] = True
 
     def stage(self, stage: Stage) -> Staging:
         departures = {agent: stage.require_in(agent, "who", self.place) for agent in self.who}

@@ -1,6 +1,7 @@
 """Somebody opens a container, and everybody there sees what is inside."""
 
 from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from tom_graph.events.event import Deed, Event, Stage, Staging, Wording, refuse
 from tom_graph.values.errors import did_you_mean
@@ -13,6 +14,8 @@ class Look(Event, frozen=True, tag="look"):
     into: str
     privately: bool = False
     """The others see that they look, and not what they see."""
+
+    is_conduct: ClassVar[bool] = True
 
     def stage(self, stage: Stage) -> Staging:
         kinds = stage.is_container, stage.is_place, stage.is_agent, stage.holder_of

@@ -1,5 +1,7 @@
 """A turn in which somebody does nothing. Those beside them see that."""
 
+from typing import ClassVar
+
 from tom_graph.events.event import Event, Stage, Staging, Wording
 from tom_graph.values.items import Names, SomeNames
 from tom_graph.values.text import Text, people
@@ -7,6 +9,8 @@ from tom_graph.values.text import Text, people
 
 class Wait(Event, frozen=True, tag="wait"):
     who: SomeNames
+
+    is_conduct: ClassVar[bool] = True
 
     def stage(self, stage: Stage) -> Staging:
         stage.refuse_groups("who", self.who)

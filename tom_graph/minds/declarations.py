@@ -47,7 +47,7 @@ class Declarations(Growing):
         self.things: dict[str, set[str]] = {}
         """For each kind, whatever was ever declared to be of it."""
         self.acts: dict[str, list[Entry]] = {}
-        """For each agent, their events that have no subject: going, looking and waiting."""
+        """For each agent, their going, looking and waiting."""
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
         """For each hearer, the declarations by which they came to distrust somebody."""
@@ -70,7 +70,7 @@ class Declarations(Growing):
             return
         for agent in item.distracted:
             insort(self.distractions.setdefault(agent, []), entry, key=_instant)
-        for agent in item.actors() if item.topic is None else ():
+        for agent in item.actors() if item.is_conduct else ():
             self.acts.setdefault(agent, []).append(entry)
         if is_dated_after_undated(entry):
             self.last_dated_tick[entry.instant[0]] = entry.instant[1]

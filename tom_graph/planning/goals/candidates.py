@@ -9,6 +9,8 @@ from tom_graph.values.terms import LOCATED_IN, Proposition
 
 FOR_ANOTHER = 0.5
 """The weight of helping somebody to a thing, or of keeping it from them. To have it has 1."""
+FOR_ANYBODY = 0.1
+"""The same, if they are not known to want it."""
 
 
 def candidates(watch: Watch) -> dict[Proposition, float]:
@@ -25,17 +27,17 @@ def candidates(watch: Watch) -> dict[Proposition, float]:
         and not scenario.is_agent(name)
     }
 
-    def for_or_against(other: str, thing: str) -> None:
+    def for_or_against(other: str, thing: str, weight: float = FOR_ANYBODY) -> None:
         goals.setdefault(Proposition(agent, HAS, thing), 1.0)
         for negated in False, True:
-            goals[Proposition(other, HAS, thing, negated)] = FOR_ANOTHER
+            goals.setdefault(Proposition(other, HAS, thing, negated), weight)
 
     for other in sorted(aiming_agents(observer.reasoner, observer.now) - {agent}):
         if watch.knows_of(other):
             for attitude in attitudes_of(observer.reasoner, observer.of(other).chain, observer.now):
                 wanted = attitude.proposition and observer.normal(attitude.proposition)
                 if wanted and (wanted.predicate, wanted.object) == (LOCATED_IN, other):
-                    for_or_against(other, wanted.subject)
+                    for_or_against(other, wanted.subject, FOR_ANOTHER)
     for turn in watch.turns:
         event = turn.event
         thing = kinds.get(event.topic or "", event.topic or "")

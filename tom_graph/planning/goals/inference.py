@@ -95,7 +95,8 @@ class Inference:
         total = sum(self._row_weights)
         priors = [weight / total for weight in self._row_weights]
         ways = [leads.way_to(holder) for holder in watch.holders]
-        self._posterior = posterior(list(rows), priors, watch.holders, ways, leads.by_chance())
+        self._pulls = list(rows)
+        self._posterior = posterior(self._pulls, priors, watch.holders, ways, leads.by_chance())
 
     def goals(self) -> list[LikelyGoal]:
         """The likeliest first."""
@@ -156,12 +157,24 @@ class Inference:
             for turn in self._watch.turns
         ]
 
+    @cached_property
+    def _errand(self) -> int:
+        """The turn at which the agent last seemed to move on from a goal that it had met."""
+        first, former = 0, None
+        for n, (shares, acts, _) in enumerate(self._posterior.turns):
+            after = [share * act for share, act in zip(shares, acts, strict=True)]
+            leader = after.index(max(after))
+            if former not in (None, leader) and self._pulls[former or 0][n].is_met:
+                first = n
+            former = leader
+        return first
+
     def _factors(self, goal: Proposition) -> dict[int, float]:
-        """For the turns that tell."""
+        """For the turns of the present errand that tell."""
         row, part, factors = self._rows[goal], self._part(goal), {}
         for n, (shares, acts, overall) in enumerate(self._posterior.turns):
             share = shares[row] * part
-            if share < 1 - 1e-9:
+            if n >= self._errand and share < 1 - 1e-9:
                 factor = acts[row] * (1 - share) / (overall - share * acts[row])
                 if not 1 / _TELLING < factor < _TELLING:
                     factors[n] = factor

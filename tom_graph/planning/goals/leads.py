@@ -108,8 +108,8 @@ class Leads:
         for n, turn in enumerate(self._turns):
             believed, event = where.believed[n], turn.event
             is_there = any(holder in path(each) for each in believed)
-            if other and believed == left_in:
-                is_met = True
+            if other and believed == left_in:  # It is done, though words may still add to it.
+                is_met = not (isinstance(event, Tell) and event.subject in where.names)
             elif goal.negated:
                 is_met = not (other or is_there)
             else:
@@ -150,8 +150,9 @@ class Leads:
             return 1
         if other is None:
             return goal.negated * any_holder
-        # To put it where they will look for it helps, and anywhere else hinders.
-        theirs = BeliefState(beliefs.reasoner, beliefs.chain, turn.instant).of(other)
+        # To put it where they expect it helps, and to put it elsewhere unseen hinders.
+        when = turn.instant if goal.negated else self._watch.moments[n]
+        theirs = BeliefState(beliefs.reasoner, beliefs.chain, when).of(other)
         return (bool(theirs.truth(event.fact)) != goal.negated) * any_holder
 
     def _seeking(self, where: Whereabouts, n: int) -> Pull:
