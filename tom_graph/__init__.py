@@ -11,6 +11,7 @@ from tom_graph.language.catalogues import add_catalogues, languages
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import Compliance, Verdict
 from tom_graph.planning.goals.inference import LikelyGoal
+from tom_graph.planning.influence.plans import Plan, Plans
 from tom_graph.planning.misunderstandings import MisunderstandingKind
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
@@ -82,6 +83,8 @@ __all__ = [
     "Mind",
     "Misunderstanding",
     "MisunderstandingKind",
+    "Plan",
+    "Plans",
     "Prediction",
     "Proof",
     "Proposition",

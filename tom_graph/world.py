@@ -36,9 +36,10 @@ from tom_graph.language.phrasebook import Register
 from tom_graph.mind import Mind
 from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.influence.plans import DEFAULT_TRIES, Plans
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
-from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, why
+from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, plans, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing import Chronicle, Grid, Page
 from tom_graph.questions.formulas import Truth
@@ -1216,6 +1217,29 @@ class World:
         Anne tells Sally that the marble is in the box.
         """
         return foresight.misunderstandings(self._scope, agent, repairs=repairs)
+
+    def plan(
+        self,
+        formula: FormulaSource,
+        actors: Who | None = None,
+        max_steps: int = 6,
+        honest: bool = True,
+        *,
+        means: str | Iterable[str] | None = None,
+        limit: int = DEFAULT_TRIES,
+    ) -> Plans:
+        """Up to three of the shortest ways to make a `formula` hold. Nothing is stored.
+
+        A plan has at most `max_steps` acts of the `actors`, by default anybody, and breaks no
+        directive at any step. If it is `honest`, speakers say only what they believe. `means`
+        chooses among tell, say, report, look, peek, go, move and users' actions. The search tries
+        at most `limit` states, and then sets `gave_up`. Raises `AccessError` for a reader confined
+        to an agent.
+
+        >>> world.plan({"knows": "sally", "what": {"subject": "marble"}})[0]
+        <Plan: Anne tells Sally that the marble is in the box.>
+        """
+        return plans.plan(self._scope, formula, actors, max_steps, honest, means, limit)
 
     def directives(self, *, at: When | None = None) -> list[Compliance]:
         """Each directive in force, with its alignment and its violations.

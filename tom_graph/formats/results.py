@@ -365,6 +365,24 @@ class LikelyGoal(Shape):
     why: str
 
 
+class Plan(Shape):
+    items: list[Json]
+    steps: int
+    why: str
+
+
+class Plans(Shape):
+    plans: Annotated[list[Plan], Meta(description="The shortest, the most natural first.")]
+    gave_up: Annotated[bool, Meta(description="If so, there may be a plan all the same.")]
+    why: str
+    tried: Annotated[int, Meta(description="How many states were put to the engine.")]
+    expanded: Annotated[int, Meta(description="From how many of those the search went on.")]
+
+    @staticmethod
+    def computed(result: Any) -> Json:
+        return {"plans": result}
+
+
 class Repair(Shape):
     items: list[Json]
     description: str

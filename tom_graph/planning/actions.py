@@ -14,9 +14,9 @@ from tom_graph.planning.states import (
     OPENED,
     TRUSTS,
     BeliefState,
-    Plan,
     PlanStep,
     State,
+    Steps,
     located,
     thing_in,
 )
@@ -59,7 +59,7 @@ class BuiltInActions:
             return located(need.subject, self._agent)
         return None
 
-    def meeting(self, need: Proposition, state: State) -> Iterator[Plan]:
+    def meeting(self, need: Proposition, state: State) -> Iterator[Steps]:
         agent, subject, value = self._agent, need.subject, value_text(need.object)
         if instances := self._at_hand(need, state):
             for each in instances:
@@ -91,7 +91,7 @@ class BuiltInActions:
         is_look = action in (LOOK, SEARCH)
         return PlanStep(action, target, event=self._look(target) if is_look and target else None)
 
-    def approach(self, name: str, last: PlanStep, state: State) -> Plan:
+    def approach(self, name: str, last: PlanStep, state: State) -> Steps:
         """The way to a place, a thing or a person, and then a step there."""
         agent, steps = self._agent, list[PlanStep]()
         path = [name, *state.around(name)]
@@ -124,7 +124,7 @@ class BuiltInActions:
             if state.holders(thing_in(each)) and not state.meets(each)
         ]
 
-    def _fetching(self, thing: str, state: State) -> Iterator[Plan]:
+    def _fetching(self, thing: str, state: State) -> Iterator[Steps]:
         take = PlanStep.of(Move(what=thing, to=self._agent, by=self._agent), TAKE, thing)
         if len(state.holders(thing)) == 1:
             *way, last = self.approach(thing, take, state)
@@ -144,7 +144,7 @@ class BuiltInActions:
             else:
                 yield *plan, take
 
-    def _finding(self, thing: str, state: State) -> Iterator[Plan]:
+    def _finding(self, thing: str, state: State) -> Iterator[Steps]:
         if thing not in self._leads:
             self._leads[thing] = self._guesses(thing)
         for guess in self._leads[thing]:
@@ -198,7 +198,7 @@ class BuiltInActions:
         ]
         return sorted(containers + places, key=lambda holder: not self._is_near(holder))
 
-    def _telling(self, hearer: str, subject: str, state: State) -> Plan:
+    def _telling(self, hearer: str, subject: str, state: State) -> Steps:
         claims = map(self._beliefs.normal, self._beliefs.facts(subject))
         needs = *claims, Proposition(hearer, TRUSTS, self._agent)
         told = PlanStep(TELL, hearer, subject, needs, (Proposition(hearer, KNOWS, subject),))
@@ -260,10 +260,10 @@ class BuiltInActions:
 class Actions:
     """`spend` is called for each binding that is tried, so that the caller can stop the work."""
 
-    def __init__(self, beliefs: BeliefState, spend: Callable[[], None]) -> None:
+    def __init__(self, beliefs: BeliefState, spend: Callable[[], None], agent: str) -> None:
         self._beliefs = beliefs
         self._spend = spend
-        self._agent = agent = beliefs.chain[-1]
+        self._agent = agent
         scenario, now = beliefs.scenario, beliefs.now
         declared = sorted(scenario.declarations.declared(Action), key=lambda pair: pair[0].instant)
         latest = {(a.name, a.who): a for entry, a in declared if entry.instant <= now}

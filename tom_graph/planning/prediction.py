@@ -18,7 +18,7 @@ from tom_graph.planning.goals.inference import Inference
 from tom_graph.planning.goals.watch import Watch
 from tom_graph.planning.rehearsal import Rehearsal
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
-from tom_graph.planning.states import BeliefState, Plan, PlanStep, State
+from tom_graph.planning.states import BeliefState, PlanStep, State, Steps
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import AnyAttitude
@@ -34,7 +34,7 @@ class Prediction(Struct, frozen=True, kw_only=True):
 
     mind: Chain
     attitude: AnyAttitude
-    plan: Plan
+    plan: Steps
     confidence: float
     """That of the attitude, times that of each belief and the chance of each guess."""
     beliefs: tuple[Proposition, ...]
@@ -142,7 +142,7 @@ def forecast(
 
 
 def _predict(
-    beliefs: BeliefState, phrases: PlanPhrases, attitude: AnyAttitude, wish: Text, plan: Plan
+    beliefs: BeliefState, phrases: PlanPhrases, attitude: AnyAttitude, wish: Text, plan: Steps
 ) -> Prediction:
     chain, scenario = beliefs.chain, beliefs.scenario
     grounds = _grounds(beliefs, plan)
@@ -189,7 +189,7 @@ def _predict(
     )
 
 
-def _grounds(beliefs: BeliefState, plan: Plan) -> dict[Proposition, Stance]:
+def _grounds(beliefs: BeliefState, plan: Steps) -> dict[Proposition, Stance]:
     """The needs that the plan does not bring about itself, each with the stance that meets it."""
     state, grounds = State(beliefs), {}
     for step in plan:
@@ -201,7 +201,7 @@ def _grounds(beliefs: BeliefState, plan: Plan) -> dict[Proposition, Stance]:
 
 
 def _replay(
-    reality: BeliefState, plan: Plan
+    reality: BeliefState, plan: Steps
 ) -> Iterator[tuple[PlanStep, Proposition, bool | None]]:
     state = State(reality)
     for step in plan:
@@ -211,7 +211,7 @@ def _replay(
 
 
 def _first_refused(
-    rehearsal: Rehearsal, reality: BeliefState, agent: str, plan: Plan
+    rehearsal: Rehearsal, reality: BeliefState, agent: str, plan: Steps
 ) -> tuple[PlanStep | None, Text] | None:
     """A step that the engine or a hearer would not accept, and why.
 

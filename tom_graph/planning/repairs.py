@@ -1,43 +1,39 @@
-"""The search for the shortest repairs, each tried in a what-if before it is offered."""
+"""Repairs: the planner's shortest ways to remove a misunderstanding."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope
-from tom_graph.events.enter import Enter
-from tom_graph.events.look import Look
-from tom_graph.events.tell import Tell
 from tom_graph.formats import results
 from tom_graph.formats.items import item_json
-from tom_graph.journal.entries import AnyItem
-from tom_graph.minds.stage import ScenarioStage
-from tom_graph.planning.attitudes import directives_in_force, members
+from tom_graph.planning.attitudes import directives_in_force
 from tom_graph.planning.compliance import Guard, Situation
+from tom_graph.planning.influence.acts import Means
+from tom_graph.planning.influence.needs import needs_of
+from tom_graph.planning.influence.nodes import Node
+from tom_graph.planning.influence.plans import described
+from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
+from tom_graph.planning.influence.task import Task, Terms
 from tom_graph.planning.misunderstandings import Finder, MisunderstandingKind, Problem
 from tom_graph.planning.states import BeliefState, collide
-from tom_graph.planning.wording import PlanPhrases, Words
-from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.planning.wording import Words
+from tom_graph.reasoning.formulas import Evaluation
 from tom_graph.values.aims import AnyAttitude
-from tom_graph.values.errors import ImpossibleEventError
-from tom_graph.values.items import Names
-from tom_graph.values.meaning import value_text
-from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Json, Proposition
+from tom_graph.values.formulas import Formula, all_of, believes, that
+from tom_graph.values.names import REALITY
+from tom_graph.values.terms import Json, Proposition
 from tom_graph.values.text import Person, Text, people
-from tom_graph.values.time import Instant
 
-_MOST_SPEAKERS = 3
-
+_MEANS = frozenset([Means.TELL, Means.LOOK, Means.GO, Means.REPORT])
 _MOST_ACTS = 4
-_MOST_UNFINISHED = 6
-"""How many runs of acts that have not yet worked are taken a step further."""
+_TRIES = 150
+_MOST_WINNERS = 3
 
 
 class Repair(Struct, frozen=True):
@@ -66,9 +62,7 @@ class Misunderstanding(Problem):
         They are worked out when first read, for the world as it was when this was found.
         """
         with self.found_in.engine:
-            return Repairer(Situation(self.found_in, self.scenario)).repairs(
-                self, self.most_repairs
-            )
+            return _repairs(Situation(self.found_in, self.scenario), self, self.most_repairs)
 
     def as_json(self) -> Json:
         return results.object_of(self, results.Misunderstanding)
@@ -77,217 +71,99 @@ class Misunderstanding(Problem):
         return f"<Misunderstanding {self.kind}: {', '.join(self.agents)} on {self.subject}>"
 
 
-class Resort(IntEnum):
-    """A later one is tried only if no earlier one helps."""
-
-    TRUTH = 1
-    """Those concerned learn what is so."""
-    TRUTH_FOR_PARTNERS = 2
-    """So do those with whom they must agree."""
-    DOUBT = 3
-    """They learn only that they were wrong."""
-
-
-class Act(Struct, frozen=True):
-    items: list[Json]
-    clause: Text
-
-
-class Remedies:
-    def __init__(self, reasoner: Reasoner, now: Instant) -> None:
-        self._scenario = reasoner.scenario
-        self._now = now
-        self._reality = BeliefState(reasoner, REALITY, now)
-        self._stage = ScenarioStage(reasoner.minds, now)
-        self._phrases = PlanPhrases(reasoner.scenario)
-
-    def against(self, problem: Problem, resort: Resort) -> Iterator[Act]:
-        """The most direct first."""
-        if problem.kind is MisunderstandingKind.GOAL_COLLISION:
-            yield from self._giving_way(problem.attitudes) if resort is Resort.TRUTH else ()
-            return
-        claim, first, others = problem.proposition, problem.agents[:1], problem.agents[1:]
-        truth = self._reality.truth(claim)
-        if resort is Resort.DOUBT:
-            if truth is False:
-                yield from self._telling(first, claim.negation())
-                if claim.predicate == LOCATED_IN:
-                    yield from self._showing(first, value_text(claim.object))
-            yield from self._owning_up(others, first, claim)
-            return
-        learners = first if truth is False else others
-        if resort is Resort.TRUTH_FOR_PARTNERS:
-            partners = self._partners(learners, claim)
-            if not partners:
-                return
-            learners += partners
-        fact = self._fact_against(claim) if truth is False else claim
-        if fact:
-            yield from self._telling(learners, fact, preferred=problem.agents)
-        if truth is not None and claim.predicate == LOCATED_IN:
-            for holder in self._reality.holders(claim.subject):
-                yield from self._showing(learners, holder)
-
-    def _fact_against(self, claim: Proposition) -> Proposition | None:
-        fact = self._reality.support(claim.negation())
-        return fact.proposition if fact else None
-
-    def _telling(self, hearers: Names, claim: Proposition, preferred: Names = ()) -> Iterator[Act]:
-        """By those who believe it, to the hearers who trust them."""
-
-        def rank(speaker: str) -> tuple[float, bool, bool]:
-            trust = sum(self._reality.trust(hearer, speaker) for hearer in hearers)
-            is_near = self._stage.place_of(speaker) == self._stage.place_of(hearers[0])
-            return -trust, speaker not in preferred, not is_near
-
-        def acts() -> Iterator[Act]:
-            for speaker in sorted(sorted(self._scenario.agents() - set(hearers)), key=rank):
-                trusting = (h for h in hearers if self._reality.trust(h, speaker) >= DISTRUST_BELOW)
-                if (to := tuple(trusting)) and self._reality.of(speaker).truth(claim):
-                    yield self._tell(speaker, to, claim)
-
-        return islice(acts(), _MOST_SPEAKERS)
-
-    def _owning_up(self, speakers: Names, hearers: Names, claim: Proposition) -> Iterator[Act]:
-        """They say what they themselves think, which passes on no fact."""
-        for speaker in speakers[:_MOST_SPEAKERS]:
-            for stance in self._reality.of(speaker).stances(claim.slot)[:1]:
-                yield self._tell(speaker, hearers, stance.proposition, (speaker,))
-
-    def _tell(self, speaker: str, to: Names, claim: Proposition, mind: Chain = ()) -> Act:
-        event = Tell(
-            speaker=speaker,
-            to=to,
-            mind=mind,
-            subject=claim.subject,
-            predicate=claim.predicate,
-            object=claim.object,
-            negated=claim.negated,
-        )
-        clause = Text(
-            "{who} tells {whom} that {claim}",
-            who=Person(speaker),
-            whom=people(to),
-            claim=self._phrases.held(mind, claim),
-        )
-        return self._act([event], clause)
-
-    def _showing(self, viewers: Names, holder: str) -> Iterator[Act]:
-        """A look into a holder; or first, the way to where it is."""
-        stage, name = self._stage, self._phrases.name(holder)
-        place, whereabouts = stage.place_of(holder), self._scenario.presence.whereabouts
-        away = tuple(viewer for viewer in viewers if whereabouts.get(viewer) != place)
-        if place and away:
-            clause = Text(
-                "have {who} go to {place}", who=people(away), place=self._phrases.name(place)
-            )
-            yield self._act([Enter(who=away, place=place)], clause)
-        elif place or stage.is_container(holder):
-            clause = Text("show {whom} what is in {holder}", whom=people(viewers), holder=name)
-            yield self._act([Look(who=viewers, into=holder)], clause)
-
-    def _partners(self, agents: Names, claim: Proposition) -> Names:
-        partners: dict[str, None] = {}
-        for _, directive in directives_in_force(self._scenario, self._now):
-            if directive.kind == "must-agree" and directive.covers(claim.slot):
-                group = members(self._scenario, directive.who, self._now)
-                if not set(agents).isdisjoint(group):
-                    partners |= dict.fromkeys(group)
-        return tuple(p for p in partners if p not in agents and self._is_wrong(p, claim))
-
-    def _is_wrong(self, agent: str, claim: Proposition) -> bool:
-        held = self._reality.of(agent).stances(claim.slot)
-        return any(self._reality.truth(stance.proposition) is False for stance in held)
-
-    def _giving_way(self, attitudes: tuple[AnyAttitude, ...]) -> Iterator[Act]:
-        """One attitude stays, with all that fits beside it. A shared goal cannot be given up."""
-        shared = {entry.id for entry, _ in directives_in_force(self._scenario, self._now)}
-        ranked = sorted(attitudes, key=lambda attitude: attitude.id not in shared)
-        offered = []
-        for winner in ranked[:_MOST_SPEAKERS]:
-            kept, dropped = [winner], list[AnyAttitude]()
-            for attitude in ranked:
-                if attitude is not winner:
-                    (dropped if self._is_at_odds(attitude, kept) else kept).append(attitude)
-            if dropped not in offered and not any(each.id in shared for each in dropped):
-                offered.append(dropped)
-                who = people(tuple({each.chain[0]: None for each in dropped}))
-                clause = Text(
-                    "have {who} give way to {whom}", who=who, whom=Person(winner.chain[0])
-                )
-                yield self._act(map(_withdrawal, dropped), clause)
-
-    def _is_at_odds(self, attitude: AnyAttitude, others: list[AnyAttitude]) -> bool:
-        return any(
-            other.chain != attitude.chain
-            and attitude.proposition
-            and other.proposition
-            and collide(self._reality, attitude.proposition, other.proposition)
-            for other in others
-        )
-
-    def _act(self, items: Iterable[AnyItem], clause: Text) -> Act:
-        return Act([item_json(replace(i, scenario=self._scenario.key)) for i in items], clause)
-
-
-def _withdrawal(attitude: AnyAttitude) -> AnyAttitude:
-    return replace(attitude, id=None, at=None, until=None, original=None, withdrawn=True)
-
-
-class Repairer:
-    def __init__(self, situation: Situation) -> None:
-        self._situation = situation
-
-    def repairs(self, problem: Problem, most: int) -> list[Repair]:
-        scenario = self._situation.reasoner.scenario
-        for resort in Resort:
-            if found := list(islice(self._shortest(problem, resort), most)):
+def _repairs(situation: Situation, problem: Problem, most: int) -> list[Repair]:
+    if problem.kind is MisunderstandingKind.GOAL_COLLISION:
+        return list(islice(_giving_way(situation, problem), most))
+    reasoner, scenario = situation.reasoner, situation.reasoner.scenario
+    terms = Terms(
+        actors=tuple(sorted(scenario.agents())), means=_MEANS, most=most, concerned=problem.agents
+    )
+    for aim in _aims(BeliefState(reasoner, REALITY, situation.now), problem) if most else ():
+        needs = needs_of(aim, Evaluation(reasoner, situation.now))
+        task = Task(situation, needs, terms, partial(_is_gone, problem))
+        with suppress(GaveUp):
+            ends = Search(task, Effort(_TRIES)).shortest(_MOST_ACTS)
+            if ways := [list(end.acts()) for end in {_cut(end, problem): None for end in ends}]:
                 return [
-                    Repair(_items(acts), Words.of(scenario, [act.clause for act in acts]))
-                    for acts in found
+                    Repair(items_of(acts, scenario.key), described(situation, acts))
+                    for acts in ways
+                    if len(acts) == min(map(len, ways))
                 ]
-        return []
-
-    @cached_property
-    def _guard(self) -> Guard:
-        return Guard(self._situation)
-
-    def _shortest(self, problem: Problem, resort: Resort) -> Iterator[list[Act]]:
-        """Breadth first. No run of acts breaks a directive, even on the way."""
-        level: list[tuple[list[Act], Situation, Problem]] = [([], self._situation, problem)]
-        for _ in range(_MOST_ACTS):
-            unfinished, is_solved = [], False
-            for done, situation, left in level:
-                for act in Remedies(situation.reasoner, situation.now).against(left, resort):
-                    acts = [*done, act]
-                    if any(act.items == each.items for each in done):
-                        continue
-                    if (after := self._after(acts)) is None:
-                        continue
-                    if rest := _left_of(problem, after):
-                        unfinished.append((acts, after, rest))
-                    elif not self._has_act_to_spare(problem, acts):
-                        is_solved = True
-                        yield acts
-            level = [] if is_solved else unfinished[:_MOST_UNFINISHED]
-
-    def _after(self, acts: Sequence[Act]) -> Situation | None:
-        """None if the acts are impossible, or break a directive."""
-        try:
-            after = self._situation.what_if(_items(acts))
-        except ImpossibleEventError:
-            return None
-        return after if self._guard.verdict(after) else None
-
-    def _has_act_to_spare(self, problem: Problem, acts: list[Act]) -> bool:
-        # Without its last act, a run is one that has already been tried.
-        shorter = (self._after(acts[:index] + acts[index + 1 :]) for index in range(len(acts) - 1))
-        return any(after and not _left_of(problem, after) for after in shorter)
+    return []
 
 
-def _left_of(problem: Problem, after: Situation) -> Problem | None:
-    return Finder(after.reasoner, after.now).again(problem)
+def _cut(end: Node, problem: Problem) -> Node:
+    """It may be gone before the aim is met: to enter a room can be enough."""
+    earlier = end.parent and _cut(end.parent, problem)
+    return earlier if earlier and earlier.parent and _is_gone(problem, earlier.situation) else end
 
 
-def _items(acts: Sequence[Act]) -> list[Json]:
-    return [item for act in acts for item in act.items]
+def _aims(reality: BeliefState, problem: Problem) -> Iterator[Formula]:
+    """What may remove a mistake. A later one is tried only if no earlier one helps."""
+    claim, (first, *others) = problem.proposition, problem.agents
+    is_false = reality.truth(claim) is False
+    taken = _formula(claim)
+
+    def sharing(other: str) -> Formula:
+        has_it = reality.of(other).truth(claim)
+        return believes(other, believes(first, taken) if has_it else taken)
+
+    if not is_false:
+        yield all_of(map(sharing, others))
+    elif (fact := reality.support(claim.negation())) and not fact.negated:
+        yield believes(first, _formula(fact.proposition))
+    if is_false:  # To learn only that one was wrong can keep a secret.
+        yield believes(first, ~taken)
+    if others:  # The others say what they themselves think, which passes on no fact.
+        owning_up = all_of(~believes(first, believes(other, taken)) for other in others)
+        yield owning_up & believes(first, taken)
+
+
+def _formula(claim: Proposition) -> Formula:
+    affirmed = that(
+        claim.subject, claim.predicate, claim.object_text if claim.unit else claim.object
+    )
+    return ~affirmed if claim.negated else affirmed
+
+
+def _giving_way(situation: Situation, problem: Problem) -> Iterator[Repair]:
+    """One attitude stays, with all that fits beside it. A shared goal cannot be given up."""
+    scenario, guard = situation.reasoner.scenario, Guard(situation)
+    reality = BeliefState(situation.reasoner, REALITY, situation.now)
+    shared = {entry.id for entry, _ in directives_in_force(scenario, situation.now)}
+    ranked = sorted(problem.attitudes, key=lambda attitude: attitude.id not in shared)
+    offered = []
+    for winner in ranked[:_MOST_WINNERS]:
+        kept, dropped = [winner], list[AnyAttitude]()
+        for attitude in ranked:
+            if attitude is not winner:
+                (dropped if _is_at_odds(reality, attitude, kept) else kept).append(attitude)
+        if dropped in offered or any(each.id in shared for each in dropped):
+            continue
+        offered.append(dropped)
+        items = [item_json(_withdrawal(attitude, scenario.key)) for attitude in dropped]
+        after = situation.what_if(items)
+        if _is_gone(problem, after) and guard.verdict(after):
+            who = people(tuple({each.chain[0]: None for each in dropped}))
+            clause = Text("have {who} give way to {whom}", who=who, whom=Person(winner.chain[0]))
+            yield Repair(items, Words.of(scenario, [clause]))
+
+
+def _is_at_odds(reality: BeliefState, attitude: AnyAttitude, others: list[AnyAttitude]) -> bool:
+    return any(
+        other.chain != attitude.chain
+        and attitude.proposition
+        and other.proposition
+        and collide(reality, attitude.proposition, other.proposition)
+        for other in others
+    )
+
+
+def _withdrawal(attitude: AnyAttitude, scenario: str) -> AnyAttitude:
+    return replace(
+        attitude, id=None, scenario=scenario, at=None, until=None, original=None, withdrawn=True
+    )
+
+
+def _is_gone(problem: Problem, after: Situation) -> bool:
+    return Finder(after.reasoner, after.now).again(problem) is None

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.planning.actions import GO, TAKE, Actions, BuiltInActions
-from tom_graph.planning.states import BeliefState, Plan, PlanStep, State, located
+from tom_graph.planning.states import BeliefState, PlanStep, State, Steps, located
 from tom_graph.values.aims import Attitude
 from tom_graph.values.terms import Proposition
 
@@ -25,7 +25,7 @@ _DONE = Proposition("", "done", "")
 
 
 class Outcome(Struct, frozen=True):
-    plans: list[Plan]
+    plans: list[Steps]
     is_met: bool = False
     """The agent believes that it is so already."""
     gave_up: bool = False
@@ -46,11 +46,11 @@ class Planner:
         self._limit = self._tries_left = limit
         self._start = State(beliefs, frozenset(assumed))
         self._built_in = BuiltInActions(beliefs)
-        self._actions = Actions(beliefs, self._spend)
+        self._actions = Actions(beliefs, self._spend, beliefs.chain[-1])
 
     def plan(self, attitude: Attitude) -> Outcome:
         self._tries_left = self._limit
-        plans: list[Plan] = []
+        plans: list[Steps] = []
         try:
             goal, final = self._goal(attitude)
             if goal is None:
@@ -80,14 +80,14 @@ class Planner:
     def _is_met(self, goal: Proposition) -> bool:
         return goal is not _DONE and self._start.meets(goal)
 
-    def _outright(self, action: str, target: str | None) -> Plan:
+    def _outright(self, action: str, target: str | None) -> Steps:
         step = self._built_in.outright(action, target)
         return self._built_in.approach(target, step, self._start) if target else (step,)
 
-    def _search(self, goal: Proposition, final: list[PlanStep]) -> Iterator[Plan]:
+    def _search(self, goal: Proposition, final: list[PlanStep]) -> Iterator[Steps]:
         needs, steps = self._relevant(goal, final)
         order = count()
-        frontier: list[tuple[float, float, int, Plan, State]] = [(-1, 0, 0, (), self._start)]
+        frontier: list[tuple[float, float, int, Steps, State]] = [(-1, 0, 0, (), self._start)]
         visited = set()
         while frontier:
             *_, plan, state = heappop(frontier)
@@ -124,7 +124,7 @@ class Planner:
 
     def _options(
         self, state: State, needs: list[Proposition], steps: list[PlanStep]
-    ) -> Iterator[Plan]:
+    ) -> Iterator[Steps]:
         for step in steps:
             self._spend()
             if all(map(state.meets, step.needs)):

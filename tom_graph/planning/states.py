@@ -275,7 +275,7 @@ class PlanStep(Struct, frozen=True):
         return f"{self.action} {self.target}" if self.target else self.action
 
 
-Plan = tuple[PlanStep, ...]
+Steps = tuple[PlanStep, ...]
 
 
 class State:

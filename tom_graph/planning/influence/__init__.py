@@ -1,0 +1,1 @@
+"""Planning what people come to believe: the shortest ways to make a formula hold."""
