@@ -27,7 +27,7 @@ NAMES = ["ann", "bob", "cy", "dee", "eve", "fay", "gus", "hal"]
 SIZES = (4, 1), (4, 2), (6, 2), (8, 2), (8, 3)
 """Agents, and the depth of the goal."""
 MAX_STEPS = 8
-BLIND_TRIES = 30_000
+BLIND_TRIES = 10_000
 TARGET = 10
 
 
@@ -140,7 +140,7 @@ def main() -> int:
     for make in PROBLEMS:
         for size, depth in SIZES:
             problem, start = make(size, depth), process_time()
-            plans = problem.world.plan(problem.goal, max_steps=MAX_STEPS, means=problem.means)
+            plans = problem.world.plan(problem.goal, None, MAX_STEPS, means=problem.means, most=1)
             seconds = process_time() - start
             steps, effort = blind(problem)
             more, ratio = "" if steps else "> ", effort.expanded / plans.expanded

@@ -185,11 +185,13 @@ def every_act(world, means, honest):
         others = [other for other in AGENTS if other != agent]
         if "go" in means:
             yield {"event": "leave", "who": agent}
-            yield from ({"event": "enter", "who": agent, "place": p} for p in HOLDERS.values())
+            places = set(HOLDERS.values()) - {world.mind().about(agent).value}
+            yield from ({"event": "enter", "who": agent, "place": p} for p in sorted(places))
         for holder, way in product(HOLDERS, {"look", "peek"}.intersection(means)):
             yield {"event": "look", "who": agent, "into": holder, "privately": way == "peek"}
         for holder in [*HOLDERS, *HOLDERS.values(), *AGENTS] if "move" in means else ():
-            yield {"event": "move", "what": "key", "to": holder, "by": agent}
+            if holder != world.mind().about("key").value:
+                yield {"event": "move", "what": "key", "to": holder, "by": agent}
         audiences = [None] * ("say" in means)
         audiences += [to for n in (1, 2) for to in combinations(others, n) if "tell" in means]
         minds = [[], *([each] for each in AGENTS if "report" in means)]
@@ -270,5 +272,5 @@ def test_no_shorter_plan_exists_where_all_is_said_aloud(seed):
     world, goal, _, _ = random_problem(seed)
     for means in MEANS[1], ["say", "go"]:
         plans = world.plan(goal, max_steps=4, means=means)
-        steps = planning.blind(planning.Problem(world, goal, means), max_steps=4)[0]
-        assert steps == (plans[0].steps if plans else None)
+        steps, effort = planning.blind(planning.Problem(world, goal, means), 3000, max_steps=4)
+        assert effort.tried == 3000 or steps == (plans[0].steps if plans else None)

@@ -1226,9 +1226,10 @@ class World:
         honest: bool = True,
         *,
         means: str | Iterable[str] | None = None,
+        most: int = 3,
         limit: int = DEFAULT_TRIES,
     ) -> Plans:
-        """Up to three of the shortest ways to make a `formula` hold. Nothing is stored.
+        """The shortest ways to make a `formula` hold, at `most` three. Nothing is stored.
 
         A plan has at most `max_steps` acts of the `actors`, by default anybody, and breaks no
         directive at any step. If it is `honest`, speakers say only what they believe. `means`
@@ -1239,7 +1240,7 @@ class World:
         >>> world.plan({"knows": "sally", "what": {"subject": "marble"}})[0]
         <Plan: Anne tells Sally that the marble is in the box.>
         """
-        return plans.plan(self._scope, formula, actors, max_steps, honest, means, limit)
+        return plans.plan(self._scope, formula, actors, max_steps, honest, means, most, limit)
 
     def directives(self, *, at: When | None = None) -> list[Compliance]:
         """Each directive in force, with its alignment and its violations.

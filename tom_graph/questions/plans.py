@@ -13,7 +13,7 @@ from tom_graph.planning.influence.plans import Plans, plans
 from tom_graph.planning.influence.task import Terms
 from tom_graph.questions.formulas import formula_asked
 from tom_graph.values.aims import Action
-from tom_graph.values.errors import LimitError, require_count
+from tom_graph.values.errors import InputError, LimitError, require_count
 from tom_graph.values.limits import MAX_PLAN_STEPS
 from tom_graph.values.options import Who
 
@@ -25,11 +25,15 @@ def plan(
     max_steps: int,
     honest: bool,
     means: str | Iterable[str] | None,
+    most: int,
     limit: int,
 ) -> Plans:
     scope.require_reality("plans")
     require_count(max_steps, "max_steps")
     require_count(limit, "limit")
+    require_count(most, "most")
+    if not most:
+        raise InputError("must be at least 1", field="most", value=most)
     if max_steps > MAX_PLAN_STEPS:
         raise LimitError(f"is more than {MAX_PLAN_STEPS}", field="max_steps", value=max_steps)
     with scope.engine:
@@ -45,7 +49,6 @@ def plan(
                 start.reasoner.check_mind((agent,))
         known = [*Means, *(action.name for _, action in scenario.declarations.declared(Action))]
         chosen = known if means is None else [as_choice(m, known, "means") for m in as_list(means)]
-        terms = Terms(
-            actors=tuple(agents), means=frozenset(chosen), honest=as_boolean(honest, "honest")
-        )
+        honest = as_boolean(honest, "honest")
+        terms = Terms(actors=tuple(agents), means=frozenset(chosen), honest=honest, most=most)
         return plans(start, formula, terms, max_steps, limit)
