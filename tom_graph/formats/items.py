@@ -8,8 +8,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
+from tom_graph.events.read import Read
+from tom_graph.events.tell import Tell
 from tom_graph.formats.json_values import (
+    as_boolean,
     as_choice,
     as_text,
     json_bytes,
@@ -20,7 +24,7 @@ from tom_graph.formats.json_values import (
     value_parts,
 )
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
-from tom_graph.formats.mpai.reading import read_record, same_record
+from tom_graph.formats.mpai.reading import as_read_today, read_record, same_record
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
@@ -172,7 +176,7 @@ def item_json(item: AnyItem) -> Json:
 
 def same_content(incoming: Incoming, entry: Entry) -> bool:
     """Whether two items say the same, however they are spelt. Their ids are left out of it."""
-    if replace(incoming.item, id=None) != replace(entry.item, id=None):
+    if replace(incoming.item, id=None) != replace(as_read_today(entry).item, id=None):
         return False
     return not isinstance(entry.item, Record) or same_record(incoming.given, entry.given)
 
@@ -199,6 +203,13 @@ def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
 
 def _read_fields(lead: str, fields: Json) -> AnyItem:
     struct = _take_struct(lead, fields)
+    if struct is Tell and "unknown" in fields:
+        if as_boolean(fields["unknown"] or False, "unknown"):
+            struct = Asks
+        else:
+            del fields["unknown"]
+    elif struct is Read and "who" in fields:
+        fields["by"] = fields.pop("who")
     read: Json = {}
     if "scenario" in fields or "instance" in fields:
         read["scenario"] = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tom_graph.events.approach import Approach
 from tom_graph.events.event import Staging
+from tom_graph.events.read import Read
 from tom_graph.journal.entries import Entry
 from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place, Thing
 from tom_graph.values.formulas import Formula, mentions_of
@@ -36,7 +37,7 @@ Rename = Callable[[str, NameRole], str]
 # Agents come first, so that a speaker who speaks of themselves is known by then.
 _BY_FIELD = {
     **dict.fromkeys(
-        ("speaker", "by", "hearer", "secretly", "distracted", "members"), NameRole.AGENT
+        ("speaker", "by", "hearer", "secretly", "distracted", "unread", "members"), NameRole.AGENT
     ),
     **dict.fromkeys(("mind", "who", "to", "witnesses"), NameRole.HEARER),
     **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
@@ -141,6 +142,8 @@ def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, Nam
     parts |= _OWN_FIELDS.get(struct, {})
     if "what" in own:
         parts["to"] = NameRole.HOLDER
+    if struct is Read:
+        parts["group"] = NameRole.GROUP
     if struct in _DECLARED:
         parts["name"] = _DECLARED[struct]
     return list(parts.items()), "object" in own

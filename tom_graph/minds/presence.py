@@ -147,7 +147,7 @@ class Scene:
     def perceived_by(self, agent: str, presence: Presence) -> bool:
         event = self.event
         return agent in self.secretly or (
-            self.has(agent, presence) and agent not in event.distracted
+            self.has(agent, presence) and not event.is_missed_by(agent)
         )
 
     def reaches(self, chain: Names, presence: Presence) -> bool:
@@ -244,10 +244,12 @@ class EventIndex(Growing):
         }
         return [found[instant] for instant in sorted(found, reverse=True)]
 
+    def latest(self) -> Scene | None:
+        return max((lane[-1] for lane in self._lanes() if lane), key=_instant, default=None)
+
     def scenes(self) -> list[Scene]:
         """All of them, in order of time."""
-        lanes = (*self._by_place.values(), *self._by_agent.values(), self._mixed)
-        return sorted({scene: None for lane in lanes for scene in lane}, key=_instant)
+        return sorted({scene: None for lane in self._lanes() for scene in lane}, key=_instant)
 
     def agents(self, presence: Presence) -> set[str]:
         """At least everybody who perceived a scene, or was present at one."""
@@ -255,6 +257,9 @@ class EventIndex(Growing):
         agents.update(*(presence.visits.get(place, ()) for place in self._by_place))
         agents.update(*(scene.present(presence) for scene in self._mixed))
         return agents
+
+    def _lanes(self) -> list[list[Scene]]:
+        return [*self._by_place.values(), *self._by_agent.values(), self._mixed]
 
     def _lanes_of(self, agent: str, presence: Presence) -> Iterator[list[Scene]]:
         yield self._by_agent.get(agent, [])
@@ -299,7 +304,7 @@ def _last_in_place(
                 return None
         if position < scene.position:
             end = bisect_right(lane, position, hi=end, key=_position)
-        elif chain[0] in scene.event.distracted:
+        elif scene.event.is_missed_by(chain[0]):
             end -= 1
         else:
             return scene

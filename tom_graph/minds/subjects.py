@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.formats.mpai.reading import as_read_today
@@ -31,7 +32,7 @@ from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
-from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.time import BEGINNING, DAWN, FOREVER, Instant, plain_span
 from tom_graph.values.vocabulary import opposites_of, words_in
 
 _order = attrgetter("start", "entry.seq")
@@ -51,6 +52,7 @@ class Opposite(Entry, kw_only=True, gc=False):
 
 class PredicateIndex(Growing):
     __slots__ = (
+        "asked",
         "claims",
         "clashes",
         "glimpsed",
@@ -76,6 +78,8 @@ class PredicateIndex(Growing):
         """Events whose effect depends on what was held before."""
         self.reported_minds: tuple[Chain, ...] = (REALITY,)
         """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
+        self.asked: dict[str, list[Entry]] = {}
+        """For each agent, the events by which they showed that they had no belief on it."""
         self.tellings: dict[tuple[object, ...], list[Entry]] = {}
         self.glimpsed: EventIndex | None = None
         """Moves into the subject, which show where it stands."""
@@ -100,6 +104,7 @@ class SubjectIndex(Growing):
         "book",
         "counts",
         "holders",
+        "latest",
         "matters",
         "name",
         "policy",
@@ -120,6 +125,8 @@ class SubjectIndex(Growing):
         self.book = book
         self.counts: dict[str, bool | None] = {}
         """For each predicate, whether the subject's own items show it to have one value."""
+        self.latest = BEGINNING
+        """When the last thing was stated, claimed or done about it."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
@@ -146,7 +153,7 @@ class SubjectIndex(Growing):
 
     def add(self, entry: Entry) -> None:
         """Take an entry that has the name as its subject."""
-        item = entry.item
+        item, self.latest = entry.item, max(self.latest, entry.instant)
         if len(self.counts) > 1 and isinstance(item, Record | Statement):
             self._add_opposites(entry, item)
         if type(item) is Record:
@@ -191,6 +198,7 @@ class SubjectIndex(Growing):
         place, left = entry.placings()[name], staging.departures.get(name) if staging else None
         where = place or left
         assert where
+        self.latest = max(self.latest, entry.instant)
         matter = self._happen(entry, Proposition(name, LOCATED_IN, where, not place), absolute=True)
         if left:
             matter.seen = matter.seen or EventIndex()
@@ -232,6 +240,8 @@ class SubjectIndex(Growing):
         matter.state(
             record.mind, Ground(proposition, entry, start, basis, record.belief, False, until)
         )
+        if record.valid_from or record.valid_until:
+            self.latest = FOREVER
         if record.truth is not None and not is_weak(record, self.policy):
             fact = proposition if record.truth else proposition.negation()
             ground = Ground(fact, entry, start, basis, True, False, until)
@@ -240,6 +250,9 @@ class SubjectIndex(Growing):
     def _add_event(self, entry: Entry, event: Event) -> None:
         if event.impression or (event.fact and is_weak(event, self.policy)):
             self._show(self._matter(cast(Proposition, entry.proposition())), entry, settles=False)
+        elif isinstance(event, Asks):
+            matter = self._matter_at((self.name, event.predicate, ""))
+            insort(matter.asked.setdefault(event.speaker, []), entry, key=_in_order)
         elif event.forgotten_by:
             self.revision += 1
             for agent in event.forgotten_by:

@@ -23,6 +23,12 @@ CLASS_PREDICATES = ("http://www.w3.org/1999/02/22-rdf-syntax-ns#type", IS, "rdf:
 IDENTITY_PREDICATES = ("http://www.w3.org/2002/07/owl#sameAs", "same_as", "sameAs", "owl:sameAs")
 """So are these."""
 
+HIERARCHY_PREDICATES = (
+    "http://www.w3.org/2000/01/rdf-schema#subClassOf",
+    "http://www.w3.org/2002/07/owl#equivalentClass",
+)
+"""A mind that believes one of these between two classes draws the conclusions."""
+
 Json = dict[str, Any]
 
 
@@ -111,7 +117,7 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def key(self) -> str:
-        """The text by which its object is compared: `70 kg` has that of `70000 g`."""
+        """The text by which its object is compared. `Clashes.kinship` relates two that differ."""
         predicate = self.predicate
         if predicate == LOCATED_IN or predicate in IDENTITY_PREDICATES:
             return value_text(self.object)

@@ -16,6 +16,7 @@ from tom_graph.formats.rdf import premises
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter, proof_statements
 from tom_graph.formats.rdf.naming import concept
+from tom_graph.formats.rdf.objects import object_term, quantity_statements
 from tom_graph.formats.rdf.terms import (
     PROV,
     RDF,
@@ -151,6 +152,7 @@ class _Writer(Lifter):
     def __init__(self, lifting: Lifting, scenario: str) -> None:
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
+        self._summaries: dict[tuple[Proposition, type], list[str]] = {}
         self.enter(None)
         self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
 
@@ -309,7 +311,7 @@ class _Writer(Lifter):
             return
         iris = self._iris
         triples = dict.fromkeys(
-            (p.subject, f"<{iris.predicate(p.predicate)}> {premises.term_of(p.object, iris)}")
+            (p.subject, f"<{iris.predicate(p.predicate)}> {object_term(p, iris)}")
             for p in propositions
             if not p.qualifier
         )
@@ -321,10 +323,17 @@ class _Writer(Lifter):
 
     def _summary(self, proposition: Proposition) -> list[str]:
         """The proposition as the engine understood it, the same for a sentence as for a triple."""
+        key = proposition, type(proposition.object)  # To Python, True is 1.
+        return self._summaries.get(key) or self._summaries.setdefault(
+            key, self._summed(proposition)
+        )
+
+    def _summed(self, proposition: Proposition) -> list[str]:
         statements = [
             _link("subject", self._iris.name(proposition.subject)),
             _link("predicate", self._iris.predicate(proposition.predicate)),
-            f"<{TOM}object> {premises.term_of(proposition.object, self._iris)}",
+            f"<{TOM}object> {object_term(proposition, self._iris)}",
+            *quantity_statements(proposition),
         ]
         if proposition.negated:
             statements.append(f"<{TOM}negated> {_TRUE}")

@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.formats.files import syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
+from tom_graph.formats.slack import is_slack_export
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.formats.tables.rows import columns_in
 from tom_graph.interfaces.cli.options import (
@@ -41,6 +42,18 @@ class Domain(NamedTuple):
     rules: Sequence[str] = ()
     facts: Sequence[str] = ()
     beliefs: Sequence[str] = ()
+    context: Sequence[str] = ()
+
+    @property
+    def contexts(self) -> dict[str, str]:
+        copies = {}
+        for given in self.context:
+            address, _, file = given.rpartition("=")
+            if not (address and file):
+                fix = "Write URL=FILE."
+                raise InputError("names no copy", field="--context", value=given, fix=fix)
+            copies[address] = file
+        return copies
 
     def add_to(self, world: World) -> list[Receipt]:
         receipts = [world.add_ontology(file) for file in self.ontology]
@@ -122,8 +135,10 @@ def open_world(
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     scratch = size > _MOST_BYTES_IN_MEMORY
-    with World(store, create=store is None, scratch=scratch, base=base) as world:
-        input_format, conventions, domain, table = requested.get()
+    input_format, conventions, domain, table = requested.get()
+    with World(
+        store, create=store is None, scratch=scratch, base=base, contexts=domain.contexts
+    ) as world:
         if store is None:
             domain.add_to(world)
             add_files(world, files, input_format, conventions, table)
@@ -146,12 +161,12 @@ def open_store(path: str) -> World:
 
 
 @contextmanager
-def adding_to(path: str) -> Iterator[World]:
+def adding_to(path: str, contexts: dict[str, str] | None = None) -> Iterator[World]:
     """One batch in a store. If it fails, a store that was made for it goes again."""
     require_store_name(path)
     is_new = not Path(path).exists()
     try:
-        with World(path) as world, world.batch():
+        with World(path, contexts=contexts) as world, world.batch():
             yield world
     except BaseException:
         if is_new:
@@ -180,6 +195,9 @@ def add_files(
     with world.batch():
         for file in files:
             format = format_of(file, input_format)
+            if is_slack_export(Path(file), format):
+                receipts.append(world.add(file, format=format))
+                continue
             with opened(file, "Reading") as stream:
                 receipts.append(
                     world.add(
@@ -232,7 +250,7 @@ def require_files(names: Sequence[str]) -> None:
             neighbours = (neighbour.name for neighbour in path.parent.glob("*"))
             fix = did_you_mean(path.name, neighbours) or "Check the path."
             raise InputError("there is no such file or store", where=name, fix=fix)
-        if name != STANDARD_INPUT and path.is_dir():
+        if name != STANDARD_INPUT and path.is_dir() and not is_slack_export(path, None):
             raise InputError("is a folder", where=name, fix="Name the files in it.")
 
 
