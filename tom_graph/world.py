@@ -19,6 +19,7 @@ from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, store_rules, suppose
 from tom_graph.findings import Breach, Conflict, Derivation
+from tom_graph.formats.formulas import FormulaSource
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
@@ -37,11 +38,13 @@ from tom_graph.language.phrasebook import Register
 from tom_graph.mind import Mind
 from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.influence.plans import DEFAULT_TRIES, Plans
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
-from tom_graph.questions import browsing, foresight, many_minds, metrics, why
+from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, plans, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing import Chronicle, Grid, Page
+from tom_graph.questions.formulas import Truth
 from tom_graph.questions.metrics import DEFAULT_SAMPLE
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
@@ -449,6 +452,27 @@ class World:
         fields = {"who": who, "into": into, "privately": privately or None}
         return store_one(self._scope, {"event": "look", **fields, **options})
 
+    def approach(self, who: Who, target: str, **options: Unpack[EventOptions]) -> str:
+        """`who` head for a `target` in their own place, without yet opening or taking it.
+
+        Raises `ImpossibleEventError` if there is no such holder, thing or person, or they are not
+        where it is.
+
+        >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
+        >>> world.mind("sally").about("marble").value
+        'basket'
+        """
+        fields = {"who": who, "target": target}
+        return store_one(self._scope, {"event": "approach", **fields, **options})
+
+    def wait(self, who: Who, **options: Unpack[EventOptions]) -> str:
+        """A turn in which `who` do nothing. That says something of what they want and believe.
+
+        >>> world.wait("anne", id="pause")
+        'pause'
+        """
+        return store_one(self._scope, {"event": "wait", "who": who, **options})
+
     def observe(
         self,
         who: Who,
@@ -688,6 +712,25 @@ class World:
         """
         fields = {"name": name, "place": place, "opaque": opaque}
         return store_one(self._scope, {"declare": "container", **fields, **options})
+
+    def thing(
+        self,
+        name: str,
+        kind: str | None = None,
+        holder: str | None = None,
+        **options: Unpack[ItemOptions],
+    ) -> str:
+        """Declare the thing `name`, of a `kind`, in a `holder`. Nobody sees it being put there.
+
+        Whoever sees it sees its kind, and a desire for a kind is met by any one of them. Raises
+        `ImpossibleEventError` if it would be inside itself.
+
+        >>> _ = world.thing("pippin", "apple", "box"), world.look("anne", "box")
+        >>> [world.mind(agent).about("pippin", "kind").value for agent in ("anne", "sally")]
+        ['apple', None]
+        """
+        fields = {"name": name, "kind": kind, "in": holder}
+        return store_one(self._scope, {"declare": "thing", **fields, **options})
 
     def agent(self, name: str, **options: Unpack[ItemOptions]) -> str:
         """Declare `name`, somebody who has taken part in nothing yet.
@@ -1138,6 +1181,19 @@ class World:
             self._scope, group, subject, predicate, object, negated=negated, at=at
         )
 
+    def holds(self, formula: FormulaSource, *, at: When | None = None) -> Truth:
+        """Whether a `formula` is true. Its `value` is None where that depends on what is not fixed.
+
+        A formula is JSON, or comes from constructors such as `knows`. A reader confined to an agent
+        gets the answer as far as that agent can tell.
+
+        >>> from tom_graph import believes, knows, that
+        >>> in_basket = that("marble", "located_in", "basket")
+        >>> world.holds(knows("anne", believes("sally", in_basket)) & ~in_basket)
+        <Truth True>
+        """
+        return formulas.holds(self._scope, formula, at)
+
     def lies(self, *, at: When | None = None) -> list[Lie]:
         """Every claim that its speaker did not believe, in order, with whom it deceived.
 
@@ -1289,6 +1345,30 @@ class World:
         Anne tells Sally that the marble is in the box.
         """
         return foresight.misunderstandings(self._scope, agent, repairs=repairs)
+
+    def plan(
+        self,
+        formula: FormulaSource,
+        actors: Who | None = None,
+        max_steps: int = 6,
+        honest: bool = True,
+        *,
+        means: str | Iterable[str] | None = None,
+        most: int = 3,
+        limit: int = DEFAULT_TRIES,
+    ) -> Plans:
+        """The shortest ways to make a `formula` hold, at `most` three. Nothing is stored.
+
+        A plan has at most `max_steps` acts of the `actors`, by default anybody, and breaks no
+        directive at any step. If it is `honest`, speakers say only what they believe. `means`
+        chooses among tell, say, report, look, peek, go, move and users' actions. The search tries
+        at most `limit` states, and then sets `gave_up`. Raises `AccessError` for a reader confined
+        to an agent.
+
+        >>> world.plan({"knows": "sally", "what": {"subject": "marble"}})[0]
+        <Plan: Anne tells Sally that the marble is in the box.>
+        """
+        return plans.plan(self._scope, formula, actors, max_steps, honest, means, most, limit)
 
     def directives(self, *, at: When | None = None) -> list[Compliance]:
         """Each directive in force, with its alignment and its violations.

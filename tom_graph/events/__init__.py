@@ -3,6 +3,7 @@
 To add one, write its file, list it here, and define its terms in ontology/tom.ttl.
 """
 
+from tom_graph.events.approach import Approach
 from tom_graph.events.asks import Asks
 from tom_graph.events.enter import Enter
 from tom_graph.events.leave import Leave
@@ -15,5 +16,21 @@ from tom_graph.events.set import Set
 from tom_graph.events.tell import Tell
 from tom_graph.events.unlearn import Unlearn
 from tom_graph.events.unsay import Unsay
+from tom_graph.events.wait import Wait
 
-AnyEvent = Enter | Leave | Move | Look | Set | Tell | Observe | Unlearn | Say | Read | Unsay | Asks
+AnyEvent = (
+    Enter
+    | Leave
+    | Move
+    | Look
+    | Set
+    | Tell
+    | Observe
+    | Unlearn
+    | Say
+    | Read
+    | Unsay
+    | Asks
+    | Approach
+    | Wait
+)

@@ -190,6 +190,12 @@ class SharedBelief(Shape):
         return {"holds": bool(result)}
 
 
+class Truth(Shape, kw_only=True):
+    """Whether a formula holds."""
+
+    value: Annotated[bool | None, Meta(description="Null if it depends on what is not fixed.")]
+
+
 class Change(Shape):
     item: str | None
     at: PlainTime
@@ -337,6 +343,7 @@ class Prediction(Shape):
     false_belief: Proposition | None
     plan: list[Act]
     attitude: Json
+    inferred: Annotated[bool, Meta(description="The attitude was read from the agent's acts.")]
     horizon: str | int | float
     why: str
 
@@ -355,6 +362,42 @@ class Forecast(Shape):
     @staticmethod
     def computed(result: Any) -> Json:
         return {"predictions": result}
+
+
+class Clue(Shape):
+    item: Annotated[str | None, Meta(description="Null if the observer saw only a part of it.")]
+    act: str
+    factor: Annotated[float, Meta(description="By how much it multiplied the goal's odds.")]
+
+
+class LikelyGoal(Shape):
+    mind: list[str]
+    subject: str
+    predicate: str
+    object: Value
+    negated: bool
+    probability: float
+    acts_for: list[Clue]
+    acts_against: list[Clue]
+    why: str
+
+
+class Plan(Shape):
+    items: list[Json]
+    steps: int
+    why: str
+
+
+class Plans(Shape):
+    plans: Annotated[list[Plan], Meta(description="The shortest, the most natural first.")]
+    gave_up: Annotated[bool, Meta(description="If so, there may be a plan all the same.")]
+    why: str
+    tried: Annotated[int, Meta(description="How many states were put to the engine.")]
+    expanded: Annotated[int, Meta(description="From how many of those the search went on.")]
+
+    @staticmethod
+    def computed(result: Any) -> Json:
+        return {"plans": result}
 
 
 class Repair(Shape):

@@ -10,7 +10,16 @@ from tom_graph.events.leave import NOWHERE, Leave
 from tom_graph.events.look import Look
 from tom_graph.events.move import Move
 from tom_graph.planning.attitudes import members
-from tom_graph.planning.states import OPENED, TRUSTS, BeliefState, Plan, PlanStep, State, located
+from tom_graph.planning.states import (
+    OPENED,
+    TRUSTS,
+    BeliefState,
+    PlanStep,
+    State,
+    Steps,
+    located,
+    thing_in,
+)
 from tom_graph.values.aims import ACTOR, KNOWS, Action, Condition
 from tom_graph.values.declarations import Place
 from tom_graph.values.meaning import Value, value_text
@@ -50,9 +59,12 @@ class BuiltInActions:
             return located(need.subject, self._agent)
         return None
 
-    def meeting(self, need: Proposition, state: State) -> Iterator[Plan]:
+    def meeting(self, need: Proposition, state: State) -> Iterator[Steps]:
         agent, subject, value = self._agent, need.subject, value_text(need.object)
-        if need.predicate == KNOWS and not need.negated:
+        if instances := self._at_hand(need, state):
+            for each in instances:
+                yield from self.meeting(each, state)
+        elif need.predicate == KNOWS and not need.negated:
             if subject == agent:
                 yield from self._finding(value, state)
             elif state.meets(Proposition(agent, KNOWS, value)):
@@ -72,7 +84,14 @@ class BuiltInActions:
                 )
                 yield self.approach(holder, put, state)
 
-    def approach(self, name: str, last: PlanStep, state: State) -> Plan:
+    def outright(self, action: str, target: str | None) -> PlanStep:
+        """The step of an intention to act, with its event if the intention says enough."""
+        if action == GO and target is None:
+            return self._going(NOWHERE)
+        is_look = action in (LOOK, SEARCH)
+        return PlanStep(action, target, event=self._look(target) if is_look and target else None)
+
+    def approach(self, name: str, last: PlanStep, state: State) -> Steps:
         """The way to a place, a thing or a person, and then a step there."""
         agent, steps = self._agent, list[PlanStep]()
         path = [name, *state.around(name)]
@@ -97,7 +116,15 @@ class BuiltInActions:
                 needs += inside
         return (*steps, replace(last, needs=needs + last.needs))
 
-    def _fetching(self, thing: str, state: State) -> Iterator[Plan]:
+    def _at_hand(self, need: Proposition, state: State) -> list[Proposition]:
+        """A need for a kind, as needs for those of its things that the mind can place."""
+        return [
+            each
+            for each in self._beliefs.instances(need)
+            if state.holders(thing_in(each)) and not state.meets(each)
+        ]
+
+    def _fetching(self, thing: str, state: State) -> Iterator[Steps]:
         take = PlanStep.of(Move(what=thing, to=self._agent, by=self._agent), TAKE, thing)
         if len(state.holders(thing)) == 1:
             *way, last = self.approach(thing, take, state)
@@ -117,7 +144,7 @@ class BuiltInActions:
             else:
                 yield *plan, take
 
-    def _finding(self, thing: str, state: State) -> Iterator[Plan]:
+    def _finding(self, thing: str, state: State) -> Iterator[Steps]:
         if thing not in self._leads:
             self._leads[thing] = self._guesses(thing)
         for guess in self._leads[thing]:
@@ -171,7 +198,7 @@ class BuiltInActions:
         ]
         return sorted(containers + places, key=lambda holder: not self._is_near(holder))
 
-    def _telling(self, hearer: str, subject: str, state: State) -> Plan:
+    def _telling(self, hearer: str, subject: str, state: State) -> Steps:
         claims = map(self._beliefs.normal, self._beliefs.facts(subject))
         needs = *claims, Proposition(hearer, TRUSTS, self._agent)
         told = PlanStep(TELL, hearer, subject, needs, (Proposition(hearer, KNOWS, subject),))
@@ -233,10 +260,10 @@ class BuiltInActions:
 class Actions:
     """`spend` is called for each binding that is tried, so that the caller can stop the work."""
 
-    def __init__(self, beliefs: BeliefState, spend: Callable[[], None]) -> None:
+    def __init__(self, beliefs: BeliefState, spend: Callable[[], None], agent: str) -> None:
         self._beliefs = beliefs
         self._spend = spend
-        self._agent = agent = beliefs.chain[-1]
+        self._agent = agent
         scenario, now = beliefs.scenario, beliefs.now
         declared = sorted(scenario.declarations.declared(Action), key=lambda pair: pair[0].instant)
         latest = {(a.name, a.who): a for entry, a in declared if entry.instant <= now}
@@ -275,6 +302,7 @@ class Actions:
                 needs=tuple([self._filled(each, binding) for each in action.preconditions]),
                 effects=tuple([self._filled(each, binding) for each in action.effects]),
                 cost=action.cost,
+                is_declared=True,
             )
             return
         variable = next(term for term in _terms(open_ones[0]) if _is_free(term, binding))

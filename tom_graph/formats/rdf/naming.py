@@ -87,6 +87,8 @@ _PROPERTIES = {
     "DirectiveDeclaration.kind": "directiveKind",
     "PredicateDeclaration.name": "predicate",
     "PredicateDeclaration.values": "cardinality",
+    "ApproachEvent.target": "actionTarget",
+    "ThingDeclaration.kind": "thingKind",
     "Retract.retract": "target",
     "Review.review": "conflictId",
     "Review.status": "conflictStatus",
@@ -118,7 +120,7 @@ _ROLES = {
     for role, names in {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
-        " unread other statedSubject statedObject"
+        " unread other statedSubject statedObject in thingKind"
         " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
