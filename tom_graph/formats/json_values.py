@@ -35,7 +35,9 @@ Reader = Callable[[Any, str], Any]
 S = TypeVar("S", bound=Struct)
 
 # Any other text is a name.
-_PROSE = frozenset({"consent", "description", "note", "query", "reason", "retention", "text"})
+_PROSE = frozenset(
+    {"consent", "description", "note", "query", "quote", "reason", "retention", "text"}
+)
 
 
 def too_large() -> LimitError:

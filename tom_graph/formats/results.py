@@ -126,6 +126,7 @@ class Step(Shape):
     rule: str | None
     row: int | None
     reason: str | None
+    quote: str | None
     because: list["Step"]
 
 

@@ -35,6 +35,7 @@ _NOT_NAMES = frozenset(
     (
         *("id", "scenario", "retention", "consent", "supersedes", "predicate", "qualifier"),
         *("justifications", "reason", "note", "description", "kind", "testimony", "rests_on"),
+        "quote",
     )
 )
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tom_graph.engine.scope import Scope
 from tom_graph.governance.audit import entry_named
 from tom_graph.governance.erasure import Entity, Erasure, plan, with_dependents
+from tom_graph.governance.quotes import without_quotes
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
 from tom_graph.journal.journal import Journal
@@ -130,7 +131,7 @@ def _plan(
     for key in scope.every_key() if entity else chosen:
         entries = partial(_with_ended_facts, scope, key)
         more, part = plan(entries, chosen.get(key, set()), entity)
-        remains += more
+        remains += without_quotes(entries, more, part, entity)
         report.erased.extend(part.erased)
         report.edited.extend(part.edited)
         report.remaining.extend(part.remaining)

@@ -205,6 +205,19 @@ class VisibleEntries:
     def knows_of(self, entry: Entry) -> bool:
         return self.clearance.knows_of(entry, self.presence) or self._was_read_by_own_agent(entry)
 
+    def quote_of(self, entry: Entry) -> str | None:
+        """The words that an entry was read from, if the reader may have them.
+
+        A narrator's words can say who lied or who watched. So a confined reader gets only words
+        of a message that it knows of.
+        """
+        quote = entry.item.quote
+        if not quote or self.clearance.sees_reality:
+            return quote
+        message = self.find(getattr(entry.item, "message", None) or "")
+        is_said = message and type(message.item) is Say and quote in message.item.text
+        return quote if message and is_said and self.knows_of(message) else None
+
     def has_read_late(self, agent: str, message: Entry, until: Instant = FOREVER) -> bool:
         """Whether an agent read a message by itself, or in a backlog before it was deleted."""
         audience = message.staging and message.staging.audience

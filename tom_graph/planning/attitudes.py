@@ -85,7 +85,8 @@ def _by_mind(scenario: Scenario, now: Instant) -> dict[Chain, list[AnyAttitude]]
     latest: dict[object, AnyAttitude] = {}
     for entry, attitude in sorted(_entries(scenario), key=lambda e: (e[0].instant, e[0].seq)):
         if entry.instant <= now:
-            latest[attitude.chain, _content(attitude)] = replace(attitude, id=entry.id)
+            quote = scenario.entries.quote_of(entry)
+            latest[attitude.chain, _content(attitude)] = replace(attitude, id=entry.id, quote=quote)
     by_mind: dict[Chain, list[AnyAttitude]] = {}
     for attitude in (*latest.values(), *_shared_goals(scenario, now)):
         if not _has_expired(attitude, now):

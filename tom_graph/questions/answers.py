@@ -20,6 +20,7 @@ from tom_graph.questions.replay import Replay
 from tom_graph.reasoning.answers import Reply
 from tom_graph.reasoning.proofs.explainer import Explainer, with_surroundings
 from tom_graph.reasoning.proofs.grounds import ProofStep, Question
+from tom_graph.reasoning.proofs.quotes import with_quotes
 from tom_graph.reasoning.proofs.strength import strength_of, uncertainty_of
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.declarations import SOURCE_LANGUAGE
@@ -74,6 +75,7 @@ class Asking(Struct, frozen=True):
         self, reasoner: Reasoner, explainer: Explainer, root: ProofStep, questions: list[Question]
     ) -> Proof:
         cited = [entry for _, entry in sorted(explainer.grounds.used.items())]
+        root = with_quotes(root, cited, reasoner.scenario.entries)
         if not reasoner.scenario.clearance.sees_reality:
             evidence = tuple({step.item: None for step in root.walk() if step.item})
         else:
@@ -103,6 +105,8 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
     asking: Asking
     is_verdict: bool = False
     """Its value answers a question in words, such as with a yes, and is no value of its matter."""
+    read_as: str | None = None
+    """The question that was answered, if a model reworded the one that was asked."""
 
     @classmethod
     def of(cls, reply: Reply, asking: Asking) -> "Answer":

@@ -44,6 +44,8 @@ class Item(
     access: Access | None = None
     retention: str | None = None
     consent: str | None = None
+    quote: str | None = None
+    """The span of a text that it was read from."""
 
     def agents(self) -> Names:
         """The names that this item shows to be agents (or groups of them)."""

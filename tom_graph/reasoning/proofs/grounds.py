@@ -66,6 +66,8 @@ class ProofStep(Struct, frozen=True):
     """For testimony: the mouths before those of `because`, which stand elsewhere in the proof."""
     reason: Reason | None = None
     """Why a claim was taken or refused."""
+    quote: str | None = None
+    """The words that its item was read from."""
 
     def walk(self) -> Iterator["ProofStep"]:
         """Reasons before what they lead to."""
