@@ -27,6 +27,7 @@ WITHOUT_A_ROUTE = {
     "/api/verify gives it": "head",
     "/api/rule takes them one by one": "add_rules",
     "they name a file or another server": "backup is_store publish",
+    "a caller must not choose a model or an address for the server to call": "add_text",
     "they take or give Python objects": "derivations map to_rdflib",
     "they are for the process that owns the store": "close reindex",
 }

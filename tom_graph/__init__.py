@@ -1,6 +1,6 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.engine.receipts import Receipt
+from tom_graph.engine.receipts import Receipt, TextReceipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.governance.audit import AuditTrail
@@ -25,6 +25,7 @@ from tom_graph.values.errors import (
     ImpossibleEventError,
     InputError,
     LimitError,
+    ModelError,
     PublishError,
     RuleError,
     StoreError,
@@ -63,6 +64,7 @@ __all__ = [
     "Mind",
     "Misunderstanding",
     "MisunderstandingKind",
+    "ModelError",
     "Prediction",
     "Proof",
     "Proposition",
@@ -79,6 +81,7 @@ __all__ = [
     "Status",
     "StoreError",
     "Subscription",
+    "TextReceipt",
     "TomGraphError",
     "Unenforced",
     "UnknownNameError",

@@ -15,7 +15,7 @@ from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import OWNER, Grant
 from tom_graph.engine.graphs import GraphSource, RuleSource
 from tom_graph.engine.loading import CurrentStage, Source, story_items
-from tom_graph.engine.receipts import Receipt
+from tom_graph.engine.receipts import Receipt, TextReceipt
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, store_rules, suppose
 from tom_graph.findings import Breach, Conflict, Derivation
@@ -38,6 +38,8 @@ from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
+from tom_graph.prose import messages, texts
+from tom_graph.prose.models import ModelChoice
 from tom_graph.questions import browsing, foresight, many_minds, metrics, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing import Chronicle, Grid, Page
@@ -335,6 +337,27 @@ class World:
             self._scope, story_items(text, "story", conventions, CurrentStage(self._scope))
         )
 
+    def add_text(
+        self,
+        text: str,
+        *,
+        model: ModelChoice,
+        dry_run: bool = False,
+        **options: Unpack[ItemOptions],
+    ) -> TextReceipt:
+        """Add the events of `text`, which is free prose, as a language `model` reads it.
+
+        `model` is "provider:name", the address of an OpenAI-compatible server, or a model of
+        Pydantic AI. The receipt has the `items`, each with its `quote`; with `dry_run`, they are
+        not stored. `options` go to every item. Raises `ModelError` if the model cannot be reached,
+        refuses, or fails to mend its reply, and `InputError` inside a batch.
+
+        >>> text = "Later on, Sally wandered back into the room."
+        >>> world.add_text(text, model="http://127.0.0.1:8080/v1").items
+        [{'event': 'enter', 'who': ['sally'], 'place': 'room', 'quote': 'Sally wandered back into the room'}]
+        """  # noqa: E501
+        return texts.add_text(self._scope, text, model, dry_run, options)
+
     def add_mpai(
         self,
         objects: Source,
@@ -547,13 +570,14 @@ class World:
         asks: Sequence[Mapping[str, object]] = (),
         unread: Who | None = None,
         reply_to: str | None = None,
+        model: "ModelChoice | None" = None,
         **options: Unpack[EventOptions],
     ) -> str:
         """The `speaker` sends a message, whose `text` is kept as it is. `to` is as for `tell`.
 
         Its `claims` have the fields of a `tell`, and its `asks` those of a question. Those in
         `unread` get it only when they `read` it. `reply_to` is an earlier message's id, and
-        `options` are those of any event.
+        `options` are those of any event. A `model`, as for `add_text`, gives the claims and asks.
 
         >>> _ = world.say("anne", "It's in the box!", to="sally", claims=[{"subject": "marble", "object": "box"}])
         >>> world.mind("sally").about("marble").value
@@ -567,7 +591,10 @@ class World:
             "reply_to": reply_to,
         }
         parts = {"claims": claims or None, "asks": asks or None}
-        return store_one(self._scope, {"event": "say", **message, **parts, **options})
+        fields = {"event": "say", **message, **parts, **options}
+        if model is not None:
+            return messages.say(self._scope, fields, model)
+        return store_one(self._scope, fields)
 
     def read(self, who: str, what: str, **options: Unpack[ItemOptions]) -> str:
         """An agent, `who`, reads `what`: a message by its id, or all of a group's backlog.
@@ -986,9 +1013,10 @@ class World:
         """
         return Mind(self._scope, many_minds.known_mind(self._scope, agents))
 
-    def ask(self, question: str) -> Answer:
+    def ask(self, question: str, *, model: "ModelChoice | None" = None) -> Answer:
         """Answer a `question` in the controlled English of docs/stories.md.
 
+        A `model`, as for `add_text`, rewords any other question; `read_as` then tells how.
         Raises `InputError` if it cannot be read or is ambiguous, and `UnknownNameError` for an
         unknown agent, or a subject that is nearly a known one.
 
@@ -997,6 +1025,10 @@ class World:
         """
         from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
 
+        if model is not None:
+            from tom_graph.prose.questions import ask
+
+            return ask(self._scope, question, model, self.ask)
         with self._scope.engine:
             grant = self._scope.grant
             frame = (grant.agent,) if grant and grant.is_witness and grant.agent else ()

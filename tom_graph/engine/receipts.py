@@ -12,7 +12,7 @@ from tom_graph.minds.presence import scenes_of
 from tom_graph.minds.subjects import period_of
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import Proposition
+from tom_graph.values.terms import Json, Proposition
 from tom_graph.values.time import just_before
 
 
@@ -47,6 +47,14 @@ class Receipt:
     def replaced(self) -> list[Replacement]:
         """Worked out when it is first read, so the world must still be open."""
         return self.find_replaced()
+
+
+@dataclass(frozen=True)
+class TextReceipt(Receipt):
+    """What `add_text` did. After a dry run it has no ids, and nothing was added."""
+
+    items: list[Json] = field(default_factory=list, repr=False)
+    """What the model read, as `add` takes it."""
 
 
 def replacements(minds: Minds, entry: Entry) -> Iterator[Replacement]:

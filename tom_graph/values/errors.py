@@ -87,6 +87,14 @@ class PublishError(TomGraphError):
     """A triple store that cannot be reached, or that refuses a request."""
 
 
+class ModelError(TomGraphError):
+    """A language model that cannot be reached, refuses, or gives no reply that can be used."""
+
+    def at(self, where: str) -> "ModelError":
+        """The same, with the place of the text that it was reading."""
+        return ModelError(f"{where}: {self}")
+
+
 class ClusterError(TomGraphError):
     """A cluster that cannot be reached, or that cannot do the work."""
 

@@ -17,6 +17,7 @@ from tom_graph.interfaces.cli.options import (
     chain_given,
     prepare_wording,
 )
+from tom_graph.interfaces.cli.prose import Model, open_with
 from tom_graph.interfaces.cli.sources import (
     only_scenario,
     open_world,
@@ -29,14 +30,15 @@ from tom_graph.values.names import mind_label
 def ask(
     source: Source,
     question: Annotated[str, typer.Argument(help='Such as "Where does Sally think the key is?"')],
+    model: Model = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question in English."""
-    with open_world([source], scenario) as world:
-        answer = only_scenario(world).ask(question)
+    with open_with(model, source, scenario) as world:
+        answer = only_scenario(world).ask(question, model=model)
         if as_json:
-            print_json(answer.as_json())
+            print_json(answer.as_json() | ({"read_as": answer.read_as} if answer.read_as else {}))
         else:
             say(_headline(answer), _details(answer))
 
@@ -58,6 +60,8 @@ def _details(answer: Answer) -> str:
         details.append(f"confidence: {answer.confidence:.2g}")
     if answer.ruled_out:
         details.append(f"ruled out: {', '.join(map(value_text, answer.ruled_out))}")
+    if answer.read_as:
+        details.append(f"read as: {answer.read_as}")
     return "; ".join(details)
 
 
@@ -71,13 +75,14 @@ def why(
     catalogues: Catalogues = None,
     at: At = None,
     depth: Depth = None,
+    model: Model = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain an answer, a record or a conflict."""
     register = prepare_wording(informal, catalogues)
-    with open_world([source], scenario) as world:
-        proof = _proof(world, question, at, depth)
+    with open_with(model, source, scenario) as world:
+        proof = _proof(world, question, at, depth, model)
         if items:
             print_json_array(proof.items)
         elif as_json:
@@ -88,7 +93,9 @@ def why(
             say(*proof.sentences(language, register))
 
 
-def _proof(world: World, question: str, at: str | None, depth: int | None) -> Proof:
+def _proof(
+    world: World, question: str, at: str | None, depth: int | None, model: str | None
+) -> Proof:
     try:
         return world.why(question, at=at, depth=depth)
     except UnknownNameError:
@@ -96,7 +103,7 @@ def _proof(world: World, question: str, at: str | None, depth: int | None) -> Pr
             raise
     if at:
         raise InputError("goes only with an id", field="--at", fix="Say when in the question.")
-    return only_scenario(world).ask(question).why
+    return only_scenario(world).ask(question, model=model).why
 
 
 def recall(

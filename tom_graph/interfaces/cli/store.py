@@ -27,6 +27,7 @@ from tom_graph.interfaces.cli.options import (
     form_named,
     mind_named,
 )
+from tom_graph.interfaces.cli.prose import DryRun, Model, items_for_store
 from tom_graph.interfaces.cli.sources import (
     Domain,
     add_files,
@@ -79,6 +80,8 @@ def add(
     shapes: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A SHACL file, for `breaches`.")
     ] = None,
+    model: Model = None,
+    dry_run: DryRun = False,
     scenario: IntoScenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
@@ -93,10 +96,23 @@ def add(
     require_files([*files, *shapes, *domain.ontology])
     chain = None if mind is None else mind_named(mind)
     table = table_options(columns, decimal)
+    if model is None and dry_run:
+        raise InputError("goes only with --model", field="--dry-run", fix="Use `validate`.")
+    if model is not None and mind is not None:
+        raise InputError("does not go with --model", field="--mind", fix="Add triples apart.")
+    read = None
+    if model is not None:  # Ahead of the transaction, which must not wait for a model.
+        read = items_for_store(store, scenario, files, model, input_format, conventions, table)
+        if dry_run:
+            print_json_array(read)
+            return
     with adding_to(store) as world:
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
-        receipts += add_files(view, files, input_format, conventions, table, chain)
+        if read is None:
+            receipts += add_files(view, files, input_format, conventions, table, chain)
+        else:
+            receipts.append(view.add(read))
         report_it = _report_of(receipts, store, as_json)
     report_it()
 

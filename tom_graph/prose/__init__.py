@@ -1,0 +1,1 @@
+"""Free text into items and questions, through a language model that the user names."""
