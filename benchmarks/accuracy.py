@@ -1,17 +1,25 @@
 """Scores tom-graph on ToMi, Hi-ToM and ExploreToM, through the public API.
 
 python benchmarks/accuracy.py [FOLDER]
+python benchmarks/accuracy.py [FOLDER] --model NAME [--rows N] [--jobs N]
+
+With a model, it scores ParaphrasedToMi, which is free prose.
 """
 
 import argparse
 import json
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from tom_graph import TomGraphError, World
+from tom_graph.dialogue.inquiry import same_name
 
 DEFAULT_FOLDER = Path(__file__).parents[2] / "shared" / "data"
 
@@ -82,6 +90,40 @@ def _answers(run: Run, story: str, questions: list[str]) -> Iterator[object]:
                 yield error
 
 
+def prose_outcomes(model: str, folder: Path, rows: int | None, jobs: int) -> Iterator[Outcome]:
+    """Those of the first `rows` rows, in order, as they come."""
+    with (folder / "paraphrased-tomi.jsonl").open(encoding="utf-8") as lines:
+        numbered = list(enumerate(map(json.loads, islice(lines, rows)), 1))
+    with ThreadPoolExecutor(jobs) as pool:
+        yield from pool.map(partial(_prose_outcome, model), numbered)
+
+
+def _prose_outcome(model: str, numbered: tuple[int, dict[str, str]]) -> Outcome:
+    """A model may write `treasure chest` for the label's `treasure_chest`."""
+    number, row = numbered
+    with World() as world:
+        try:
+            world.add_text(row["story"], model=model)
+            answer = world.ask(row["question"], model=model).value
+        except TomGraphError as error:
+            answer = error
+    if isinstance(answer, str) and same_name(answer, row["answer"]):
+        answer = row["answer"]
+    return Outcome(number, row["question"], row["answer"], answer)
+
+
+def report_prose(model: str, folder: Path, rows: int | None, jobs: int) -> None:
+    outcomes = []
+    for outcome in prose_outcomes(model, folder, rows, jobs):
+        outcomes.append(outcome)
+        print(f"line {outcome.line}: {'right' if outcome.right else 'missed'}", file=sys.stderr)
+    report(Run("ParaphrasedToMi", "paraphrased-tomi", None), outcomes)
+    misses = [outcome.answer for outcome in outcomes if not outcome.right]
+    unread = sum(isinstance(answer, TomGraphError) for answer in misses)
+    unknown = misses.count(None)
+    print(f"Misses: {unread} errors, {unknown} unknown, {len(misses) - unread - unknown} wrong.")
+
+
 def score(outcomes: list[Outcome]) -> float:
     return sum(outcome.right for outcome in outcomes) / len(outcomes)
 
@@ -103,13 +145,29 @@ def report(run: Run, outcomes: list[Outcome]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description="Score the public Theory-of-Mind benchmarks.")
     parser.add_argument("folder", nargs="?", type=Path, default=DEFAULT_FOLDER)
-    folder = parser.parse_args().folder
+    parser.add_argument("--model", help="score ParaphrasedToMi, as this model reads it")
+    parser.add_argument("--rows", type=_positive, help="with --model: only the first so many")
+    parser.add_argument("--jobs", type=_positive, default=1, help="with --model: rows at a time")
+    given = parser.parse_args()
+    try:
+        if given.model:
+            report_prose(given.model, given.folder, given.rows, given.jobs)
+            return 0
+        return report_all(given.folder)
+    except FileNotFoundError as error:
+        parser.error(f"{error.filename} is missing; docs/performance.md names its source")
+
+
+def _positive(word: str) -> int:
+    if int(word) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(word)
+
+
+def report_all(folder: Path) -> int:
     short = False
     for run in RUNS:
-        try:
-            outcomes = outcomes_of(run, folder)
-        except FileNotFoundError as error:
-            parser.error(f"{error.filename} is missing; docs/performance.md names its source")
+        outcomes = outcomes_of(run, folder)
         report(run, outcomes)
         short |= score(outcomes) < (run.target or 0)
     return int(short)
