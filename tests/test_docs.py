@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import json
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.scripted_model import scripted_model
 from tom_graph import Mind, World
 
 ROOT = Path(__file__).parent.parent
@@ -22,6 +24,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
 SERVER_PORT = re.compile(r"\b(?:7878|8000|8786)\b")
+MODEL = "http://127.0.0.1:8080/v1"
 NOT_FOR_A_TEST = re.compile(r"make |pip |pytest |python (benchmarks/|-m )|.*example\.org")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -68,6 +71,15 @@ def start_server(command, port, servers):
         time.sleep(0.05)
 
 
+def with_scripted_model(text, servers):
+    """A server with the replies that the manual shows stands in for a language model."""
+    if MODEL not in text:
+        return text
+    replies = json.loads((ROOT / "tests" / "cases" / "manual-replies.json").read_bytes())
+    server = servers.enter_context(scripted_model())
+    return text.replace(MODEL, server.says(lambda asked: replies[asked["text"]]))
+
+
 def run_commands(text, port, servers):
     """Output is compared where the page shows any. A free port stands in for the page's."""
     text = SERVER_PORT.sub(str(port), text)
@@ -97,7 +109,7 @@ def test_examples(page, folder):
     shutil.copytree(ROOT / "examples", folder / "examples")
     names, port = {}, free_port()
     with ExitStack() as servers:
-        for kind, text in FENCE.findall(page.read_text("utf-8")):
+        for kind, text in FENCE.findall(with_scripted_model(page.read_text("utf-8"), servers)):
             if kind == "pycon":
                 run_python(text, names, page.name)
             elif kind == "console":
@@ -140,7 +152,7 @@ def test_a_docstring_has_an_example_that_runs(owner, name, folder):
             port = free_port()
             start_server(f"oxigraph serve --location data --bind 127.0.0.1:{port}", port, servers)
             text = SERVER_PORT.sub(str(port), text)
-        run_python(text, names, f"{owner.__name__}.{name}")
+        run_python(with_scripted_model(text, servers), names, f"{owner.__name__}.{name}")
 
 
 @every_public_member

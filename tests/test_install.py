@@ -59,6 +59,7 @@ def test_the_wheel(shared, tmp_path):
         "server": ["serve", story],
         "mcp": ["mcp", tmp_path / "new.tom"],
         "cluster": ["reason", story, "--cluster", "tcp://127.0.0.1:1", "--output", "out"],
+        "llm": ["ask", story, "Where is it?", "--model", "ollama:tiny"],
     }.items():
         done = subprocess.run([programs / "tom-graph", *words], capture_output=True, cwd=tmp_path)
         assert done.returncode == 1
@@ -73,7 +74,7 @@ def test_a_git_url(shared, tmp_path):
 @pytest.mark.long
 def test_the_suite_on_the_declared_lower_bounds(tmp_path):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extras = (project["optional-dependencies"][name] for name in ("server", "mcp", "cluster"))
+    extras = (needs for name, needs in project["optional-dependencies"].items() if name != "dev")
     needs = [*project["dependencies"], *(need for extra in extras for need in extra)]
     oldest = [need.replace(">=", "==") for need in needs]
     programs = environment(tmp_path / "venv", *oldest, "--editable", f"{ROOT}[dev]")
