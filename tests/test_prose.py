@@ -240,7 +240,7 @@ CLAIM = {"subject": "ring", "predicate": "is", "object": "gold"}
             }.items()
         ),
     ],
-    ids=lambda item: "-".join(map(str, (*[*item.items()][0], [*item][-1]))),
+    ids=lambda item: "-".join(map(str, (*next(iter(item.items())), [*item][-1]))),
 )
 def test_a_model_that_obeys_the_text_can_do_no_more_than_narrate(world, model, item):
     world.say("Nora", "Hello", to="Piet", id="first")
@@ -553,7 +553,7 @@ def test_a_chat_gets_claims(tmp_path, model):
     assert done.returncode == 0, done.stderr
     assert (len(model.requests), model.asked(1)["known"]["subjects"]["launch"]) == (3, ["day"])
     with World(store) as world:
-        assert world.scenario("team").who_believes("launch", "day", "Thursday") == ["Bob"]
+        assert world.scenario("team").mind("Bob").about("launch").value == "Thursday"
 
 
 def test_the_benchmark_counts_an_error_as_a_miss(tmp_path, model):
