@@ -1,6 +1,6 @@
 """Minds whose timelines hold their conclusions too."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from copy import copy
 from functools import partial
 
@@ -164,8 +164,10 @@ class InferringMinds(Minds):
         """A conclusion can clash where no two items do."""
         return True
 
-    def chains(self, slot: Slot, depth: int, instant: Instant) -> list[Chain]:
-        chains = self._plain.chains(slot, depth, instant)
+    def chains(
+        self, slot: Slot, depth: int, instant: Instant, among: Collection[str] | None = None
+    ) -> list[Chain]:
+        chains = self._plain.chains(slot, depth, instant, among)
         if topic := self._topic(slot):
             concluding = self._holders(topic, depth, instant).get(slot[0], {}).get(slot, ())
             return sorted({*chains, *concluding} - {REALITY})
@@ -265,6 +267,8 @@ class InferringMinds(Minds):
         """The last conclusion begun in a period that clashed with a claim."""
         for moment in self._moments_to_read(chain, claim, after, until):
             for stance in self.timeline(chain, slot, moment).against(claim, moment):
+                if stance.is_renamed:
+                    continue
                 if stance.start > after:
                     return stance
                 if not self.timeline(chain, slot, after).find(stance.value, stance.negated, after):
