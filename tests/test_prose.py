@@ -19,6 +19,7 @@ from benchmarks.accuracy import prose_outcomes
 from tests.command import run
 from tests.scripted_model import Http, completion, scripted_model
 from tests.serving import serve, token
+from tests.test_mcp import connected
 from tom_graph import (
     AccessError,
     InputError,
@@ -292,6 +293,8 @@ def test_only_names_that_the_view_may_know_of_are_shown(told, model):
     assert shown(told) == "ring metal teapot drawer spy merger"
     assert shown(told.as_reader()) == "ring metal teapot drawer spy"
     assert shown(told.as_reader("Nora")) == "ring metal teapot"
+    told.as_reader().add_text(TEXT, model=model.says(STORY), dry_run=True)
+    assert "merger" not in str(model.requests)
 
 
 # Messages
@@ -447,6 +450,17 @@ def test_a_provider_by_name(world, model, monkeypatch):
     assert model.requests[0]["model"] == "tiny"
 
 
+def test_a_provider_of_the_responses_api(world, model, monkeypatch):
+    text = {"type": "output_text", "text": json.dumps(STORY), "annotations": []}
+    message = {"type": "message", "id": "m", "role": "assistant", "status": "completed"}
+    body = {"id": "1", "object": "response", "created_at": 1, "model": "m", "status": "completed"}
+    body |= {"output": [message | {"content": [text]}]}
+    monkeypatch.setenv("OPENAI_BASE_URL", model.says(Http(200, body)))
+    monkeypatch.setenv("OPENAI_API_KEY", "key-2")
+    assert world.add_text(TEXT, model="openai:tiny").added == 4
+    assert model.requests[0]["text"]["format"]["type"] == "json_schema"
+
+
 def test_a_ready_model_serves_many_calls_and_a_running_loop(world, model):
     mine = ready(model.says(STORY))
 
@@ -519,6 +533,17 @@ def test_http_takes_no_model(tmp_path, model):
         assert server.post("ask", admin, question="so?", model=model.url).is_client_error
         assert server.post("story", admin, text=TEXT, model=model.url).is_client_error
         assert server.post("items", admin, items=[message]).is_client_error
+    assert model.requests == []
+
+
+def test_mcp_takes_no_model(tmp_path, model):
+    async def session():
+        async with connected(tmp_path / "new.tom") as mcp:
+            await mcp.client.call_tool("ask", {"question": "so?", "model": model.url})
+            await mcp.client.call_tool("record", {"story": TEXT, "model": model.url})
+            return (await mcp.tools()).values()
+
+    assert not any("model" in tool.input_schema["properties"] for tool in asyncio.run(session()))
     assert model.requests == []
 
 

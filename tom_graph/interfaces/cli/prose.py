@@ -11,9 +11,9 @@ from tom_graph import World
 from tom_graph.engine.writing import raws_of
 from tom_graph.formats.files import text_in
 from tom_graph.formats.slack import is_slack_export
-from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.interfaces.cli.options import STANDARD_INPUT
 from tom_graph.interfaces.cli.sources import (
+    Reading,
     open_world,
     opened,
     requested,
@@ -40,15 +40,9 @@ _PROSE = "prose"
 _PROSE_SUFFIXES = (".txt", ".md")
 
 
-def items_read(
-    world: World,
-    files: Sequence[str],
-    model: str,
-    input_format: str | None,
-    conventions: str | None,
-    table: TableOptions,
-) -> list[Json]:
+def items_read(world: World, files: Sequence[str], model: str, how: Reading) -> list[Json]:
     """Text is never taken for data by its first characters, since data can do what it may not."""
+    input_format, conventions, _, table = how
     reader = SourceReader(scope_of(world), model)
     for file in files:
         is_text = file == STANDARD_INPUT or Path(file).suffix.lower() in _PROSE_SUFFIXES
@@ -66,19 +60,13 @@ def items_read(
 
 
 def items_for_store(
-    store: str,
-    scenario: str | None,
-    files: Sequence[str],
-    model: str,
-    input_format: str | None,
-    conventions: str | None,
-    table: TableOptions,
+    store: str, scenario: str | None, files: Sequence[str], model: str, how: Reading
 ) -> list[Json]:
     """A store that does not exist is not made."""
     require_store_name(store)
-    with World(store if Path(store).exists() else None) as world:
+    with World(store if Path(store).exists() else None, contexts=how.domain.contexts) as world:
         view = world if scenario is None else world.scenario(scenario)
-        return items_read(view, files, model, input_format, conventions, table)
+        return items_read(view, files, model, how)
 
 
 @contextmanager
@@ -88,9 +76,6 @@ def open_with(model: str | None, source: str, scenario: str | None) -> Iterator[
     is_read = model is not None and not World.is_store(source)
     with open_world([] if is_read else [source], None if is_read else scenario) as world:
         if model is not None and is_read:
-            how = requested.get()
-            world.add(
-                items_read(world, [source], model, how.input_format, how.conventions, how.table)
-            )
+            world.add(items_read(world, [source], model, requested.get()))
             world = scenario_named(world, scenario)
         yield world

@@ -32,6 +32,7 @@ from tom_graph.interfaces.cli.options import (
 from tom_graph.interfaces.cli.prose import DryRun, Model, items_for_store
 from tom_graph.interfaces.cli.sources import (
     Domain,
+    Reading,
     add_files,
     adding_to,
     format_of,
@@ -105,7 +106,8 @@ def add(
         raise InputError("does not go with --model", field="--mind", fix="Add triples apart.")
     read = None
     if model is not None:  # Ahead of the transaction, which must not wait for a model.
-        read = items_for_store(store, scenario, files, model, input_format, conventions, table)
+        how = Reading(input_format, conventions, Domain(context=context or ()), table)
+        read = items_for_store(store, scenario, files, model, how)
         if dry_run:
             print_json_array(read)
             return
