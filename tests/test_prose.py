@@ -341,6 +341,13 @@ def test_a_message_is_shown_only_the_names_that_its_speaker_knows(world, model):
     assert "award" not in str(model.asked())
 
 
+def test_a_speaker_knows_the_names_of_what_they_found_in_plain_sight(world, model):
+    world.container("safe", "hall"), world.place("hall")
+    world.move("umbrella", "hall"), world.move("jewel", "safe"), world.enter("cy", "hall")
+    world.say("cy", "Whose is this?", model=model.says(NO_CLAIMS))
+    assert [*model.asked()["known"]["subjects"]] == ["cy", "umbrella", "hall"]
+
+
 def test_no_request_is_made_for_a_faulty_message_or_a_stored_one(world, model):
     world.say(
         "ann", "Moved to Thursday!", to="bob", id="m", model=model.says({"claims": [THURSDAY]})

@@ -15,6 +15,8 @@ from tom_graph.values.search import search_words
 from tom_graph.values.terms import LOCATED_IN, Json
 
 _LATEST_ENTRIES = 2000
+_MOST_UNWITNESSED = 50
+"""Subjects on which an agent's beliefs are worked out, which is far slower than reading names."""
 _LONGEST_NAME = 100
 _MOST_PREDICATES = 8
 
@@ -65,13 +67,15 @@ def _named_in(entries: list[Entry]) -> list[_Mention]:
 def _met_by(agent: str, reasoner: Reasoner, entries: list[Entry]) -> Iterator[_Mention]:
     """Not every name in an event is known to those who perceived it: one may be a watcher's."""
     yield agent, None
-    now, subjects = reasoner.instant(), set()
+    now, subjects = reasoner.instant(), set[str]()
     for entry in entries:
         if isinstance(event := entry.item, Event) and reasoner.scenario.entries.knows_of(entry):
             yield from _matter_of(entry)
             yield from ((actor, None) for actor in event.actors())
-        if (subject := filing.subject_of(entry)) and subject not in subjects:
-            subjects.add(subject)
+        elif len(subjects) < _MOST_UNWITNESSED and (subject := filing.subject_of(entry)):
+            if subject in subjects:
+                continue
+            subjects.add(subject)  # The agent may have a record of it, or have seen it since.
             for slot in reasoner.minds.slots(subject, chain=(agent,)):
                 for stance in reasoner.minds.beliefs((agent,), slot, now):
                     yield slot[:2]
