@@ -1,6 +1,6 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.engine.receipts import Receipt
+from tom_graph.engine.receipts import Receipt, TextReceipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.governance.audit import AuditTrail
@@ -28,6 +28,7 @@ from tom_graph.values.errors import (
     ImpossibleEventError,
     InputError,
     LimitError,
+    ModelError,
     PublishError,
     RuleError,
     StoreError,
@@ -85,6 +86,7 @@ __all__ = [
     "MisunderstandingKind",
     "Plan",
     "Plans",
+    "ModelError",
     "Prediction",
     "Proof",
     "Proposition",
@@ -101,6 +103,7 @@ __all__ = [
     "Status",
     "StoreError",
     "Subscription",
+    "TextReceipt",
     "TomGraphError",
     "Truth",
     "Unenforced",
