@@ -7,6 +7,8 @@ from hypothesis import settings
 
 SHARED = Path(__file__).parents[2] / "shared"
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,4 +1,3 @@
-import os
 import random
 import sqlite3
 import subprocess
@@ -7,17 +6,14 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from tests.command import run
-from tests.stores import SALLY_ANNE, belief, files_hold, run_sql
+from tests.conftest import posix
+from tests.stores import ROOT, SALLY_ANNE, belief, files_hold, python, run_sql
 from tests.writer import BATCH, batch
 from tom_graph import InputError, StoreError, World
-
-ROOT = Path(__file__).parents[1]
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and permissions")
 
 
 @pytest.fixture
@@ -30,11 +26,6 @@ def store(tmp_path):
 def writer(*arguments):
     command = [sys.executable, "-m", "tests.writer", *map(str, arguments)]
     return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True)
-
-
-def python(code, *arguments):
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
 
 
 def whole_batches(world):
@@ -84,7 +75,7 @@ def test_opening_a_store_finishes_an_erasure_that_was_cut_short(store):
         from tom_graph import World
         world = World(sys.argv[1])
         world._scope.engine.journal._db.execute("PRAGMA secure_delete = OFF")
-        world.place("xanadu", id="x")
+        world.place("xanadu" * 600, id="x")
         world._scope.engine.on_commit.append(lambda: os._exit(0))
         world.forget("x")"""
     assert python(code, store).returncode == 0

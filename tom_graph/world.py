@@ -348,8 +348,9 @@ class World:
     def batch(self) -> AbstractContextManager[None]:
         """Make many calls one transaction: if the block raises, none of them is stored.
 
-        Batches nest, and other threads wait for one to end. Inside it, `forget`, `backup`,
-        `verify` and `reindex` raise `InputError`.
+        Batches nest, and other threads wait for one to end. Other tasks of the same thread cannot
+        wait: they read the world as it was before, and their writes raise `StoreError`. Inside
+        it, `forget`, `backup`, `verify` and `reindex` raise `InputError`.
 
         >>> with world.batch():
         ...     _ = world.enter("sally", "room"), world.look("sally", "box")
@@ -357,7 +358,7 @@ class World:
         ['anne', 'sally']
         """
         self._scope.require_owner_writing()
-        return self._scope.engine.transaction()
+        return self._scope.engine.batch()
 
     def retract(self, item: str, reason: str | None = None, **options: Unpack[ItemOptions]) -> str:
         """Take back the `item` that has this id, for all times. The journal keeps both.
@@ -1440,9 +1441,11 @@ class World:
     def unenforced(self) -> list[Unenforced]:
         """The texts in `retention` and `consent` that the engine cannot act on.
 
-        >>> _ = world.agent("bob", retention="until June")
-        >>> [(each.field, each.text) for each in world.unenforced()]
-        [('retention', 'until June')]
+        New items with such a text are refused, so only a store that 0.1.0 wrote can have any.
+
+        >>> _ = world.agent("bob", retention="30 days")
+        >>> world.unenforced()
+        []
         """
         return retention.unenforced(self._scope)
 
@@ -1452,8 +1455,9 @@ class World:
         """Stop serving some items, or all that name an `entity`, in views of the past too.
 
         `item` is an id or several. It is final, but the items stay in the store until they are
-        forgotten. Returns their ids. Raises `InputError` unless just one of the two is given, and
-        `UnknownNameError` if it names nothing.
+        forgotten. Those that the entity shares with others stay in service, and lose the name as
+        in `forget`. Returns the ids of both kinds. Raises `InputError` unless just one of the two
+        is given, and `UnknownNameError` if it names nothing.
 
         >>> world.withdraw_consent("swap")
         ['swap']

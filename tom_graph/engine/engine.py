@@ -2,21 +2,22 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
-from types import TracebackType
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 from msgspec import Struct
 
+from tom_graph.engine.holding import Kind, Owner, assured, not_your_batch
 from tom_graph.engine.view import MOST_FED, View
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import NEVER, Entry, Incoming
 from tom_graph.journal.journal import Journal
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.stage import ReaderPresence
-from tom_graph.values.errors import InputError
+from tom_graph.values.errors import InputError, StoreError, TomGraphError
 from tom_graph.values.policy import Policy, Reader
 
 _MOST_VIEWS = 64
@@ -50,6 +51,8 @@ class Engine:
         self.journal = Journal(source, create=create, scratch=scratch)
         self.policy = policy
         self.lock = RLock()
+        self._is_held: Callable[[], bool] = self.lock._is_owned  # type: ignore[attr-defined]
+        self._batch: Owner | None = None
         self.owner = View(Selection(self.journal), policy)
         self.epoch = 0
         """Changes with each `reset`."""
@@ -57,25 +60,33 @@ class Engine:
         """Called after each outermost commit, with the lock held. They must not raise."""
         self._cursors: list[View] = []
         self._views: LRUCache[tuple[Reader | None, int | None], View] = LRUCache(_MOST_VIEWS)
+        self._views_before_batch: LRUCache[object, View] = LRUCache(_MOST_VIEWS)
 
     def __enter__(self) -> "Engine":
-        self.lock.acquire()
-        try:
-            self.catch_up()
-        except BaseException:
-            self.lock.release()
-            raise
+        if not self._is_held():
+            if batch := self._batch:
+                batch.require_no_deadlock()
+            self.lock.acquire()
+        self.catch_up()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.lock.release()
+    if TYPE_CHECKING:
+
+        def __exit__(self, *_: object) -> None: ...
+
+    else:
+
+        @property
+        def __exit__(self):
+            """`with` asks for it before it enters. Only the outermost block has the lock."""
+            return self._leave_within if self._is_held() else assured(self._leave, self._abandon)
 
     def catch_up(self) -> None:
         """See what other processes have done, and what has passed its retention."""
         journal = self.journal
-        known, amended = journal.head, journal.amended
-        if journal.refresh() and journal.head != known:
-            if journal.amended != amended:
+        known, hash, amended = journal.head, journal.head_hash, journal.amended
+        if journal.refresh() and journal.head_hash != hash:
+            if journal.amended != amended or not journal.passes_through(hash, known):
                 self.start_afresh()
             elif 0 < journal.head - known <= MOST_FED:
                 self._feed_since(known)
@@ -87,6 +98,8 @@ class Engine:
                     view.release(key)
 
     def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
+        if self._batch and self._batch.is_another_task():
+            return self._view_before_batch(reader, as_of, self._batch.position)
         if reader is None and as_of is None:
             return self.owner
         view = self._views.get((reader, as_of))
@@ -112,6 +125,10 @@ class Engine:
 
     def transaction(self) -> "Transaction":
         return Transaction(self)
+
+    def batch(self) -> "Transaction":
+        """A transaction in which the user's own code runs, and so may switch tasks."""
+        return _Batch(self)
 
     def add(self, items: Iterable[Located]) -> Receipt:
         """All or nothing."""
@@ -145,6 +162,7 @@ class Engine:
         self.epoch += 1
         self.owner.reset()
         self._views.clear()
+        self._views_before_batch.clear()
         self._cursors.clear()
 
     def start_afresh(self) -> None:
@@ -153,9 +171,51 @@ class Engine:
         self.owner = View(Selection(self.journal), self.policy)
 
     def require_no_batch(self, what: str) -> None:
+        if batch := self._batch:
+            batch.require_no_deadlock()
         with self.lock:
+            self._require_own_batch()
             if self.journal.in_transaction:
                 raise InputError(f"`{what}` cannot be part of a batch", fix="Call it afterwards.")
+
+    def _require_own_batch(self) -> None:
+        if self._batch and self._batch.is_another_task():
+            raise not_your_batch()
+
+    def _view_before_batch(self, reader: Reader | None, as_of: int | None, start: int) -> View:
+        """Another task's batch may yet be undone."""
+        position = start if as_of is None else min(as_of, start)
+        wall = None if as_of is None else self.journal.stored_at(position)
+        key = reader, position, wall
+        if key not in self._views_before_batch:
+            view = View(Selection(self.journal, position), self.policy, reader, wall)
+            self._views_before_batch[key] = view
+        return self._views_before_batch[key]
+
+    def _leave(self, kind: Kind) -> None:
+        if _may_strike_anywhere(kind):
+            self._abandon()
+        else:
+            self._let_go()
+
+    def _leave_within(self, kind: Kind, *_: object) -> None:
+        if kind and _may_strike_anywhere(kind):
+            self.reset()
+
+    def _abandon(self, _: object = None) -> None:
+        """End a thread's hold, though whatever it did may be half done. It can be repeated."""
+        if self._is_held():
+            try:
+                self.reset()
+                with suppress(StoreError):
+                    self.journal.unwind(0)
+            finally:
+                self._let_go()
+
+    def _let_go(self) -> None:
+        while self._is_held():
+            self._batch = None
+            self.lock.release()
 
     def _feed_since(self, known: int) -> None:
         journal, head = self.journal, self.journal.head
@@ -182,55 +242,106 @@ class Engine:
                 view.feed(entry)
 
 
-class Transaction:
-    """Holds the engine's lock and the store's. Transactions nest."""
+class _Exit:
+    """A transaction's `__exit__`. It is `assured` where a `with` statement asks for it."""
 
-    __slots__ = ("_engine", "_start")
+    def __get__(self, transaction: "Transaction | None", _: object = None) -> Callable[..., None]:
+        if transaction is None:  # As `ExitStack` asks.
+            return lambda transaction, kind, *_: transaction._leave(kind)
+        if transaction._depth is not None:
+            return lambda kind, *_: transaction._leave(kind)
+        return assured(transaction._leave, transaction._abandon)
+
+
+class Transaction:
+    """Holds the engine's lock and the store's. Transactions nest.
+
+    Wherever it is interrupted, it ends whole or undone, and lets go of both.
+    """
+
+    __slots__ = ("_depth", "_engine", "_has_lock", "_start")
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self._has_lock = False
+        self._depth: int | None = None
+        """While it is open: how many others it is within."""
+        self._start = -1
 
     def __enter__(self) -> None:
-        engine = self._engine
-        engine.lock.acquire()
+        engine, journal = self._engine, self._engine.journal
         try:
-            engine.journal.begin()
-        except BaseException:
-            engine.lock.release()
-            raise
-        self._start = engine.journal.head
-        try:
+            if not engine._is_held():
+                if batch := engine._batch:
+                    batch.require_no_deadlock()
+                self._has_lock = True
+                engine.lock.acquire()
+            elif engine._batch:
+                engine._require_own_batch()
+            self._depth = journal.depth
+            journal.begin()
             engine.catch_up()
+            self._start = journal.head
         except BaseException as error:
-            self.__exit__(type(error), error, None)
+            self._leave(type(error))
             raise
-        self._start = engine.journal.head
 
-    def __exit__(
-        self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
-    ) -> None:
+    __exit__ = _Exit()
+
+    def _leave(self, kind: Kind) -> None:
         engine = self._engine
-        try:
-            if kind is not None:
-                self._undo()
-                return
+        if kind is None:
             try:
                 engine.journal.commit()
+                is_outermost, self._depth = not self._depth, None
+                if is_outermost and engine.on_commit:
+                    for listener in tuple(engine.on_commit):
+                        listener()
             except BaseException:
-                self._undo()
+                self._abandon()
                 raise
-            if engine.on_commit and not engine.journal.in_transaction:
-                for listener in tuple(engine.on_commit):
-                    listener()
-        finally:
-            engine.lock.release()
+        elif _may_strike_anywhere(kind) or engine.journal.head != self._start:
+            self._abandon()
+        self._end()
 
-    def _undo(self) -> None:
+    def _abandon(self, _: object = None) -> None:
+        if (self._has_lock or self._depth is not None) and self._engine._is_held():
+            self._engine.reset()
+        self._end()
+
+    def _end(self) -> None:
+        """Undo it, unless it was committed. It can be repeated."""
         engine = self._engine
-        if engine.journal.head != self._start:
-            engine.reset()
-        engine.owner.forget_clocks()
-        engine.journal.rollback()
+        if self._depth is not None:
+            engine.owner.forget_clocks()
+            with suppress(StoreError):  # The caller is being told of the first fault.
+                engine.journal.unwind(self._depth)
+            self._depth = None
+        if self._has_lock:
+            engine._let_go()
+            self._has_lock = False
+
+
+class _Batch(Transaction):
+    __slots__ = ("_outer",)
+
+    def __enter__(self) -> None:
+        super().__enter__()
+        engine = self._engine
+        self._outer = engine._batch
+        if not (self._outer and self._outer.is_task):
+            engine._batch = Owner(engine.journal.head)
+
+    def _end(self) -> None:
+        if hasattr(self, "_outer"):
+            self._engine._batch = self._outer
+            del self._outer
+        super()._end()
+
+
+def _may_strike_anywhere(kind: Kind) -> bool:
+    """Our own errors leave what is derived in order. After any other, it is made afresh."""
+    return kind is not None and not issubclass(kind, (TomGraphError, GeneratorExit))
 
 
 def _accept_all(

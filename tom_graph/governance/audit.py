@@ -17,6 +17,7 @@ from tom_graph.formats.mpai.derivation import ORIGIN
 from tom_graph.journal import upkeep, verification
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.chain import GENESIS
+from tom_graph.journal.database import reporting
 from tom_graph.journal.entries import NEVER, Entry, served_until
 from tom_graph.journal.verification import Verification
 from tom_graph.reasoning.transcript import lineage_of
@@ -84,13 +85,19 @@ def reindex(scope: Scope) -> None:
     scope.require_owner_writing()
     with scope.engine as engine:
         engine.require_no_batch("reindex")
+        engine.journal.require_writable()
         engine.journal.rebuild()
         engine.reset()
 
 
 def backup(scope: Scope, path: str | os.PathLike[str]) -> None:
-    with _reading_store(scope, "backup") as db:
-        upkeep.copy(db, scope.engine.journal.path, Path(path))
+    _require_whole_store(scope, "`backup`")
+    with (
+        upkeep.new_store(Path(path), scope.engine.journal.file) as file,
+        _reading_store(scope, "backup") as db,
+        reporting(Path(path)),
+    ):
+        upkeep.copy(db, file)
 
 
 @contextmanager
@@ -98,7 +105,7 @@ def _reading_store(scope: Scope, what: str) -> Iterator[sqlite3.Connection]:
     _require_whole_store(scope, f"`{what}`")
     engine = scope.engine
     engine.require_no_batch(what)
-    lock = nullcontext() if engine.journal.path else engine.lock
+    lock = nullcontext() if engine.journal.path else engine
     with lock, engine.journal.second_connection() as db:
         yield db
 

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from math import inf
 from pathlib import Path
 from types import MethodType
@@ -18,30 +18,35 @@ from tom_graph.journal import chain, upkeep
 from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment, ledger_entry
 from tom_graph.journal.database import (
+    READER_SECONDS,
+    Database,
     code_of,
     connect,
+    may_write,
+    read_only,
     reporting,
-    scratch_folder,
+    stamp_of,
     store_error,
     upgrade,
 )
 from tom_graph.journal.entries import Entry
-from tom_graph.journal.filing import COLUMNS, Indexer
+from tom_graph.journal.filing import Indexer
+from tom_graph.journal.temporary import sweep, temporary_folder
 from tom_graph.values.errors import StoreError
 
 _PAGE = 2000
 
 _SELECT = """SELECT e.seq, e.given, e.entry, e.withdrawn, r.seq FROM {source}
     LEFT JOIN retractions r ON r.scenario = e.scenario AND r.id = e.id WHERE {condition}"""
-_INSERT = f"""INSERT INTO entries ({COLUMNS}, seq, given, entry, salt, hash)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
-_REPLACE = """UPDATE entries SET given = ?, entry = ?, salt = ?, original = ifnull(original, ?)
+_REPLACE = """UPDATE entries
+    SET scenario = ?, id = ?, given = ?, entry = ?, salt = ?, original = ifnull(original, ?)
     WHERE seq = ?"""
 _STATE = """SELECT seq, hash,
         (SELECT ifnull(max(+seq), 0) FROM entries WHERE scenario = ?),
         (SELECT min(until) FROM entries WHERE until > ?),
         EXISTS (SELECT 1 FROM retractions)
     FROM entries ORDER BY seq DESC LIMIT 1"""
+_EMPTY = 0, chain.GENESIS, 0, None, False
 _RETRACTED_BY = "SELECT seq FROM retractions WHERE scenario = ? AND id = ?"
 
 
@@ -64,10 +69,12 @@ class Journal:
 
         A `scratch` journal is a temporary file, never synced to disk, and removed on `close`.
         """
-        self._folder = scratch_folder() if scratch else None
+        self._folder = temporary_folder("scratch") if scratch else None
         if self._folder:
-            source = Path(self._folder.name, "scratch.tom")
-        self.path = path = source if isinstance(source, Path) else None
+            source = self._folder.path / "scratch.tom"
+        elif isinstance(source, Path):
+            sweep()
+        self.path = source if isinstance(source, Path) else None
         self.head = 0
         """The position of the last entry that this connection knows of."""
         self.head_hash = chain.GENESIS
@@ -75,8 +82,10 @@ class Journal:
         """The position of the last erasure or withdrawal."""
         self.next_lapse = inf
         """The wall time at which `take_lapses` will next have something."""
-        self._file = path and path.absolute()
-        self._db = connect(source, create=create, durable=not scratch)
+        self._is_durable = not scratch
+        self._db = connect(source, create=create, durable=self._is_durable)
+        self.file = self._db.file
+        """`path`, absolute and past any links."""
         self._indexer = Indexer()
         self._marks: list[tuple[int, bytes, int]] = []
         self._pending: list[tuple[Any, ...]] = []
@@ -97,11 +106,16 @@ class Journal:
     def in_transaction(self) -> bool:
         return bool(self._marks)
 
+    @property
+    def depth(self) -> int:
+        """How many transactions are open, one within the other."""
+        return len(self._marks)
+
     def close(self) -> None:
         self._closed = True
         self._db.close()
         if self._folder:
-            self._folder.cleanup()
+            self._folder.remove()
 
     @property
     def size_in_bytes(self) -> int:
@@ -116,14 +130,15 @@ class Journal:
 
     def refresh(self) -> bool:
         """Take note of other processes' commits, and say whether there were any."""
-        self._require_open()
-        version = self._fetch("PRAGMA data_version")[0][0] if self.path else 0
+        if self._closed:
+            raise _closed()
+        version = self._fetch("PRAGMA data_version")[0][0] if self.file else 0
         if version == self._data_version:
             return False
         self._indexer.clear()
-        if state := self._fetch(_STATE, (LEDGER, self._lapses_taken)):
-            self.head, self.head_hash, self.amended, lapse, self._has_retractions = state[0]
-            self.next_lapse = inf if lapse is None else lapse
+        [state] = self._fetch(_STATE, (LEDGER, self._lapses_taken)) or [_EMPTY]
+        self.head, self.head_hash, self.amended, lapse, self._has_retractions = state
+        self.next_lapse = inf if lapse is None else lapse
         if self._marks:  # A writer has just taken the lock, and starts from here.
             self._marks[0] = self.head, self.head_hash, self.amended
         self._data_version = version
@@ -138,35 +153,73 @@ class Journal:
         self._lapses_taken, self.next_lapse = now, inf if lapse is None else lapse
         return keys
 
+    def require_writable(self) -> None:
+        if self._db.is_outdated:
+            self._reopen()
+        if self._db.stamp is not None:
+            raise read_only(self.path)
+
     def begin(self) -> None:
         """Start a transaction, or a part of one that can be undone on its own."""
-        self._require_open()
-        self._flush()
-        self._fetch("SAVEPOINT part" if self._marks else "BEGIN IMMEDIATE")
+        if self._closed:
+            raise _closed()
+        if self._marks:
+            self._flush()
+            self._fetch(f"SAVEPOINT part{len(self._marks)}")
+        else:
+            if self.file:
+                self.require_writable()
+                self._db.take_turn()
+            try:
+                self._db.execute("BEGIN IMMEDIATE")
+            except sqlite3.Error as error:
+                raise self._failure(error) from error
         self._marks.append((self.head, self.head_hash, self.amended))
 
     def commit(self) -> None:
-        """If this fails, the caller still has to roll back."""
+        """If this fails, the caller still has to `unwind`."""
         self._flush()
-        self._fetch("RELEASE part" if len(self._marks) > 1 else "COMMIT")
-        self._marks.pop()
-        if not self._marks:
+        if len(self._marks) > 1:
+            self._marks.pop()
+            self._fetch(f"RELEASE part{len(self._marks)}")
+        else:
+            self._fetch("COMMIT")
+            self._marks.pop()
             self._on_rollback.clear()
+            if self.file:
+                self._db.settle()
 
-    def rollback(self) -> None:
-        self.head, self.head_hash, self.amended = self._marks.pop()
+    def unwind(self, depth: int) -> None:
+        """Undo all but so many of the open transactions.
+
+        It may be called wherever `begin`, `commit` or this itself was interrupted. A commit that
+        reached the file stays, so the next `refresh` asks the file where the journal stands.
+        """
+        marks = self._marks
+        if depth and len(marks) <= depth:
+            return
         self._pending.clear()
         self._buffered.clear()
         self._indexer.clear()
         self._may_be_older = True
-        self._on_rollback = [each for each in self._on_rollback if _call(each) and self._marks]
+        if marks:
+            self.head, self.head_hash, self.amended = marks[depth]
         # After some faults, such as a full disk, SQLite has rolled everything back by itself.
-        if not self._closed and self._db.in_transaction:
-            for statement in ("ROLLBACK TO part", "RELEASE part") if self._marks else ("ROLLBACK",):
-                self._fetch(statement)
-        if self._met_damage and not self._marks:
-            with suppress(StoreError):  # The caller is already being told of the damage.
-                self.rebuild()
+        if not self._closed and self._db.stamp is None and self._db.in_transaction:
+            try:
+                self._db.execute(f"ROLLBACK TO part{depth}" if depth else "ROLLBACK")
+            except sqlite3.Error:
+                self._db.rollback()
+        self._on_rollback = [each for each in self._on_rollback if _call(each) and depth]
+        del marks[depth:]
+        if depth:
+            self._fetch(f"RELEASE part{depth}")
+        else:
+            self._data_version = None
+            self._db.settle()
+            if self._met_damage:
+                with suppress(StoreError):  # The caller is already being told of the damage.
+                    self.rebuild()
 
     def on_rollback(self, method: Callable[[], None]) -> None:
         """Call a method, while its object lives, after each rollback of the open transaction."""
@@ -197,43 +250,62 @@ class Journal:
         for entry in entries:
             sql = "UPDATE entries SET withdrawn = ? WHERE seq = ?"
             self.rows(None, sql, (self.head + 1, entry.seq))
-        self._amend(Amendment("withdraw", [entry.seq for entry in entries]), entries)
+        scenarios = {entry.item.scenario for entry in entries}
+        self._amend(Amendment("withdraw", [entry.seq for entry in entries]), scenarios)
 
     def erase(self, remains: Sequence[Entry]) -> None:
         """Put these in the place of the entries at their positions. Commit, then `scrub`."""
-        seals = []
+        seals, scenarios = [], {entry.item.scenario for entry in remains}
         for entry in remains:
-            sql = "SELECT salt, given, entry FROM entries WHERE seq = ?"
-            original = chain.digest(*self.rows(None, sql, (entry.seq,))[0])
+            sql = "SELECT scenario, salt, given, entry FROM entries WHERE seq = ?"
+            [(scenario, *sealed)] = self.rows(None, sql, (entry.seq,))
+            scenarios.add(scenario)
             encoded = codec.encode(replace(entry, seq=0, given=b"", retracted_by=None))
             salt = os.urandom(chain.SALT_BYTES)
-            self._fetch(_REPLACE, (entry.given, encoded, salt, original, entry.seq))
+            row = entry.item.scenario, entry.id, entry.given, encoded, salt
+            self._fetch(_REPLACE, (*row, chain.digest(*sealed), entry.seq))
             seals.append(chain.digest(salt, entry.given, encoded))
-        self._amend(Amendment("erase", [entry.seq for entry in remains], seals), remains)
+        self._amend(Amendment("erase", [entry.seq for entry in remains], seals), scenarios)
         with reporting(self.path):
             upkeep.ask_for_scrub(self._db, self.head)
 
     def scrub(self) -> None:
         with reporting(self.path):
-            upkeep.scrub(self._db, self.path)
+            upkeep.scrub(self._db)
+
+    def has_scenario(self, key: str) -> bool:
+        """Whether any entry is filed under it, served or not."""
+        return bool(self.rows(key, "SELECT 1 FROM entries WHERE scenario = ? LIMIT 1", (key,)))
 
     def rebuild(self) -> None:
         self._met_damage = False
         self._indexer.clear()
         self._has_retractions = True
         with reporting(self.path):
-            upkeep.rebuild(self._db, self.path)
+            if self._db.stamp is not None or (self.file and not may_write(self.file)):
+                self._db = _mended_for_reading(self._db)
+            else:
+                upkeep.rebuild(self._db)
 
     @contextmanager
     def second_connection(self) -> Iterator[sqlite3.Connection]:
         """For long reads of a file, which need no lock. A journal in memory lends its only one."""
-        self._require_open()
+        if self._closed:
+            raise _closed()
         with reporting(self.path):
-            if self._file is None:
+            if self.file is None:
                 yield self._db
-            else:
-                with closing(connect(self._file, create=False)) as db:
-                    yield db
+                return
+            db = connect(self.file, create=False)
+            try:
+                if upkeep.serves_too_much(db):
+                    db = _mended_for_reading(db)
+                yield db
+            finally:
+                db.settle()
+                db.close()
+                if db.is_outdated:
+                    raise StoreError(f"{self.path}: it changed while it was read. Try again.")
 
     def find(self, scenario: str, id: str) -> Entry | None:
         buffered = self._buffered.get(scenario)
@@ -262,6 +334,14 @@ class Journal:
         """The entries that are no longer served, and not yet erased."""
         return self.entries(None, _LAPSED, (time.time(), LEDGER))
 
+    def passes_through(self, hash: bytes, position: int | None = None) -> bool:
+        """Whether it once had this head. Without the position, it has to search."""
+        if hash == chain.GENESIS:
+            return True
+        if position is None:
+            return bool(self.rows(None, "SELECT 1 FROM entries WHERE hash = ? LIMIT 1", (hash,)))
+        return self.rows(None, "SELECT hash FROM entries WHERE seq = ?", (position,)) == [(hash,)]
+
     def position_at(self, wall: float) -> int:
         """The position of the last entry stored by a wall time."""
         return bisect_right(range(1, self.head + 1), wall, key=self.stored_at)
@@ -282,19 +362,20 @@ class Journal:
 
     def _recover(self) -> None:
         with reporting(self.path):
-            is_incomplete = upkeep.lacks_an_index(self._db)
+            is_incomplete = upkeep.needs_new_indexes(self._db)
         if is_incomplete:
             self.rebuild()
         with suppress(StoreError):  # One who may not write leaves it to the next who may.
             self.scrub()
+        self._db.settle()  # After a writer that was killed.
 
-    def _amend(self, amendment: Amendment, entries: Sequence[Entry]) -> None:
+    def _amend(self, amendment: Amendment, scenarios: set[str]) -> None:
         self.append(*ledger_entry(amendment))
         self.amended = self.head
         self._flush()
         changed = set(amendment.positions)
         with reporting(self.path):
-            for scenario in {entry.item.scenario for entry in entries}:
+            for scenario in scenarios:
                 upkeep.refile(
                     self._db, self._indexer, scenario, self.of_scenario(scenario), changed
                 )
@@ -307,19 +388,23 @@ class Journal:
                 f"{self.path}: entry {row[0]} is damaged ({error}). Restore from a backup."
             ) from error
 
-    def _require_open(self) -> None:
-        if self._closed:
-            raise StoreError("The world is closed.")
+    def _reopen(self) -> None:
+        self._db.close()
+        self._db = connect(self.file, create=False, durable=self._is_durable)
+        self._data_version = None
+        self._recover()
 
-    def _require_transaction(self) -> None:
-        """Outside one, SQLite would commit each of the batch's later writes by itself."""
-        if not self._db.in_transaction:
-            raise StoreError(f"{self.path}: a failed write undid this whole batch.")
+    def _undone(self) -> StoreError:
+        """Outside a transaction, SQLite would commit each of the batch's later writes by itself."""
+        return StoreError(f"{self.path}: a failed write undid this whole batch.")
 
     def _fetch(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
             if self._marks:
-                self._require_transaction()
+                if self._db.stamp is not None or not self._db.in_transaction:
+                    raise self._undone()
+            elif self.file:
+                return self._read(sql, values)
             return self._db.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             failure = self._failure(error)
@@ -329,15 +414,36 @@ class Journal:
         with reporting(self.path):
             return self._db.execute(sql, values).fetchall()
 
+    def _read(self, sql: str, values: Sequence[object]) -> list[Any]:
+        """From a file, outside any transaction."""
+        while self._db.stamp is not None:  # With no lock, it has to look before and after.
+            if not self._db.is_outdated:
+                try:
+                    rows = self._db.execute(sql, values).fetchall()
+                    if not self._db.is_outdated:
+                        return rows
+                except sqlite3.Error:
+                    if not self._db.is_outdated:
+                        raise
+            if self._closed:
+                raise _closed()
+            self._reopen()
+        began = time.perf_counter()
+        rows = self._db.execute(sql, values).fetchall()
+        if time.perf_counter() - began >= READER_SECONDS:
+            self._db.settle()
+        return rows
+
     def _flush(self) -> None:
         if not self._pending:
             return
+        if not self._db.in_transaction:
+            raise self._undone()
         try:
-            self._require_transaction()
             if self._may_be_older:
                 upgrade(self._db)
                 self._may_be_older = False
-            self._db.executemany(_INSERT, self._pending)
+            self._db.executemany(upkeep.INSERT, self._pending)
             self._indexer.write(self._db)
         except sqlite3.Error as error:
             raise self._failure(error) from error
@@ -347,6 +453,19 @@ class Journal:
     def _failure(self, error: sqlite3.Error) -> StoreError:
         self._met_damage |= code_of(error) == sqlite3.SQLITE_CORRUPT
         return store_error(self.path, error)
+
+
+def _closed() -> StoreError:
+    return StoreError("The world is closed.")
+
+
+def _mended_for_reading(db: Database) -> Database:
+    """In place of a store that needs new indexes, and that we may not write."""
+    stamp = stamp_of(db.file)
+    copy = upkeep.rebuilt(db)
+    copy.file, copy.stamp = db.file, db.stamp or stamp
+    db.close()
+    return copy
 
 
 def _call(reference: "WeakMethod[MethodType]") -> bool:

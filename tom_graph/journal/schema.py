@@ -1,5 +1,7 @@
 """The tables of a store, the same in formats 1 and 2. Format 2 has more kinds of item."""
 
+import sqlite3
+
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"ToMg")
 
@@ -57,3 +59,10 @@ TABLES = {name: index_table(name) for name in INDEX_TABLES} | {
 }
 
 STATEMENTS = {"entries": ENTRIES} | TABLES | INDEXES
+
+
+def create(db: sqlite3.Connection) -> None:
+    for statement in STATEMENTS.values():
+        db.execute(statement)
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

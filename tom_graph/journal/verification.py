@@ -59,6 +59,8 @@ class Walk:
         self._withdrawn: dict[int, int] = {}
         self.position = self.erased = 0
         self.hash = chain.GENESIS
+        self.links: tuple[Any, ...] = ()
+        """The last entry's `given`, `entry`, `salt`, `hash` and `original`."""
 
     def __iter__(self) -> Iterator[tuple[Entry, int | None, tuple[Any, ...]]]:
         """Each entry, the amendment that withdrew it, and its index columns as they are stored."""
@@ -77,6 +79,7 @@ class Walk:
             except codec.UNREADABLE:
                 raise BrokenChainError(seq, "cannot be read") from None
             self.position, self.hash = seq, stored_hash
+            self.links = given, encoded, salt, stored_hash, original
             self.erased += original is not None
             yield entry, withdrawn, tuple(columns)
 

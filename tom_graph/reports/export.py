@@ -34,6 +34,7 @@ from tom_graph.formats.rdf.parsing import parse_quads
 from tom_graph.formats.rdf.terms import dataset_of, prefixes
 from tom_graph.journal.database import is_store
 from tom_graph.journal.entries import Accepted, Entry
+from tom_graph.journal.temporary import whole_file
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reasoning.transcript import transcript
@@ -201,16 +202,10 @@ def _opened(target: Target) -> Iterator[IO[bytes]]:
             return
         if is_store(path):
             raise InputError("is a store", where=str(target), fix="Export to another file.")
-        path = path.resolve()
-        unfinished = path.with_name(f".{os.urandom(6).hex()}.partial")
-        try:
-            with unfinished.open("xb") as stream:
-                if path.exists():
-                    shutil.copymode(path, unfinished)
-                yield stream
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with whole_file(path.resolve()) as unfinished, unfinished.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, unfinished)
+            yield stream
     except OSError as error:
         problem = f"cannot be written: {error.strerror or error}"
         raise InputError(problem, where=str(target)) from error

@@ -23,6 +23,7 @@ from tom_graph.formats.rdf.dataset import (
     with_listing,
 )
 from tom_graph.journal.entries import Entry
+from tom_graph.journal.temporary import sweep
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reports.deriving import derive_batch
@@ -121,6 +122,7 @@ class QuadSource:
         self._at = at
         self._extent = replace(extent, premises=True)
         self._view = scope.snapshot(time.time())
+        self.store = scope.engine.journal.file
         self.keys = scope.keys(self._view)
         self.real = self.keys[0] if len(self.keys) == 1 else None
         """The scenario whose facts are plain triples of the default graph."""
@@ -195,6 +197,7 @@ class QueryIndex:
     """It keeps each scenario's quads, so as to derive only those that have changed."""
 
     def __init__(self, epoch: int) -> None:
+        sweep()
         self.epoch = epoch
         self.position = 0
         self.scenarios: dict[str, ScenarioQuads] = {}
@@ -238,7 +241,9 @@ class QueryIndex:
             gone = chain((gone for gone, _ in patches), *(held.quads() for held in stale))
             snapshot = Snapshot(chain((come for _, come in patches), fresh), over=old, without=gone)
         else:
-            snapshot = Snapshot(chain([source.opening()], self._nquads(keys, source)))
+            snapshot = Snapshot(
+                chain([source.opening()], self._nquads(keys, source)), store=source.store
+            )
         self._whole = snapshot
         self._overlays.clear()
         self.changed.clear()

@@ -21,6 +21,7 @@ from tom_graph.interfaces.cli.options import (
 )
 from tom_graph.interfaces.cli.terminal import progress
 from tom_graph.journal.database import discard_if_empty
+from tom_graph.journal.temporary import unwinding_if_terminated
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
@@ -113,7 +114,10 @@ def open_world(
     files = [name for name in sources if name != store]
     size = sum(Path(name).stat().st_size for name in files if name != STANDARD_INPUT)
     scratch = size > _MOST_BYTES_IN_MEMORY
-    with World(store, create=store is None, scratch=scratch, base=base) as world:
+    with (
+        unwinding_if_terminated(),
+        World(store, create=store is None, scratch=scratch, base=base) as world,
+    ):
         input_format, conventions, domain = requested.get()
         if store is None:
             domain.add_to(world)
@@ -141,13 +145,14 @@ def adding_to(path: str) -> Iterator[World]:
     """One batch in a store. If it fails, a store that was made for it goes again."""
     require_store_name(path)
     is_new = not Path(path).exists()
-    try:
-        with World(path) as world, world.batch():
-            yield world
-    except BaseException:
-        if is_new:
-            discard_if_empty(Path(path))
-        raise
+    with unwinding_if_terminated():
+        try:
+            with World(path) as world, world.batch():
+                yield world
+        except BaseException:
+            if is_new:
+                discard_if_empty(Path(path))
+            raise
 
 
 def require_store_name(path: str) -> None:

@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
 from msgspec import Struct
 
+from tom_graph.journal.temporary import folder_beside
 from tom_graph.values.errors import InputError
 
 _PARTS = "part-[0-9][0-9][0-9][0-9]-[0-9][0-9][0-9][0-9][0-9]*.*"
@@ -41,7 +42,11 @@ class Workspace(Struct, frozen=True):
         unfinished = self.root / os.urandom(8).hex()
         with unfinished.open("xb") as stream:
             yield stream
-        unfinished.replace(path)
+        try:
+            unfinished.replace(path)
+        except PermissionError:  # Windows replaces no file that is open or read-only.
+            if not path.exists():
+                raise
 
 
 @contextmanager
@@ -49,12 +54,11 @@ def workspace_for(output: Path) -> Iterator[Workspace]:
     """Its parts become `output` if the block succeeds. Nothing else of it is left."""
     target = output.resolve()
     _require_replaceable(output)
-    workspace = Workspace(target.with_name(f".{target.name}.{os.urandom(6).hex()}.partial"))
-    try:
-        workspace.root.mkdir(mode=0o700)  # It holds private items too.
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", where=str(output)) from error
-    try:
+    with ExitStack() as stack:
+        try:
+            workspace = Workspace(stack.enter_context(folder_beside(target)))
+        except OSError as error:
+            raise InputError(f"cannot be written: {error.strerror}", where=str(output)) from error
         workspace.parts.mkdir()
         yield workspace
         _require_replaceable(output)
@@ -62,9 +66,6 @@ def workspace_for(output: Path) -> Iterator[Workspace]:
             shutil.copymode(target, workspace.parts)
             target.rename(workspace.root / "replaced")
         workspace.parts.rename(target)
-    finally:
-        # Under another name, tasks that are still running can add nothing to it.
-        shutil.rmtree(workspace.root.rename(workspace.root.with_suffix(".gone")), True)
 
 
 def _require_replaceable(output: Path) -> None:

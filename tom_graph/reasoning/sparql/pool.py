@@ -186,7 +186,10 @@ class _Worker:
         import psutil
 
         try:
-            return int(psutil.Process(self.process.pid).memory_info().rss)
+            process = psutil.Process(self.process.pid)
+            # On Windows, the Python of a virtual environment is a launcher of the real one.
+            launched = process.children(recursive=True) if sys.platform == "win32" else []
+            return sum(int(each.memory_info().rss) for each in (process, *launched))
         except psutil.Error:
             return 0
 

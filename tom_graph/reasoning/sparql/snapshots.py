@@ -1,12 +1,12 @@
 """Quads that never change, in a form that any number of workers can open."""
 
-import shutil
-import tempfile
-import weakref
+import os
 from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 from itertools import chain, count
 from pathlib import Path
 
+from tom_graph.journal.temporary import temporary_folder, temporary_folders
 from tom_graph.values.errors import StoreError
 
 IN_MEMORY_BYTES = 1 << 24
@@ -19,9 +19,18 @@ class Snapshot:
     """A dataset to query. Its files, if it has any, go when the last reference to it does."""
 
     def __init__(
-        self, nquads: Iterable[bytes], over: "Snapshot | None" = None, without: Iterable[bytes] = ()
+        self,
+        nquads: Iterable[bytes],
+        over: "Snapshot | None" = None,
+        without: Iterable[bytes] = (),
+        *,
+        store: Path | None = None,
     ) -> None:
-        """These quads on top of another snapshot's. One that is on disk can lose some first."""
+        """These quads on top of another snapshot's. One that is on disk can lose some first.
+
+        `store` is the file that they come from, so that an erasure there can find them.
+        """
+        self._store: Path | None = over._store if over else store
         self.key = next(_keys)
         self.quads = b""
         self.folder: Path | None = None
@@ -38,8 +47,8 @@ class Snapshot:
     ) -> None:
         from pyoxigraph import RdfFormat, Store, parse
 
-        scratch = Path(tempfile.mkdtemp(prefix="tom-graph-index-"))
-        weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+        self._scratch = temporary_folder(_kind(self._store))
+        scratch = self._scratch.path
         self.folder = scratch / "store"
         try:
             if beneath:
@@ -53,6 +62,15 @@ class Snapshot:
             store.flush()
         except OSError as error:
             raise StoreError(f"cannot write the query index in {scratch}: {error}") from error
+
+
+def folders_of(store: Path) -> list[Path]:
+    """Where any of the user's processes keeps a snapshot of a store."""
+    return temporary_folders(_kind(store))
+
+
+def _kind(store: Path | None) -> str:
+    return f"index-{blake2b(os.fsencode(store or ''), digest_size=8).hexdigest()}"
 
 
 def _loads(nquads: Iterable[bytes]) -> Iterator[bytes]:
