@@ -1,14 +1,18 @@
+import io
 import json
 import random
 import tempfile
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.command import run
 from tests.random_worlds import AGENTS, all_answers, grow
-from tests.stores import SALLY_ANNE, belief, files_hold, run_sql
+from tests.stores import SALLY_ANNE, SENTENCES, belief, files_hold, fill_with_mentions, run_sql
 from tom_graph import AccessError, InputError, UnknownNameError, World
+from tom_graph.engine.grants import Grant
+from tom_graph.governance.tokens import Tokens, log_access
 from tom_graph.reasoning.sparql import snapshots
 
 EVERYTHING = "SELECT * { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } }"
@@ -63,7 +67,9 @@ def test_service_stops_at_once_on_every_path(ending, tmp_path, monkeypatch):
         assert world.verify()
 
 
-@pytest.mark.parametrize("consent", ["withdrawn", " Denied "])
+@pytest.mark.parametrize(
+    "consent", ["withdrawn", " Denied ", "revoked", "refused", "no", "Opt-out: by post"]
+)
 def test_an_item_without_consent_is_never_served(consent):
     world = World()
     world.scenario("clinic").add(secret(consent=consent))
@@ -103,16 +109,148 @@ def test_an_agent_cannot_look_at_reality_by_supposing():
     assert sally.what_if(claim).mind("sally", "anne").about("key").value == "jar"
 
 
-def test_text_that_is_not_enforced_is_reported():
+@pytest.mark.parametrize("consent", ["given", "Granted", "yes", "opt-in", "given: form no 12", ""])
+def test_an_item_with_consent_is_served(consent):
     world = World()
-    world.add(secret(retention="until the audit", consent="given", access="restricted"))
-    world.agent("bob", retention="P30D")
-    assert [(each.field, each.text, each.example) for each in world.unenforced()] == [
-        ("consent", "given", "k"),
-        ("retention", "until the audit", "k"),
-    ]
-    assert "'until the audit' of k is not enforced" in str(world.unenforced()[1])
-    assert world.as_reader().unenforced() == []
+    world.add(secret(consent=consent))
+    assert world.as_reader().agents() == ["zelda"] and world.unenforced() == []
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        *(("consent", text) for text in ("pending", "given, then revoked", "nein", "拒绝", "none")),
+        *(("retention", text) for text in ("until the audit", "30", "3 m", "01/02/2030", "P30")),
+        ("retention", "2030-02-30"),
+    ],
+)
+def test_unclear_terms_are_refused(field, text):
+    world = World()
+    for item in secret(**{field: text}), {"declare": "agent", "name": "bob", field: text}:
+        with pytest.raises(InputError, match=f"{field}: does not say"):
+            world.add(item)
+    assert world.position == 0
+
+
+@pytest.mark.parametrize(
+    ("retention", "hours"),
+    [("30 days", 720), ("for 1 Week", 168), ("2 days, 3 hours and 60 min", 52), ("48h", 48)],
+)
+def test_a_retention_in_words(retention, hours):
+    world = World()
+    trail = world.audit(world.agent("bob", retention=retention))
+    assert trail.expires - trail.stored == timedelta(hours=hours)
+
+
+def test_a_retention_may_name_its_end_or_have_none():
+    world = World()
+    ends = "until 2130-01-31", "2130-01-31T02:00+02:00", "indefinite"
+    found = [world.audit(world.agent("bob", retention=end)).expires for end in ends]
+    assert found == [datetime(2130, 1, 31, tzinfo=UTC)] * 2 + [None]
+    world.agent("cy", retention="2020-01-01")
+    assert world.agents() == ["bob"]
+
+
+@pytest.mark.parametrize("form", ["trig", "table", "schema"])
+def test_export_and_import_restart_no_retention(form, monkeypatch):
+    def wait(minutes):
+        later = time.time() + 60 * minutes
+        monkeypatch.setattr(time, "time", lambda: later)
+
+    world = World()
+    world.add(secret(retention="PT1H"))
+    world.set("ledger", "colour", "mauve", witnesses="bob", retention="1 hour")
+    for _ in range(2):
+        wait(25)
+        old, world = world, World()
+        if form == "trig":
+            world.add(io.BytesIO(old.export(format=form).encode()), format=form)
+        else:
+            world.add(old.records(form=form))
+    assert "xanadu" in all_that_is_served(world) and "mauve" in all_that_is_served(world)
+    wait(11)
+    assert world.records() == [] and len(world.forget(expired=True).erased) >= 2
+    assert world.verify()
+
+
+def test_one_persons_withdrawal_leaves_the_others_alone(tmp_path):
+    withdrawn, forgotten = World(tmp_path / "w.tom"), World()
+    for world in withdrawn, forgotten:
+        world.enter(["sally", "anne", "zelda"], "room")
+        world.move("marble", "basket", by="zelda")
+        world.tell("anne", "party", "day", "friday", to=["zelda", "sally"])
+        world.add(secret())
+        world.leave("zelda")
+    assert len(withdrawn.withdraw_consent(entity="zelda")) == 5
+    forgotten.forget(entity="zelda")
+    for _ in range(2):
+        assert withdrawn.agents() == ["anne", "sally"] and withdrawn.verify()
+        assert withdrawn.mind("anne", "sally").about("marble").value == "basket"
+        assert withdrawn.records() == forgotten.records()
+        assert "zelda" not in all_that_is_served(withdrawn)
+        withdrawn.forget(expired=True)
+    assert not files_hold(tmp_path, "zelda")
+
+
+@pytest.mark.parametrize("name", SENTENCES)
+def test_a_name_in_any_script_leaves_every_file(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    tokens, grant = Tokens(tmp_path / "w.tom.tokens"), Grant(name=name, agent=name)
+    theirs, others = tokens.create(grant), tokens.create(Grant(name="anne", agent="anne"))
+    log_access(tmp_path / "w.tom.access.jsonl", grant, "about", "here")
+    with World(tmp_path / "w.tom") as world:
+        fill_with_mentions(world, name)
+        assert world.query("ASK { ?s ?p ?o }") and files_hold(tmp_path, name)
+        head = world.head
+        planned = world.forget(entity=name, dry_run=True)
+        assert tokens.grant_of(theirs)
+        assert world.forget(entity=name) == planned and planned.remaining == []
+        assert not files_hold(tmp_path, name)
+        assert world.verify(head) and tokens.grant_of(others) and not tokens.grant_of(theirs)
+        assert world.mind("anne").about("marble").value == "box"
+        assert world.mind("guest").about("marble").value == "box"
+        assert world.scenario("[erased]").mind("anne").about("hat").value == "jar"
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence", "fate"),
+    [
+        ("Bob", "我和Bob住在河边", "erased"),
+        ("さくら", "さくらは川のそばに住んでいる", "erased"),
+        ("김철수", "김철수는 강가에 산다", "erased"),
+        ("สมชาย", "สมชายอยู่ริมแม่น้ำ", "erased"),
+        ("محمد", "قال مُحَمَّد ذلك", "erased"),
+        ("דוד", "אמרתי לדוד שלום", "erased"),
+        ("Al", "Al's hat is red", "erased"),
+        ("王明", "王明华住在河边", "remaining"),  # Another agent has that name.
+        ("明", "明天下雨", "remaining"),
+        ("アン", "アンケートに答えた", "remaining"),
+        ("राम", "रामायण एक ग्रंथ है", "remaining"),
+        ("Иван", "Я сказал Ивану", "remaining"),
+        ("Zoë", "Zoe is ill", "remaining"),
+        ("An", "It is an apple", "remaining"),
+        ("ann marie", "Ask AnnMarie about it", "remaining"),
+        ("Al", "It is all alright", None),
+    ],
+)
+def test_what_becomes_of_a_sentence(name, sentence, fate):
+    world = World()
+    world.agent(name, id="-"), world.agent("王明华", id="other")
+    world.add({"EntityID": "bot", "Proposition": sentence, "KnowledgeID": "it"})
+    erasure = world.forget(entity=name)
+    found = [each for each in ("erased", "remaining") if "it" in getattr(erasure, each)]
+    assert found == [fate] * bool(fate) and "王明华" in world.agents()
+
+
+def test_a_scenario_that_is_wholly_erased_loses_its_name(tmp_path):
+    with World(tmp_path / "w.tom") as world:
+        chat = world.scenario("chat about xanadu")
+        chat.agent("bob", retention="PT0S"), chat.agent("cy", id="cy")
+        world.forget(expired=True)
+        assert chat.agents() == ["cy"]
+        world.forget("cy")
+        assert not files_hold(tmp_path, "xanadu") and world.verify()
 
 
 def test_no_file_holds_a_forgotten_entity(tmp_path, monkeypatch):
@@ -228,9 +366,7 @@ def test_forget_refuses_what_is_unclear():
 def test_the_commands(tmp_path):
     store = tmp_path / "w.tom"
     with World(store) as world:
-        world.add([*SALLY_ANNE, secret(retention="for a while")])
-    reasoned = run("reason", store)
-    assert "'for a while' of k is not enforced" in reasoned.stdout + reasoned.stderr
+        world.add([*SALLY_ANNE, secret()])
     assert run("withdraw", store, "--item", "k").stdout == "Stopped serving 1 item.\n"
     assert json.loads(run("forget", store, "--entity", "zelda", "--json").stdout)["erased"] == ["k"]
     assert not files_hold(tmp_path, "zelda")

@@ -3,10 +3,12 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 from typing import get_args
 
 import pytest
 
+from tests.command import run
 from tests.samples.make import HERE
 from tom_graph import World
 from tom_graph.journal.entries import AnyItem
@@ -56,3 +58,23 @@ def test_an_older_store_keeps_its_format_until_something_is_added(tmp_path):
         assert version() == 1
         world.enter("sally", "room")
         assert version() == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o444])
+def test_terms_that_format_1_ignored_take_effect(mode, tmp_path):
+    """0.1.0 wrote this sample: each record's id tells its consent or its retention."""
+    store = Path(shutil.copy(HERE / "format-1-loose-terms.tom", tmp_path))
+    store.chmod(mode)
+    with World(store) as world:
+        assert world.agents() == ["cy", "di", "ed"] and world.verify()
+        assert [each["KnowledgeID"] for each in world.records()] == ["long", "form", "vague"]
+        assert world.as_reader().agents() == ["cy", "ed"]
+        assert list(map(str, world.unenforced())) == [
+            "The consent 'see form 12' of form is not understood, so only the owner is served.",
+            "The retention 'until the audit' of vague is not enforced, as it names no duration or"
+            " date.",
+        ]
+        assert "of vague is not enforced" in run("reason", store).stdout
+        if mode == 0o644:
+            assert sorted(world.forget(expired=True).erased) == ["brief", "revoked"]
+            assert world.forget(entity="Zelda").remaining == [] and world.verify()

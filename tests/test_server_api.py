@@ -180,7 +180,7 @@ def test_ontologies_rules_and_shapes(call):
 def test_consent_and_erasure(server, admin, store, call):
     fact = {"event": "set", "object": "clinic", "witnesses": ["ann"], "consent": "given"}
     call("items", items=[fact | {"subject": name, "id": name} for name in ("Quixote", "Zuleika")])
-    assert call("unenforced")[0]["count"] == 2
+    assert call("unenforced") == []
     assert call("withdraw-consent", items=["Quixote"]) == ["Quixote"]
     assert [each["subject"] for each in call("beliefs", mind=["ann"])] == ["Zuleika"]
     call("items", items=[fact | {"subject": "Ozymandias"}])

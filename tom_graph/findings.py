@@ -157,9 +157,10 @@ class Finding(Struct, gc=False):
     """It may stand as a plain triple: a current belief, not negated, modal or in a clash."""
     oppositions: list[Opposition]
     evidence: tuple[Evidence, ...] = ()
-    """Set for inferred stances, like the next two."""
+    """Set for inferred stances, like the next three."""
     at: Time | None = None
     access: Access | None = None
+    expires: int | None = None
     extra: dict[str, object] | None = None
     """More derived MPAI fields in table form, such as `Explanations`."""
     standing: Standing | None = None

@@ -22,6 +22,7 @@ from tom_graph.formats.json_values import (
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
 from tom_graph.formats.mpai.reading import read_record, same_record
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
+from tom_graph.values.consent import require_clear_terms
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
 from tom_graph.values.items import Record, Retract, Review, kind_of
@@ -79,6 +80,14 @@ _BY_HEADER = {
 
 def read_item(raw: object, given: bytes | None = None) -> Incoming:
     """Check one item on its own. `given` is its JSON text, if that is at hand."""
+    incoming = parse_item(raw, given)
+    if incoming.item.consent or incoming.item.retention:
+        require_clear_terms(incoming.item)
+    return incoming
+
+
+def parse_item(raw: object, given: bytes | None = None) -> Incoming:
+    """As `read_item`, for one that is stored already, and may be older than its checks."""
     if not isinstance(raw, dict):
         if not isinstance(raw, Mapping):
             fix = 'Give a Knowledge record, {"event": ...} or {"declare": ...}.'

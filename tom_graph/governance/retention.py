@@ -5,28 +5,43 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import count
+from pathlib import Path
 
 from msgspec import Struct
 
 from tom_graph.engine.scope import Scope
 from tom_graph.governance.audit import entry_named
-from tom_graph.governance.erasure import Entity, Erasure, plan, with_dependents
+from tom_graph.governance.erasure import Entity, Erasure, moved, plan, sort_out
+from tom_graph.governance.mentions import STRUCK_OUT
+from tom_graph.governance.tokens import strike_beside
 from tom_graph.journal import filing
-from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
+from tom_graph.journal.amendments import is_blank
+from tom_graph.journal.entries import Entry, consent_is_unclear, consent_is_withdrawn, served_until
 from tom_graph.journal.journal import Journal
+from tom_graph.journal.temporary import remove_tree, sweep
 from tom_graph.reasoning.sparql.pool import shared_pool
+from tom_graph.reasoning.sparql.snapshots import folders_of
 from tom_graph.sparql.querying import indexes_of_views
+from tom_graph.values.consent import retention_end
 from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean, shown
-from tom_graph.values.names import REALITY, clean_name
+from tom_graph.values.names import (
+    DEFAULT_SCENARIO,
+    EVERY_SCENARIO,
+    REALITY,
+    clean_name,
+    scenario_key,
+    scenario_parts,
+)
 
-_ENFORCED = {
-    "retention": "Only an ISO 8601 duration, such as P30D, is.",
-    "consent": "Only 'withdrawn' and 'denied' stop an item from being served.",
+_OUTCOMES = {
+    "retention": "is not enforced, as it names no duration or date.",
+    "consent": "is not understood, so only the owner is served.",
 }
 
 
 class Unenforced(Struct, frozen=True):
-    """A text in `retention` or `consent` that is kept, and has no effect."""
+    """A text in `retention` or `consent` that is not understood. Only format 1 took them in."""
 
     field: str
     text: str
@@ -38,8 +53,7 @@ class Unenforced(Struct, frozen=True):
     def __str__(self) -> str:
         others = f" and {self.count - 1:,} more" if self.count > 1 else ""
         return (
-            f"The {self.field} {shown(self.text)} of {self.example}{others} is not enforced."
-            f" {_ENFORCED[self.field]}"
+            f"The {self.field} {shown(self.text)} of {self.example}{others} {_OUTCOMES[self.field]}"
         )
 
 
@@ -63,28 +77,31 @@ def withdraw_consent(
     scope.require_owner_writing()
     _require_one(item=item, entity=entity)
     engine, journal = scope.engine, scope.engine.journal
-    with engine.transaction():
-        chosen = _chosen(scope, item)
-        if entity is not None:
-            named = Entity(clean_name(entity, "entity"))
-            for key in scope.every_key():
-                entries = journal.of_scenario(key)
-                if ids := {each.id for each in entries if named.is_named_by(each.item)}:
-                    chosen[key] = ids
-            if not chosen:
+    with engine:
+        with engine.transaction():
+            chosen, named = _chosen(scope, item), _entity(scope, entity)
+            names = _new_scenario_names(scope, named)
+            rewritten, withdrawn, affected, is_known = [], [], [], bool(names)
+            for key in scope.every_key() if named else chosen:
+                entries = partial(_entries, journal, key, names.get(key))
+                ids, edited = sort_out(entries, chosen.get(key, set()), named)
+                is_known |= bool(ids or edited)
+                for entry in entries():
+                    # What others share stays theirs. As a withdrawal is final, the name can go now.
+                    if key in names or entry.id in edited:
+                        rewritten.append(edited.get(entry.id, entry))
+                    if not consent_is_withdrawn(entry.item):
+                        withdrawn += [entry] if entry.id in ids else []
+                        affected += [entry.id] if entry.id in ids or entry.id in edited else []
+            if named and not is_known:
                 raise _unknown_entity(scope, named.name)
-        withdrawn: list[Entry] = []
-        for key, ids in chosen.items():
-            ids = with_dependents(journal.of_scenario(key), ids)
-            withdrawn += [
-                each
-                for each in journal.of_scenario(key)
-                if each.id in ids and not consent_is_withdrawn(each.item)
-            ]
-        if withdrawn:
-            journal.withdraw(withdrawn)
-            engine.start_afresh()
-    return [entry.id for entry in withdrawn]
+            copies = _erase(scope, rewritten) if rewritten else []
+            if withdrawn:
+                journal.withdraw(withdrawn)
+                engine.start_afresh()
+        if rewritten and not journal.in_transaction:
+            _leave_no_trace(journal, copies)
+    return affected
 
 
 def forget(
@@ -98,38 +115,70 @@ def forget(
     scope.require_owner_writing()
     _require_one(item=item, entity=entity, expired=expired or None)
     engine, journal = scope.engine, scope.engine.journal
-    named = None if entity is None else Entity(clean_name(entity, "entity"))
     with engine:
         engine.require_no_batch("forget")
         journal.scrub()
         with engine.transaction():
-            remains, report = _plan(
-                scope, _lapsed(scope) if expired else _chosen(scope, item), named
-            )
-            if named and not (remains or report.remaining):
+            named = _entity(scope, entity)
+            chosen = _lapsed(scope) if expired else _chosen(scope, item)
+            remains, report = _plan(scope, chosen, named)
+            is_known = bool(remains or report.remaining)
+            if named and journal.path and scope.scenario is None:
+                is_known |= strike_beside(journal.path, named.word, dry_run=dry_run)
+            if named and not is_known:
                 raise _unknown_entity(scope, named.name)
             if dry_run or not remains:
                 return report
-            journal.erase(remains)
-            engine.start_afresh()
-        _drop_query_indexes(journal)
-        try:
-            journal.scrub()
-        except StoreError as error:
-            raise StoreError(
-                f"{journal.path}: the items are erased, but their text may still be in its"
-                f" files ({error.__cause__ or error}). Opening the store again finishes this."
-            ) from error
+            copies = _erase(scope, remains)
+        _leave_no_trace(journal, copies)
     return report
+
+
+def _erase(scope: Scope, remains: list[Entry]) -> list[Path]:
+    """Gives the folders of the query indexes that it outdates: before its commit, all of them."""
+    journal = scope.engine.journal
+    journal.erase(remains)
+    scope.engine.start_afresh()
+    return folders_of(journal.file) if journal.file else []
+
+
+def _leave_no_trace(journal: Journal, copies: list[Path]) -> None:
+    _drop_query_indexes(journal)
+    for folder in copies:
+        remove_tree(folder)
+    sweep()
+    try:
+        journal.scrub()
+    except StoreError as error:
+        raise StoreError(
+            f"{journal.path}: the items are erased, but their text may still be in its"
+            f" files ({error.__cause__ or error}). Opening the store again finishes this."
+        ) from error
+
+
+def _entity(scope: Scope, name: str | None) -> Entity | None:
+    return None if name is None else Entity(clean_name(name, "entity"), _agents(scope))
+
+
+def _agents(scope: Scope) -> set[str]:
+    return set().union(*map(scope.view().selection.agents, scope.every_key()))
 
 
 def _plan(
     scope: Scope, chosen: dict[str, set[str]], entity: Entity | None
 ) -> tuple[list[Entry], Erasure]:
     remains, report = [], Erasure([], [], [])
+    names = _new_scenario_names(scope, entity)
     for key in scope.every_key() if entity else chosen:
-        entries = partial(_with_ended_facts, scope, key)
-        more, part = plan(entries, chosen.get(key, set()), entity)
+        entries = partial(_with_ended_facts, scope, key, names.get(key))
+        more, part = plan(entries, chosen.get(key, set()), entity, key in names)
+        if more and key not in (DEFAULT_SCENARIO, EVERY_SCENARIO):
+            erased = set(part.erased)
+            if all(is_blank(entry) or entry.id in erased for entry in entries()):
+                # Nothing is left that could need the scenario's name.
+                nameless = _unused(scope, f"{STRUCK_OUT} {more[0].seq}", "", names)
+                changed = {entry.seq: entry for entry in more}
+                more = [moved(changed.get(entry.seq, entry), nameless) for entry in entries()]
         remains += more
         report.erased.extend(part.erased)
         report.edited.extend(part.edited)
@@ -137,9 +186,33 @@ def _plan(
     return remains, report
 
 
-def _with_ended_facts(scope: Scope, key: str) -> Iterator[Entry]:
+def _new_scenario_names(scope: Scope, entity: Entity | None) -> dict[str, str]:
+    """For those that are named after the entity."""
+    names: dict[str, str] = {}
+    if entity is None:
+        return names
+    for key in scope.every_key():
+        parts = name, instance = tuple(map(entity.word.struck_from, scenario_parts(key)))
+        if parts != scenario_parts(key) and key != EVERY_SCENARIO:
+            names[key] = _unused(scope, name, instance, names)
+    return names
+
+
+def _unused(scope: Scope, name: str, instance: str, names: dict[str, str]) -> str:
+    numbered = (f"{name} {number}".lstrip() if number > 1 else name for number in count(1))
+    keys = (scenario_key(each, instance) for each in numbered)
+    journal = scope.engine.journal
+    return next(key for key in keys if key not in names.values() and not journal.has_scenario(key))
+
+
+def _entries(journal: Journal, key: str, new_key: str | None) -> Iterator[Entry]:
+    entries = journal.of_scenario(key)
+    return entries if new_key is None else (moved(entry, new_key) for entry in entries)
+
+
+def _with_ended_facts(scope: Scope, key: str, new_key: str | None) -> Iterator[Entry]:
     """A scenario's entries. One that has lapsed notes the facts that must stay replaced."""
-    for entry in scope.engine.journal.of_scenario(key):
+    for entry in _entries(scope.engine.journal, key, new_key):
         if served_until(entry) <= time.time() and (claim := entry.proposition()):
             minds = scope.engine.owner.reasoner(key).minds.plain
             losses = minds.timeline(REALITY, claim.slot, minds.scenario.now()).losses
@@ -165,9 +238,7 @@ def _lapsed(scope: Scope) -> dict[str, set[str]]:
 
 
 def _unknown_entity(scope: Scope, name: str) -> UnknownNameError:
-    selection = scope.view().selection
-    names = (known for key in scope.every_key() for known in selection.agents(key))
-    fix = did_you_mean(name, names) or "Check its spelling and its scenario."
+    fix = did_you_mean(name, _agents(scope)) or "Check its spelling and its scenario."
     return UnknownNameError("no item names it", field="entity", value=name, fix=fix)
 
 
@@ -181,8 +252,8 @@ def _drop_query_indexes(journal: Journal) -> None:
 
 def _unenforced(entry: Entry) -> list[tuple[str, str]]:
     item = entry.item
-    texts = [("consent", item.consent)] if item.consent else []
-    if item.retention and served_until(entry) == NEVER:
+    texts = [("consent", item.consent)] if item.consent and consent_is_unclear(item) else []
+    if item.retention and retention_end(item.retention, entry.stored) is None:
         texts.append(("retention", item.retention))
     return texts
 

@@ -2,17 +2,25 @@
 
 import os
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph.engine.grants import Grant
+from tom_graph.governance.mentions import Name
 from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean
 
+TOKENS_SUFFIX = "tokens"
+LOG_SUFFIX = "access.jsonl"
+"""By default both files stand beside their store, under its name and these."""
+
 _PREFIX = "tom_"
+_MASK = "*"
 
 
 class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -98,3 +106,40 @@ def log_access(path: Path, grant: Grant, action: str, origin: str) -> None:
         append_privately(path, msgspec.json.encode(line))
     except OSError as error:
         raise StoreError(f"{path}: the access log cannot be written: {error.strerror}.") from error
+
+
+def strike_beside(store: Path, name: Name, *, dry_run: bool) -> bool:
+    """Strike a name from a store's tokens and access log, and say whether it was there.
+
+    Each line keeps its length and its place, so none that another process appends is lost.
+    """
+    is_found, tokens = False, Tokens(f"{store}.{TOKENS_SUFFIX}")
+    try:
+        live = tokens._current()
+        for path in filter(Path.exists, (tokens.path, Path(f"{store}.{LOG_SUFFIX}"))):
+            with path.open("rb") as lines, path.open("r+b", buffering=0) as file:
+                for line in lines:
+                    if struck := _struck_from(line, name, live):
+                        is_found = True
+                        if not dry_run:
+                            file.seek(lines.tell() - len(line))
+                            file.write(struck.ljust(len(line.rstrip())))
+                os.fsync(file.fileno())
+    except OSError as error:
+        raise StoreError(
+            f"{error.filename}: the name cannot be erased: {error.strerror}."
+        ) from error
+    return is_found
+
+
+def _struck_from(line: bytes, name: Name, live: dict[str, Grant]) -> bytes | None:
+    with suppress(msgspec.DecodeError, KeyError):
+        fields = msgspec.json.decode(line)
+        old = msgspec.convert(fields["grant"], Grant)
+        scenarios = old.scenarios and frozenset(name.struck_from(s, _MASK) for s in old.scenarios)
+        agent = _MASK if old.agent == name.text else old.agent
+        new = replace(old, name=name.struck_from(old.name, _MASK), agent=agent, scenarios=scenarios)
+        if new.reader != old.reader and fields.get("sha256") in live:
+            fields["sha256"] = _digest(secrets.token_hex())  # Now it is nobody's token.
+        return msgspec.json.encode(fields | {"grant": new}) if new != old else None
+    return None

@@ -43,7 +43,9 @@ def blank(entry: Entry, target: str | None, staging: Staging | None) -> Entry:
     id = entry.id if is_blank(entry) else _fresh_id("erased")
     ended = entry.ended_facts
     staging = staging or (Staging() if ended else None)  # That files it with the declarations.
-    return Entry(id, entry.instant, item, entry.stored, entry.dated, staging, (), ended, entry.seq)
+    return Entry(
+        id, entry.instant, item, entry.stored, entry.dated, staging, (), ended, seq=entry.seq
+    )
 
 
 def is_blank(entry: Entry) -> bool:

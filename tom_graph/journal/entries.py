@@ -7,6 +7,7 @@ from msgspec import Struct
 from tom_graph.events import AnyEvent
 from tom_graph.events.event import Event, Staging
 from tom_graph.values.aims import Action, Desire, Directive, Goal, Intention
+from tom_graph.values.consent import is_given, retention_end
 from tom_graph.values.declarations import (
     Agent,
     Container,
@@ -24,7 +25,7 @@ from tom_graph.values.declarations import (
 )
 from tom_graph.values.items import Item, Names, Record, Retract, Review
 from tom_graph.values.terms import Proposition
-from tom_graph.values.time import Instant, expiry
+from tom_graph.values.time import Instant
 
 AnyItem = (
     Record
@@ -53,8 +54,6 @@ AnyItem = (
 
 NEVER = float("inf")
 
-_NO_CONSENT = ("withdrawn", "denied")
-
 
 class Accepted(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """What output says of an item's acceptance, so that reading it back gives the same answers."""
@@ -71,6 +70,8 @@ class Accepted(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     lineage: Names = ()
     inferred_from: Names = ()
     """For a record that the engine inferred: the ids of the items that it came from."""
+    expires: int | None = None
+    """The wall time at which its retention ends, which reading it back does not put off."""
 
 
 class Incoming(Struct, gc=False):
@@ -98,6 +99,8 @@ class Entry(Struct, omit_defaults=True, gc=False):
 
     ended_facts: Names = ()
     """Where a lapsed item was erased: the ids of the items whose facts it had replaced."""
+    expires: int | None = None
+    """When its retention ends in the world that it was exported from."""
 
     # The journal fills these in from its own columns.
     seq: int = 0
@@ -151,9 +154,14 @@ def served_until(entry: Entry) -> float:
     item = entry.item
     if consent_is_withdrawn(item):
         return -NEVER
-    until = expiry(item.retention, entry.stored) if item.retention else None
-    return NEVER if until is None else until
+    until = retention_end(item.retention, entry.stored) if item.retention else None
+    return NEVER if until is None else min(until, NEVER if entry.expires is None else entry.expires)
 
 
 def consent_is_withdrawn(item: Item) -> bool:
-    return item.consent is not None and item.consent.strip().casefold() in _NO_CONSENT
+    return item.consent is not None and is_given(item.consent) is False
+
+
+def consent_is_unclear(item: Item) -> bool:
+    """Only a store of format 1 can hold such an item. It is for the owner's eyes alone."""
+    return bool(item.consent) and is_given(item.consent) is None

@@ -75,7 +75,7 @@ class Acceptor:
         id = id or self._fresh_id(item, instant)
         entry = Entry(id, instant, item, self._stored, dated, staging)
         if accepted:
-            entry.lineage = accepted.lineage
+            entry.lineage, entry.expires = accepted.lineage, accepted.expires
         if entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.latest, clock.dated = max(clock.latest, instant), dated

@@ -13,7 +13,13 @@ from msgspec import Struct
 from tom_graph.events.event import Event
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.journal import filing
-from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
+from tom_graph.journal.entries import (
+    NEVER,
+    Entry,
+    consent_is_unclear,
+    consent_is_withdrawn,
+    served_until,
+)
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.presence import Presence, scenes_of, was_perceived
 from tom_graph.values.declarations import Context
@@ -85,6 +91,8 @@ class Clearance:
             and is_confidence(entry, screen.user, presence)
         ):
             return False
+        if reader and item.consent and consent_is_unclear(item):
+            return False
         if reader is None or item.access is None or item.access is Access.PUBLIC:
             return True
         if item.access is Access.RESTRICTED:
@@ -142,7 +150,7 @@ class VisibleEntries:
                 return False
             if self.clearance.reader and not all(map(self.find, item.rests_on)):
                 return False
-        if item.access is None and not self.clearance.hides_items:
+        if item.access is None and not (item.consent or self.clearance.hides_items):
             return True
         return self.clearance.sees(entry, self.presence)
 

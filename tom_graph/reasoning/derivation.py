@@ -27,7 +27,7 @@ from tom_graph.reasoning.judge import (
     ruling_on_nothing,
 )
 from tom_graph.reasoning.premises import Premises
-from tom_graph.reasoning.transcript import lineage_of, stamp
+from tom_graph.reasoning.transcript import expiry_of, lineage_of, stamp
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
 from tom_graph.values.time import DAWN, Instant, clock_time, just_before, time_of
@@ -316,6 +316,10 @@ class _SlotDerivation:
         if not is_asserted:
             finding.evidence, finding.at = conviction.evidence, time
             finding.access = entry.item.access
+            if entry.item.retention or ground.inference:
+                premises = ground.inference.premises if ground.inference else ()
+                sources = (each.entry for premise in premises for each in premise.grounds)
+                finding.expires = expiry_of((entry, *sources))
         self._findings.append((finding, stance, ground))
         if moment is None:
             finding.judged = 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import asdict, replace
 
 from tom_graph.events.event import Staging
-from tom_graph.journal.entries import Accepted, Entry
+from tom_graph.journal.entries import NEVER, Accepted, Entry, served_until
 from tom_graph.minds.presence import Presence, after, before, scenes_of
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.conflicts import stable_id
@@ -20,9 +20,16 @@ def stamp(
     entry: Entry, *, order: int = 0, staging: Staging | None = None, lineage: Names = ()
 ) -> Accepted:
     time, tick = entry.instant
+    expires = expiry_of([entry]) if entry.item.retention else None
     if time == DAWN:
-        return Accepted(entry.id, tick, None, None, order, staging, lineage)
-    return Accepted(entry.id, tick, time, entry.dated, order, staging, lineage)
+        return Accepted(entry.id, tick, None, None, order, staging, lineage, (), expires)
+    return Accepted(entry.id, tick, time, entry.dated, order, staging, lineage, (), expires)
+
+
+def expiry_of(entries: Iterable[Entry]) -> int | None:
+    """When the first of their retentions ends, to the second."""
+    until = min(map(served_until, entries), default=NEVER)
+    return None if until == NEVER else int(max(until, 0))
 
 
 def lineage_of(scenario: Scenario, entry: Entry) -> Names:

@@ -39,9 +39,9 @@ class ItemOptions(TypedDict, total=False):
     access: Literal["public", "restricted", "private"]
     """Who may read it: everybody, cleared readers, or only those whose item it is."""
     retention: str
-    """An ISO 8601 duration, such as `P30D`, after which it is no longer served."""
+    """When it stops being served: after `P30D` or `30 days`, on `2030-01-31`, or `indefinite`."""
     consent: str
-    """`withdrawn` and `denied` stop it from being served. Other text is only kept."""
+    """`given`, or `withdrawn` to stop it from being served. Unclear text is refused."""
 
 
 class EventOptions(ItemOptions, total=False):

@@ -50,6 +50,8 @@ def read_accepted(raw: Any, item: Item) -> Accepted:
 def _check_fit(accepted: Accepted, item: Item) -> None:
     if abs(accepted.tick) > _LAST_TICK:
         raise ValueError("its tick is out of range")
+    if accepted.expires is not None:
+        time_at(accepted.expires, dated=True)
     if (staging := accepted.staging) and not isinstance(item, Event):
         roster_changes = Staging(whereabouts=staging.whereabouts, members=staging.members)
         if staging != roster_changes:

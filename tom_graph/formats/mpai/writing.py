@@ -18,7 +18,7 @@ from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form, category_of
 from tom_graph.formats.mpai.table_form import canonical_record
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictStatus, Json, Status
-from tom_graph.values.time import time_of
+from tom_graph.values.time import Time, time_of
 
 _TRUTH_VALUES = {True: "true", False: "false", None: "unknown"}
 
@@ -90,6 +90,8 @@ def _inferred(finding: Finding) -> Json:
         record["Temporal"] = {"ObservedAt": finding.at.plain()}
     if finding.access:
         record["Governance"] = {"access": finding.access.value}
+    if finding.expires is not None:
+        record.setdefault("Governance", {})["retention"] = Time(finding.expires, True).plain()
     return record
 
 

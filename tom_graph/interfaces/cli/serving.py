@@ -8,7 +8,7 @@ import typer
 from tom_graph import InputError, World
 from tom_graph.engine.grants import Grant
 from tom_graph.formats import results
-from tom_graph.governance.tokens import Tokens
+from tom_graph.governance.tokens import LOG_SUFFIX, TOKENS_SUFFIX, Tokens
 from tom_graph.interfaces.cli.options import (
     STANDARD_INPUT,
     NewStore,
@@ -81,7 +81,7 @@ def serve(
         raise InputError("must be more than 0", field="--query-timeout", value=query_timeout)
     settings = Settings(
         tokens=_tokens(source, tokens),
-        access_log=access_log or _beside(source, "access.jsonl"),
+        access_log=access_log or _beside(source, LOG_SUFFIX),
         is_store=World.is_store(source),
         host=host.lower(),
         allowed_hosts=frozenset(name.lower() for name in allow_host or ()),
@@ -129,7 +129,7 @@ def mcp(
     )
     require_store_name(store)
     with World(store, create=not read_only) as world:
-        log = access_log or _beside(store, "access.jsonl")
+        log = access_log or _beside(store, LOG_SUFFIX)
         Server(granted(world, grant), log).run()
 
 
@@ -203,7 +203,7 @@ def _scenarios(names: list[str] | None, instance: str | None) -> frozenset[str] 
 
 def _tokens(source: str, file: Path | None) -> Tokens:
     require_files([source])
-    return Tokens(file or _beside(source, "tokens"))
+    return Tokens(file or _beside(source, TOKENS_SUFFIX))
 
 
 def _beside(source: str, suffix: str) -> Path:

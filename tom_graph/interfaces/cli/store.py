@@ -224,7 +224,8 @@ def withdraw(
     if as_json:
         print_json(ids)
     else:
-        say(f"Stopped serving {counted(len(ids), 'item')}.")
+        items = counted(len(ids), "item")
+        say(f"Stopped serving {f'what names {entity}, in ' if entity else ''}{items}.")
 
 
 def forget(
@@ -256,7 +257,7 @@ def forget(
     else:
         say(f"Erased {counted(len(erasure.erased), 'item')}{edits}.")
     if erasure.remaining:
-        report(f"The word remains in: {', '.join(erasure.remaining)}. --item erases those.")
+        report(f"The word may remain in: {', '.join(erasure.remaining)}. --item erases those.")
 
 
 def _report_added(receipts: list[Receipt], store: str, as_json: bool) -> None:

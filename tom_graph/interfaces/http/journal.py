@@ -143,7 +143,7 @@ def audit(asked: requests.Audit, world: Caller) -> object:
 
 @governance.result("/unenforced", list[results.Unenforced])
 def unenforced(asked: requests.Scoped, world: Caller) -> object:
-    """The texts in `retention` and `consent` that have no effect."""
+    """The texts in `retention` and `consent` that are not understood."""
     return asked.view(world).unenforced()
 
 
