@@ -1,10 +1,7 @@
 """Apache Jena reads our exports, and runs our shapes and saved queries, with the same results."""
 
-import os
-import shutil
 import subprocess
 from pathlib import Path
-from zipfile import ZipFile
 
 import pyshacl
 import pytest
@@ -12,19 +9,13 @@ import rdflib
 from rdflib.namespace import SH
 
 from tests.audit import exports, findings, reviewed_world
-from tests.conftest import missing
 from tests.peers import answers, our_answers, quads, varied_world
+from tests.triple_stores import java_with_jena
 from tom_graph import World
 from tom_graph.sparql.querying import saved_queries
 from tom_graph.values.resources import ONTOLOGY, QUERIES, SHAPES
 
 HERE = Path(__file__).parent
-JARS = Path("/usr/share/java")
-# Debian's jars name no class path of their own.
-LIBRARIES = """jena-arq jena-base jena-core jena-iri jena-shacl commons-codec commons-compress
-    commons-csv commons-io commons-lang3 commons-logging dexx.collection gson guava httpclient
-    httpclient-cache httpcore jackson-annotations jackson-core jackson-databind jakarta.json-api
-    jsonld-java protobuf slf4j-api slf4j-simple thrift titanium-json-ld"""
 SAME_AS = {"trig": "nquads", "nquads": "nquads", "jsonld": "nquads"}
 SAME_AS |= {"turtle": "ntriples", "ntriples": "ntriples"}
 SUFFIXES = {"turtle": "ttl", "ntriples": "nt", "nquads": "nq"}
@@ -42,18 +33,9 @@ def world():
     return world
 
 
-def xerces_messages(folder):
-    """Debian's Jena 4.5 moved Xerces's classes and not their messages, and fails without them."""
-    with ZipFile(JARS / "jena-core.jar") as jar:
-        jar.extractall(folder, [name for name in jar.namelist() if "/ext/xerces/" in name])
-    return folder / "org/apache/jena/ext"
-
-
 @pytest.fixture(scope="module")
 def folder(world, tmp_path_factory):
     """Our files, and beside each what Jena made of it."""
-    if not (shutil.which("javac") and (JARS / "jena-arq.jar").exists()):
-        missing("Apache Jena (libapache-jena-java) or a JDK is absent")
     folder = tmp_path_factory.mktemp("jena")
     jobs = []
     for format in SAME_AS:
@@ -74,9 +56,7 @@ def folder(world, tmp_path_factory):
     (folder / "faulty.ttl").write_text(example.export(format="turtle") + FAULTS, "utf-8")
     for name in "world", "faulty":
         jobs += "validate", f"{name}.ttl", SHAPES / "knowledge.shacl.ttl", f"{name}.out"
-    jars = [JARS / f"{name}.jar" for name in LIBRARIES.split()]
-    class_path = os.pathsep.join(map(str, [*jars, xerces_messages(folder)]))
-    command = ["java", "-XX:TieredStopAtLevel=1", "-cp", class_path, HERE / "JenaPeer.java", *jobs]
+    command = [*java_with_jena("JenaPeer.java", folder), *jobs]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     # Jena takes the bare base, as a prefix, for an incomplete URN.

@@ -1,23 +1,22 @@
-"""`publish`, against the Oxigraph server and a proxy in front of it."""
+"""`publish`, against real triple stores and a proxy in front of one."""
 
 import base64
 import json
 import re
-import socket
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
 from pathlib import Path
 from threading import Thread
+from urllib.parse import urlsplit
 
+import pyoxigraph as ox
 import pytest
-import urllib3
 
 from tests.command import run
-from tests.peers import OF_HISTORY, answers, our_answers, quads, varied_world
+from tests.peers import OF_HISTORY, our_answers, varied_world
+from tests.stores import SENTENCES, fill_with_mentions
+from tests.triple_stores import jena_with_a_union_default_graph, oxigraph, virtuoso
 from tom_graph import InputError, LeftOutWarning, Publication, PublishError, World
 from tom_graph.sparql import publishing
 from tom_graph.sparql.querying import saved_queries
@@ -36,41 +35,6 @@ THEIRS = f"""
 """
 
 
-class Store:
-    def __init__(self, url):
-        self.url = url
-
-    def post(self, path, body, media_type, accept="*/*"):
-        headers = {"Content-Type": media_type, "Accept": accept}
-        return urllib3.request("POST", self.url + path, body=body, headers=headers)
-
-    def load(self, nquads):
-        assert self.post("/store", nquads.encode(), "application/n-quads").status < 300
-
-    def select(self, query):
-        return answers(self.post("/query", query.encode(), "application/sparql-query").data)
-
-    def dump(self):
-        headers = {"Accept": "application/n-quads"}
-        return urllib3.request("GET", self.url + "/store", headers=headers).data.decode()
-
-    def holds(self, *texts):
-        return quads(self.dump()) == quads("".join(texts))
-
-
-@contextmanager
-def oxigraph(*options):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = f"127.0.0.1:{free.getsockname()[1]}"
-    command = [Path(sys.executable).with_name("oxigraph"), "serve", "--bind", address, *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert any("Listening" in line for line in server.stderr)
-            yield Store(f"http://{address}")
-        finally:
-            server.kill()
-
-
 @pytest.fixture
 def store():
     with oxigraph() as store:
@@ -85,7 +49,7 @@ class Relay(BaseHTTPRequestHandler):
 
     def forward(self):
         headers = self.headers["Content-Type"], self.headers.get("Accept", "*/*")
-        response = self.server.store.post(self.path, self.body, *headers)
+        response = self.server.store.post(urlsplit(self.path).path, self.body, *headers)
         return response.status, response.data
 
     def answer(self, status, body=b"", **headers):
@@ -128,11 +92,11 @@ def test_the_store_gives_the_same_answers_and_needs_nothing_twice(store):
     world = varied_world()
     done = world.publish(store.url + "/update", include="all")
     assert store.holds(exported(world, include="all"))
-    assert (done.added, done.removed) == (len(quads(store.dump())), 0)
+    assert (done.added, done.removed) == (len(store.data()), 0)
     theirs = {name: store.select(saved.text) for name, saved in saved_queries().items()}
     assert theirs == our_answers(world) | {OF_HISTORY: []}
     assert world.publish(store.url, include="all") == Publication(0, 0, 0)
-    World().publish(store.url)
+    World().publish(store.url, replace=True)
     assert store.holds(exported(World()))
 
 
@@ -150,7 +114,7 @@ def test_an_update_touches_only_what_is_ours(story, options):
         story.publish(store.url)
         assert store.holds(THEIRS, exported(story))
         assert "Zed" not in str(store.select("SELECT ?g { GRAPH ?g {} }"))
-        World().publish(store.url)
+        World().publish(store.url, replace=True)
         assert store.holds(THEIRS, exported(World()))
 
 
@@ -161,8 +125,8 @@ def test_scenarios_and_bases_keep_apart(store, story):
     other.add(STORY)
     other.publish(store.url)
     story.publish(store.url)
-    World().scenario("a").publish(store.url)
-    World().scenario().publish(store.url)
+    World().scenario("a").publish(store.url, replace=True)
+    World().scenario().publish(store.url, replace=True)
     kept = exported(other), exported(story.scenario("ab"))
     emptied = exported(World().scenario("a")), exported(World().scenario())
     assert store.holds(*kept, *emptied)
@@ -191,12 +155,125 @@ def test_governance(store, story, monkeypatch):
     assert published() == set()
 
 
-def test_a_forgotten_agent_leaves_no_trace(store, story):
+@pytest.fixture(scope="module", params=["oxigraph", "oxigraph union", "jena union", "virtuoso"])
+def any_store(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    with {
+        "oxigraph": oxigraph(),
+        "oxigraph union": oxigraph("--union-default-graph"),
+        "jena union": jena_with_a_union_default_graph(folder),
+        "virtuoso": virtuoso(folder),
+    }[request.param] as store:
+        yield store
+
+
+@pytest.mark.parametrize("name", SENTENCES)
+def test_a_forgotten_name_leaves_no_trace(any_store, name):
+    def holds_the_name():
+        return any(each in any_store.dump() for each in (name, name.encode().hex()))
+
+    world = World()
+    fill_with_mentions(world, name)
+    world.publish(any_store.url, include="all", replace=True)
+    assert f"Dr {name}" in any_store.dump()
+    world.forget(entity=name)
+    assert world.publish(any_store.url, include="all").removed and not holds_the_name()
+    assert "marble" in any_store.dump()
+    assert world.publish(any_store.url, include="all") == Publication(0, 0, 0)
+
+
+def test_any_store_takes_and_gives_up_every_kind_of_value(any_store):
+    world = varied_world()
+    world.set("ratio", "is", 0.1 + 0.2), world.set("mass", "is", 1e-7 / 3, confidence=2 / 3)
+    world.publish(any_store.url, include="all", replace=True)
+    assert world.publish(any_store.url, include="all") == Publication(0, 0, 0)
+    world.set("ratio", "is", 1), world.set("mass", "is", 1)
+    world.forget(entity="mass")
+    world.publish(any_store.url, include="all")
+    World().publish(any_store.url, replace=True)
+    assert "item/" not in any_store.dump() and "name/" not in any_store.dump()
+
+
+def test_what_jena_hides_in_its_default_graph_goes_too(tmp_path, story):
+    """0.1.0 put events and labels there."""
+    story.add({"declare": "label", "name": "Sally", "text": "Sal", "language": "en"})
+    triples = (
+        q.triple
+        for q in ox.parse(exported(story), ox.RdfFormat.N_QUADS)
+        if q.graph_name == ox.DefaultGraph()
+    )
+    with jena_with_a_union_default_graph(tmp_path) as store:
+        store.update(f"INSERT DATA {{ {' . '.join(map(str, triples))} }}")
+        story.forget(entity="Sally")
+        story.publish(store.url)
+        assert "Sal" not in store.dump()
+        assert store.select("SELECT * { ?event <urn:tom-graph:vocab#what> ?thing }")
+
+
+def test_a_label_stays_while_any_scenario_declares_it(store):
+    world = World()
+    label = {
+        "declare": "label",
+        "name": "https://example.org/key",
+        "text": "chiave",
+        "language": "it",
+    }
+    ids = [world.scenario(name).add(label).ids[0] for name in "ab"]
+    world.publish(store.url)
+    for name, id, stays in zip("ab", ids, (True, False), strict=True):
+        world.scenario(name).retract(id)
+        world.scenario(name).publish(store.url)
+        assert ('"chiave"@it' in store.dump()) == stays
+
+
+def test_a_store_that_drops_an_update_is_found_out(store, proxy, story):
     story.publish(store.url)
     story.forget(entity="Sally")
+    proxy.behave = lambda relay: relay.answer(204) if b"DELETE" in relay.body else faithful(relay)
+    with pytest.raises(PublishError, match="should be gone"):
+        story.publish(proxy.url)
+
+
+def test_a_second_world_does_not_replace_the_first(store, story, tmp_path):
+    story.backup(tmp_path / "copy.tom")
+    story.move("marble", "tin", by="Anne")
     story.publish(store.url)
-    assert "Sally" not in store.dump() + str(store.select("SELECT ?g { GRAPH ?g {} }"))
+    other = World()
+    other.agent("bob")
+    with World(tmp_path / "copy.tom") as copy:
+        for world in other, other.scenario(), copy:
+            with pytest.raises(PublishError, match="another world"):
+                world.publish(store.url)
     assert store.holds(exported(story))
+    other.scenario("own").agent("cy")
+    other.scenario("own").publish(store.url)
+    with pytest.raises(PublishError, match="another world"):
+        story.publish(store.url, dry_run=True)
+    other.publish(store.url, replace=True)
+    assert store.holds(exported(other))
+
+
+def test_worlds_of_one_source_follow_each_other(store, tmp_path):
+    file = tmp_path / "story.txt"
+    for name in "Ann", "Bob":
+        world = World(base="urn:python:")
+        world.agent(name)
+        world.publish(store.url, source="nightly")
+        file.write_text(f"{name} entered the room.")
+        assert run("publish", file, store.url).returncode == 0
+    assert "Ann" not in store.dump() and "another world" in run("publish", STORY, store.url).stderr
+
+
+def test_a_proxy_gets_its_credentials(store, proxy, story, monkeypatch):
+    for variable in "no_proxy", "NO_PROXY":
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:s3%2Fcret@"))
+    story.publish(store.url)
+    basic = base64.b64encode(b"me:s3/cret").decode()
+    assert {relay.headers["Proxy-Authorization"] for relay in proxy.seen} == {f"Basic {basic}"}
+    proxy.behave = lambda relay: relay.answer(400, relay.headers["Proxy-Authorization"].encode())
+    with pytest.raises(PublishError, match=r"Basic \*\*\*$"):
+        story.publish(store.url)
 
 
 def test_a_flaky_proxy_is_survived_in_bounded_requests(store, proxy, story):
@@ -215,7 +292,7 @@ def test_a_flaky_proxy_is_survived_in_bounded_requests(store, proxy, story):
 
 
 def test_publishing_again_mends_an_interrupted_run(store, proxy, story):
-    proxy.behave = lambda relay: faithful(relay) if len(proxy.seen) < 8 else relay.answer(503)
+    proxy.behave = lambda relay: faithful(relay) if len(proxy.seen) < 20 else relay.answer(503)
     with pytest.raises(PublishError, match="503"):
         story.publish(proxy.url, request_bytes=4000, retries=1)
     assert store.dump()
@@ -228,12 +305,12 @@ def test_a_store_that_caps_its_results_is_still_read_whole(store, proxy, story, 
     monkeypatch.setattr(publishing, "_ROWS_IN_A_PAGE", 100)
 
     def capped(relay):
-        relay.body = re.sub(rb"LIMIT \d+", b"LIMIT 40", relay.body)
+        relay.body = re.sub(rb"LIMIT\+\d+", b"LIMIT+40", relay.body)
         faithful(relay)
 
     story.publish(store.url)
     proxy.behave = capped
-    World().publish(proxy.url)
+    World().publish(proxy.url, replace=True)
     assert store.holds(exported(World()))
 
 
@@ -284,8 +361,10 @@ def test_faults_name_their_cause(proxy, story):
 def test_one_address_tells_the_other(proxy, given, query, update):
     nothing = b'{"head": {"vars": ["n"]}, "results": {"bindings": []}}'
     proxy.behave = lambda relay: relay.answer(200, nothing)
-    World().publish(proxy.url + given)
-    assert (proxy.seen[0].path, proxy.seen[-1].path) == (query, update)
+    with pytest.raises(PublishError, match="lacks"):
+        World().publish(proxy.url + given)
+    paths = {(relay.body.partition(b"=")[0], relay.path) for relay in proxy.seen}
+    assert paths == {(b"query", query), (b"update", update)}
 
 
 def test_the_command(store, proxy, story, monkeypatch):

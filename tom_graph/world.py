@@ -1300,19 +1300,24 @@ class World:
         at: When | None = None,
         depth: int | None = None,
         base: str | None = None,
+        source: str | None = None,
+        replace: bool = False,
         dry_run: bool = False,
         retries: int = RETRIES,
         request_bytes: int = REQUEST_BYTES,
     ) -> Publication:
         """Make the SPARQL store at `url` hold what `export` gives, by sending only the difference.
 
-        Whatever else an export put there under the same `base` is removed; a scenario's view keeps
+        Whatever else this world put there under the same `base` is removed; a scenario's view keeps
         to that scenario. `include` is as for `export`. `query_url` is the query endpoint, if `url`
         does not tell it. `auth` is a user and a password, and `token` a bearer token. A request
         holds up to `request_bytes`, and is repeated up to `retries` times. `dry_run` only counts.
 
-        Raises `PublishError` if the store refuses or cannot be reached. Only a change that fits in
-        one request can be atomic, so publish again after that.
+        What another world put there is removed only with `replace`. Worlds that give the same
+        `source`, which is any name, count as one: that suits a world made afresh for each run.
+
+        Raises `PublishError` if the store refuses, cannot be reached, or does not end up as it
+        should. Only a change that fits in one request can be atomic, so publish again after that.
 
         >>> world.publish("http://127.0.0.1:7878").added > 0
         True
@@ -1331,6 +1336,8 @@ class World:
             at=at,
             depth=depth,
             base=base,
+            source=source,
+            replace=replace,
             dry_run=dry_run,
             retries=retries,
             request_bytes=request_bytes,

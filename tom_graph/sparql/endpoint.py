@@ -1,7 +1,7 @@
 """A client of the SPARQL 1.1 Protocol."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import quote_plus, unquote
 from urllib.request import getproxies, proxy_bypass
 
 import pyoxigraph as ox
@@ -23,8 +23,15 @@ _LAYOUTS = (
 )
 
 
+class RejectedError(PublishError):
+    """The store read a request, and will not carry it out as it stands."""
+
+
 class Endpoint:
-    """It follows no redirect, so data and credentials go only where the caller said."""
+    """It follows no redirect, so data and credentials go only where the caller said.
+
+    Requests go as forms. Every store takes those, and Virtuoso 7.2 never answers a direct POST.
+    """
 
     def __init__(
         self,
@@ -38,12 +45,12 @@ class Endpoint:
         self._update_url, self._query_url = (
             (given, _parsed(query_url, "query_url")) if query_url else _addresses(given)
         )
-        if auth is None and given.auth:
-            user, _, password = given.auth.partition(":")
-            auth = unquote(user), unquote(password)
+        auth = auth or _credentials_in(given)
         self._headers = _authorization(auth, token)
         self._secrets = [value.split()[-1] for value in self._headers.values()]
         self._secrets += filter(None, (auth and auth[1], given.query))
+        self.updates = 0
+        """How many have been sent."""
         # Each request has the same effect however often it arrives, so a POST may be repeated.
         self._retry = urllib3.Retry(
             retries,
@@ -55,8 +62,7 @@ class Endpoint:
 
     def select(self, query: str) -> list[ox.QuerySolution]:
         results = ox.QueryResultsFormat.JSON
-        headers = {"Content-Type": "application/sparql-query", "Accept": results.media_type}
-        body = self._post(self._query_url, query.encode(), headers)
+        body = self._post(self._query_url, f"query={_encoded(query)}", results.media_type)
         try:
             solutions = ox.parse_query_results(body, results)
             if isinstance(solutions, ox.QuerySolutions):
@@ -68,16 +74,18 @@ class Endpoint:
             " Give the address of the store's query endpoint."
         )
 
-    def update(self, request: bytes) -> None:
-        self._post(self._update_url, request, {"Content-Type": "application/sparql-update"})
+    def update(self, request: str) -> None:
+        self._post(self._update_url, f"update={_encoded(request)}", "*/*")
+        self.updates += 1
 
-    def _post(self, url: Url, body: bytes, headers: dict[str, str]) -> bytes:
+    def _post(self, url: Url, form: str, accept: str) -> bytes:
+        headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": accept}
         try:
-            with _connections(url) as pool:
+            with self._connections(url) as pool:
                 response = pool.request(
                     "POST",
                     url._replace(auth=None).url,
-                    body=body,
+                    body=form.encode(),
                     headers=headers | self._headers,
                     retries=self._retry,
                     redirect=False,
@@ -87,8 +95,21 @@ class Endpoint:
             cause = self._quoted(str(error.reason if isinstance(error, MaxRetryError) else error))
             raise PublishError(f"{_shown(url)} cannot be reached: {cause}") from None
         if response.status >= 300:
-            raise PublishError(f"{_shown(url)} answered {response.status}. {self._why(response)}")
+            kind = RejectedError if response.status == 400 else PublishError
+            raise kind(f"{_shown(url)} answered {response.status}. {self._why(response)}")
         return response.data
+
+    def _connections(self, url: Url) -> urllib3.PoolManager:
+        address = not proxy_bypass(url.netloc or "") and getproxies().get(url.scheme or "")
+        if not address:
+            return urllib3.PoolManager()
+        proxy = _parsed(address if "://" in address else f"http://{address}", "the proxy")
+        headers = {}
+        if auth := _credentials_in(proxy):
+            [basic] = _authorization(auth, None).values()
+            headers["Proxy-Authorization"] = basic
+            self._secrets += {basic.split()[-1], auth[1]}.difference(self._secrets, [""])
+        return urllib3.ProxyManager(_shown(proxy), proxy_headers=headers)
 
     def _why(self, response: urllib3.BaseHTTPResponse) -> str:
         if location := response.get_redirect_location():
@@ -96,6 +117,8 @@ class Endpoint:
             return f"It redirects to {target}. If you trust that address, publish to it."
         if response.status in (401, 403):
             return "Check the credentials, and that they allow queries and updates."
+        if response.status == 407:
+            return "Check the user and the password in the proxy's address."
         if response.status in (404, 405, 415):
             return "Give the addresses of the store's update and query endpoints."
         if response.status == 413:
@@ -107,6 +130,19 @@ class Endpoint:
         for secret in self._secrets:
             text = text.replace(secret, "***")
         return " ".join(text.split())[:_QUOTED_CHARACTERS]
+
+
+def size_when_sent(text: str) -> int:
+    return len(_encoded(text))
+
+
+def _encoded(text: str) -> str:
+    return quote_plus(text, safe=":/")
+
+
+def _credentials_in(url: Url) -> tuple[str, str] | None:
+    user, _, password = (url.auth or "").partition(":")
+    return (unquote(user), unquote(password)) if url.auth else None
 
 
 def _parsed(url: str, field: str) -> Url:
@@ -137,11 +173,6 @@ def _authorization(auth: tuple[str, str] | None, token: str | None) -> dict[str,
     if not _TOKEN.fullmatch(token.strip()):
         raise InputError("must be one word of ASCII characters", field="token")
     return {"Authorization": f"Bearer {token.strip()}"}
-
-
-def _connections(url: Url) -> urllib3.PoolManager:
-    proxy = not proxy_bypass(url.netloc or "") and getproxies().get(url.scheme or "")
-    return urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
 
 
 def _shown(url: Url) -> str:

@@ -6,12 +6,13 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from enum import StrEnum
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tom_graph import InputError
+from tom_graph import InputError, World
 from tom_graph.formats.files import text_in
 from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.rdf.terms import compact
@@ -238,6 +239,9 @@ def publish(
     scenario: Scenario = None,
     at: At = None,
     depth: Depth = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Remove what another world put under this base.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the changes.")] = False,
     retries: Annotated[int, typer.Option(metavar="N", min=0, help="For each request.")] = RETRIES,
     request_bytes: Annotated[
@@ -262,18 +266,27 @@ def publish(
             at=at,
             depth=depth,
             base=base,
+            source=_identity_of(sources),
+            replace=replace,
             dry_run=dry_run,
             retries=retries,
             request_bytes=request_bytes,
         )
     if as_json:
         print_json(done)
-    elif not done.requests:
+    elif not (done.added or done.removed):
         say("The store is up to date.")
     elif dry_run:
         say(f"This would add {counted(done.added, 'quad')} and remove {done.removed:,}.")
     else:
         say(f"Added {counted(done.added, 'quad')} and removed {done.removed:,}.")
+
+
+def _identity_of(sources: list[str]) -> str | None:
+    """Data files make a new world for each run, so their paths have to tell which it is."""
+    if STANDARD_INPUT in sources or any(map(World.is_store, sources)):
+        return None
+    return sha256(b"\0".join(sorted(bytes(Path(name).resolve()) for name in sources))).hexdigest()
 
 
 def _password() -> str:
