@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 from msgspec import Struct
 
-from tom_graph.engine.holding import Kind, Owner, assured, not_your_batch
+from tom_graph.engine.holding import Kind, Owner, Watch, assured, not_your_batch
 from tom_graph.engine.view import MOST_FED, View
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import NEVER, Entry, Incoming
@@ -132,7 +133,7 @@ class Engine:
 
     def add(self, items: Iterable[Located]) -> Receipt:
         """All or nothing."""
-        with self.transaction():
+        with Transaction(self):
             ids, added = _accept_all(self.owner, items, self._append)
             return Receipt(ids, added, self.journal.head)
 
@@ -192,13 +193,14 @@ class Engine:
             self._views_before_batch[key] = view
         return self._views_before_batch[key]
 
-    def _leave(self, kind: Kind) -> None:
-        if _may_strike_anywhere(kind):
+    def _leave(self, watch: Watch, kind: Kind, error: object, traceback: object) -> None:
+        if kind is None or not _may_strike_anywhere(kind):
+            self.lock.release()
+        if self._is_held():
             self._abandon()
-        else:
-            self._let_go()
+        watch.clear()
 
-    def _leave_within(self, kind: Kind, *_: object) -> None:
+    def _leave_within(self, kind: Kind, error: object, traceback: object) -> None:
         if kind and _may_strike_anywhere(kind):
             self.reset()
 
@@ -247,9 +249,9 @@ class _Exit:
 
     def __get__(self, transaction: "Transaction | None", _: object = None) -> Callable[..., None]:
         if transaction is None:  # As `ExitStack` asks.
-            return lambda transaction, kind, *_: transaction._leave(kind)
+            return lambda transaction, kind, *_: transaction._leave([], kind)
         if transaction._depth is not None:
-            return lambda kind, *_: transaction._leave(kind)
+            return partial(transaction._leave, [])
         return assured(transaction._leave, transaction._abandon)
 
 
@@ -278,23 +280,23 @@ class Transaction:
                 engine.lock.acquire()
             elif engine._batch:
                 engine._require_own_batch()
-            self._depth = journal.depth
+            self._depth = len(journal.marks)
             journal.begin()
             engine.catch_up()
             self._start = journal.head
         except BaseException as error:
-            self._leave(type(error))
+            self._leave([], type(error))
             raise
 
     __exit__ = _Exit()
 
-    def _leave(self, kind: Kind) -> None:
+    def _leave(self, watch: Watch, kind: Kind, *_: object) -> None:
         engine = self._engine
         if kind is None:
             try:
                 engine.journal.commit()
-                is_outermost, self._depth = not self._depth, None
-                if is_outermost and engine.on_commit:
+                self._depth = None
+                if engine.on_commit and not engine.journal.marks:
                     for listener in tuple(engine.on_commit):
                         listener()
             except BaseException:
@@ -303,6 +305,7 @@ class Transaction:
         elif _may_strike_anywhere(kind) or engine.journal.head != self._start:
             self._abandon()
         self._end()
+        watch.clear()
 
     def _abandon(self, _: object = None) -> None:
         if (self._has_lock or self._depth is not None) and self._engine._is_held():
@@ -339,9 +342,9 @@ class _Batch(Transaction):
         super()._end()
 
 
-def _may_strike_anywhere(kind: Kind) -> bool:
+def _may_strike_anywhere(kind: type[BaseException]) -> bool:
     """Our own errors leave what is derived in order. After any other, it is made afresh."""
-    return kind is not None and not issubclass(kind, (TomGraphError, GeneratorExit))
+    return not issubclass(kind, (TomGraphError, GeneratorExit))
 
 
 def _accept_all(

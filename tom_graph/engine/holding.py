@@ -12,6 +12,7 @@ from tom_graph.values.errors import StoreError
 
 Kind = type[BaseException] | None
 """Of the exception that ends a `with` block."""
+Watch = list[object]
 
 _innermost: ContextVar["Owner | None"] = ContextVar("batch", default=None)
 
@@ -47,24 +48,17 @@ def not_your_batch() -> StoreError:
     )
 
 
-def assured(
-    leave: Callable[[Kind], None], abandon: Callable[[object], None]
-) -> Callable[..., None]:
-    """An `__exit__` that calls `abandon` unless `leave` runs to its end.
+def assured(leave: Callable[..., None], abandon: Callable[[object], None]) -> Callable[..., None]:
+    """An `__exit__` that calls `leave(watch, kind, ...)`, and `abandon` unless that clears `watch`.
 
     Ctrl-C can strike as `__exit__` starts, before any `try` in it, so no method can promise to
     clean up. But the `with` statement alone refers to its `__exit__`, and drops that however it
     ends. A weak reference notices.
     """
-    watch: list[object] = []
-    exit = partial(_leave, leave, watch)
+    watch: Watch = []
+    exit = partial(leave, watch)
     watch.append(ref(exit, abandon))
     return exit
-
-
-def _leave(leave: Callable[[Kind], None], watch: list[object], kind: Kind, *_: object) -> None:
-    leave(kind)
-    watch.clear()
 
 
 def _current_task() -> object:

@@ -1,6 +1,7 @@
 """Under which subject and tags an entry is filed, so that a question loads only its topic."""
 
 import sqlite3
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -109,6 +110,11 @@ def is_dated_after_undated(entry: Entry) -> bool:
     return entry.instant[1] >= UNDATED_TICK and item.at is not None and isinstance(item, Event)
 
 
+@cache
+def _insertion(prefix: str, table: str, width: int) -> str:
+    return f"INSERT OR IGNORE INTO {prefix}{table} VALUES({','.join('?' * width)})"
+
+
 class Indexer:
     """Gathers the rows of the index tables, to write many at a time."""
 
@@ -142,11 +148,10 @@ class Indexer:
         time, tick = entry.instant
         return scenario, entry.id, subject, time, tick, is_event, None if until == inf else until
 
-    def write(self, db: sqlite3.Connection) -> None:
+    def write(self, db: sqlite3.Connection | sqlite3.Cursor) -> None:
         for table, rows in self._rows.items():
             if rows:
-                slots = ",".join("?" * len(rows[0]))
-                db.executemany(f"INSERT OR IGNORE INTO {self._prefix}{table} VALUES({slots})", rows)
+                db.executemany(_insertion(self._prefix, table, len(rows[0])), rows)
                 rows.clear()
         if len(self._filed) > _MOST_REMEMBERED:
             self._filed.clear()

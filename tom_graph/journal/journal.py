@@ -46,6 +46,7 @@ _STATE = """SELECT seq, hash,
         (SELECT min(until) FROM entries WHERE until > ?),
         EXISTS (SELECT 1 FROM retractions)
     FROM entries ORDER BY seq DESC LIMIT 1"""
+_VERSION = "PRAGMA data_version"
 _EMPTY = 0, chain.GENESIS, 0, None, False
 _RETRACTED_BY = "SELECT seq FROM retractions WHERE scenario = ? AND id = ?"
 
@@ -83,15 +84,16 @@ class Journal:
         self.next_lapse = inf
         """The wall time at which `take_lapses` will next have something."""
         self._is_durable = not scratch
-        self._db = connect(source, create=create, durable=self._is_durable)
+        self._data_version: int | None = None
+        self._use(connect(source, create=create, durable=self._is_durable))
         self.file = self._db.file
         """`path`, absolute and past any links."""
         self._indexer = Indexer()
-        self._marks: list[tuple[int, bytes, int]] = []
+        self.marks: list[tuple[int, bytes, int]] = []
+        """Where it stood as each open transaction began, the outermost first."""
         self._pending: list[tuple[Any, ...]] = []
         self._buffered: dict[str, dict[str, Entry]] = {}
         self._on_rollback: list[WeakMethod[MethodType]] = []
-        self._data_version: int | None = None
         self._lapses_taken = time.time()
         self._has_retractions = self._met_damage = self._closed = False
         try:
@@ -104,12 +106,7 @@ class Journal:
 
     @property
     def in_transaction(self) -> bool:
-        return bool(self._marks)
-
-    @property
-    def depth(self) -> int:
-        """How many transactions are open, one within the other."""
-        return len(self._marks)
+        return bool(self.marks)
 
     def close(self) -> None:
         self._closed = True
@@ -132,15 +129,18 @@ class Journal:
         """Take note of other processes' commits, and say whether there were any."""
         if self._closed:
             raise _closed()
-        version = self._fetch("PRAGMA data_version")[0][0] if self.file else 0
+        try:  # Every question comes through here.
+            version = self._read(_VERSION, ())[0][0] if self.file else 0
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
         if version == self._data_version:
             return False
         self._indexer.clear()
         [state] = self._fetch(_STATE, (LEDGER, self._lapses_taken)) or [_EMPTY]
         self.head, self.head_hash, self.amended, lapse, self._has_retractions = state
         self.next_lapse = inf if lapse is None else lapse
-        if self._marks:  # A writer has just taken the lock, and starts from here.
-            self._marks[0] = self.head, self.head_hash, self.amended
+        if self.marks:  # A writer has just taken the lock, and starts from here.
+            self.marks[0] = self.head, self.head_hash, self.amended
         self._data_version = version
         return True
 
@@ -163,28 +163,29 @@ class Journal:
         """Start a transaction, or a part of one that can be undone on its own."""
         if self._closed:
             raise _closed()
-        if self._marks:
-            self._flush()
-            self._fetch(f"SAVEPOINT part{len(self._marks)}")
+        if self.marks:
+            if self._pending:
+                self._flush()
+            self._fetch(f"SAVEPOINT part{len(self.marks)}")
         else:
             if self.file:
                 self.require_writable()
                 self._db.take_turn()
             try:
-                self._db.execute("BEGIN IMMEDIATE")
+                self._cursor.execute("BEGIN IMMEDIATE")
             except sqlite3.Error as error:
                 raise self._failure(error) from error
-        self._marks.append((self.head, self.head_hash, self.amended))
+        self.marks.append((self.head, self.head_hash, self.amended))
 
     def commit(self) -> None:
         """If this fails, the caller still has to `unwind`."""
         self._flush()
-        if len(self._marks) > 1:
-            self._marks.pop()
-            self._fetch(f"RELEASE part{len(self._marks)}")
+        if len(self.marks) > 1:
+            self.marks.pop()
+            self._fetch(f"RELEASE part{len(self.marks)}")
         else:
             self._fetch("COMMIT")
-            self._marks.pop()
+            self.marks.pop()
             self._on_rollback.clear()
             if self.file:
                 self._db.settle()
@@ -195,7 +196,7 @@ class Journal:
         It may be called wherever `begin`, `commit` or this itself was interrupted. A commit that
         reached the file stays, so the next `refresh` asks the file where the journal stands.
         """
-        marks = self._marks
+        marks = self.marks
         if depth and len(marks) <= depth:
             return
         self._pending.clear()
@@ -205,9 +206,11 @@ class Journal:
         if marks:
             self.head, self.head_hash, self.amended = marks[depth]
         # After some faults, such as a full disk, SQLite has rolled everything back by itself.
-        if not self._closed and self._db.stamp is None and self._db.in_transaction:
+        if not self._closed and self._db.stamp is None:
+            self._cursor.execute("")  # It may have stopped in the middle of a query.
             try:
-                self._db.execute(f"ROLLBACK TO part{depth}" if depth else "ROLLBACK")
+                if self._db.in_transaction:
+                    self._db.execute(f"ROLLBACK TO part{depth}" if depth else "ROLLBACK")
             except sqlite3.Error:
                 self._db.rollback()
         self._on_rollback = [each for each in self._on_rollback if _call(each) and depth]
@@ -283,7 +286,7 @@ class Journal:
         self._has_retractions = True
         with reporting(self.path):
             if self._db.stamp is not None or (self.file and not may_write(self.file)):
-                self._db = _mended_for_reading(self._db)
+                self._use(_mended_for_reading(self._db))
             else:
                 upkeep.rebuild(self._db)
 
@@ -388,10 +391,13 @@ class Journal:
                 f"{self.path}: entry {row[0]} is damaged ({error}). Restore from a backup."
             ) from error
 
+    def _use(self, db: Database) -> None:
+        self._db, self._cursor = db, db.cursor()  # To make one costs as much as a short query.
+        self._data_version = None
+
     def _reopen(self) -> None:
         self._db.close()
-        self._db = connect(self.file, create=False, durable=self._is_durable)
-        self._data_version = None
+        self._use(connect(self.file, create=False, durable=self._is_durable))
         self._recover()
 
     def _undone(self) -> StoreError:
@@ -400,22 +406,22 @@ class Journal:
 
     def _fetch(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
-            if self._marks:
+            if self.marks:
                 if self._db.stamp is not None or not self._db.in_transaction:
                     raise self._undone()
             elif self.file:
                 return self._read(sql, values)
-            return self._db.execute(sql, values).fetchall()
+            return self._cursor.execute(sql, values).fetchall()
         except sqlite3.Error as error:
             failure = self._failure(error)
-            if self._marks or not self._met_damage:
+            if self.marks or not self._met_damage:
                 raise failure from error
         self.rebuild()
         with reporting(self.path):
             return self._db.execute(sql, values).fetchall()
 
     def _read(self, sql: str, values: Sequence[object]) -> list[Any]:
-        """From a file, outside any transaction."""
+        """From a file."""
         while self._db.stamp is not None:  # With no lock, it has to look before and after.
             if not self._db.is_outdated:
                 try:
@@ -427,10 +433,12 @@ class Journal:
                         raise
             if self._closed:
                 raise _closed()
+            if self.marks:  # It was forked in a batch.
+                raise self._undone()
             self._reopen()
         began = time.perf_counter()
-        rows = self._db.execute(sql, values).fetchall()
-        if time.perf_counter() - began >= READER_SECONDS:
+        rows = self._cursor.execute(sql, values).fetchall()
+        if time.perf_counter() - began >= READER_SECONDS and not self.marks:
             self._db.settle()
         return rows
 
@@ -443,8 +451,8 @@ class Journal:
             if self._may_be_older:
                 upgrade(self._db)
                 self._may_be_older = False
-            self._db.executemany(upkeep.INSERT, self._pending)
-            self._indexer.write(self._db)
+            self._cursor.executemany(upkeep.INSERT, self._pending)
+            self._indexer.write(self._cursor)
         except sqlite3.Error as error:
             raise self._failure(error) from error
         self._pending.clear()
