@@ -91,35 +91,30 @@ def test_a_batch_around_a_whole_loop_takes_all_its_tasks():
 
 
 def interrupted(call, point, folders, event):
-    """Whether the call got as far as that point. The error is kept, as a shell keeps it."""
+    """The error, if the call got as far as that point. It is kept, as a shell keeps it."""
     points, prefixes = itertools.count(), tuple(str(PACKAGE / folder) for folder in folders)
+    errors = []
 
     def trace(frame, what, _):
-        if not frame.f_code.co_filename.startswith(prefixes) or frame.f_code.co_name == "__del__":
+        if not frame.f_code.co_filename.startswith(prefixes):
             return None
         frame.f_trace_opcodes = event == "opcode"
-        # Python only reports what is raised in a generator that is being thrown away.
-        if what in (event, "call") and not is_closing(frame) and next(points) == point:
-            raise KeyboardInterrupt
+        if what in (event, "call") and next(points) == point:
+            errors.append(KeyboardInterrupt())
+            raise errors[0]
         return trace
 
-    before = sys.gettrace()
+    tracer, hook = sys.gettrace(), sys.unraisablehook
+    # Python only reports what is raised in a generator that is being thrown away.
+    sys.unraisablehook = lambda seen: seen.exc_value in errors or hook(seen)
     sys.settrace(trace)
     try:
-        next(call() for _ in [0])  # A generator keeps any half-handled error to itself.
-    except KeyboardInterrupt as error:
-        return error
+        with suppress(KeyboardInterrupt):
+            next(call() for _ in [0])  # A generator keeps any half-handled error to itself.
     finally:
-        sys.settrace(before)
-    return None
-
-
-def is_closing(frame):
-    return frame.f_code.co_flags & 0x20 and frame.f_code.co_name in (
-        "<genexpr>",
-        "attempts",
-        "_checkpoints",
-    )
+        sys.settrace(tracer)
+        sys.unraisablehook = hook
+    return errors[0] if errors else None
 
 
 def one_event(world, n):
@@ -180,6 +175,8 @@ WRITES = one_event, a_batch, a_refused_call, a_batch_that_goes_on, an_erasure, a
     ],
 )
 def test_an_interrupt_anywhere(write, is_durable, folders, event, step, tmp_path):
+    if write is an_erasure and (event == "opcode" or folders != STORAGE):
+        step = 29  # It goes round the same loops thousands of times.
     with ThreadPoolExecutor(1) as other_thread:
         for point in itertools.count(0, step):
             file = tmp_path / f"{point}.tom"

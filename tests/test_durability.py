@@ -294,3 +294,17 @@ def test_a_closed_world_says_so(store):
     for call in world.agents, world.verify, lambda: world.agent("cy"):
         with pytest.raises(StoreError, match="closed"):
             call()
+
+
+@pytest.mark.long
+def test_processes_that_are_killed_together_can_always_open_the_store(tmp_path):
+    rng = random.Random(0)
+    for kill in range(60):
+        store = tmp_path / f"{kill // 6}.tom"
+        with writer("write", store, f"a{kill}") as one, writer("write", store, f"b{kill}") as other:
+            opened = [process.stdout.readline() for process in (one, other)]
+            time.sleep(rng.uniform(0, 0.05))
+            one.kill(), other.kill()
+        assert opened == ["open -\n"] * 2
+    with World(store) as world:
+        assert whole_batches(world) and world.verify()

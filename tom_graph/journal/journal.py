@@ -46,7 +46,6 @@ _STATE = """SELECT seq, hash,
         (SELECT min(until) FROM entries WHERE until > ?),
         EXISTS (SELECT 1 FROM retractions)
     FROM entries ORDER BY seq DESC LIMIT 1"""
-_VERSION = "PRAGMA data_version"
 _EMPTY = 0, chain.GENESIS, 0, None, False
 _RETRACTED_BY = "SELECT seq FROM retractions WHERE scenario = ? AND id = ?"
 
@@ -85,6 +84,7 @@ class Journal:
         """The wall time at which `take_lapses` will next have something."""
         self._is_durable = not scratch
         self._data_version: int | None = None
+        self._log_header: bytes | None = None
         self._use(connect(source, create=create, durable=self._is_durable))
         self.file = self._db.file
         """`path`, absolute and past any links."""
@@ -129,11 +129,14 @@ class Journal:
         """Take note of other processes' commits, and say whether there were any."""
         if self._closed:
             raise _closed()
-        try:  # Every question comes through here.
-            version = self._read(_VERSION, ())[0][0] if self.file else 0
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
+        version, header = 0, None
+        if self.file:
+            header = self._db.locks.log_header() if self._db.locks else None
+            if header and header == self._log_header and self._data_version is not None:
+                return False
+            version = self._fetch("PRAGMA data_version")[0][0]
         if version == self._data_version:
+            self._log_header = header
             return False
         self._indexer.clear()
         [state] = self._fetch(_STATE, (LEDGER, self._lapses_taken)) or [_EMPTY]
@@ -141,7 +144,7 @@ class Journal:
         self.next_lapse = inf if lapse is None else lapse
         if self.marks:  # A writer has just taken the lock, and starts from here.
             self.marks[0] = self.head, self.head_hash, self.amended
-        self._data_version = version
+        self._data_version, self._log_header = version, header
         return True
 
     def take_lapses(self) -> list[str]:
@@ -421,7 +424,7 @@ class Journal:
             return self._db.execute(sql, values).fetchall()
 
     def _read(self, sql: str, values: Sequence[object]) -> list[Any]:
-        """From a file."""
+        """From a file, outside any transaction."""
         while self._db.stamp is not None:  # With no lock, it has to look before and after.
             if not self._db.is_outdated:
                 try:
@@ -433,12 +436,10 @@ class Journal:
                         raise
             if self._closed:
                 raise _closed()
-            if self.marks:  # It was forked in a batch.
-                raise self._undone()
             self._reopen()
         began = time.perf_counter()
         rows = self._cursor.execute(sql, values).fetchall()
-        if time.perf_counter() - began >= READER_SECONDS and not self.marks:
+        if time.perf_counter() - began >= READER_SECONDS:
             self._db.settle()
         return rows
 

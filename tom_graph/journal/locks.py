@@ -21,6 +21,7 @@ if sys.platform != "win32":
 
 # The bytes that each of SQLite's connections keeps locked, to show that a file is in use.
 _IN_USE = {"": (0x4000_0002, 510), "-shm": (128, 1)}
+_HEADER_BYTES = 96
 
 
 class _Pin:
@@ -74,6 +75,13 @@ class Locks:
     def is_deleted(self) -> bool:
         descriptor = self._pin.descriptors.get("")
         return descriptor is not None and not os.fstat(descriptor).st_nlink
+
+    def log_header(self) -> bytes | None:
+        """It changes with each commit, and reading it takes no lock."""
+        descriptor = self._pin.descriptors.get("-shm")
+        if sys.platform == "win32" or descriptor is None:
+            return None
+        return os.pread(descriptor, _HEADER_BYTES, 0)
 
     def take_turn(self) -> bool:
         """Become the only writer, if nobody else is. SQLite itself never locks the log."""
