@@ -79,29 +79,40 @@ def withdraw_consent(
     engine, journal = scope.engine, scope.engine.journal
     with engine:
         with engine.transaction():
-            chosen, named = _chosen(scope, item), _entity(scope, entity)
-            names = _new_scenario_names(scope, named)
-            rewritten, withdrawn, affected, is_known = [], [], [], bool(names)
-            for key in scope.every_key() if named else chosen:
-                entries = partial(_entries, journal, key, names.get(key))
-                ids, edited = sort_out(entries, chosen.get(key, set()), named)
-                is_known |= bool(ids or edited)
-                for entry in entries():
-                    # What others share stays theirs. As a withdrawal is final, the name can go now.
-                    if key in names or entry.id in edited:
-                        rewritten.append(edited.get(entry.id, entry))
-                    if not consent_is_withdrawn(entry.item):
-                        withdrawn += [entry] if entry.id in ids else []
-                        affected += [entry.id] if entry.id in ids or entry.id in edited else []
-            if named and not is_known:
-                raise _unknown_entity(scope, named.name)
+            named = _entity(scope, entity)
+            withdrawn, rewritten, ids = _plan_withdrawal(scope, _chosen(scope, item), named)
             copies = _erase(scope, rewritten) if rewritten else []
             if withdrawn:
                 journal.withdraw(withdrawn)
                 engine.start_afresh()
         if rewritten and not journal.in_transaction:
             _leave_no_trace(journal, copies)
-    return affected
+    return ids
+
+
+def _plan_withdrawal(
+    scope: Scope, chosen: dict[str, set[str]], entity: Entity | None
+) -> tuple[list[Entry], list[Entry], list[str]]:
+    """What stops being served, what is rewritten, and the ids to report.
+
+    What an entity shares with others stays theirs. A withdrawal is final, so its name can go now.
+    """
+    names = _new_scenario_names(scope, entity)
+    withdrawn, rewritten, reported, is_known = [], [], [], bool(names)
+    for key in scope.every_key() if entity else chosen:
+        entries = partial(_entries, scope.engine.journal, key, names.get(key))
+        ids, edited = sort_out(entries, chosen.get(key, set()), entity)
+        is_known |= bool(ids or edited)
+        for entry in entries():
+            if key in names or entry.id in edited:
+                rewritten.append(edited.get(entry.id, entry))
+            if (entry.id in ids or entry.id in edited) and not consent_is_withdrawn(entry.item):
+                reported.append(entry.id)
+                if entry.id in ids:
+                    withdrawn.append(entry)
+    if entity and not is_known:
+        raise _unknown_entity(scope, entity.name)
+    return withdrawn, rewritten, reported
 
 
 def forget(
@@ -123,8 +134,8 @@ def forget(
             chosen = _lapsed(scope) if expired else _chosen(scope, item)
             remains, report = _plan(scope, chosen, named)
             is_known = bool(remains or report.remaining)
-            if named and journal.path and scope.scenario is None:
-                is_known |= strike_beside(journal.path, named.word, dry_run=dry_run)
+            if named and journal.absolute_path and scope.scenario is None:
+                is_known |= strike_beside(journal.absolute_path, named.word, dry_run=dry_run)
             if named and not is_known:
                 raise _unknown_entity(scope, named.name)
             if dry_run or not remains:

@@ -88,6 +88,7 @@ class Journal:
         self._use(connect(source, create=create, durable=self._is_durable))
         self.file = self._db.file
         """`path`, absolute and past any links."""
+        self.absolute_path = self.path and self.path.absolute()
         self._indexer = Indexer()
         self.marks: list[tuple[int, bytes, int]] = []
         """Where it stood as each open transaction began, the outermost first."""

@@ -14,6 +14,7 @@ from zlib import crc32
 
 _PREFIX = "tom-graph-"
 _CLAIM = "in-use"
+_GONE = ".gone"
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 _folders: "weakref.WeakSet[Folder]" = weakref.WeakSet()
@@ -116,7 +117,7 @@ def unwinding_if_terminated() -> Iterator[None]:
 def remove_tree(path: Path) -> None:
     """As much of it as can be removed."""
     with suppress(OSError):  # Under another name, work that is still running adds nothing to it.
-        path = path.rename(path.with_suffix(".gone"))
+        path = path.rename(path.with_suffix(_GONE))
     shutil.rmtree(path, ignore_errors=True)
     if sys.platform == "win32":  # It deletes no file that is read-only.
         for file in path.rglob("*"):
@@ -153,7 +154,9 @@ def _own(parent: Path, prefix: str) -> list[Path]:
 def _remove_abandoned(folders: list[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
-            if (folder / _CLAIM).stat().st_size:
+            if folder.suffix == _GONE:
+                remove_tree(folder)
+            elif (folder / _CLAIM).stat().st_size:
                 _require_unclaimed(folder / _CLAIM)
                 remove_tree(folder)
 
