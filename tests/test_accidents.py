@@ -9,9 +9,10 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path, PureWindowsPath
+from queue import SimpleQueue
+from threading import Thread
 
 import pytest
 
@@ -160,6 +161,13 @@ def state(world):
     return world.position, world.head, world.agents(), held
 
 
+def state_in_another_thread(world):
+    """A lock that was left held fails the test, and does not hang it."""
+    found = SimpleQueue()
+    Thread(target=lambda: found.put(state(world)), daemon=True).start()
+    return found.get(timeout=60)
+
+
 STORAGE = "engine/engine", "engine/holding", "journal/journal", "journal/database", "journal/locks"
 WRITES = one_event, a_batch, a_refused_call, a_batch_that_goes_on, an_erasure, a_question
 
@@ -177,26 +185,25 @@ WRITES = one_event, a_batch, a_refused_call, a_batch_that_goes_on, an_erasure, a
 def test_an_interrupt_anywhere(write, is_durable, folders, event, step, tmp_path):
     if write is an_erasure and (event == "opcode" or folders != STORAGE):
         step = 29  # It goes round the same loops thousands of times.
-    with ThreadPoolExecutor(1) as other_thread:
-        for point in itertools.count(0, step):
-            file = tmp_path / f"{point}.tom"
-            world = World(file if is_durable else None)
-            world.add(SALLY_ANNE)
-            error = interrupted(lambda: write(world, point), point, folders, event)  # noqa: B023
-            seen = other_thread.submit(state, world).result(timeout=60)
-            if write is a_batch:
-                assert seen[0] in (4, 6), point
-            if not is_durable:
-                world.backup(file)
-            with World(file) as reopened:
-                assert state(reopened) == seen, point
-                reopened.agent("cy")
-            one_event(world, "next")
-            assert world.mind("anne").about("marble").value == "jar next" and world.verify(), point
-            world.close()
-            file.unlink()
-            if error is None:
-                break
+    for point in itertools.count(0, step):
+        file = tmp_path / f"{point}.tom"
+        world = World(file if is_durable else None)
+        world.add(SALLY_ANNE)
+        error = interrupted(lambda: write(world, point), point, folders, event)  # noqa: B023
+        seen = state_in_another_thread(world)
+        if write is a_batch:
+            assert seen[0] in (4, 6), point
+        if not is_durable:
+            world.backup(file)
+        with World(file) as reopened:
+            assert state(reopened) == seen, point
+            reopened.agent("cy")
+        one_event(world, "next")
+        assert world.mind("anne").about("marble").value == "jar next" and world.verify(), point
+        world.close()
+        file.unlink()
+        if error is None:
+            break
     assert point > 0
 
 
@@ -204,12 +211,11 @@ def test_every_point_of_one_write(tmp_path):
     """The quick form of the test above: one world takes an interrupt at each line in turn."""
     with World(tmp_path / "w.tom") as world, World(tmp_path / "w.tom") as other:
         world.add(SALLY_ANNE)
-        with ThreadPoolExecutor(1) as other_thread:
-            for point in itertools.count():
-                error = interrupted(lambda: one_event(world, point), point, STORAGE, "line")  # noqa: B023
-                assert other_thread.submit(state, world).result(timeout=60) == state(other), point
-                if error is None:
-                    break
+        for point in itertools.count():
+            error = interrupted(lambda: one_event(world, point), point, STORAGE, "line")  # noqa: B023
+            assert state_in_another_thread(world) == state(other), point
+            if error is None:
+                break
         assert point > 100 and world.verify()
 
 

@@ -211,7 +211,7 @@ class Journal:
             self.head, self.head_hash, self.amended = marks[depth]
         # After some faults, such as a full disk, SQLite has rolled everything back by itself.
         if not self._closed and self._db.stamp is None:
-            self._cursor.execute("")  # It may have stopped in the middle of a query.
+            self._cursor = self._db.cursor()  # The old one may be in the middle of a query.
             try:
                 if self._db.in_transaction:
                     self._db.execute(f"ROLLBACK TO part{depth}" if depth else "ROLLBACK")

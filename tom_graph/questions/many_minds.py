@@ -8,7 +8,7 @@ from tom_graph.questions.one_mind import about, believes, proposition_of
 from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.errors import InputError, UnknownNameError
+from tom_graph.values.errors import InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain, clean_name
 from tom_graph.values.terms import Proposition, Status
@@ -128,12 +128,8 @@ def _who(
 
 
 def check_mind(scope: Scope, chain: Chain) -> None:
-    try:
-        with scope.engine.lock:
-            scope.reasoner_of(chain)
-    except UnknownNameError:  # Only now is it worth asking what other processes have added.
-        with scope.engine:
-            scope.reasoner_of(chain)
+    with scope.engine:
+        scope.reasoner_of(chain)
 
 
 def _group(
