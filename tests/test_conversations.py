@@ -166,6 +166,21 @@ def test_messages_obey_access_and_erasure(tmp_path):
     )
 
 
+def test_forgetting_somebody_reaches_what_was_said_of_them(tmp_path):
+    with World(tmp_path / "w.tom") as world:
+        ill = [{"subject": "Zebedee", "predicate": "health", "object": "ill"}, *day("Monday")]
+        world.say("ann", "Zebedee is ill, so Monday", to=["bob", "Zebedee"], claims=ill)
+        world.say("ann", "Hello", to=["bob", "Zebedee"], unread="Zebedee")
+        world.say("Zebedee", "Atchoo", to="bob", claims=day("Quuxday"))
+        assert world.forget(entity="Zebedee").remaining == []
+        texts = [message.text for message in world.mind("bob").recall()]
+        assert len(texts) == 2 and texts[1].endswith("is ill, so Monday")
+        assert world.mind("bob").about("launch").value == "Monday"
+        assert world.verify()
+    stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert not re.search(b"(?i)zebede|atchoo|quuxda", stored)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_recall_gives_just_what_reached_the_chain(seed):
     rng, world, sent = Random(seed), World(), {}

@@ -392,8 +392,9 @@ class World:
     def batch(self) -> AbstractContextManager[None]:
         """Make many calls one transaction: if the block raises, none of them is stored.
 
-        Batches nest, and other threads wait for one to end. Inside it, `forget`, `backup`,
-        `verify` and `reindex` raise `InputError`.
+        Batches nest, and other threads wait for one to end. Other tasks of the same thread cannot
+        wait: they read the world as it was before, and their writes raise `StoreError`. Inside
+        it, `forget`, `backup`, `verify` and `reindex` raise `InputError`.
 
         >>> with world.batch():
         ...     _ = world.enter("sally", "room"), world.look("sally", "box")
@@ -401,7 +402,7 @@ class World:
         ['anne', 'sally']
         """
         self._scope.require_owner_writing()
-        return self._scope.engine.transaction()
+        return self._scope.engine.batch()
 
     def retract(self, item: str, reason: str | None = None, **options: Unpack[ItemOptions]) -> str:
         """Take back the `item` that has this id, for all times. The journal keeps both.
@@ -1581,19 +1582,24 @@ class World:
         at: When | None = None,
         depth: int | None = None,
         base: str | None = None,
+        source: str | None = None,
+        replace: bool = False,
         dry_run: bool = False,
         retries: int = RETRIES,
         request_bytes: int = REQUEST_BYTES,
     ) -> Publication:
         """Make the SPARQL store at `url` hold what `export` gives, by sending only the difference.
 
-        Whatever else an export put there under the same `base` is removed; a scenario's view keeps
+        Whatever else this world put there under the same `base` is removed; a scenario's view keeps
         to that scenario. `include` is as for `export`. `query_url` is the query endpoint, if `url`
         does not tell it. `auth` is a user and a password, and `token` a bearer token. A request
         holds up to `request_bytes`, and is repeated up to `retries` times. `dry_run` only counts.
 
-        Raises `PublishError` if the store refuses or cannot be reached. Only a change that fits in
-        one request can be atomic, so publish again after that.
+        What another world put there is removed only with `replace`. Worlds that give the same
+        `source`, which is any name, count as one: that suits a world made afresh for each run.
+
+        Raises `PublishError` if the store refuses, cannot be reached, or does not end up as it
+        should. Only a change that fits in one request can be atomic, so publish again after that.
 
         >>> world.publish("http://127.0.0.1:7878").added > 0
         True
@@ -1612,6 +1618,8 @@ class World:
             at=at,
             depth=depth,
             base=base,
+            source=source,
+            replace=replace,
             dry_run=dry_run,
             retries=retries,
             request_bytes=request_bytes,
@@ -1722,9 +1730,11 @@ class World:
     def unenforced(self) -> list[Unenforced]:
         """The texts in `retention` and `consent` that the engine cannot act on.
 
-        >>> _ = world.agent("bob", retention="until June")
-        >>> [(each.field, each.text) for each in world.unenforced()]
-        [('retention', 'until June')]
+        New items with such a text are refused, so only a store that 0.1.0 wrote can have any.
+
+        >>> _ = world.agent("bob", retention="30 days")
+        >>> world.unenforced()
+        []
         """
         return retention.unenforced(self._scope)
 
@@ -1734,8 +1744,9 @@ class World:
         """Stop serving some items, or all that name an `entity`, in views of the past too.
 
         `item` is an id or several. It is final, but the items stay in the store until they are
-        forgotten. Returns their ids. Raises `InputError` unless just one of the two is given, and
-        `UnknownNameError` if it names nothing.
+        forgotten. Those that the entity shares with others stay in service, and lose the name as
+        in `forget`. Returns the ids of both kinds. Raises `InputError` unless just one of the two
+        is given, and `UnknownNameError` if it names nothing.
 
         >>> world.withdraw_consent("swap")
         ['swap']

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from msgspec import json
 from msgspec.structs import replace
 
-from tom_graph.events.event import Event
 from tom_graph.governance.erasure import Entity, Erasure
 from tom_graph.journal.entries import Entry
 
@@ -19,7 +18,7 @@ def without_quotes(
 ) -> list[Entry]:
     """`remains` and `report` are an erasure's plan. More entries may be added to both.
 
-    Items that were read from one sentence share its words, and a claim has those of its message.
+    Items that were read from one sentence share its words.
     """
     erased, edited, remaining = set(report.erased), set(report.edited), set(report.remaining)
     planned = {entry.id: entry for entry in remains}
@@ -29,11 +28,10 @@ def without_quotes(
         if entry.id in erased:
             lost[entry.stored].add(entry.item.quote or "")
     for entry in quoting:
-        item, quote = entry.item, entry.item.quote or ""
+        quote = entry.item.quote or ""
         if entry.id not in erased and (
             entry.id in edited
             or entry.id in remaining
-            or (isinstance(item, Event) and not erased.isdisjoint(item.rests_on))
             or any(quote in other or other in quote for other in lost[entry.stored])
         ):
             planned[entry.id] = bare = _unquoted(planned.get(entry.id, entry))

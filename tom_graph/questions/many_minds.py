@@ -10,7 +10,7 @@ from tom_graph.reasoning import staleness
 from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.errors import InputError, UnknownNameError
+from tom_graph.values.errors import InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Proposition, Status
@@ -155,12 +155,8 @@ def _who(
 
 
 def known_mind(scope: Scope, agents: Sequence[str]) -> Chain:
-    try:
-        with scope.engine.lock:
-            scope.reasoner_of(chain := scope.chain(agents))
-    except UnknownNameError:  # Only now is it worth asking what other processes have added.
-        with scope.engine:
-            scope.reasoner_of(chain := scope.chain(agents))
+    with scope.engine:
+        scope.reasoner_of(chain := scope.chain(agents))
     return chain
 
 

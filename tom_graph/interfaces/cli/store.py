@@ -262,7 +262,8 @@ def withdraw(
     if as_json:
         print_json(ids)
     else:
-        say(f"Stopped serving {counted(len(ids), 'item')}.")
+        items = counted(len(ids), "item")
+        say(f"Stopped serving {f'what names {entity}, in ' if entity else ''}{items}.")
 
 
 def forget(
@@ -294,7 +295,7 @@ def forget(
     else:
         say(f"Erased {counted(len(erasure.erased), 'item')}{edits}.")
     if erasure.remaining:
-        report(f"The word remains in: {', '.join(erasure.remaining)}. --item erases those.")
+        report(f"The word may remain in: {', '.join(erasure.remaining)}. --item erases those.")
 
 
 _MOST_NAMED = 10
