@@ -170,7 +170,8 @@ class View:
         return book
 
     def has_loaded(self, key: str) -> bool:
-        return key in self._reasoners
+        origin = self._origin() if self._origin else None
+        return key in self._reasoners or (origin is not None and key in origin._reasoners)
 
     def acceptor(self) -> Acceptor:
         if len(self._clocks) > _MOST_CLOCKS:

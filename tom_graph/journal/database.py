@@ -206,12 +206,3 @@ def discard_if_empty(path: Path) -> None:
             db.execute("BEGIN EXCLUSIVE")
             if not db.execute("SELECT 1 FROM entries LIMIT 1").fetchone():
                 path.unlink()
-
-
-def upgrade(db: sqlite3.Connection) -> None:
-    """Mark a store as of today's format, in a write's own transaction.
-
-    Reading leaves it as it is, so an older release can open it until something is added.
-    """
-    if _pragma(db, "user_version") < schema.FORMAT_VERSION:
-        db.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")

@@ -21,7 +21,13 @@ from tom_graph.values.terms import HIERARCHY_PREDICATES, IDENTITY_PREDICATES, LO
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"
-"""Declarations, and whatever says who was where. Every topic of the scenario depends on these."""
+"""Declarations, and whatever says who was where. Every topic of the scenario depends on these.
+
+A plain movement lacks this tag, and has only those that begin with one of the next three."""
+
+PLACED = "setting:placed:"
+ENTERED = "setting:entered:"
+VIEWED = "setting:viewed:"
 
 GOVERNED = "governed"
 """What some reader may not see, now or later."""
@@ -86,9 +92,9 @@ def speaks_of_identity(entry: Entry) -> bool:
     return claim is not None and claim.predicate in _INFERRED_FROM
 
 
-def tags_of(entry: Entry) -> list[str]:
+def tags_of(entry: Entry, format: int = schema.FORMAT_VERSION) -> list[str]:
     item = entry.item
-    tags = [SETTING] if in_setting(entry) else []
+    tags = [] if not in_setting(entry) else [SETTING] if format == 1 else _tags_of_setting(entry)
     if type(item) is Record:
         if item.many:  # Nothing reads it, but the indexes of format 1 have it, and must verify.
             tags.append(f"many:{item.proposition.predicate}")
@@ -109,6 +115,32 @@ def tags_of(entry: Entry) -> list[str]:
     if item.retention or item.consent or item.access not in (None, Access.PUBLIC):
         tags.append(GOVERNED)
     return tags
+
+
+def _tags_of_setting(entry: Entry) -> list[str]:
+    item, staging = entry.item, entry.staging
+    tags = [] if is_plain_movement(entry) else [SETTING]
+    tags += [
+        PLACED + name for name in (*entry.placings(), *(staging.whereabouts if staging else ()))
+    ]
+    if staging and isinstance(item, Event):
+        place = item.declared_place
+        tags += [(ENTERED if h == place else VIEWED) + h for h in item.opens_to_view(staging)]
+    return tags
+
+
+def is_plain_movement(entry: Entry) -> bool:
+    """Of an entry of the setting: all that it adds there is who went where, and who looked."""
+    item, staging = entry.item, entry.staging
+    if staging is None or not isinstance(item, Event) or item.access or item.distracted:
+        return False
+    place, views = item.declared_place, tuple(item.opens_to_view(staging))
+    return (
+        bool(views or staging.departures)
+        and (place is None or place in views)
+        and not (staging.new_container or staging.whereabouts or staging.members)
+        and not is_dated_after_undated(entry)
+    )
 
 
 def _tags_of_talk(event: Event) -> list[str]:
@@ -161,8 +193,9 @@ def is_dated_after_undated(entry: Entry) -> bool:
 class Indexer:
     """Gathers the rows of the index tables, to write many at a time."""
 
-    def __init__(self, prefix: str = "") -> None:
+    def __init__(self, prefix: str = "", format: int = schema.FORMAT_VERSION) -> None:
         self._prefix = prefix
+        self._format = format
         self._rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in schema.INDEX_TABLES}
         self._filed: set[tuple[object, ...]] = set()
 
@@ -171,7 +204,7 @@ class Indexer:
         item, seq, rows, filed = entry.item, entry.seq, self._rows, self._filed
         scenario, subject = item.scenario, filing.subject_of(entry)
         until = served_until(entry) if item.retention or item.consent else inf
-        for tag in filing.tags_of(entry):
+        for tag in filing.tags_of(entry, self._format):
             rows["tags"].append((scenario, tag, seq))
         for agent in entry.agents():
             if (scenario, agent, until) not in filed:

@@ -23,7 +23,6 @@ from tom_graph.journal.database import (
     reporting,
     scratch_folder,
     store_error,
-    upgrade,
 )
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import COLUMNS, Indexer
@@ -77,6 +76,8 @@ class Journal:
         """The wall time at which `take_lapses` will next have something."""
         self._file = path and path.absolute()
         self._db = connect(source, create=create, durable=not scratch)
+        self.is_upgrading = False
+        """Its indexes are of today's format only if the open transaction commits."""
         self._indexer = Indexer()
         self._marks: list[tuple[int, bytes, int]] = []
         self._pending: list[tuple[Any, ...]] = []
@@ -152,6 +153,7 @@ class Journal:
         self._marks.pop()
         if not self._marks:
             self._on_rollback.clear()
+            self.is_upgrading = False
 
     def rollback(self) -> None:
         self.head, self.head_hash, self.amended = self._marks.pop()
@@ -335,7 +337,7 @@ class Journal:
         try:
             self._require_transaction()
             if self._may_be_older:
-                upgrade(self._db)
+                self.is_upgrading = upkeep.upgrade(self._db)
                 self._may_be_older = False
             self._db.executemany(_INSERT, self._pending)
             self._indexer.write(self._db)

@@ -1,4 +1,4 @@
-"""The tables of a store, the same in formats 1 and 2. Format 2 has more kinds of item."""
+"""The tables of a store, the same in formats 1 and 2. Format 2 has more items and tags."""
 
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"ToMg")

@@ -16,7 +16,7 @@ from tom_graph.values.declarations import Alias
 from tom_graph.values.items import Record
 from tom_graph.values.time import FOREVER, Instant
 
-_PAGE = 64
+_PAGE = 8
 _IN_SCENARIO = "e.scenario = ? AND e.seq <= ?"
 _TAGGED = entries_where(
     "t.scenario = ? AND t.seq <= ? AND t.tag = ? AND t.seq > ? ORDER BY t.seq LIMIT ?",
@@ -26,6 +26,28 @@ _DECLARATIONS = entries_where(
     "t.scenario = ? AND t.seq <= ? AND t.tag = ? AND NOT e.is_event ORDER BY t.seq",
     source="tags t JOIN entries e ON e.seq = t.seq",
 )
+_SETTING_TAGS = f"tag >= '{filing.SETTING}' AND tag < '{filing.SETTING};'"
+_SETTING = entries_where(
+    f"e.seq IN (SELECT seq FROM tags WHERE scenario = ? AND seq <= ? AND {_SETTING_TAGS})"
+    " ORDER BY e.seq"
+)
+_LONG_SETTING = f"""SELECT (SELECT user_version FROM pragma_user_version) > 1 FROM tags
+    WHERE scenario = ? AND {_SETTING_TAGS} LIMIT 1 OFFSET ?"""
+
+
+def _first_of_each(table: str, column: str, after: str = "", before: str | None = None) -> str:
+    """Each value of a column with its first position. It hops through the index."""
+    is_wanted = "name NOTNULL" if before is None else f"name < '{before}'"
+    return f"""WITH RECURSIVE names(name) AS (
+        SELECT '{after}' UNION ALL
+        SELECT (SELECT min({column}) FROM {table} WHERE scenario = ?1 AND {column} > name)
+        FROM names WHERE {is_wanted}
+    ) SELECT name, (SELECT min(seq) FROM {table} WHERE scenario = ?1 AND {column} = name) AS first
+    FROM names WHERE {is_wanted} AND first <= ?2"""
+
+
+_FIRST_MOVEMENTS = _first_of_each("tags", "tag", f"{filing.SETTING}:", f"{filing.SETTING};")
+_SUBJECTS = _first_of_each("entries", "subject")
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
 _BY_ID_RANGE = entries_where(f"{_IN_SCENARIO} AND e.id > ? AND e.id < ?")
 _EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
@@ -134,9 +156,31 @@ class Selection:
         return entries + self._among_supposed(scenario, is_in_range)
 
     def moves_into(self, scenario: str, holder: str) -> list[Entry]:
-        tags = map(filing.holder_tag, self.spellings(scenario, holder))
-        moves = {entry.seq: entry for tag in tags for entry in self.tagged(scenario, tag)}
-        return [moves[seq] for seq in sorted(moves)]
+        return self.filed_under(scenario, holder, filing.holder_tag(""))
+
+    def filed_under(self, scenario: str, name: str, *prefixes: str) -> list[Entry]:
+        """Those with a tag that ends in a name, in journal order."""
+        names = self.spellings(scenario, name)
+        tags = [prefix + each for prefix in prefixes for each in names]
+        found = {e.seq: e for tag in tags for e in self._entries(scenario, _TAGGED, tag, 0, -1)}
+        found |= {e.seq: e for e in self.supposed(scenario) if {*tags} & {*filing.tags_of(e)}}
+        return [found[seq] for seq in sorted(found)]
+
+    def setting(self, scenario: str) -> list[Entry]:
+        """All of it, in journal order."""
+        return self._entries(scenario, _SETTING) + self._among_supposed(scenario, filing.in_setting)
+
+    def has_long_setting(self, scenario: str, tags: int) -> bool:
+        """And one that can be read name by name, which it cannot in format 1."""
+        rows = self.journal.rows(scenario, _LONG_SETTING, (scenario, tags))
+        return rows == [(True,)] and not self.journal.is_upgrading
+
+    def first_movements(self, scenario: str) -> list[tuple[str, Entry]]:
+        """Each tag under which the setting is filed by name, with its first stored entry."""
+        return [(tag, self.at(seq)) for tag, seq in self._rows(scenario, _FIRST_MOVEMENTS)]
+
+    def supposed(self, scenario: str) -> list[Entry]:
+        return self._among_supposed(scenario)
 
     def declarations(self, scenario: str) -> list[Entry]:
         supposed = self._among_supposed(scenario)
@@ -147,7 +191,8 @@ class Selection:
         holders = self._rows(
             scenario, f"SELECT DISTINCT holder FROM contents e WHERE {_IN_SCENARIO}"
         )
-        return {*self.subjects(scenario), *self._names(scenario, holders)}
+        supposed = filter(None, map(filing.subject_of, self.supposed(scenario)))
+        return {*self._names(scenario, holders + self._rows(scenario, _SUBJECTS)), *supposed}
 
     def tagged(self, scenario: str, tag: str) -> Iterator[Entry]:
         """In journal order. Pages grow, so that a caller who stops early reads little."""

@@ -6,10 +6,10 @@ import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
-from tom_graph.journal import schema
+from tom_graph.journal import chain, schema
 from tom_graph.journal.database import BUSY_SECONDS, attempts, reporting, transaction
 from tom_graph.journal.entries import Entry
-from tom_graph.journal.filing import COLUMNS, Indexer
+from tom_graph.journal.filing import COLUMNS, SETTING, Indexer
 from tom_graph.journal.verification import BrokenChainError, Walk
 from tom_graph.values.errors import InputError, StoreError
 
@@ -63,6 +63,25 @@ def refile(
         if number % _PAGE == 0:
             indexer.write(db)
     indexer.write(db)
+
+
+def upgrade(db: sqlite3.Connection) -> bool:
+    """Bring a store to today's format, in a write's own transaction, and say if it was older.
+
+    Reading leaves it as it is, so an older release can open it until something is added.
+    """
+    if db.execute("PRAGMA user_version").fetchone()[0] == schema.FORMAT_VERSION:
+        return False
+    sql = (
+        "SELECT seq, given, entry, withdrawn FROM tags CROSS JOIN entries USING (seq) WHERE tag = ?"
+    )
+    indexer, rows = Indexer(), db.execute(sql, (SETTING,)).fetchall()
+    db.execute("DELETE FROM tags WHERE tag = ?", (SETTING,))
+    for row in rows:
+        indexer.file(chain.decode(*row))
+    indexer.write(db)
+    db.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+    return True
 
 
 def ask_for_scrub(db: sqlite3.Connection, position: int) -> None:

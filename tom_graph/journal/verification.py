@@ -118,7 +118,10 @@ def verify(db: sqlite3.Connection, head: bytes | None) -> Verification:
     try:
         for table in schema.INDEX_TABLES:
             db.execute(schema.index_table(table, _EXPECTED))
-        indexer, misfiled = Indexer(_EXPECTED), None
+        indexer, misfiled = (
+            Indexer(_EXPECTED, db.execute("PRAGMA user_version").fetchone()[0]),
+            None,
+        )
         has_head = head in (None, chain.GENESIS)
         for entry, withdrawn, columns in walk:
             has_head = has_head or walk.hash == head

@@ -18,7 +18,8 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, consent_is_withdrawn, served_until
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.concealment import as_seen, hidden_effect
-from tom_graph.minds.presence import Presence, duplicate, scenes_of, was_perceived
+from tom_graph.minds.growing import duplicate
+from tom_graph.minds.presence import Presence, scenes_of, was_perceived
 from tom_graph.values.declarations import Context, Trust
 from tom_graph.values.errors import AccessError
 from tom_graph.values.items import Item, Record, Retract, Review
@@ -163,10 +164,14 @@ class VisibleEntries:
             return True
         return item.access is Access.PRIVATE and self._was_read_by_own_agent(entry)
 
+    def may_conceal(self, entry: Entry) -> bool:
+        """Whether an entry of the setting can give the reader another picture of who was where."""
+        is_guarded = entry.item.access not in (None, Access.PUBLIC)
+        return is_guarded and self.clearance.reader is not None and not self.clearance.hides_items
+
     def take_presence(self, entry: Entry) -> None:
         """Follow an entry of the setting, shown or not."""
-        reader = self.clearance.reader
-        may_hide = reader and entry.item.access and not self.clearance.hides_items
+        may_hide = self.may_conceal(entry)
         if may_hide and self.seen is self.presence:
             self.seen = duplicate(self.presence)
         self.presence.apply(entry)
@@ -198,6 +203,10 @@ class VisibleEntries:
 
     def moves_into(self, holder: str) -> Iterable[Entry]:
         return self.shown(self.selection.moves_into(self.key, holder))
+
+    def has_moves_into(self, holder: str) -> bool:
+        tags = map(filing.holder_tag, self.selection.spellings(self.key, holder))
+        return any(any(self.tagged(tag)) for tag in tags)
 
     def every(self) -> Iterable[Entry]:
         return self.shown(self.selection.every(self.key))

@@ -42,7 +42,7 @@ def as_seen(entry: Entry, seen: Presence) -> Entry:
     if place and not event.moves_agents:
         start = staging.origin or place
         actors = event.actors()[:1] if event.claim else event.actors()
-        is_unseen = not (actors or place in seen.visits)
+        is_unseen = not (actors or seen.visitors(place))
         if is_unseen or not all(is_in(agent, start) or is_in(agent, place) for agent in actors):
             named = tuple(sorted({*actors, *seen.crowd(place, after(entry))}))
             changed = Staging(Audience(None, named), new_container=staging.new_container)

@@ -9,7 +9,8 @@ import msgspec
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import is_dated_after_undated
-from tom_graph.minds.presence import EventIndex, Growing, viewing_scene
+from tom_graph.minds.growing import Growing, Histories
+from tom_graph.minds.presence import EventIndex, viewing_scene
 from tom_graph.values.declarations import (
     Container,
     Declaration,
@@ -36,9 +37,9 @@ class Declarations(Growing):
         self.places: set[str] = set()
         self.containers: dict[str, list[Entry]] = {}
         """Each one's declarations in order of time, a move that made it one included."""
-        self.views: dict[str, EventIndex] = {}
+        self.views = Histories(EventIndex)
         """For each place or container, the scenes in which its content was in sight."""
-        self.placings: dict[str, list[Entry]] = {}
+        self.placings = Histories[list[Entry]](list)
         """For each agent or container, the entries here that changed where it is."""
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
@@ -57,7 +58,8 @@ class Declarations(Growing):
         if isinstance(item, Declaration):
             self._declare(entry)
         for name in entry.placings():
-            self.placings.setdefault(name, []).append(entry)
+            if (placings := self.placings.to_extend(name)) is not None:
+                placings.append(entry)
         if not (staging and isinstance(item, Event)):
             return
         for agent in item.distracted:
@@ -132,10 +134,8 @@ class Declarations(Growing):
         insort(self.containers.setdefault(name, []), entry, key=_instant)
 
     def _open_to_view(self, holder: str, entry: Entry) -> None:
-        if scene := viewing_scene(entry):
-            if holder not in self.views:
-                self.views[holder] = EventIndex()
-            self.views[holder].add(scene)
+        if (scene := viewing_scene(entry)) and (views := self.views.to_extend(holder)):
+            views.add(scene)
 
 
 def _in_force(history: list[Entry], instant: Instant) -> Entry | None:

@@ -95,7 +95,8 @@ class Minds:
         if matter is None or not self._has_events(slot, matter):
             return set()
         views = self.sight.views_of(slot, instant or self.scenario.now())
-        tracks = filter(None, (matter.seen, matter.heard, matter.glimpsed, *views))
+        glimpses = self.scenario.glimpses(slot, matter)
+        tracks = filter(None, (matter.seen, matter.heard, glimpses, *views))
         return set().union(
             *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
         )
@@ -181,7 +182,7 @@ class Minds:
         return len(matter.stated.get(REALITY, ())) if matter else 0
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.glimpsed or matter.asked:
+        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True

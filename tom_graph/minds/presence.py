@@ -5,43 +5,19 @@ made from every entry, hidden and retracted ones too: that keeps each audience f
 """
 
 from bisect import bisect_right, insort
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter, itemgetter
-from typing import Any, TypeVar
 
 from tom_graph.events.event import Audience, Event
 from tom_graph.journal.entries import Entry
+from tom_graph.minds.growing import Growing, Histories
 from tom_graph.values.declarations import Group
 from tom_graph.values.items import Names
 from tom_graph.values.names import Chain
 from tom_graph.values.time import Instant
 
-T = TypeVar("T")
-
-
 _instant = attrgetter("instant")
 _position = attrgetter("position")
-
-
-class Growing:
-    """Made of dicts, sets and lists that grow. What its lists and sets hold never changes."""
-
-    __slots__ = ()
-
-
-def duplicate(value: T) -> T:
-    """A copy that can grow on its own."""
-    result: Any = value
-    if isinstance(value, list | set):
-        result = value.copy()
-    elif isinstance(value, dict):
-        result = {key: duplicate(member) for key, member in value.items()}
-    elif isinstance(value, Growing):
-        result = copy(value)
-        for name in type(value).__slots__ or vars(value):
-            setattr(result, name, duplicate(getattr(value, name)))
-    return result  # type: ignore[no-any-return]
 
 
 def before(entry: Entry) -> int:
@@ -53,31 +29,89 @@ def after(entry: Entry) -> int:
     return 2 * entry.seq + 1
 
 
+class Itinerary(Growing):
+    """Where one agent has been."""
+
+    __slots__ = ("place", "stays")
+
+    def __init__(self) -> None:
+        self.place: str | None = None
+        self.stays: dict[str, list[int]] = {}
+        """For each place: the positions of arriving and leaving, in turn."""
+
+    @classmethod
+    def of(cls, agent: str, entries: Iterable[Entry]) -> "Itinerary":
+        itinerary = cls()
+        for entry in entries:
+            for who, place, position in _moves(entry):
+                if who == agent:
+                    itinerary.go(place, position)
+        return itinerary
+
+    def go(self, place: str | None, position: int) -> None:
+        if self.place:
+            self.stays[self.place].append(position)
+        if place:
+            self.stays.setdefault(place, []).append(position)
+        self.place = place
+
+
+_NOWHERE = Itinerary()
+
+
+def _moves(entry: Entry) -> Iterator[tuple[str, str | None, int]]:
+    if staging := entry.staging:
+        for agent, place in staging.whereabouts.items():
+            yield agent, place, before(entry)
+        for agent in staging.departures:
+            if agent not in staging.arrivals:
+                yield agent, None, after(entry)
+        for agent, place in staging.arrivals.items():
+            yield agent, place, after(entry)
+
+
 class Presence(Growing):
     def __init__(self) -> None:
-        self.whereabouts: dict[str, str] = {}
-        """Where each agent is now."""
-        self.visits: dict[str, dict[str, list[int]]] = {}
-        """For each place and agent: the positions of arriving and leaving, in turn."""
-        self._changes: list[int] = []
+        self.itineraries = Histories(Itinerary)
+        self._visitors: dict[str, set[str]] | None = None
         self._groups: dict[str, list[tuple[int, frozenset[str]]]] = {}
         """Each group's members from each position on."""
 
+    @property
+    def whereabouts(self) -> dict[str, str]:
+        """Where each agent is now."""
+        return {agent: each.place for agent, each in self.itineraries.items() if each.place}
+
     def apply(self, entry: Entry) -> None:
-        if staging := entry.staging:
-            for agent, place in staging.whereabouts.items():
-                self._put(agent, place, before(entry))
-            for group, members in staging.members.items():
-                self._enrol(group, members, before(entry))
-            for agent in staging.departures:
-                self._put(agent, None, after(entry))
-            for agent, place in staging.arrivals.items():
-                self._put(agent, place, after(entry))
+        for agent, place, position in _moves(entry):
+            if itinerary := self.itineraries.to_extend(agent):
+                itinerary.go(place, position)
+            if place and self._visitors is not None:
+                self._visitors.setdefault(place, set()).add(agent)
+        for group, members in entry.staging.members.items() if entry.staging else ():
+            self._enrol(group, members, before(entry))
         if type(entry.item) is Group:
             self._enrol(entry.item.name, entry.item.members, after(entry))
 
-    def changes_until(self, position: int) -> int:
-        return bisect_right(self._changes, position)
+    def changes(self) -> list[int]:
+        """The positions at which anything changed, in order."""
+        moves = (p for each in self.itineraries.values() for b in each.stays.values() for p in b)
+        return sorted((*moves, *(p for history in self._groups.values() for p, _ in history)))
+
+    def where_is(self, agent: str) -> str | None:
+        return self.itinerary(agent).place
+
+    def itinerary(self, agent: str) -> Itinerary:
+        return self.itineraries.get(agent, _NOWHERE)
+
+    def visitors(self, place: str) -> Collection[str]:
+        """All who were ever there."""
+        if self._visitors is None:
+            self._visitors = {}
+            for agent, itinerary in self.itineraries.items():
+                for visited in itinerary.stays:
+                    self._visitors.setdefault(visited, set()).add(agent)
+        return self._visitors.get(place, ())
 
     def is_group(self, name: str) -> bool:
         return name in self._groups
@@ -92,26 +126,17 @@ class Presence(Growing):
 
     def last_there(self, agent: str, place: str, position: int) -> int:
         """The last position up to this one at which the agent was in the place, or -1."""
-        bounds = self.visits.get(place, {}).get(agent, ())
+        bounds = self.itineraries.get(agent, _NOWHERE).stays.get(place, ())
         index = bisect_right(bounds, position)
         if index % 2:
             return position
         return bounds[index - 1] - 1 if index else -1
 
     def crowd(self, place: str, position: int) -> set[str]:
-        visitors = self.visits.get(place, {})
-        return {agent for agent, bounds in visitors.items() if bisect_right(bounds, position) % 2}
-
-    def _put(self, agent: str, place: str | None, position: int) -> None:
-        self._changes.append(position)
-        if former := self.whereabouts.pop(agent, None):
-            self.visits[former][agent].append(position)
-        if place:
-            self.whereabouts[agent] = place
-            self.visits.setdefault(place, {}).setdefault(agent, []).append(position)
+        stays = ((agent, self.itineraries[agent].stays[place]) for agent in self.visitors(place))
+        return {agent for agent, bounds in stays if bisect_right(bounds, position) % 2}
 
     def _enrol(self, group: str, members: Names, position: int) -> None:
-        self._changes.append(position)
         self._groups.setdefault(group, []).append((position, frozenset(members)))
 
 
@@ -194,11 +219,13 @@ def scenes_of(entry: Entry) -> Iterator[Scene]:
 class EventIndex(Growing):
     __slots__ = ("_by_agent", "_by_place", "_mixed")
 
-    def __init__(self) -> None:
+    def __init__(self, scenes: Iterable[Scene] = ()) -> None:
         self._by_place: dict[str, list[Scene]] = {}
         """Each in order of both instant and position."""
         self._by_agent: dict[str, list[Scene]] = {}
         self._mixed: list[Scene] = []
+        for scene in scenes:
+            self.add(scene)
 
     def add(self, scene: Scene) -> None:
         for agent in scene.secretly:
@@ -227,7 +254,7 @@ class EventIndex(Growing):
                 found, after = scene, scene.instant
         for place, lane in self._by_place.items():
             if lane[-1].instant > after and (
-                scene := _last_in_place(place, lane, chain, after, until, presence)
+                scene := next(_in_place(place, lane, chain, after, until, presence), None)
             ):
                 found, after = scene, scene.instant
         return found
@@ -238,10 +265,15 @@ class EventIndex(Growing):
         """Every scene in a period that reaches a mind, latest first."""
         found = {
             scene.instant: scene
-            for lane in self._lanes_of(chain[0], presence)
+            for lane in (self._by_agent.get(chain[0]), self._mixed)
+            if lane
             for scene in lane[_count_until(lane, after) : _count_until(lane, until)]
             if scene.reaches(chain, presence)
         }
+        for place, lane in self._by_place.items():
+            if lane[-1].instant > after:
+                for scene in _in_place(place, lane, chain, after, until, presence):
+                    found.setdefault(scene.instant, scene)
         return [found[instant] for instant in sorted(found, reverse=True)]
 
     def latest(self) -> Scene | None:
@@ -254,19 +286,12 @@ class EventIndex(Growing):
     def agents(self, presence: Presence) -> set[str]:
         """At least everybody who perceived a scene, or was present at one."""
         agents = set(self._by_agent)
-        agents.update(*(presence.visits.get(place, ()) for place in self._by_place))
+        agents.update(*(presence.visitors(place) for place in self._by_place))
         agents.update(*(scene.present(presence) for scene in self._mixed))
         return agents
 
     def _lanes(self) -> list[list[Scene]]:
         return [*self._by_place.values(), *self._by_agent.values(), self._mixed]
-
-    def _lanes_of(self, agent: str, presence: Presence) -> Iterator[list[Scene]]:
-        yield self._by_agent.get(agent, [])
-        yield self._mixed
-        for place, lane in self._by_place.items():
-            if agent in presence.visits.get(place, ()):
-                yield lane
 
 
 def _insert(lane: list[Scene], scene: Scene) -> None:
@@ -291,24 +316,26 @@ def _last_listed(
     return None
 
 
-def _last_in_place(
+def _in_place(
     place: str, lane: list[Scene], chain: Chain, after: Instant, until: Instant, presence: Presence
-) -> Scene | None:
-    """Leaps back over each stretch in which one of the chain's agents was away."""
+) -> Iterator[Scene]:
+    """Latest first. It leaps back over each stretch in which one of the agents was away."""
+    stays = [presence.itineraries.get(agent, _NOWHERE).stays.get(place, ()) for agent in chain]
     end = _count_until(lane, until)
     while end and (scene := lane[end - 1]).instant > after:
         position = scene.position
-        for agent in chain:
-            position = presence.last_there(agent, place, position)
-            if position < 0:
-                return None
+        for bounds in stays:
+            index = bisect_right(bounds, position)
+            if not index:
+                return
+            if not index % 2:
+                position = bounds[index - 1] - 1
         if position < scene.position:
             end = bisect_right(lane, position, hi=end, key=_position)
-        elif scene.event.is_missed_by(chain[0]):
-            end -= 1
         else:
-            return scene
-    return None
+            end -= 1
+            if not scene.event.is_missed_by(chain[0]):
+                yield scene
 
 
 def was_perceived(entry: Entry, agent: str, presence: Presence) -> bool:

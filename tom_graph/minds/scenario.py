@@ -13,7 +13,9 @@ from tom_graph.journal.selection import Selection
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
 from tom_graph.minds.declarations import Declarations
-from tom_graph.minds.presence import Presence, duplicate
+from tom_graph.minds.growing import duplicate
+from tom_graph.minds.movements import load_setting, read_the_rest_from
+from tom_graph.minds.presence import EventIndex, Presence
 from tom_graph.minds.society import Society
 from tom_graph.minds.subjects import PredicateIndex, SubjectIndex, SubjectIndexes
 from tom_graph.values.declarations import (
@@ -119,10 +121,9 @@ class Scenario:
 
     def is_agent(self, name: str) -> bool:
         if name not in self._agents and not self._has_all_agents:
-            placings = self.declarations.placings.get(name, ())
             if not self.entries.may_hide_something():
                 self._agents |= self.selection.agents(self.key, name)
-            elif any(name in entry.agents() for entry in placings):
+            elif any(name in entry.agents() for entry in self.declarations.placings.get(name, ())):
                 self._agents.add(name)
             elif self.selection.agents(self.key, name):  # Only reading all can settle it.
                 self.agents()
@@ -168,6 +169,9 @@ class Scenario:
         """None if no item bears on the slot."""
         return self.indexes[slot[0]].matters.get(slot)
 
+    def glimpses(self, slot: Slot, matter: PredicateIndex) -> EventIndex | None:
+        return self.indexes.glimpses(slot[0]) if matter.is_glimpsed else None
+
     def clashes(self, slot: Slot) -> Clashes:
         return self.indexes[slot[0]].clashes_of(slot[1])
 
@@ -189,6 +193,7 @@ class Scenario:
         other.entries = VisibleEntries(self.key, selection, self.clearance, real)
         other.entries.seen = other.presence
         other.entries.served_until = self.entries.served_until
+        read_the_rest_from(other.entries, other.declarations)
         other.clash_book = ClashBook(other.declarations)
         other._agents = self._agents.copy()
         other.release()
@@ -213,7 +218,9 @@ class Scenario:
             return self._load()
         in_setting = filing.in_setting(entry)
         if in_setting:
-            self._take_presence(entry)
+            if self.entries.may_conceal(entry) and self.presence is self.entries.presence:
+                return self._load()
+            self.entries.take_presence(entry)
         if not self.entries.shows(entry):
             return self._load() if self.entries.still_replaces(entry) else None
         entry = self.entries.as_seen(entry)
@@ -256,18 +263,10 @@ class Scenario:
                 self.entries.shows, self.selection.tagged(EVERY_SCENARIO, filing.SETTING)
             ):
                 self.declarations.add(entry)
-        for entry in self.selection.tagged(self.key, filing.SETTING):
-            self._take_presence(entry)
-            if self.entries.shows(entry):
-                self.declarations.add(self.entries.as_seen(entry))
-            elif entry.ended_facts:
-                self.declarations.ended_facts |= dict.fromkeys(entry.ended_facts, entry.instant)
+        load_setting(self.entries, self.declarations)
+        self.presence = self.entries.seen
         self.has_identities = any(self.entries.tagged(filing.IDENTITY))
         self._find_latest()
-
-    def _take_presence(self, entry: Entry) -> None:
-        self.entries.take_presence(entry)
-        self.presence = self.entries.seen
 
     def _join_society(self, entry: Entry) -> None:
         """A record's groups, and a group's first members, hold for the past too."""

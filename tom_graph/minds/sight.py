@@ -54,8 +54,8 @@ class Sight:
             after = scene.instant if ground.belief else just_before(scene.instant)
         if slot[1:] != (LOCATED_IN, ""):
             return ground
-        limit = until
-        while matter.glimpsed and (scene := matter.glimpsed.last(chain, after, limit, presence)):
+        limit, glimpses = until, self._scenario.glimpses(slot, matter)
+        while glimpses and (scene := glimpses.last(chain, after, limit, presence)):
             if sighting := self._sighting(subject, scene):
                 ground, after = sighting, scene.instant
                 break

@@ -45,6 +45,8 @@ class NameBook:
         self._scenario = scenario
         self._is_owners = is_owners
         self._is_read = False
+        self._whole: NameBook | None = None
+        """With the names that the reader may not know of."""
         self._exact: dict[str, NameRole] = {}
         self._spellings: dict[NameRole, dict[str, list[str]]] = {kind: {} for kind in _KINDS}
 
@@ -52,10 +54,12 @@ class NameBook:
         """An entry that has just joined the selection."""
         if self._is_read and (self._is_owners or self._may_know_of(entry)):
             renamed(entry.item, self._note)
+        if self._whole:
+            self._whole.take(entry)
 
     def asked(self, name: str, role: NameRole) -> str:
         """A name in a question. Since it creates nothing, a subject may be an agent."""
-        if self._is_at_hand(name, role):
+        if self._is_at_hand(name, role) or self._has_no_other_spelling(name):
             return name
         self._read()
         found = self._find(name, NameRole.HOLDER if role is NameRole.THING else role)
@@ -146,6 +150,16 @@ class NameBook:
             or bool(scenario.subject(name).matters)
             or scenario.is_agent(name)
         )
+
+    def _has_no_other_spelling(self, name: str) -> bool:
+        """Then it stands for itself, whoever knows of it, and no item has to be read."""
+        if self._is_owners or self._is_read:
+            return False
+        whole = self._whole or NameBook(self._key, self._selection, self._scenario, True)
+        self._whole, key = whole, folded(name)
+        whole._read()
+        spellings = {each for kind in whole._spellings.values() for each in kind.get(key, ())}
+        return spellings <= {name} and name not in self._selection.aliases(self._key)
 
     def _may_know_of(self, entry: Entry) -> bool:
         entries = self._scenario().entries

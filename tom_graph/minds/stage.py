@@ -56,7 +56,7 @@ class ScenarioStage:
 
     def where_is(self, agent: str) -> str | None:
         if self._instant >= self._scenario.latest:
-            return self._presence.whereabouts.get(agent)
+            return self._presence.where_is(agent)
         for entry in reversed(self._declarations.placings.get(agent, ())):
             staging = entry.staging if entry.instant <= self._instant else None
             if staging and (agent in staging.arrivals or agent in staging.departures):
@@ -174,7 +174,5 @@ def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
                 places[name] = staging.arrivals.get(name)
     members: dict[str, Names] = dict.fromkeys(presence.groups(), ())
     members |= {group.name: group.members for _, group in declarations.declared(Group)}
-    moved = {
-        name: place for name, place in places.items() if presence.whereabouts.get(name) != place
-    }
+    moved = {name: place for name, place in places.items() if presence.where_is(name) != place}
     return Staging(whereabouts=moved, members=members)

@@ -17,10 +17,9 @@ from tom_graph.journal.entries import NEVER, Entry
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
+from tom_graph.minds.growing import Growing, duplicate
 from tom_graph.minds.presence import (
     EventIndex,
-    Growing,
-    duplicate,
     main_scene,
     parting_scene,
     scenes_of,
@@ -55,9 +54,9 @@ class PredicateIndex(Growing):
         "asked",
         "claims",
         "clashes",
-        "glimpsed",
         "group_minds",
         "heard",
+        "is_glimpsed",
         "reported_minds",
         "seen",
         "stated",
@@ -81,8 +80,8 @@ class PredicateIndex(Growing):
         self.asked: dict[str, list[Entry]] = {}
         """For each agent, the events by which they showed that they had no belief on it."""
         self.tellings: dict[tuple[object, ...], list[Entry]] = {}
-        self.glimpsed: EventIndex | None = None
-        """Moves into the subject, which show where it stands."""
+        self.is_glimpsed = False
+        """Something was moved into the subject, which shows where it stands."""
 
     def tellings_of(self, tell: Tell) -> list[Entry]:
         """Each time that one speaker made one claim, in order."""
@@ -204,12 +203,9 @@ class SubjectIndex(Growing):
             matter.seen = matter.seen or EventIndex()
             matter.seen.add(parting_scene(entry, left))
 
-    def add_glimpse(self, entry: Entry) -> None:
-        """Take a move into this holder."""
-        if scene := main_scene(entry):
-            matter = self._matter_at((self.name, LOCATED_IN, ""))
-            matter.glimpsed = matter.glimpsed or EventIndex()
-            matter.glimpsed.add(scene)
+    def note_glimpse(self) -> None:
+        if not ((matter := self.matters.get((self.name, LOCATED_IN, ""))) and matter.is_glimpsed):
+            self._matter_at((self.name, LOCATED_IN, "")).is_glimpsed = True
 
     def _opposites(self, predicate: str) -> list[str]:
         """Only those that some item speaks of, so that liking a thing adds no second belief."""
@@ -316,6 +312,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         self._clashes = clashes
         self._loaded_ranges: list[tuple[str, str]] = []
         self._enclosers: dict[str, set[str]] = {}
+        self._glimpses: dict[str, EventIndex] = {}
         self._lent: dict[str, tuple[SubjectIndex, int]] = {}
         """Another view's indexes, each good to copy for as long as it has this revision."""
 
@@ -343,6 +340,13 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 self._compile(name, entries)
         self._loaded_ranges.append((names[0], names[-1]))
 
+    def glimpses(self, holder: str) -> EventIndex:
+        """The moves into it. They are many, and few questions need them."""
+        if holder not in self._glimpses:
+            scenes = filter(None, map(main_scene, self._entries.moves_into(holder)))
+            self._glimpses[holder] = EventIndex(scenes)
+        return self._glimpses[holder]
+
     def may_enclose(self, name: str) -> set[str]:
         """Whatever a name was ever inside, at any remove, in any mind or in reality."""
         found = self._enclosers.get(name)
@@ -366,7 +370,9 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 self._enclosers.clear()
         shown = item.shown_holder if isinstance(item, Event) else None
         if shown and self._can_stand(shown) and (holder := self._at_hand(shown)):
-            holder.add_glimpse(entry)
+            holder.note_glimpse()
+        if shown and shown in self._glimpses and (scene := main_scene(entry)):
+            self._glimpses[shown].add(scene)
         for name in entry.placings() if in_setting else ():
             if index := self._at_hand(name):
                 index.add_placing(entry)
@@ -382,6 +388,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for name in filter(None, names):
             self.pop(name, None)
             self._lent.pop(name, None)
+            self._glimpses.pop(name, None)
         self._loaded_ranges.clear()
         self._enclosers.clear()
 
@@ -421,9 +428,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 index.add_successor(entry)
         for entry in self._declarations.placings.get(name, ()):
             index.add_placing(entry)
-        if self._can_stand(name):
-            for entry in self._entries.moves_into(name):
-                index.add_glimpse(entry)
+        if self._can_stand(name) and self._entries.has_moves_into(name):
+            index.note_glimpse()
         return index
 
     def _add(self, index: SubjectIndex, entry: Entry) -> None:

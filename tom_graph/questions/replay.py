@@ -121,7 +121,7 @@ class Replay:
         """The declarations with more and more of the topic's latest entries; then everything."""
         scenario, subject = self._scenario, self._slot[0]
         selection, key = scenario.selection, scenario.key
-        topic = list(selection.tagged(key, filing.SETTING)) + self._domain()
+        topic = selection.setting(key) + self._domain()
         for name in subject, *sorted(scenario.may_enclose(subject)):
             topic += selection.about(key, name, name)
         topic += selection.tagged(key, filing.holder_tag(subject))

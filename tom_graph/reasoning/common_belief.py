@@ -139,7 +139,7 @@ def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) ->
     for scene in reversed(matter.heard.scenes()) if matter.heard else ():
         if floor < scene.instant <= now and scene.event.claim:  # Old news is told by the past.
             floor = min(floor, just_before(minds.plain.hearing.utterance(scene.entry).word.date))
-    tracks = [matter.seen, matter.heard, matter.glimpsed]
+    tracks = [matter.seen, matter.heard, scenario.glimpses(slot, matter)]
     if slot[1] == LOCATED_IN:
         tracks += scenario.declarations.views.values()
     return [s for track in tracks if track for s in track.scenes() if floor < s.instant <= now]

@@ -1,5 +1,6 @@
 """Stamping entries for output, so that another world can take them as they were accepted here."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import asdict, replace
@@ -75,6 +76,7 @@ class _Retelling:
     def __init__(self, scenario: Scenario) -> None:
         self._real = scenario.presence
         self._told = Presence()
+        self._changes = scenario.presence.changes()
         self._changes_told = 0
 
     def staging(self, entry: Entry) -> Staging | None:
@@ -82,12 +84,12 @@ class _Retelling:
         if staging and self._has_missed_something(entry):
             staging = replace(staging, whereabouts=self._moves(entry), members=self._members(entry))
         self._told.apply(replace(entry, staging=staging))
-        self._changes_told += self._real.changes_until(after(entry))
-        self._changes_told -= self._real.changes_until(before(entry) - 1)
+        self._changes_told += bisect_right(self._changes, after(entry))
+        self._changes_told -= bisect_left(self._changes, before(entry))
         return staging
 
     def _has_missed_something(self, entry: Entry) -> bool:
-        return self._real.changes_until(before(entry) - 1) != self._changes_told
+        return bisect_left(self._changes, before(entry)) != self._changes_told
 
     def _moves(self, entry: Entry) -> dict[str, str | None]:
         position = before(entry)
