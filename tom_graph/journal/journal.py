@@ -27,7 +27,6 @@ from tom_graph.journal.database import (
     reporting,
     stamp_of,
     store_error,
-    upgrade,
 )
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import Indexer
@@ -91,6 +90,8 @@ class Journal:
         self.file = self._db.file
         """`path`, absolute and past any links."""
         self.absolute_path = self.path and self.path.absolute()
+        self.is_upgrading = False
+        """Its indexes are of today's format only if the open transaction commits."""
         self._indexer = Indexer()
         self.marks: list[tuple[int, bytes, int]] = []
         """Where it stood as each open transaction began, the outermost first."""
@@ -194,6 +195,7 @@ class Journal:
             self._fetch("COMMIT")
             self.marks.pop()
             self._on_rollback.clear()
+            self.is_upgrading = False
             if self.file:
                 self._db.settle()
 
@@ -454,7 +456,7 @@ class Journal:
             raise self._undone()
         try:
             if self._may_be_older:
-                upgrade(self._db)
+                self.is_upgrading = upkeep.upgrade(self._db)
                 self._may_be_older = False
             self._cursor.executemany(upkeep.INSERT, self._pending)
             self._indexer.write(self._cursor)
