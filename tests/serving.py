@@ -103,7 +103,9 @@ def token(source, name, **allowed):
 
 @contextmanager
 def serve(source, *options):
-    command = [sys.executable, "-m", "tom_graph", "serve", source, "--port", 0, *options]
+    """Without a source, it serves a playground."""
+    sources = [] if source is None else [source]
+    command = [sys.executable, "-m", "tom_graph", "serve", *sources, "--port", 0, *options]
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "stderr")
         with log.open("wb") as stderr:

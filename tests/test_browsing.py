@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks import workloads
-from tom_graph import AccessError, InputError, UnknownNameError, World
+from tom_graph import AccessError, InputError, LimitError, UnknownNameError, World
 
 PARTY = Path(__file__).parent.parent / "examples" / "surprise-party.txt"
 
@@ -33,8 +33,14 @@ def minds(rows):
 
 
 def wrong_cells(grid):
-    answers = (answer for row in grid.rows for answer in row.answers)
+    answers = (answer for row in grid.rows + grid.baselines[1:] for answer in row.answers)
     return {(a.mind, a.subject) for a in answers if a.mistaken or a.status == "false-belief"}
+
+
+def record(mind, place):
+    claim = {"Subject": "key", "PredicateClass": "located_in", "Object": place}
+    outer = {"Perspective": {"AttributorID": mind[:-1]}} if mind[1:] else {}
+    return {"EntityID": mind[-1], "Proposition": claim, **outer}
 
 
 def told(world, **options):
@@ -64,27 +70,86 @@ def test_pages_make_up_the_whole_grid(party):
 
 
 @pytest.mark.parametrize("depth", [0, 1])
-def test_wrong_only_loses_no_wrong_answer_and_adds_no_row(busy, depth):
-    everything = {"mind": busy.agents()[:depth], "rows": 100, "columns": 100}
-    wrong = busy.grid(**everything, wrong_only=True)
-    assert wrong_cells(wrong) == wrong_cells(busy.grid(**everything))
-    assert set(minds(wrong.rows)) == {mind for mind, _ in wrong_cells(wrong)}
-    assert depth or wrong.rows
+def test_the_wrong_beliefs_are_those_of_the_grids_inside_a_mind(busy, depth):
+    outer = tuple(busy.agents()[:depth])
+    inner = [(*outer, name) for name in busy.agents() if (name,) != outer]
+    grids = [busy.grid(mind, rows=100, columns=100) for mind in (outer, *inner)]
+    expected = set().union(*map(wrong_cells, grids))
+    found = busy.wrong_beliefs(outer, depth=2, count=10_000)
+    listed = [(each.answer.mind, each.answer.subject) for each in found.page.items]
+    assert {each for each in listed if len(each[0]) <= depth + 2} == expected
+    assert sum(found.agents.values()) == found.page.total == len(listed)
+    assert listed == sorted(listed, key=lambda each: len(each[0]))
+    assert depth or listed
+
+
+def test_wrong_beliefs_say_how_deep_they_were_sought():
+    world = World()
+    world.add(record(["ann"], "box") | {"TruthValue": "true"})
+    world.add(record(["ann", "bob", "ann", "bob", "ann"], "bag"))
+    found = world.wrong_beliefs()
+    assert (found.page.total, found.agents, found.depth) == (1, {"ann": 1}, None)
+    assert [answer.value for answer in found.page.items[0].against] == ["box"]
+    world.enter(["ann", "bob"], "hall", access="restricted")
+    assert (world.wrong_beliefs().depth, world.as_reader().wrong_beliefs().depth) == (2, None)
+    world.enter([f"guest{n}" for n in range(200)], "hall")
+    assert (world.wrong_beliefs().depth, world.wrong_beliefs().can_go_deeper) == (1, False)
+    with pytest.raises(LimitError, match="depth"):
+        world.wrong_beliefs(depth=2)
+
+
+def test_no_scenario_of_hi_tom_hides_a_false_record(shared):
+    world = World()
+    world.add(shared / "data" / "hi-tom-records.jsonl")
+    for view in world.scenarios():
+        found = view.wrong_beliefs(count=1000).page.items
+        false = [row for row in view.beliefs() if row.status == "false-belief"]
+        assert sum(each.answer.status == "false-belief" for each in found) == len(false)
 
 
 def test_a_search_that_ran_out_of_time_is_taken_up_again(party):
-    pages = [party.grid(wrong_only=True, seconds=0) for _ in range(20)]
-    assert pages[0].columns.searching and not pages[-1].columns.searching
-    assert subjects(pages[0]) == ["cake"]
-    assert subjects(pages[-1]) == ["cake", "party", "present", "Dev"]
+    pages = [party.wrong_beliefs(seconds=0).page for _ in range(1000)]
+    assert pages[0].searching and pages[0].total < pages[-1].total
+    assert pages[-1] == party.wrong_beliefs().page
 
 
 def test_pages_follow_the_world(party):
-    before = party.grid(wrong_only=True), party.chronicle(), party.conflict_page(count=999)
+    def totals():
+        return party.wrong_beliefs().page.total, party.conflict_page(status="open").total
+
+    before, moments = totals(), party.chronicle().total
     party.enter(["Dev", "Sally"], "kitchen")
-    assert set(subjects(before[0])) - set(subjects(party.grid(wrong_only=True))) == {"Dev"}
-    assert party.chronicle().total == before[1].total + 1
-    assert party.conflict_page(count=999) != before[2]
+    assert all(now < then for now, then in zip(totals(), before, strict=True))
+    assert party.chronicle().total == moments + 1
+
+
+def test_a_page_moves_to_keep_a_cell_or_to_hold_anything(party):
+    grid = party.grid(rows=2, columns=2, keep=(["Dev"], ("present", "located_in", "")))
+    assert (subjects(grid), minds(grid.rows)) == (["party", "present"], [("Carla",), ("Dev",)])
+    assert (grid.columns.first, grid.first_row) == (1, 2)
+    assert minds(party.grid(first_row=50, rows=2).rows) == [("Sally",)]
+
+
+@pytest.mark.parametrize(
+    ("search", "expected"),
+    [
+        ({"subjects": "cat"}, ["cat"]),
+        ({"subjects": "The  CAKE "}, ["cake"]),
+        ({"subjects": "old chest"}, ["old_chest"]),
+        ({"subjects": "pudding"}, ["cake"]),
+        ({"agents": "emile"}, ["Émile"]),
+        ({"agents": "ann "}, ["Ann"]),
+        ({"agents": "nn"}, ["Ann", "Anna"]),
+    ],
+)
+def test_a_search_goes_by_the_names_that_are_shown(search, expected):
+    world = World()
+    world.enter(["Ann", "Anna", "Émile"], "hall")
+    world.move("cat", "old_chest"), world.move("cake", "tin"), world.label("cake", "the pudding")
+    grid = world.grid(**search)
+    assert (
+        subjects(grid) if "subjects" in search else [m[0] for m in minds(grid.rows)]
+    ) == expected
 
 
 def test_a_modal_belief_has_a_column_and_a_proof():
@@ -110,17 +175,18 @@ def test_records_of_one_instant_are_one_moment():
     world.add(list(workloads.split_crowd(30, 0)))
     [moment] = world.chronicle().moments
     assert (moment.items, moment.at.plain()) == (30, "2026-03-01T00:00:00Z")
+    assert len(set(world.chronicle(unfold=100).moments[0].others)) == 29
 
 
 def test_pages_of_conflicts_make_up_the_whole_list(busy):
     busy.directive("must-know", busy.agents()[0], "thing1")
     busy.resolve(busy.conflicts()[-1], "seen to")
-    whole = busy.conflicts()
-    pages = [busy.conflict_page(first=n, count=7) for n in range(0, len(whole), 7)]
+    whole = busy.conflicts(depth=2)
+    pages = [busy.conflict_page(depth=2, first=n, count=7) for n in range(0, len(whole), 7)]
     listed = [conflict for page in pages for conflict in page.items]
     assert sorted(listed, key=repr) == sorted(whole, key=repr)
     assert [page.more for page in pages] == [True] * (len(pages) - 1) + [False]
-    assert all(busy.conflict_on(each.subject, each.id) == each for each in whole[:5])
+    assert all(busy.conflict_on(each.subject, each.id, depth=2) == each for each in whole[:5])
 
 
 def test_conflicts_are_filtered(party):
@@ -133,11 +199,11 @@ def test_conflicts_are_filtered(party):
 
 def test_forecasts_are_of_those_who_want_something(party):
     page = party.forecast_page(count=2)
-    assert [(mind, forecast[0].succeeds) for mind, forecast in page.items] == [
+    assert [(each.mind, each.forecast[0].succeeds) for each in page.items] == [
         (("Carla",), False),
         (("Dev",), False),
     ]
-    assert page.more
+    assert (page.more, page.total) == (True, 3)
 
 
 def test_a_negative_offset_is_refused(party):
@@ -170,6 +236,24 @@ def test_a_confined_reader_learns_only_what_its_agent_perceived():
     assert told(anne)[1:] == ["Bob moved the key to the pot.", "Bob left."]
     assert not any(moment.secretly for moment in anne.chronicle().moments)
     assert anne.forecast_page(["anne"]).items == []
-    for options in {}, {"mind": ["bob"]}, {"mind": ["anne"], "wrong_only": True}:
+    for page, mind in (anne.grid, []), (anne.grid, ["bob"]), (anne.wrong_beliefs, ["anne"]):
         with pytest.raises(AccessError):
-            anne.grid(**options)
+            page(mind)
+
+
+def test_a_confined_reader_is_told_of_no_lie_and_of_no_others_message(party):
+    party.say("Anne", "Not a word to Dev.", to="Bob")
+    party.say("Anne", "Come back!", to=["Dev", "Sally"], unread="Sally")
+    dev = party.as_reader("Dev")
+    assert [message.text for message in dev.message_page(["Dev"]).items] == ["Come back!"]
+    assert party.chronicle().moments[-3].is_lie and party.chronicle().moments[-1].unread
+    assert not any(each.is_lie or each.unread for each in dev.chronicle().moments)
+    with pytest.raises(AccessError):
+        dev.message_page()
+
+
+def test_a_reviewed_conflict_is_not_listed_before_it_began(party):
+    [conflict] = party.conflict_page("false-belief", agents="Dev", subjects="cake").items
+    party.review(conflict, "Bob!")
+    start = party.chronicle().moments[1].id
+    assert party.conflicts(at=start) == party.conflict_page(at=start).items == []

@@ -39,16 +39,22 @@ from tom_graph.mind import Mind
 from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
 from tom_graph.planning.influence.plans import DEFAULT_TRIES, Plans
-from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.prose import messages, texts
 from tom_graph.prose.models import ModelChoice
-from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, plans, why
+from tom_graph.questions import foresight, formulas, many_minds, metrics, plans, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
-from tom_graph.questions.browsing import Chronicle, Grid, Page
+from tom_graph.questions.browsing.chronicle import Chronicle, chronicle
+from tom_graph.questions.browsing.conflicts import conflict_on, conflict_page
+from tom_graph.questions.browsing.forecasts import Outlook, forecast_page
+from tom_graph.questions.browsing.grid import Grid, cell, grid
+from tom_graph.questions.browsing.messages import message_page
+from tom_graph.questions.browsing.pages import Page
+from tom_graph.questions.browsing.wrong import WrongBeliefs, wrong_beliefs
 from tom_graph.questions.formulas import Truth
 from tom_graph.questions.metrics import DEFAULT_SAMPLE
 from tom_graph.questions.proof import Proof
+from tom_graph.questions.recall import Message
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import DEFAULT_SECONDS, Query, Reply
 from tom_graph.reports import changes, export, listings, neighbours
@@ -62,7 +68,6 @@ from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import (
-    Chain,
     scenario_key,
     scenario_label,
     scenario_parts,
@@ -83,6 +88,9 @@ from tom_graph.values.terms import LOCATED_IN, Access, ConflictKind, ConflictSta
 
 if TYPE_CHECKING:
     import rdflib
+
+    from tom_graph.pictures.tellings import TellingsPicture
+    from tom_graph.pictures.timeline import TimelinePicture
 
 
 class World:
@@ -1785,36 +1793,36 @@ class World:
         at: When | None = None,
         agents: str = "",
         subjects: str = "",
-        wrong_only: bool = False,
         first_row: int = 0,
         rows: int = 25,
         first_column: int = 0,
         columns: int = 5,
+        keep: tuple[Sequence[str], Slot] | None = None,
         seconds: float | None = None,
     ) -> Grid:
         """What each agent believes, or what `mind` thinks that each does: a `Grid` of answers.
 
-        It has up to `rows` minds from `first_row`, and `columns` matters from `first_column`.
-        `agents` and `subjects` keep the names that contain that text, in any case. After `seconds`
-        the search stops with `searching` set, and asking again takes it further.
+        It has up to `rows` minds from `first_row`, and `columns` matters from `first_column`. The
+        page moves if it must, to `keep` the cell of a mind and a column on it.
 
-        `wrong_only` keeps the columns with a false or mistaken answer, and the rows that have one
-        in the page's columns. It raises `AccessError` for a reader confined to an agent.
+        `agents` and `subjects` keep the names that hold each of their words, whatever the case and
+        accents. An agent's whole name keeps that agent alone. After `seconds` the search stops with
+        `searching` set, and asking again takes it further.
 
         >>> [(row.mind, row.answers[0].value) for row in world.grid(subjects="marble").rows]
         [(('anne',), 'box'), (('sally',), 'basket')]
         """
-        return browsing.grid(
+        return grid(
             self._scope,
             mind,
             at=at,
             agents=agents,
             subjects=subjects,
-            wrong_only=wrong_only,
             first_row=first_row,
             rows=rows,
             first_column=first_column,
             columns=columns,
+            keep=keep,
             seconds=seconds,
         )
 
@@ -1826,54 +1834,100 @@ class World:
         >>> world.cell(["sally"], world.grid(subjects="marble").columns.items[0])
         <Answer sally: marble located_in 'basket', false-belief>
         """
-        return browsing.cell(self._scope, mind, column, at=at)
+        return cell(self._scope, mind, column, at=at)
 
-    def chronicle(
-        self, *, at: When | None = None, number: int | None = None, around: int = 20
-    ) -> Chronicle:
-        """The moments around a time, or around the one of a `number`. By default, the last ones.
-
-        `around` is how many to give on each side.
-
-        >>> [moment.text for moment in world.chronicle(at="out", around=0).moments]
-        ['Sally left.']
-        """
-        return browsing.chronicle(self._scope, at=at, number=number, around=around)
-
-    def conflict_page(
+    def wrong_beliefs(
         self,
-        kind: str | None = None,
-        status: ConflictStatus | None = None,
+        mind: Sequence[str] = (),
         *,
         at: When | None = None,
         agents: str = "",
         subjects: str = "",
+        depth: int | None = None,
+        first: int = 0,
+        count: int = 25,
+        seconds: float | None = None,
+    ) -> WrongBeliefs:
+        """Up to `count` from `first` of the false or misattributed answers in and inside `mind`.
+
+        It looks in every mind that a record names, and follows events `depth` agents further in:
+        by default 2, or 1 among more than 20. `agents`, `subjects` and `seconds` are as for `grid`.
+        Raises `AccessError` for a reader confined to an agent.
+
+        >>> [each.answer.mind for each in world.wrong_beliefs().page.items]
+        [('sally',), ('anne', 'sally'), ('sally', 'anne')]
+        """
+        return wrong_beliefs(
+            self._scope,
+            mind,
+            at=at,
+            agents=agents,
+            subjects=subjects,
+            depth=depth,
+            first=first,
+            count=count,
+            seconds=seconds,
+        )
+
+    def chronicle(
+        self,
+        *,
+        at: When | None = None,
+        number: int | None = None,
+        around: int = 20,
+        unfold: int = 0,
+    ) -> Chronicle:
+        """The moments around a time, or around the one of a `number`. By default, the last ones.
+
+        `around` is how many to give on each side, and `unfold` how many of the middle one's other
+        records to put in words.
+
+        >>> [moment.text for moment in world.chronicle(at="out", around=0).moments]
+        ['Sally left.']
+        """
+        return chronicle(self._scope, at=at, number=number, around=around, unfold=unfold)
+
+    def conflict_page(
+        self,
+        kind: str | None = None,
+        status: ConflictStatus | str | None = None,
+        *,
+        at: When | None = None,
+        agents: str = "",
+        subjects: str = "",
+        depth: int | None = None,
         first: int = 0,
         count: int = 20,
+        keep: str | None = None,
         seconds: float | None = None,
     ) -> Page[Conflict]:
-        """Up to `count` of the scenario's `conflicts` from `first`, deriving no more than needed.
+        """Up to `count` of the scenario's `conflicts` from `first`, with their total.
 
-        `kind` and `status` are as for `conflicts`; `agents`, `subjects` and `seconds` as for
-        `grid`.
+        `kind` and `status` are as for `conflicts`, and "open" is any status but resolved. `keep` is
+        the id of one to keep on the page. `agents`, `subjects` and `seconds` are as for `grid`, and
+        `depth` as for `wrong_beliefs`.
 
-        >>> page = world.conflict_page(count=1)
-        >>> len(page.items), page.more
-        (1, True)
+        >>> page = world.conflict_page("false-belief", "open", agents="sally")
+        >>> page.total, page.items[0].subject
+        (1, 'marble')
         """
-        return browsing.conflict_page(
+        return conflict_page(
             self._scope,
             kind,
             status,
             at=at,
             agents=agents,
             subjects=subjects,
+            depth=depth,
             first=first,
             count=count,
+            keep=keep,
             seconds=seconds,
         )
 
-    def conflict_on(self, subject: str, id: str, *, at: When | None = None) -> Conflict:
+    def conflict_on(
+        self, subject: str, id: str, *, at: When | None = None, depth: int | None = None
+    ) -> Conflict:
         """The conflict with this `id`, for `why` or `review`, found by deriving only its subject.
 
         Raises `UnknownNameError` if there is no such conflict at that time.
@@ -1882,7 +1936,7 @@ class World:
         >>> world.conflict_on("marble", id).minds
         (('sally',), ())
         """
-        return browsing.conflict_on(self._scope, subject, id, at=at)
+        return conflict_on(self._scope, subject, id, at=at, depth=depth)
 
     def forecast_page(
         self,
@@ -1892,19 +1946,100 @@ class World:
         agents: str = "",
         first: int = 0,
         count: int = 10,
-    ) -> Page[tuple[Chain, Forecast]]:
+        seconds: float | None = None,
+    ) -> Page[Outlook]:
         """What `mind` will do, then what it thinks each agent will; of those who want anything.
 
-        It gives up to `count` of them from `first`, and `agents` is as for `grid`. A confined
-        reader gets only the forecast of `mind`, as it may not learn who else there is.
+        Those who are searching or carrying count too, and come with their likely goals. It gives
+        up to `count` from `first`, and `agents` and `seconds` are as for `grid`. A confined reader
+        gets only its own agent, as it may not learn who else there is.
 
         >>> _ = world.desire("sally", predicate="has", object="marble")
-        >>> world.forecast_page().items
+        >>> [(each.mind, each.forecast) for each in world.forecast_page().items]
         [(('sally',), [<Prediction sally: go room, fails>])]
         """
-        return browsing.forecast_page(
-            self._scope, mind, at=at, agents=agents, first=first, count=count
+        return forecast_page(
+            self._scope, mind, at=at, agents=agents, first=first, count=count, seconds=seconds
         )
+
+    def message_page(
+        self,
+        mind: Sequence[str] = (),
+        *,
+        at: When | None = None,
+        agents: str = "",
+        words: str = "",
+        first: int = 0,
+        count: int = 25,
+        seconds: float | None = None,
+    ) -> Page[Message]:
+        """Up to `count` from `first` of the messages that reached `mind`, the latest first.
+
+        `agents` filters the speakers and `words` the texts. They and `seconds` are as for `grid`.
+
+        >>> _ = world.say("anne", "Lunch?", to="sally", unread="sally")
+        >>> world.message_page().total, world.message_page(["sally"]).total
+        (1, 0)
+        """
+        return message_page(
+            self._scope,
+            mind,
+            at=at,
+            agents=agents,
+            words=words,
+            first=first,
+            count=count,
+            seconds=seconds,
+        )
+
+    # Pictures
+
+    def timeline(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        *,
+        mind: Sequence[str] = (),
+        at: When | None = None,
+        agents: str = "",
+        qualifier: str = "",
+    ) -> "TimelinePicture":
+        """A picture of who believed what about a subject, and when. A notebook shows it.
+
+        It has a lane for each agent, or for what `mind` thinks of each. The predicate is as for
+        `Mind.about`. `agents` and `qualifier` are as in a `grid`. `to_svg` gives or saves it.
+
+        >>> picture = world.timeline("marble")
+        >>> [str(answer.status) for answer in picture.lanes[-1].answers]
+        ['known', 'false-belief']
+        >>> picture.to_svg("marble.svg")[:4]
+        '<svg'
+        """
+        from tom_graph.pictures.timeline import timeline
+
+        return timeline(self._scope, subject, predicate, mind, at, agents, qualifier)
+
+    def tellings(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        *,
+        mind: Sequence[str] = (),
+        at: When | None = None,
+        agents: str = "",
+    ) -> "TellingsPicture":
+        """A picture of who told whom about a subject, and who refused it. A notebook shows it.
+
+        With `mind`, it is as that mind sees it. `agents` keeps the claims that some agents made or
+        heard, and is written as for `grid`.
+
+        >>> _ = world.tell("sally", "marble", object="basket", to="anne")
+        >>> [(each.speaker, each.hearers["anne"].taken) for each in world.tellings("marble").tellings]
+        [('sally', False)]
+        """  # noqa: E501
+        from tom_graph.pictures.tellings import tellings
+
+        return tellings(self._scope, subject, predicate, mind, at, agents)
 
 
 def scope_of(world: World) -> Scope:

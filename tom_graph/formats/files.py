@@ -1,5 +1,6 @@
 """What kind of file a user has brought: a story, JSON, a table, or one of RDF's syntaxes."""
 
+import re
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,11 @@ _JSON_WORDS = ("json", "jsonl", "ndjson")
 _TABLE_WORDS = ("csv", "tsv", "tab")
 _BINARY_TABLES = ("xlsx", "xlsm", "xls", "ods", "numbers", "parquet", "feather", "arrow")
 _BYTES_SHOWN = 20
+_OPENING = re.compile(
+    rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
+    rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )"
+    rb'|(?P<csv>(?i:sep=|(?:[^\n]*[,;\t])?"?(?:entity|event|declare)"?[,;\t]))|(?P<story>))'
+)
 
 
 class Syntax(NamedTuple):
@@ -63,6 +69,12 @@ def file_kind(name: str, format: str | None) -> Literal["story", "json", "table"
         return "json"
     syntax_named(word, also=("json", "story", "csv", "tsv", "transcript"))
     return "rdf"
+
+
+def format_by_opening(content: bytes) -> str:
+    """For text that has no extension, such as standard input."""
+    opening = _OPENING.match(content)
+    return (opening and opening.lastgroup) or "story"
 
 
 def text_in(content: bytes, name: str) -> str:

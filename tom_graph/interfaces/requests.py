@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from tom_graph.interfaces.drafts import Draft
 from tom_graph.mind import Mind
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
@@ -50,6 +51,20 @@ def scoped(world: World, scenario: str | None, instance: str | None = None) -> W
     return world.scenario(scenario or DEFAULT_SCENARIO, instance)
 
 
+def chosen(
+    world: World,
+    scenario: str | None,
+    instance: str | None,
+    as_of: int | str | None,
+    draft: Draft | None,
+) -> World:
+    """The view that a request reads."""
+    world = scoped(draft.apart_from(world) if draft and draft.alone else world, scenario, instance)
+    if as_of is not None:
+        world = world.as_of(as_of)
+    return draft.on_top_of(world) if draft and not draft.alone else world
+
+
 def _has(world: World, scenario: str, instance: str | None) -> bool:
     scope, key = scope_of(world), scenario_key(scenario, instance)
     with scope.engine:
@@ -85,11 +100,10 @@ class Reading(Scoped):
         description="Read the journal as it was at a position, an item's id or a wall time.",
     )
     what_if: Items = Field([], max_length=MAX_SUPPOSED, description="Suppose these items too.")
+    draft: Draft | None = None
 
     def view(self, world: World) -> World:
-        world = super().view(world)
-        if self.as_of is not None:
-            world = world.as_of(self.as_of)
+        world = chosen(world, self.scenario, self.instance, self.as_of, self.draft)
         return world.what_if(self.what_if) if self.what_if else world
 
 

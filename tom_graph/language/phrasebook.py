@@ -14,6 +14,7 @@ Register = Literal["formal", "informal"]
 _PLURAL = "plural"
 _REMEMBERED = (Text, Person, Thing, Term)
 _COMMON_NOUN = re.compile(r"(?!(the|an?) )[^\W\d_][\w '-]*\Z")
+_CAPITAL_INSIDE = re.compile(r"\w+[A-Z]")
 _LAST_WORD = re.compile(r"(\w+) \Z")
 _ARTICLE = re.compile(r"(\w+') ?|(\w+) ")
 
@@ -116,4 +117,5 @@ def _is_again(part: Person | Thing | Term) -> bool:
 
 
 def _capitalised(words: str) -> str:
-    return words[:1].upper() + words[1:]
+    """A name such as iPhone is spelt so on purpose."""
+    return words if _CAPITAL_INSIDE.match(words) else words[:1].upper() + words[1:]

@@ -48,7 +48,7 @@ def recall(scope: Scope, chain: Chain, query: str, limit: int, at: When | None) 
         tags = {filing.word_tag(word): word for word in words} or {filing.MESSAGE: ""}
         shortlist = dict(islice(_reached(scenario, chain, list(tags), now), max(limit, _SHORTLIST)))
         ranked = _ranked(scenario, list(shortlist.values()), set(words))
-        return [_message(scenario, entry) for entry in ranked[:limit]]
+        return [message_of(scenario, entry) for entry in ranked[:limit]]
 
 
 def _reached(
@@ -110,7 +110,7 @@ def _words_of(scenario: Scenario, message: Entry) -> list[str]:
     return search_words(cast(Say, message.item).text) + claimed
 
 
-def _message(scenario: Scenario, entry: Entry) -> Message:
+def message_of(scenario: Scenario, entry: Entry) -> Message:
     say, time = cast(Say, entry.item), time_of(entry.instant, bool(scenario.dated))
     at = time.plain() if time else None
     return Message(entry.id, say.speaker, say.text, at, say.to, say.reply_to)

@@ -222,6 +222,12 @@ def reviews_of(scenario: Scenario, subject: str) -> dict[str, list[Review]]:
     return reviews
 
 
+def had_begun(scenario: Scenario, review: Review, now: Instant) -> bool:
+    """Whether all that a reviewed conflict rested on had happened, in a view of the past."""
+    entries = (scenario.selection.find(scenario.key, id) for id in review.rests_on)
+    return now >= scenario.latest or all(entry.instant <= now for entry in entries if entry)
+
+
 def gone_conflict(scenario: str, reviews: list[Review]) -> Conflict:
     """A reviewed conflict of which nothing is left but the reviews."""
     last = reviews[-1]

@@ -16,6 +16,7 @@ from tom_graph.reasoning.conflicts import (
     Disputes,
     Side,
     gone_conflict,
+    had_begun,
     record_id,
     reported_conflicts,
     reviews_of,
@@ -83,7 +84,7 @@ def derive(
             result.conflicts += [
                 gone_conflict(scenario.key, reviews)
                 for id, reviews in reviews_of(scenario, subject).items()
-                if id not in found
+                if id not in found and had_begun(scenario, reviews[0], now)
             ]
     # Records in the order in which they came, then the inferred ones by depth.
     result.findings.sort(key=lambda f: (0, f.entry.seq) if f.entry else (len(f.mind), 0))

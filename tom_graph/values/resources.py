@@ -6,6 +6,7 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel holds them inside the package; a checkout, beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "queries").is_dir() else _PACKAGE.parent
 
+EXAMPLES = _ROOT / "examples"
 ONTOLOGY = _ROOT / "ontology"
 QUERIES = _ROOT / "queries"
 SHAPES = _ROOT / "shapes"

@@ -26,8 +26,7 @@ def search_words(text: str) -> list[str]:
     if text.isascii():
         return [_stem(word) for word in _ASCII_WORD.findall(text.lower()) if word not in _EVERYDAY]
     words: list[str] = []
-    plain = normalize("NFC", _ACCENTS.sub("", normalize("NFKD", text.casefold())))
-    for run in _RUN.finditer(plain):
+    for run in _RUN.finditer(unaccented(text)):
         if unspaced := run[1]:
             words += [*unspaced, *(unspaced[n : n + 2] for n in range(len(unspaced) - 1))]
         else:
@@ -37,6 +36,11 @@ def search_words(text: str) -> list[str]:
             )
             words += [_stem(word) for word in spaced.split() if word not in _EVERYDAY]
     return words
+
+
+def unaccented(text: str) -> str:
+    """And in one case."""
+    return normalize("NFC", _ACCENTS.sub("", normalize("NFKD", text.casefold())))
 
 
 @lru_cache(maxsize=1 << 14)

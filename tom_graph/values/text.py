@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Part: TypeAlias = "Text | Person | Thing | Term | str | float | tuple[Part, ...]"
 """What fills a placeholder. A `str` stands as it is, and a tuple is joined with "and"."""
-_MOST_NAMED = 4
+MOST_NAMED = 4
 
 
 class Person(Struct, frozen=True, gc=False):
@@ -43,7 +43,7 @@ class Text:
 
 
 def people(names: tuple[str, ...]) -> tuple[Person | Text, ...]:
-    if len(names) <= _MOST_NAMED:
+    if len(names) <= MOST_NAMED:
         return tuple(map(Person, names))
-    named = map(Person, names[: _MOST_NAMED - 1])
-    return *named, Text("{count} others", count=len(names) - _MOST_NAMED + 1)
+    named = map(Person, names[: MOST_NAMED - 1])
+    return *named, Text("{count} others", count=len(names) - MOST_NAMED + 1)

@@ -1,5 +1,6 @@
 """`serve`, `mcp` and `token`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,6 @@ from tom_graph.governance.tokens import LOG_SUFFIX, TOKENS_SUFFIX, Tokens
 from tom_graph.interfaces.cli.options import (
     STANDARD_INPUT,
     NewStore,
-    Source,
 )
 from tom_graph.interfaces.cli.sources import open_world, require_files, require_store_name
 from tom_graph.interfaces.cli.terminal import (
@@ -46,7 +46,10 @@ Restricted = Annotated[bool, typer.Option("--restricted", help="Show restricted 
 
 
 def serve(
-    source: Source,
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A store or a data file; - is standard input. None is a playground."),
+    ] = None,
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")
     ] = 8000,
@@ -85,6 +88,7 @@ def serve(
         from tom_graph.interfaces.http.workers import preload
 
         preload("tom_graph.interfaces.http.server")  # On another core, while we import it too.
+        from tom_graph.interfaces.http.data_file import DataFile
         from tom_graph.interfaces.http.gate import Settings
         from tom_graph.interfaces.http.server import listen, run, url_of
     for option, seconds in (
@@ -93,10 +97,11 @@ def serve(
     ):
         if not seconds > 0:
             raise InputError("must be more than 0", field=option, value=seconds)
+    is_store = source is not None and World.is_store(source)
     settings = Settings(
         tokens=_tokens(source, tokens),
         access_log=access_log or _beside(source, LOG_SUFFIX),
-        is_store=World.is_store(source),
+        is_store=is_store,
         host=host.lower(),
         allowed_hosts=frozenset(name.lower() for name in allow_host or ()),
         allowed_origins=frozenset(origin.lower().rstrip("/") for origin in allow_origin or ()),
@@ -106,17 +111,16 @@ def serve(
         query_seconds=query_timeout,
         query_memory=query_memory << 20,
     )
-    with (
-        listen(settings, port) as listener,
-        open_world([source]) as world,
-    ):
-        url = url_of(listener)
-        report(f"Serving {source} at {url}/ (SPARQL at {url}/sparql). Ctrl-C stops it.")
+    opening = partial(open_world, [] if source is None else [source])
+    data_file = None if source is None or is_store else DataFile(Path(source), opening)
+    with listen(settings, port) as listener, data_file or opening() as world:
+        url, what = url_of(listener), source or "a playground"
+        report(f"Serving {what} at {url}/ (SPARQL at {url}/sparql). Ctrl-C stops it.")
         if settings.serves_public and any(
             grant.agent or grant.scenarios for grant in settings.tokens.grants()
         ):
             report("With --public, a confined caller can read public items without its token.")
-        run(world, settings, listener)
+        run(world, data_file, settings, listener)
 
 
 def mcp(
@@ -217,10 +221,11 @@ def _scenarios(names: list[str] | None, instance: str | None) -> frozenset[str] 
     return frozenset(scenario_key("" if n == "default" else n, instance) for n in names or [""])
 
 
-def _tokens(source: str, file: Path | None) -> Tokens:
-    require_files([source])
+def _tokens(source: str | None, file: Path | None) -> Tokens:
+    require_files([] if source is None else [source])
     return Tokens(file or _beside(source, TOKENS_SUFFIX))
 
 
-def _beside(source: str, suffix: str) -> Path:
-    return Path(f"{'stdin' if source == STANDARD_INPUT else source}.{suffix}").absolute()
+def _beside(source: str | None, suffix: str) -> Path:
+    name = "stdin" if source == STANDARD_INPUT else source or "playground"
+    return Path(f"{name}.{suffix}").absolute()

@@ -2,7 +2,6 @@
 
 import inspect
 import io
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
-from tom_graph.formats.files import syntax_of
+from tom_graph.formats.files import format_by_opening, syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
 from tom_graph.formats.slack import is_slack_export
 from tom_graph.formats.tables.reading import TableOptions
@@ -30,12 +29,6 @@ from tom_graph.values.names import clean_name, scenario_key, scenario_label
 
 _MOST_BYTES_IN_MEMORY = 1 << 24
 _DATA_SUFFIXES = (".json", ".jsonl", ".txt", ".csv", ".tsv")
-# Standard input has no extension, so its first characters stand in for one.
-_OPENING = re.compile(
-    rb'(?:\xef\xbb\xbf|\s)*(?:(?P<jsonld>[\[\s]*\{\s*"@)|(?P<json>[\[{]|\Z)'
-    rb"|(?P<nquads><)|(?P<trig>@|PREFIX |BASE )"
-    rb'|(?P<csv>(?i:sep=|(?:[^\n]*[,;\t])?"?(?:entity|event|declare)"?[,;\t]))|(?P<story>))'
-)
 
 
 class Domain(NamedTuple):
@@ -244,8 +237,7 @@ def format_of(file: str, input_format: str | None) -> str | None:
     """The format to read a file in; `None` leaves that to its extension."""
     if input_format or file != STANDARD_INPUT:
         return input_format
-    opening = _OPENING.match(cast(io.BufferedReader, sys.stdin.buffer).peek())
-    return opening.lastgroup if opening else None
+    return format_by_opening(cast(io.BufferedReader, sys.stdin.buffer).peek())
 
 
 def require_files(names: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from starlette.routing import Route
 
-from tom_graph.interfaces.http import explorer, journal, problems, questions
+from tom_graph.interfaces.http import explorer, journal, playground, problems, questions, static
 from tom_graph.interfaces.http.gate import METRICS_TYPE
 from tom_graph.interfaces.http.reference import reference_page
 from tom_graph.interfaces.http.routing import SCHEMAS, Router
@@ -48,7 +48,7 @@ async def description() -> Response:
 
 @_descriptions.get("/docs")
 async def reference() -> Response:
-    return HTMLResponse(await asyncio.to_thread(_page), headers=explorer.PAGE_HEADERS)
+    return HTMLResponse(await asyncio.to_thread(_page), headers=static.PAGE_HEADERS)
 
 
 @cache
@@ -79,7 +79,8 @@ class Api(FastAPI):
             _operations,
             _descriptions,
             explorer.pages,
-            explorer.files,
+            playground.playground,
+            static.files,
         )
         for router in routers:
             self.include_router(router)

@@ -12,9 +12,10 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from tom_graph.engine.grants import Grant
+from tom_graph.interfaces.drafts import Draft
 from tom_graph.interfaces.http.served import Served
 from tom_graph.interfaces.http.workers import Emit
-from tom_graph.interfaces.requests import scoped
+from tom_graph.interfaces.requests import chosen
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.sparql.querying import Needs, prefixes_of, snapshot_for
@@ -35,6 +36,7 @@ class Choice(NamedTuple):
     scenario: str | None
     instance: str | None
     as_of: str | None
+    draft: Draft | None
 
 
 class _Derived(NamedTuple):
@@ -120,8 +122,7 @@ class Datasets:
 async def _derive(
     choice: Choice, needs: Needs, known: Origin | None, world: World, emit: Emit
 ) -> None:
-    world = scoped(world, choice.scenario, choice.instance)
-    scope = scope_of(world if choice.as_of is None else world.as_of(choice.as_of))
+    scope = scope_of(chosen(world, *choice))
     scope.require_affordable(needs.depth)
     snapshot, expires = snapshot_for(scope, needs)
     origin = os.getpid(), snapshot.key

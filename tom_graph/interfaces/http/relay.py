@@ -19,7 +19,8 @@ async def relay(
     served: Served, settings: Settings, scope: Scope, receive: Receive, send: Send
 ) -> None:
     body = await body_of(receive)
-    passed = {key: scope[key] for key in _PASSED_ON} | {"response_bytes": settings.response_bytes}
+    passed = {key: scope[key] for key in _PASSED_ON}
+    passed |= {"response_bytes": settings.response_bytes, "source": tuple(served.source)}
     grant = scope["grant"]
     start: Json = {}
     with Spool(settings.response_bytes) as spool:

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from tom_graph.interfaces.http.api import API
+from tom_graph.interfaces.http.data_file import DataFile
 from tom_graph.interfaces.http.gate import Gate, Metrics, Settings
 from tom_graph.interfaces.http.journal import STREAM_PATH
 from tom_graph.interfaces.http.relay import relay
@@ -134,9 +135,13 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run(world: World, settings: Settings, listener: socket.socket) -> None:
+def run(
+    world: World, data_file: DataFile | None, settings: Settings, listener: socket.socket
+) -> None:
     """Serve until a signal ends it."""
-    served = Served(world, settings.request_seconds, is_store=settings.is_store)
+    served = Served(
+        world, settings.request_seconds, is_store=settings.is_store, data_file=data_file
+    )
     config = uvicorn.Config(
         _app(served, settings),
         log_level="warning",

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, quote
 
 import mimeparse
+from pydantic import ValidationError
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Triple, serialize
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -23,6 +24,7 @@ from tom_graph.formats.files import JSONLD, RDFXML, SYNTAXES, TURTLE
 from tom_graph.formats.json_values import as_boolean
 from tom_graph.formats.rdf.terms import TYPE
 from tom_graph.formats.rdf.writing import sound_xml
+from tom_graph.interfaces.drafts import Draft
 from tom_graph.interfaces.http.bounds import Spool, WhileWanted, body_of
 from tom_graph.interfaces.http.datasets import Choice, Datasets
 from tom_graph.interfaces.http.gate import Settings
@@ -33,11 +35,12 @@ from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
 from tom_graph.sparql.querying import Needs, needs_of, query_text
 from tom_graph.sparql.results import ROW_FORMATS
 from tom_graph.values.errors import InputError
-from tom_graph.values.limits import MAX_QUERY_BYTES
+from tom_graph.values.limits import MAX_DRAFT_LENGTH, MAX_QUERY_BYTES
 
 Parameters = dict[str, list[str]]
 
-_MOST_FORM_BYTES = 4 * MAX_QUERY_BYTES  # Percent-encoding may triple a query.
+# Percent-encoding may triple a query, and make twelve bytes of a draft's character.
+_MOST_FORM_BYTES = 4 * MAX_QUERY_BYTES + 12 * MAX_DRAFT_LENGTH
 _READ_ONLY = "Updates are refused: this endpoint only reads. POST /api/items adds items."
 
 ROW_TYPES = tuple(ROW_FORMATS.values())
@@ -69,7 +72,7 @@ _VARY = {"Vary": "Accept"}
 
 
 class Options(NamedTuple):
-    """All that a request says beside its query. The last six are ours, not the protocol's."""
+    """All that a request says beside its query. The last seven are ours, not the protocol's."""
 
     default_graphs: tuple[str, ...]
     named_graphs: tuple[str, ...]
@@ -79,6 +82,7 @@ class Options(NamedTuple):
     at: str | None
     depth: int | None
     history: bool
+    draft: Draft | None
 
 
 _PARAMETERS = "query", "default-graph-uri", "named-graph-uri", *Options._fields[2:]
@@ -130,7 +134,16 @@ def _query_of(parameters: Parameters) -> tuple[str, Options]:
         at=_single(parameters, "at"),
         depth=None if depth is None else int(depth),
         history=as_boolean(_single(parameters, "history") or False, "history"),
+        draft=_draft_in(_single(parameters, "draft")),
     )
+
+
+def _draft_in(text: str | None) -> Draft | None:
+    try:
+        return None if text is None else Draft.model_validate_json(text)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(fault["msg"], field=".".join(map(str, ("draft", *fault["loc"])))) from None
 
 
 def _single(parameters: Parameters, name: str) -> str | None:
@@ -225,7 +238,7 @@ class Endpoint:
             is_wanted=lambda: is_wanted,
             base=self._iris.base,
         )
-        choice = Choice(options.scenario, options.instance, options.as_of)
+        choice = Choice(options.scenario, options.instance, options.as_of, options.draft)
         plain = Needs(options.at, options.depth, query.needs_history)
         dataset = await self._datasets.get(grant, choice, plain)
         is_short, key = len(text) <= _LONGEST_ON_THE_LOOP, (options, accepted)

@@ -185,7 +185,7 @@ class Workers:
         by_lane: bool = False,
     ) -> None:
         """`by_lane` prefers a lane's last worker, for jobs that build on the one before."""
-        self._open_world = open_world
+        self.open_world = open_world
         self._seconds = seconds
         self._on_commit = on_commit
         self._turn = asyncio.Lock()
@@ -229,7 +229,7 @@ class Workers:
 
     def keep_one_ready(self) -> None:
         if not self._idle:
-            self._current.add(worker := _Worker(self._open_world))
+            self._current.add(worker := _Worker(self.open_world))
             self._idle.append(worker)
 
     def tend(self) -> None:

@@ -20,6 +20,7 @@ from msgspec.structs import asdict
 
 from tom_graph.formats.tables.writing import CSV_TYPE, guarded_chunks
 from tom_graph.reasoning.sparql import worker as protocol
+from tom_graph.reasoning.sparql.faults import in_plain_words
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.sparql.tokens import dataset_in, tokens_of
 from tom_graph.values.errors import InputError, LimitError
@@ -35,7 +36,6 @@ _WATCH_SECONDS = 0.05
 _SLOW_SECONDS = 0.25
 _MOST_SLOW = 12
 _SNAPSHOTS_KEPT = 4
-_LONGEST_PROBLEM = 200
 _OF_HISTORY = re.compile(r"[:#](?:heldFrom|heldUntil|falsePeriod|PastFact|now)\b")
 
 
@@ -137,6 +137,7 @@ class _Worker:
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
         self.holds: list[int] = []
+        self._text = ""
         self.ready = True
         self.began = inf
         self.has_turn = False
@@ -148,6 +149,7 @@ class _Worker:
         is_new = snapshot.key not in self.holds
         others = [key for key in self.holds if key != snapshot.key]
         self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
+        self._text = query.text
         request = asdict(query) | {
             "default_graphs": default_graphs,
             "named_graphs": named_graphs,
@@ -178,7 +180,7 @@ class _Worker:
             ) from None
         self.ready = kind in (protocol.DONE, protocol.REFUSED)
         if kind == protocol.REFUSED:
-            raise QueryError(_problem(payload.decode()), field="query")
+            raise QueryError(in_plain_words(payload.decode(), self._text), field="query")
         return payload
 
     def excess(self, query: Query) -> LimitError | None:
@@ -331,9 +333,3 @@ def _pool_of(process_id: int) -> Pool:
     pool = Pool()
     atexit.register(lambda: pool.close() if os.getpid() == process_id else None)
     return pool
-
-
-def _problem(message: str) -> str:
-    """Oxigraph's message on one line. It may go on to list hundreds of expected characters."""
-    message = re.sub(r"^error at (\d+):(\d+)", r"line \1, column \2", " ".join(message.split()))
-    return message if len(message) <= _LONGEST_PROBLEM else message[:_LONGEST_PROBLEM] + "…"

@@ -3,9 +3,10 @@
 const TOKEN = "tom-graph.token";
 
 export class Refusal extends Error {
-  constructor(message, status) {
+  /** `status` is 0 if no answer came. */
+  constructor({ message, field, where }, status) {
     super(message);
-    this.status = status;
+    Object.assign(this, { field, where, status });
   }
 }
 
@@ -21,17 +22,26 @@ export function becomeReader(token) {
 export async function request(path, { token = sessionStorage.getItem(TOKEN), ...options } = {}) {
   const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   headers["X-Requested-With"] = "fetch"; // A 401 then opens no password dialogue.
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    throw new Refusal("The server does not answer.", 0);
-  });
+  const response = await fetch(path, { ...options, headers }).catch(unanswered);
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Refusal(problem.message ?? `The server answered ${response.status}.`, response.status);
+  const message = `The server answered ${response.status}.`;
+  throw new Refusal({ message, ...problem }, response.status);
 }
 
-export const read = async (route, options) => (await request(`api/${route}`, options)).json();
-
-export function post(route, fields) {
-  const headers = { "Content-Type": "application/json" };
-  return read(route, { method: "POST", headers, body: JSON.stringify(fields) });
+/** A body can break off too. */
+export function unanswered() {
+  throw new Refusal({ message: "The server does not answer." }, 0);
 }
+
+export const read = async (route, options) =>
+  (await request(`api/${route}`, options)).json().catch(unanswered);
+
+/** The options of a request that sends some fields. */
+export const sending = (fields, accept = "application/json") => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json", Accept: accept },
+  body: JSON.stringify(fields),
+});
+
+export const post = (route, fields) => read(route, sending(fields));

@@ -1,40 +1,46 @@
-// The view of conflicts, with the proof and the review of the chosen one beside it.
+// The view of conflicts, with the proof and the reviews of the chosen one beside it.
 
 import { post } from "./api.js";
 import { h } from "./dom.js";
-import { loader } from "./loader.js";
+import { noMatch, searchBoxes, searched } from "./finding.js";
+import { isSearching, loader } from "./loader.js";
 import { proofView } from "./proof.js";
-import { chosenConflict, reviewForm } from "./review.js";
-import { FROM_THE_TOP, get, getCount, go, href } from "./state.js";
-import { badge, notice, pager, searchBoxes, searched, sidePanel } from "./widgets.js";
-import { spaced } from "./words.js";
-import { moment } from "./world.js";
+import { chosenConflict, reviewForm, reviewsView } from "./review.js";
+import { FROM_THE_TOP, get, getCount, go, href, remember } from "./state.js";
+import { badge, link, notice, pager, picker, sidePanel } from "./widgets.js";
+import { depthNote, spaced } from "./words.js";
+import { moment, world } from "./world.js";
 
 const PAGE = 20;
-const KINDS = [
-  "false-belief",
-  "misattribution",
-  "disagreement",
-  "inconsistency",
-  "contested-fact",
-  "violation",
-];
-const STATUSES = ["detected", "under-review", "resolved"];
+const STATUSES = ["open", "detected", "under-review", "resolved"];
+
+const status = () => get("status") ?? "open";
 
 export function conflictsView() {
-  const [list, details, review] = [h("div"), h("div"), reviewForm()];
-  const filters = {
-    kind: filter("kind", "Kind", KINDS),
-    status: filter("status", "Status", STATUSES),
-  };
-  const [searches, panel] = [searchBoxes(), sidePanel(details, review.element)];
-  const refreshList = loader(list, loadList, showList, ({ searching }) => searching);
-  const refreshDetails = loader(details, loadDetails, showDetails);
+  const [list, details] = [h("div"), h("div")];
+  const filter = (key, label) => picker(label, (value) => go({ ...FROM_THE_TOP, [key]: value }));
+  const [kinds, statuses] = [filter("kind", "Kind"), filter("status", "Status")];
+  const searches = searchBoxes("Find an agent", "Find a subject");
+  const review = reviewForm(refresh);
+  const panel = sidePanel(details, review.element);
+  const refreshList = loader(list, loadList, showList, isSearching);
+  const refreshDetails = loader(details, loadDetails, (found) => {
+    review.show(found.conflict);
+    return showDetails(found);
+  });
+
+  function loadDetails() {
+    return post("explorer/conflict", { ...moment(), ...chosenConflict() }).catch((error) => {
+      review.show(null);
+      throw error;
+    });
+  }
 
   function refresh() {
-    for (const [key, select] of Object.entries(filters)) select.value = get(key) ?? "";
+    const options = (values) => values.map((value) => [value, spaced(value)]);
+    kinds.show([["", "Any kind"], ...options(world.conflict_kinds)], get("kind") ?? "");
+    statuses.show([...options(STATUSES), ["any", "any status"]], status());
     searches.refresh();
-    review.refresh();
     panel.hidden = !get("conflict");
     return Promise.all([refreshList(), panel.hidden || refreshDetails()]);
   }
@@ -42,50 +48,43 @@ export function conflictsView() {
     "p.lead",
     "Where a mind clashes with reality, another mind, itself or a directive.",
   );
-  const tools = h("div.tools", searches.elements, Object.values(filters));
-  return { parts: [h("section", h("h1", "Conflicts"), lead, tools, list), panel], refresh };
+  const tools = h("div.tools", searches.elements, kinds.element, statuses.element);
+  return { content: [h("h1", "Conflicts"), lead, tools, list], panel, refresh };
 }
 
-function filter(key, label, values) {
-  const onchange = ({ target }) => go({ ...FROM_THE_TOP, [key]: target.value });
-  const options = values.map((value) => h("option", { value }, spaced(value)));
-  return h(
-    "select",
-    { "aria-label": label, onchange },
-    h("option", { value: "" }, `Any ${key}`),
-    options,
-  );
-}
-
-const loadDetails = () => post("explorer/conflict", { ...moment(), ...chosenConflict() });
-
-function loadList() {
-  const page = { first: getCount("row"), count: PAGE };
-  const filters = { kind: get("kind"), status: get("status"), ...searched() };
-  return post("explorer/conflict-page", { ...moment(), ...filters, ...page });
-}
+const loadList = () =>
+  post("explorer/conflict-page", {
+    ...moment(),
+    ...searched(),
+    kind: get("kind"),
+    status: status() === "any" ? null : status(),
+    first: getCount("row"),
+    count: PAGE,
+    keep: get("conflict"),
+  });
 
 const badges = ({ kind, status }) =>
   h("p.badges", badge(kind, spaced(kind)), badge(status, spaced(status)));
 
-function showList({ items: conflicts, more, searching }) {
-  const turn = (row) => go({ ...FROM_THE_TOP, row });
-  const pages = pager({
-    what: "conflicts",
-    first: getCount("row"),
-    size: PAGE,
-    shown: conflicts.length,
-    more,
-    turn,
-  });
-  const advice = ["kind", "status", "agents", "subjects"].some(get)
-    ? "None fits these filters."
-    : "None that you may see, at this moment.";
+function showList(page) {
+  const what = [status() !== "any" && status(), get("kind"), "conflict"].filter(Boolean).join(" ");
+  const reach = h(
+    "p.source",
+    depthNote(world.depth),
+    " ",
+    link({ ...FROM_THE_TOP, view: null, wrong: true }, "Wrong beliefs"),
+    " can be followed further.",
+  );
+  if (!page.total && !page.searching)
+    return [noMatch() ?? notice(`No ${what}s`, "None that you may see, at this moment."), reach];
+  if (!page.searching) remember({ row: page.first });
   return [
-    h("div.pagers", pages),
-    conflicts.length
-      ? h("ul.cards", conflicts.map(card))
-      : !searching && notice("No conflicts", advice),
+    h(
+      "div.pagers",
+      pager(what, page, PAGE, (row) => go({ ...FROM_THE_TOP, row })),
+    ),
+    h("ul.cards", page.items.map(card)),
+    reach,
   ];
 }
 
@@ -94,18 +93,22 @@ function card(conflict) {
   const link = {
     href: href({ conflict: id, subject }),
     "aria-current": id === get("conflict") && "true",
-    "data-key": id,
   };
-  return h("li", h("a.card", link, badges(conflict), h("p", description)));
+  return h("li", { "data-key": id }, h("a.card", link, badges(conflict), h("p", description)));
 }
 
-function showDetails({ conflict, proof }) {
-  const { subject, current, notes } = conflict;
+function showDetails({ conflict, proof, reviews }) {
+  const { subject, predicate, kind, current } = conflict;
   return [
     h("h2", `Conflict on ${subject}`),
     badges(conflict),
     proofView(proof),
-    !current && h("p.source", "Its cause has gone."),
-    notes.length > 0 && [h("h3", "Notes"), notes.map((note) => h("blockquote", note))],
+    kind === "possible-clash" &&
+      h(
+        "p.source",
+        `Nothing says whether “${predicate}” has one value or many. Declaring that settles it.`,
+      ),
+    !current && h("p.source", "Its cause has gone, so it is resolved."),
+    reviewsView(reviews),
   ];
 }

@@ -1,19 +1,57 @@
 // The table of minds against subjects.
 
+import { choosing, chosenCell } from "./answer.js";
+import { post } from "./api.js";
 import { h } from "./dom.js";
-import { get, getAll, href } from "./state.js";
-import { hrefOfMind } from "./widgets.js";
+import { hrefOfMind, noMatch, searched } from "./finding.js";
+import { NOTHING_CHOSEN, getCount, go, remember } from "./state.js";
+import { notice, pager } from "./widgets.js";
 import { columnNote, mindName, valueText, verdicts } from "./words.js";
+import { confinement, mind, moment } from "./world.js";
 
+const ROWS = 25;
+const COLUMNS = 5;
 const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
-export const chosenColumn = () => [get("subject"), get("predicate"), get("qualifier") ?? ""];
+export const loadGrid = () =>
+  post("explorer/grid", {
+    ...moment(),
+    mind: mind(),
+    ...searched(),
+    first_row: getCount("row"),
+    rows: ROWS,
+    first_column: getCount("column"),
+    columns: COLUMNS,
+    keep: chosenCell() || null,
+  });
 
-export function gridTable({ columns, baselines, rows }) {
+export function showGrid(grid) {
+  const { columns, rows, first_row: first, total_rows: total } = grid;
+  if (!columns.total && !columns.searching)
+    return (
+      noMatch(["subjects"]) ??
+      notice("No beliefs yet", "They appear with the first event or record about anything.")
+    );
+  if (!columns.searching) remember({ row: first, column: columns.first });
+  // A confined reader's rows are those who hold something, so other columns have other rows.
+  const turnColumns = (column) =>
+    go({ ...NOTHING_CHOSEN, column, ...(confinement() && { row: null }) });
+  return [
+    h(
+      "div.pagers",
+      pager("agent", { items: rows, first, total }, ROWS, (row) => go({ ...NOTHING_CHOSEN, row })),
+      pager("subject", columns, COLUMNS, turnColumns),
+    ),
+    columns.items.length > 0 && gridTable(grid),
+    columns.items.length > 0 && !rows.length && noMatch(["agents"]),
+  ];
+}
+
+function gridTable({ columns, baselines, rows }) {
   const heading = (column) =>
     h(
       "th",
-      { scope: "col", title: column[0] },
+      { scope: "col", "data-key": JSON.stringify(column) },
       h("span.value", column[0]),
       h("small", columnNote(column)),
     );
@@ -25,51 +63,47 @@ export function gridTable({ columns, baselines, rows }) {
       onkeydown: moveFocus,
       onfocusin: takeTabStop,
     },
-    h("thead", h("tr", h("td"), columns.items.map(heading))),
     h(
-      "tbody.baselines",
-      baselines.map((row) => rowOf(row, h("span.value", mindName(row.mind)))),
+      "thead",
+      h("tr", h("td"), columns.items.map(heading)),
+      baselines.map((row) => rowOf("tr.baseline", row, h("span.value", mindName(row.mind)))),
     ),
     h(
       "tbody",
-      rows.map((row) => rowOf(row, wayIn(row.mind))),
+      rows.map((row) => rowOf("tr", row, wayIn(row.mind))),
     ),
   );
   const stop = table.querySelector("[aria-current]") ?? table.querySelector("a");
   stop.tabIndex = 0;
-  return h("div.sheet", { "data-key": `sheet ${rows[0]?.mind}` }, table);
+  return h("div.sheet", { "data-key": "sheet" }, table);
 }
 
-const rowOf = ({ mind, answers }, heading) =>
-  h("tr", h("th", { scope: "row" }, heading), answers.map(cell));
+const rowOf = (selector, { mind, answers }, heading) =>
+  h(
+    selector,
+    { "data-key": JSON.stringify(mind) },
+    h("th", { scope: "row" }, heading),
+    answers.map(cell),
+  );
 
 function wayIn(mind) {
-  const name = mind.at(-1);
-  const link = {
-    href: hrefOfMind(mind),
-    title: `Look inside ${mindName(mind)}`,
-    tabindex: -1,
-    "data-key": `way in ${name}`,
-  };
+  const link = { href: hrefOfMind(mind), title: `Look inside ${mindName(mind)}`, tabindex: -1 };
   const outer = mind.length > 1 && h("small", `as ${mindName(mind.slice(0, -1))} sees it`);
-  return h("a.way-in", link, h("span.value", name), outer);
+  return h("a.way-in", link, h("span.value", mind.at(-1)), outer);
 }
 
 function cell(answer) {
-  const { mind, subject, predicate, qualifier } = answer;
-  const key = JSON.stringify([mind, subject, predicate, qualifier]);
-  const isChosen = key === JSON.stringify([getAll("of"), ...chosenColumn()]);
-  const link = {
-    href: href({ of: mind, subject, predicate, qualifier }),
-    title: valueText(answer),
-    tabindex: -1,
-    "aria-current": isChosen && "true",
-    "data-key": key,
-  };
+  const { subject, predicate, qualifier } = answer;
   const marks = verdicts(answer);
-  const notes = marks.map(({ kind, label }) => h(`small.${kind}`, label));
-  const look = { class: marks.map(({ kind }) => kind).join(" ") };
-  return h("td", look, h("a", link, h("span.value", valueText(answer)), notes));
+  const notes = marks.map(({ kind, label }) => h("small", { class: kind }, label));
+  return h(
+    "td",
+    {
+      class: marks.map(({ kind }) => kind).join(" "),
+      "data-key": JSON.stringify([subject, predicate, qualifier]),
+    },
+    h("a", { ...choosing(answer), tabindex: -1 }, h("span.value", valueText(answer)), notes),
+  );
 }
 
 /** The grid is one stop for the Tab key; the arrow keys move within it. */

@@ -2,34 +2,24 @@
 
 import { fill, h } from "./dom.js";
 import { askForToken, readerLabel } from "./reader.js";
-import { FROM_THE_TOP, go, href } from "./state.js";
+import { AFRESH, FROM_THE_TOP, go, href } from "./state.js";
 import { themeButton } from "./theme.js";
-import { scenario, world } from "./world.js";
+import { picker } from "./widgets.js";
+import { scenarioName } from "./words.js";
+import { isSame, scenarioInView, world } from "./world.js";
 
-export function header(views) {
-  let listed;
+export function header(light) {
   const tabs = h("nav.tabs", { "aria-label": "Views" });
-  const picker = h("select", { "aria-label": "Scenario", hidden: true, onchange: pick });
-  const [link, reader] = [
-    h("span.link", { role: "status" }),
-    h("button.reader", { onclick: askForToken }, readerLabel()),
-  ];
+  const reader = h("button.reader", { onclick: askForToken }, readerLabel());
+  const scenarios = picker("Scenario", (key) => {
+    const [scenario, instance] = JSON.parse(key);
+    go({ ...AFRESH, scenario, instance });
+  });
+  scenarios.element.hidden = true;
 
-  function pick() {
-    const { name, instance } = listed[picker.selectedIndex];
-    go({
-      ...FROM_THE_TOP,
-      scenario: name,
-      instance,
-      mind: null,
-      at: null,
-      agents: null,
-      subjects: null,
-    });
-  }
-
-  function refresh(current) {
-    const tab = ([view, { title }]) =>
+  /** `views` are pairs of a name and a title. */
+  function refresh(views, current) {
+    const tab = ([view, title]) =>
       h(
         "a",
         {
@@ -39,28 +29,16 @@ export function header(views) {
         },
         title,
       );
-    fill(tabs, Object.entries(views).map(tab));
-    if (JSON.stringify(listed) !== JSON.stringify(world.scenarios)) {
-      listed = world.scenarios;
-      fill(
-        picker,
-        listed.map(({ name, instance }) =>
-          h("option", [name, instance].filter(Boolean).join(" · ") || "Default scenario"),
-        ),
-      );
-    }
-    const chosen = scenario();
-    picker.selectedIndex = listed.findIndex(
-      ({ name, instance }) => name === chosen.scenario && instance === (chosen.instance ?? ""),
+    fill(tabs, views.map(tab));
+    const keyOf = ({ name, instance }) => JSON.stringify([name, instance]);
+    scenarios.show(
+      world.scenarios.map((each) => [keyOf(each), scenarioName(each)]),
+      keyOf(scenarioInView()),
     );
-    picker.hidden = !listed.length;
-    reader.textContent = readerLabel();
-  }
-
-  function showConnection(isLive) {
-    const text = isLive ? "Live" : "Offline";
-    if (link.textContent !== text) link.textContent = text;
-    link.classList.toggle("live", isLive);
+    scenarios.element.hidden = world.scenarios.every((each) =>
+      isSame(each, { name: "", instance: "" }),
+    );
+    fill(reader, readerLabel());
   }
 
   const brand = h(
@@ -70,8 +48,7 @@ export function header(views) {
     "tom-graph",
   );
   return {
-    element: h("header", brand, picker, tabs, link, reader, themeButton()),
+    element: h("header", brand, scenarios.element, tabs, light, reader, themeButton()),
     refresh,
-    showConnection,
   };
 }

@@ -1,7 +1,7 @@
 // Keeping an element in step with what the server says.
 
-import { fill, h } from "./dom.js";
-import { problem } from "./widgets.js";
+import { fill } from "./dom.js";
+import { trouble } from "./widgets.js";
 
 /**
  * Returns a function that loads data and shows it in an element, or shows why it could not.
@@ -9,41 +9,48 @@ import { problem } from "./widgets.js";
  * While `isPartial` holds for the data, it is loaded again.
  */
 export function loader(element, load, show, isPartial = () => false) {
-  let [running, isStale, shown] = [null, false, null];
+  let [running, isStale] = [null, false];
 
   function reload() {
+    element.setAttribute("aria-busy", "true");
+    return goOn();
+  }
+
+  function goOn() {
     isStale = true;
     return (running ??= run());
   }
 
   async function run() {
-    element.setAttribute("aria-busy", "true");
     while (isStale) {
       isStale = false;
       try {
         const data = await load();
-        if (!isStale) present(data);
+        if (isStale) continue;
+        fill(element, show(data));
+        if (isPartial(data)) setTimeout(() => element.checkVisibility() && goOn());
       } catch (error) {
-        shown = null;
-        if (!isStale) fill(element, problem(error), wayBack(error));
+        if (error.status === undefined) reportError(error);
+        if (!isStale) fill(element, trouble(error));
       }
     }
     element.removeAttribute("aria-busy");
     running = null;
   }
-
-  /** Drawing the same again would drop a selection, or a click that has begun. */
-  function present(data) {
-    const fresh = JSON.stringify([location.hash, data]);
-    const goesOn = isPartial(data);
-    if (fresh !== shown)
-      fill(element, show(data), goesOn && h("p.searching", { role: "status" }, "Searching…"));
-    shown = fresh;
-    if (goesOn) setTimeout(() => element.isConnected && reload());
-  }
   return reload;
 }
 
-/** A link can name an agent or a scenario that is gone, or is not this reader's. */
-const wayBack = ({ status }) =>
-  [403, 404].includes(status) && h("p", h("a", { href: "#" }, "Start again"));
+export const isSearching = ({ searching }) => searching;
+
+/** For typing: it runs once the calls have paused. */
+export function afterPause(milliseconds, action) {
+  let timer = null;
+  function call() {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      timer = null;
+      action();
+    }, milliseconds);
+  }
+  return Object.assign(call, { isWaiting: () => timer !== null });
+}

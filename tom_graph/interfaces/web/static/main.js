@@ -1,82 +1,141 @@
-// Puts the page together, and keeps it in step with the URL and the world.
+// Puts the page together, and keeps it in step with the URL, the draft and the world.
 
+import { askBox } from "./ask.js";
 import { beliefsView } from "./beliefs.js";
 import { conflictsView } from "./conflicts.js";
+import { connection } from "./connection.js";
 import { fill, h } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
+import { draftPanel } from "./draft.js";
 import { header } from "./header.js";
+import { messagesView } from "./messages.js";
+import { picturesView } from "./pictures.js";
 import { predictionsView } from "./predictions.js";
 import { askForToken } from "./reader.js";
 import { sparqlView } from "./sparql.js";
-import { NOTHING_CHOSEN, get, go } from "./state.js";
+import { startView } from "./start.js";
+import { AFRESH, get } from "./state.js";
 import { timeline } from "./time.js";
-import { notice } from "./widgets.js";
-import { catchUp, pinScenario, world } from "./world.js";
+import { closePanel, link, notice, problem } from "./widgets.js";
+import { scenarioName } from "./words.js";
+import { isScenarioKnown, scenarioInView, survey, world } from "./world.js";
 
-const POLL_MS = 1000;
-const PAUSE_FACTOR = 3;
 const VIEWS = {
   beliefs: { title: "Beliefs", make: beliefsView },
+  pictures: { title: "Pictures", make: picturesView },
   conflicts: { title: "Conflicts", make: conflictsView },
   predictions: { title: "Predictions", make: predictionsView },
+  messages: { title: "Messages", make: messagesView, isOffered: () => world.has_messages },
   sparql: { title: "SPARQL", make: sparqlView },
+  start: { title: "Examples", make: () => startView(draft), isOffered: () => false },
 };
 const SHORTCUTS = {
   "[": () => time.step(-1),
   "]": () => time.step(1),
-  "/": () => main.querySelector("[type=search]")?.focus(),
-  Escape: () => go(NOTHING_CHOSEN),
+  "/": () => section.querySelector("[type=search]")?.focus(),
+  Escape: closePanel,
 };
 
-const [top, time, main] = [header(VIEWS), timeline(), h("main")];
+const server = connection();
+const [top, time, ask, draft] = [header(server.light), timeline(), askBox(), draftPanel(refresh)];
+const whatIf = h("button", { onclick: () => draft.open().then(draft.focus) }, "What if…");
+const supposed = h("p.supposed", "You are seeing the world as it would be with your draft.");
+const download = h("button", { onclick: offerDownloads }, "Download…");
+const bar = h(
+  "div.bar",
+  { hidden: true },
+  h("div.tools", ask.form, whatIf, download),
+  supposed,
+  ask.answer,
+);
+const [message, stage, beside] = [h("div"), h("div"), h("div.beside")];
+const section = h("section", { tabindex: -1 }, bar, message, stage);
+const side = h("div.side", { hidden: true }, draft.element, time.element);
+
+/** Each is made once, so what was typed into it outlasts a visit to another. */
+const made = {};
 let shown = null;
 
-function refresh() {
-  if (!world.caller) return null;
-  pinScenario();
-  const name = Object.hasOwn(VIEWS, get("view")) ? get("view") : "beliefs";
-  if (shown?.name !== name) {
-    shown = { name, ...VIEWS[name].make() };
-    fill(main, shown.parts, time.element);
+async function refresh() {
+  if (!world.caller) return;
+  let obstacle = null;
+  try {
+    await survey();
+    if (!isScenarioKnown()) obstacle = noSuchScenario();
+  } catch (error) {
+    if (error.status === 0 && shown) return; // The banner says so.
+    obstacle = problem(error);
+  }
+  const isEmpty = world.source === "nothing" && draft.element.hidden;
+  const name = isEmpty ? "start" : Object.hasOwn(VIEWS, get("view")) ? get("view") : "beliefs";
+  const tabs = Object.entries(VIEWS).filter(
+    ([each, { isOffered }]) => (each === name && !isEmpty) || (isOffered?.() ?? !isEmpty),
+  );
+  top.refresh(
+    tabs.map(([each, { title }]) => [each, title]),
+    name,
+  );
+  draft.refresh();
+  fill(message, obstacle);
+  stage.hidden = beside.hidden = Boolean(obstacle);
+  bar.hidden = time.element.hidden = Boolean(obstacle) || name === "start";
+  side.hidden = time.element.hidden && draft.element.hidden;
+  whatIf.hidden = !draft.element.hidden;
+  supposed.hidden = !world.draft || world.draft.alone;
+  if (obstacle) return;
+  await Promise.all([
+    turnTo(name).refresh(),
+    bar.hidden || time.refresh(),
+    bar.hidden || ask.refresh(),
+  ]);
+}
+
+function turnTo(name) {
+  const view = (made[name] ??= VIEWS[name].make());
+  if (shown !== view) {
+    stage.replaceChildren(...[view.content].flat());
+    beside.replaceChildren(view.panel ?? "");
     document.title = `${VIEWS[name].title} · tom-graph`;
   }
-  top.refresh(name);
-  return Promise.all([time.refresh(), shown.refresh()]);
+  return (shown = view);
 }
 
-/** The pause grows with a round's length, so that an open page cannot keep a large world busy. */
-async function follow() {
-  const began = performance.now();
-  try {
-    if ((!document.hidden || !shown) && (await catchUp())) await refresh();
-    top.showConnection(true);
-  } catch (error) {
-    top.showConnection(false);
-    world.position = null;
-    if (error.status === 401) return shown ? location.reload() : lockOut(error);
-    if (!shown) fill(main, h("section", notice("The world cannot be read", error.message)));
-  }
-  setTimeout(follow, Math.max(POLL_MS, PAUSE_FACTOR * (performance.now() - began)));
-}
+const noSuchScenario = () =>
+  notice(
+    `There is no scenario “${scenarioName(scenarioInView())}”`,
+    "It may have been removed, or may need another token. ",
+    link({ ...AFRESH, scenario: null, instance: null }, "Start again"),
+  );
 
 function lockOut(error) {
+  if (world.caller) return location.reload();
   const button = h("button.primary", { onclick: askForToken }, "Enter a token");
-  fill(main, h("section", notice("A token is needed", error.message, h("br"), button)));
+  fill(message, notice("A token is needed", error.message, h("br"), button));
 }
 
 function takeShortcut(event) {
-  const isTyping = event.target.matches("textarea, select, [type=search], dialog *");
-  if (
-    isTyping ||
-    event.metaKey ||
-    (event.ctrlKey && !event.altKey) ||
-    !Object.hasOwn(SHORTCUTS, event.key)
-  )
-    return;
+  const isTyping = event.target.matches("textarea, select, [type=search], [type=text], dialog *");
+  const isCommand = event.metaKey || (event.ctrlKey && !event.altKey);
+  if (isTyping || isCommand || !shown || !Object.hasOwn(SHORTCUTS, event.key)) return;
   event.preventDefault();
   SHORTCUTS[event.key]();
 }
 
-document.body.append(top.element, main);
+function takeFile(event) {
+  if (!event.dataTransfer.types.includes("Files") || !world.caller) return;
+  event.preventDefault();
+  if (event.type === "drop") draft.take(event.dataTransfer.files[0]);
+}
+
+async function followWorld() {
+  const isFirst = !shown;
+  await refresh();
+  if (isFirst) draft.resume();
+}
+
+document.body.append(top.element, server.banner, h("main", side, section, beside));
 addEventListener("hashchange", refresh);
 addEventListener("keydown", takeShortcut);
-follow();
+addEventListener("dragover", takeFile);
+addEventListener("drop", takeFile);
+server.follow(followWorld, lockOut);

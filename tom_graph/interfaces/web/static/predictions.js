@@ -1,72 +1,85 @@
 // The view of what agents will do next.
 
+import { shares } from "./answer.js";
 import { post } from "./api.js";
-import { fill, h } from "./dom.js";
-import { loader } from "./loader.js";
-import { get, getCount, go } from "./state.js";
-import { badge, breadcrumbs, hrefOfMind, notice, pager, searchBox } from "./widgets.js";
-import { mindName } from "./words.js";
+import { h } from "./dom.js";
+import { hrefOfMind, noMatch, searchBoxes, searched, trail } from "./finding.js";
+import { isSearching, loader } from "./loader.js";
+import { getCount, go } from "./state.js";
+import { badge, notice, pager } from "./widgets.js";
+import { mindName, percent } from "./words.js";
 import { mind, moment } from "./world.js";
 
 const PAGE = 10;
 
 export function predictionsView() {
-  const [heading, list, search] = [h("div"), h("div"), searchBox("agents", "Find an agent")];
-  const refreshList = loader(list, load, show);
+  const [minds, list, search] = [trail(), h("div"), searchBoxes("Find an agent")];
+  const refreshList = loader(list, load, show, isSearching);
   const lead = h(
     "p.lead",
     "What each will do next, going by what they want and believe, and whether it will work.",
   );
 
   function refresh() {
-    fill(heading, breadcrumbs());
+    minds.refresh();
     search.refresh();
     return refreshList();
   }
-  return { parts: [h("section", heading, lead, h("div.tools", search.element), list)], refresh };
+  return { content: [minds.element, lead, h("div.tools", search.elements), list], refresh };
 }
 
 function load() {
-  const page = { agents: get("agents") ?? "", first: getCount("row"), count: PAGE };
+  const page = { agents: searched().agents, first: getCount("row"), count: PAGE };
   return post("explorer/forecast-page", { ...moment(), mind: mind(), ...page });
 }
 
-function show({ items: forecasts, more }) {
-  const pages = pager({
-    what: "agents",
-    first: getCount("row"),
-    size: PAGE,
-    shown: forecasts.length,
-    more,
-    turn: (row) => go({ row }),
-  });
-  const none = notice(
-    "Nothing to predict",
-    "Nobody here has a desire, a goal or an intention at this moment. A story gives one with “Sally wants the marble.”",
-  );
-  return [h("div.pagers", pages), forecasts.length ? h("ul.cards", forecasts.map(card)) : none];
+function show(page) {
+  if (!page.total && !page.searching)
+    return (
+      noMatch(["agents"]) ??
+      notice(
+        "Nothing to predict",
+        "Nobody here wants anything, or is seen to be after something. A story says so with “Sally wants the marble.”",
+      )
+    );
+  return [
+    h(
+      "div.pagers",
+      pager("agent", page, PAGE, (row) => go({ row })),
+    ),
+    h("ul.cards", page.items.map(card)),
+  ];
 }
 
-function card({ mind: chain, predictions, unplanned }) {
+function card({ mind: chain, forecast: { predictions, unplanned }, plans, goals, wishes }) {
   const name = mindName(chain);
   return h(
     "li.card",
-    h("h2", h("a.way-in", { href: hrefOfMind(chain), "data-key": name }, h("span.value", name))),
-    predictions.map(prediction),
+    { "data-key": name },
+    h("h2", h("a.way-in", { href: hrefOfMind(chain) }, h("span.value", name))),
+    goals.length > 0 &&
+      h(
+        "div",
+        h("h3", "Likely goals, to judge by their acts"),
+        shares(goals.map(({ probability, why }, at) => [wishes[at], probability, why])),
+      ),
+    predictions.map((each, at) => prediction(each, plans[at])),
     unplanned.map(({ why }) => h("p.lead", why)),
   );
 }
 
-function prediction({ plan, succeeds, confidence, why }) {
-  const step = ({ action, target }) => h("li", h("b", action), target && ` ${target}`);
+function prediction({ succeeds, confidence, why }, steps) {
   const outcome = succeeds ? badge("known", "✓ succeeds") : badge("false-belief", "✗ fails");
   return h(
     "div.prediction",
     h(
       "div.badges",
-      h("ol.plan", plan.map(step)),
+      h(
+        "ol.plan",
+        steps.map((step) => h("li", step)),
+      ),
       succeeds !== null && outcome,
-      h("span.figure", `confidence ${Number(confidence.toFixed(2))}`),
+      h("span.figure", `${percent(confidence)} confidence`),
     ),
     h("p.lead", why),
   );

@@ -2,8 +2,8 @@
 
 import { becomeReader, hasToken, read } from "./api.js";
 import { fill, h } from "./dom.js";
-import { FROM_THE_TOP, href } from "./state.js";
-import { problem } from "./widgets.js";
+import { AFRESH, remember } from "./state.js";
+import { openDialog, problem } from "./widgets.js";
 import { world } from "./world.js";
 
 export function askForToken() {
@@ -22,8 +22,7 @@ export function askForToken() {
     try {
       const { caller } = await read("world", { token });
       // The minds and moments in view may not be a confined reader's.
-      if (caller.agent && world.caller)
-        history.replaceState(null, "", href({ ...FROM_THE_TOP, mind: null, at: null }));
+      if (caller.agent && world.caller) remember(AFRESH);
       becomeReader(token);
     } catch (error) {
       fill(outcome, problem(error));
@@ -41,22 +40,8 @@ export function askForToken() {
     h("code", "tom-graph token create"),
     " makes one. It is kept in this tab only.",
   );
-  const form = h(
-    "form",
-    { onsubmit },
-    h("h2", "Read with a token"),
-    advice,
-    field,
-    outcome,
-    h("div.tools", buttons),
-  );
-  const dialog = h(
-    "dialog",
-    { "aria-label": "Read with a token", onclose: () => dialog.remove() },
-    form,
-  );
-  document.body.append(dialog);
-  dialog.showModal();
+  const form = h("form", { onsubmit }, advice, field, outcome, h("div.tools", buttons));
+  const dialog = openDialog("Read with a token", form);
 }
 
 export function readerLabel() {

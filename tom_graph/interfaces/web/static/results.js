@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { notice, pager } from "./widgets.js";
-import { count } from "./words.js";
+import { count, mindName } from "./words.js";
 
 const PAGE = 100;
 const MOST_CHARACTERS = 200_000;
@@ -12,50 +12,48 @@ export function resultsView({ head, results, boolean, turtle }) {
     const cut =
       turtle.length > MOST_CHARACTERS &&
       h("p.lead", `The first ${count(MOST_CHARACTERS)} characters.`);
-    return [cut, h("pre.sheet", turtle.slice(0, MOST_CHARACTERS))];
+    return [cut, h("pre.sheet", new Text(turtle.slice(0, MOST_CHARACTERS)))];
   }
   if (!results)
     return notice(boolean ? "Yes" : "No", `The pattern has ${boolean ? "a" : "no"} match.`);
   if (!results.bindings.length) return notice("No rows", "The query ran, and nothing matched.");
-  return pagedRows(head.vars, results.bindings);
+  return h("div.rows", page(head.vars, results.bindings, 0));
 }
 
-function pagedRows(names, rows) {
-  const element = h("div");
-  function turn(first) {
-    const page = rows.slice(first, first + PAGE);
-    const pages = pager({
-      what: "rows",
-      first,
-      size: PAGE,
-      shown: page.length,
-      total: rows.length,
-      turn,
-    });
-    const head = h(
-      "thead",
-      h(
-        "tr",
-        names.map((name) => h("th", { scope: "col" }, name)),
-      ),
+function page(names, rows, first) {
+  const items = rows.slice(first, first + PAGE);
+  const turn = (start) => fill(document.querySelector(".rows"), page(names, rows, start));
+  const heading = (name) => h("th", { scope: "col" }, name);
+  const row = (cells) =>
+    h(
+      "tr",
+      names.map((name) => term(cells[name])),
     );
-    const body = h(
-      "tbody",
-      page.map((row) =>
-        h(
-          "tr",
-          names.map((name) => term(row[name])),
-        ),
-      ),
-    );
-    fill(element, h("div.pagers", pages), h("div.sheet", h("table.results", head, body)));
-  }
-  turn(0);
-  return element;
+  const table = h(
+    "table.results",
+    h("thead", h("tr", names.map(heading))),
+    h("tbody", items.map(row)),
+  );
+  return [
+    h("div.pagers", pager("row", { items, first, total: rows.length }, PAGE, turn)),
+    h("div.sheet", table),
+  ];
 }
 
-/** An IRI shows its last part, and is never a link: it may be anybody's. */
+/** An IRI shows the name that it ends in, and is never a link: it may be anybody's. */
 function term({ type, value = "" } = {}) {
-  if (type === "uri") return h("td.iri", { title: value }, value.match(/[^/#]+$/)?.[0] ?? value);
-  return h("td", typeof value === "string" ? value : JSON.stringify(value));
+  if (type !== "uri") return h("td", typeof value === "string" ? value : JSON.stringify(value));
+  const last = value.match(/[^/#]+$/)?.[0] ?? value;
+  const name = /mind-of\/[^/]+$/.test(value)
+    ? mindName(last.split(":").map(decoded))
+    : decoded(last);
+  return h("td.iri", { title: value }, name);
+}
+
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

@@ -25,13 +25,26 @@ export function adjust(changes) {
   location.replace(href(changes));
 }
 
+/** Note in the URL what is shown already. */
+export function remember(changes) {
+  if (href(changes) !== href({})) history.replaceState(null, "", href(changes));
+}
+
 /** Changes that close the side panel. */
 export const NOTHING_CHOSEN = {
   of: null,
   subject: null,
   predicate: null,
   qualifier: null,
+  then: null,
   conflict: null,
 };
 /** Changes that also turn back to the first page. */
 export const FROM_THE_TOP = { ...NOTHING_CHOSEN, row: null, column: null };
+/** Changes that also leave all that belongs to one scenario. */
+export const AFRESH = {
+  ...FROM_THE_TOP,
+  ...Object.fromEntries(
+    ["mind", "at", "agents", "subjects", "matter", "depth", "ask"].map((key) => [key, null]),
+  ),
+};

@@ -1,17 +1,38 @@
-// The time slider, and the moments around the chosen one.
+// The time slider, and the moments around the chosen one. The step after the last moment is now.
 
 import { post } from "./api.js";
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { loader } from "./loader.js";
-import { adjust, get, href } from "./state.js";
-import { count } from "./words.js";
-import { moment, scenario } from "./world.js";
+import { adjust, get, go, href } from "./state.js";
+import { badge } from "./widgets.js";
+import { count, timeText } from "./words.js";
+import { moment, reading } from "./world.js";
+
+const UNFOLDED = 20;
+const MOST_NAMED = 5;
+const PARTS = {
+  by: "by",
+  hearers: "heard by",
+  witnesses: "witnesses:",
+  secretly: "in secret:",
+  distracted: "distracted:",
+  unread: "unread by",
+  read_late: "read late by",
+};
 
 export function timeline() {
-  let sought = null;
+  let [sought, isDragging, shownAt, unfold] = [null, false, undefined, UNFOLDED];
   const [list, place] = [h("div.moments"), h("span.figure")];
-  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": "Time", oninput: seek });
-  const now = h("button", { onclick: () => adjust({ at: null }) }, "Now");
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: 0,
+    "aria-label": "Time",
+    oninput: seek,
+    onpointerdown: () => (isDragging = false),
+    onkeydown: () => (isDragging = false),
+  });
+  const now = h("button", { onclick: () => go({ at: null }) }, "Now");
   const reload = loader(list, load, show);
 
   function seek() {
@@ -20,6 +41,7 @@ export function timeline() {
   }
 
   function step(by) {
+    isDragging = false;
     slider.stepUp(by);
     seek();
   }
@@ -27,44 +49,75 @@ export function timeline() {
   /** The slider knows a moment's number. The URL takes its id, which outlasts additions. */
   async function load() {
     const number = sought;
-    now.disabled = !get("at");
-    const run = await post(
-      "explorer/chronicle",
-      number === null ? moment() : { ...scenario(), number },
-    );
-    if (number !== null) {
-      if (sought === number) sought = null;
-      adjust({ at: idFor(run, run.current) });
+    if (number === null) {
+      if (get("at") !== shownAt) unfold = UNFOLDED;
+      // The view says so if the moment has gone. The list still offers the others.
+      const latest = (error) =>
+        error.field === "at" ? chronicle(reading()) : Promise.reject(error);
+      return chronicle({ ...moment(), unfold: get("at") ? unfold : 0 }).catch(latest);
     }
+    const run = await chronicle({ ...reading(), number });
+    if (sought === number) sought = null;
+    // One drag is one step back in the browser's history.
+    (isDragging ? adjust : go)({ at: run.moments[number - run.first]?.id ?? null });
+    isDragging = true;
     return run;
   }
 
   function show(run) {
     const { moments, first, current, total } = run;
-    slider.max = Math.max(0, total - 1);
-    slider.value = current;
-    slider.disabled = total < 2;
-    slider.setAttribute("aria-valuetext", moments[current - first]?.text ?? "The beginning");
-    place.textContent = `${count(current + 1)} of ${count(total)}`;
-    if (!total) return h("p.lead", "Nothing has happened yet.");
-    requestAnimationFrame(revealCurrent);
-    return h(
-      "ol",
-      moments.map((_, index) => entry(run, first + index)),
+    const at = get("at");
+    const isAtTheEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
+    if (at !== shownAt || (!at && isAtTheEnd)) queueMicrotask(reveal);
+    shownAt = at;
+    now.setAttribute("aria-disabled", !at);
+    slider.max = total;
+    slider.value = at ? current : total;
+    slider.disabled = !total;
+    slider.setAttribute(
+      "aria-valuetext",
+      at ? (moments[current - first]?.text ?? "The beginning") : "Now",
     );
+    fill(
+      place,
+      at ? `${count(current + 1)} of ${count(total)}` : total > 0 && `after ${count(total)}`,
+    );
+    if (!total) return h("p.lead", "Nothing has happened yet.");
+    const last = first + moments.length;
+    const further = (number, words) =>
+      h("p", { "data-key": words }, h("button", { onclick: () => turnTo(number) }, words));
+    return [
+      first > 0 && further(first - 1, `${count(first)} earlier`),
+      h(
+        "ol",
+        moments.map((each, index) => entry(each, at ? first + index - current : -1, showMore)),
+      ),
+      last < total && further(last, `${count(total - last)} later`),
+    ];
   }
 
-  function revealCurrent() {
-    const [item, frame] = [list.querySelector("[aria-current]"), list].map((each) =>
-      each?.getBoundingClientRect(),
-    );
-    if (item)
-      list.scrollTop += Math.min(0, item.top - frame.top) + Math.max(0, item.bottom - frame.bottom);
+  function turnTo(number) {
+    [sought, isDragging] = [number, false];
+    reload();
+  }
+
+  function showMore() {
+    unfold *= 5;
+    reload();
+  }
+
+  function reveal() {
+    const chosen = list.querySelector("[aria-current]")?.getBoundingClientRect();
+    const frame = list.getBoundingClientRect();
+    if (!chosen) list.scrollTop = shownAt ? 0 : list.scrollHeight;
+    else
+      list.scrollTop +=
+        Math.min(0, chosen.top - frame.top) + Math.max(0, chosen.bottom - frame.bottom);
   }
 
   const element = h(
     "aside.time",
-    { "aria-label": "Events" },
+    { "aria-label": "Events", tabindex: -1 },
     h("div.tools", h("h2", "Time"), place, now),
     slider,
     list,
@@ -72,27 +125,38 @@ export function timeline() {
   return { element, refresh: reload, step };
 }
 
-/** The last moment is now, and follows the world as it grows. */
-const idFor = ({ moments, first, total }, number) =>
-  number < total - 1 ? moments[number - first].id : null;
+const chronicle = (fields) => post("explorer/chronicle", fields);
 
-function entry(run, number) {
-  const { id, at, text, items, secretly, distracted } = run.moments[number - run.first];
+/** `offset` is from the chosen moment, which is told in full. */
+function entry(moment, offset, showMore) {
+  const { id, at, text, items, others, is_lie } = moment;
+  const named = (names) =>
+    offset === 0 || names.length <= MOST_NAMED
+      ? names.join(", ")
+      : `${names.slice(0, MOST_NAMED - 1).join(", ")} and ${count(names.length - MOST_NAMED + 1)} more`;
+  const folded = items - 1 - others.length;
   const asides = [
-    at !== null && `at ${at}`,
-    items > 1 && `and ${count(items - 1)} more`,
-    secretly.length > 0 && `in secret: ${secretly.join(", ")}`,
-    distracted.length > 0 && `distracted: ${distracted.join(", ")}`,
+    at !== null && timeText(at),
+    ...Object.entries(PARTS).map(
+      ([key, words]) => moment[key].length > 0 && `${words} ${named(moment[key])}`,
+    ),
+    folded > 0 && !others.length && `and ${count(folded)} more at this time`,
   ];
-  const link = {
-    href: href({ at: idFor(run, number) }),
-    "aria-current": number === run.current && "step",
-    tabindex: -1,
-    "data-key": id,
-  };
   return h(
     "li",
-    { class: number > run.current && "later" },
-    h("a", link, text, h("small", asides.filter(Boolean).join(" · "))),
+    { class: offset > 0 && "later", "data-key": id },
+    h(
+      "a",
+      { href: href({ at: id }), "aria-current": offset === 0 && "step", tabindex: -1 },
+      text,
+      is_lie && [" ", badge("false-belief", "a lie")],
+      h("small", asides.filter(Boolean).join(" · ")),
+    ),
+    others.length > 0 &&
+      h(
+        "ul.others",
+        others.map((other) => h("li", other)),
+        folded > 0 && h("li", h("button", { onclick: showMore }, `${count(folded)} more`)),
+      ),
   );
 }

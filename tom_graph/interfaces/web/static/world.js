@@ -1,37 +1,67 @@
-// Who is reading, and which scenario, mind and time the URL means for them.
+// Who is reading, and which draft, scenario, mind and time the page means for them.
 
-import { read } from "./api.js";
-import { get, getAll, href } from "./state.js";
+import { post } from "./api.js";
+import { get, getAll, remember } from "./state.js";
 
-export const world = { caller: null, position: null, scenarios: [] };
+/** The server's status, the scenarios, and the outline of the one in view. */
+export const world = { caller: null, scenarios: [], agents: [], draft: null };
 
-// A validity or a retention can end though nothing is added.
-const STALE_AFTER_MS = 30_000;
-let freshUntil = 0;
+let surveyed = {};
 
-/** Whether the world may be other than it was when this last said so. */
-export async function catchUp() {
-  const { caller, position } = await read("world");
-  if (position === world.position && Date.now() < freshUntil) return false;
-  freshUntil = Date.now() + STALE_AFTER_MS;
-  Object.assign(world, { scenarios: await read("scenarios"), caller, position });
-  return true;
+/** Learn what there is to choose from, unless that is known. */
+export function survey() {
+  const { version, draft } = world;
+  const key = JSON.stringify([version, draft, get("scenario"), get("instance")]);
+  if (surveyed.key !== key) surveyed = { key, done: look(key) };
+  return surveyed.done;
 }
 
+async function look(key) {
+  try {
+    const scenarios = await post("explorer/scenarios", world.draft?.alone ? supposing() : {});
+    if (surveyed.key !== key) return surveyed.done;
+    world.scenarios = scenarios;
+    const outline = isScenarioKnown() && (await post("explorer/outline", reading()));
+    if (surveyed.key !== key) return surveyed.done;
+    Object.assign(world, outline);
+    // Named in the URL, the scenario keeps its place when others are added.
+    if (outline && !world.draft?.alone) remember(scenario());
+  } catch (error) {
+    if (surveyed.key !== key) return surveyed.done;
+    surveyed = {};
+    throw error;
+  }
+}
+
+const named = () => ({ name: get("scenario") ?? "", instance: get("instance") ?? "" });
+const isNamed = () => Boolean(get("scenario") || get("instance"));
+const listed = () => world.scenarios.find((each) => isSame(each, named()));
+export const isSame = (one, other) => one.name === other.name && one.instance === other.instance;
+
+/** As a draft is edited, its scenarios come and go. */
+export const isScenarioKnown = () => !isNamed() || Boolean(listed() || world.draft?.alone);
+
+export const scenarioInView = () =>
+  listed() ?? (isScenarioKnown() ? world.scenarios[0] : null) ?? named();
+
 export function scenario() {
-  const named = { name: get("scenario") ?? "", instance: get("instance") ?? "" };
-  const { name, instance } = named.name || named.instance ? named : (world.scenarios[0] ?? named);
+  const { name, instance } = scenarioInView();
   return { scenario: name, ...(instance && { instance }) };
 }
 
-/** Name the scenario in the URL, so that one added later does not take its place. */
-export const pinScenario = () => history.replaceState(null, "", href(scenario()));
+const supposing = () => world.draft && { draft: world.draft };
 
-/** The fields by which a request names the scenario and the time. */
-export const moment = () => ({ ...scenario(), ...(get("at") && { at: get("at") }) });
+/** The fields by which a request names the world that it reads. */
+export const reading = () => ({ ...scenario(), ...supposing() });
 
-/** A reader confined to an agent starts inside that agent's mind. */
+/** With the time. */
+export const moment = () => ({ ...reading(), ...(get("at") && { at: get("at") }) });
+
+/** The agent to whom the reader is confined. A draft that stands alone is all their own. */
+export const confinement = () => (world.draft?.alone ? null : world.caller.agent);
+
+/** A confined reader starts inside that agent's mind. */
 export function mind() {
   const chain = getAll("mind");
-  return chain.length || !world.caller.agent ? chain : [world.caller.agent];
+  return chain.length || !confinement() ? chain : [confinement()];
 }

@@ -1,0 +1,64 @@
+// Taking things away. Each file comes from a route that keeps to the reader's rights.
+
+import { request, sending, unanswered } from "./api.js";
+import { fill, h } from "./dom.js";
+import { get } from "./state.js";
+import { openDialog, problem } from "./widgets.js";
+import { depthNote } from "./words.js";
+import { moment, scenarioInView, world } from "./world.js";
+
+const KEPT_MS = 60_000;
+const CSV = "text/csv";
+const OFFERS = {
+  "Tables, for a spreadsheet": [
+    { label: "Beliefs as CSV", route: "all-beliefs", ending: "-beliefs.csv", accept: CSV },
+    { label: "Conflicts as CSV", route: "conflicts", ending: "-conflicts.csv", accept: CSV },
+  ],
+  "The world, as RDF": [
+    { label: "Turtle", route: "export", ending: ".ttl", format: "turtle" },
+    { label: "TriG", route: "export", ending: ".trig", format: "trig" },
+    { label: "JSON-LD", route: "export", ending: ".jsonld", format: "jsonld" },
+  ],
+};
+
+export function saveAs(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(URL.revokeObjectURL, KEPT_MS, href);
+}
+
+export function offerDownloads() {
+  const [outcome, leaving] = [h("div.source", { role: "status" }), new AbortController()];
+
+  async function download({ route, ending, accept, format }) {
+    const name = (scenarioInView().name || "world") + ending;
+    const fields = { ...moment(), depth: world.depth, format };
+    fill(outcome, `Making ${name}…`);
+    try {
+      const options = { ...sending(fields, accept ?? "*/*"), signal: leaving.signal };
+      saveAs(await (await request(`api/${route}`, options)).blob().catch(unanswered), name);
+      fill(outcome, `Made ${name}.`);
+    } catch (error) {
+      fill(outcome, problem(error));
+    }
+  }
+
+  const button = (offer) => h("button", { onclick: () => download(offer) }, offer.label);
+  const dialog = openDialog(
+    "Download",
+    h(
+      "p.lead",
+      `All that you may see of this scenario, ${get("at") ? "at the chosen moment" : "as it is now"}`,
+      world.draft && !world.draft.alone && ", with your draft",
+      ". ",
+      depthNote(world.depth),
+    ),
+    Object.entries(OFFERS).map(([heading, offers]) => [
+      h("h3", heading),
+      h("div.tools", offers.map(button)),
+    ]),
+    outcome,
+    h("button", { onclick: () => dialog.close() }, "Close"),
+  );
+  dialog.addEventListener("close", () => leaving.abort());
+}

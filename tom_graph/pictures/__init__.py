@@ -1,0 +1,1 @@
+"""Pictures of one subject, as SVG: for notebooks, files and the explorer."""

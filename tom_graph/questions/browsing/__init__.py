@@ -1,0 +1,1 @@
+"""A scenario a page at a time, for screens."""
