@@ -145,7 +145,11 @@ def test_a_page_moves_to_keep_a_cell_or_to_hold_anything(party):
 def test_a_search_goes_by_the_names_that_are_shown(search, expected):
     world = World()
     world.enter(["Ann", "Anna", "Émile"], "hall")
-    world.move("cat", "old_chest"), world.move("cake", "tin"), world.label("cake", "the pudding")
+    (
+        world.move("cat", "old_chest", by="Ann"),
+        world.move("cake", "tin"),
+        world.label("cake", "the pudding"),
+    )
     grid = world.grid(**search)
     assert (
         subjects(grid) if "subjects" in search else [m[0] for m in minds(grid.rows)]

@@ -58,7 +58,10 @@ def test_a_draft_keeps_to_its_readers_rights(server, store):
     ("text", "where"),
     [
         ("Zoe entered the hall.\nZoe juggled.", "line 2"),
-        ("entity,subject,object,confidence\nZoe,key,box,1\nZoe,cup,box,high", "row 3"),
+        (
+            "entity,subject,predicate,object,confidence\nZoe,key,is,red,1\nZoe,cup,is,red,high",
+            "row 3",
+        ),
         ('{"event": "enter", "who": "Zoe", "place": "hall"}\n{"event": "jump"}', "line 2"),
     ],
 )

@@ -1,0 +1,1 @@
+"""The web explorer, in real browsers against a real server."""
