@@ -74,7 +74,8 @@ def test_the_examples_in_the_descriptions_work_and_no_tool_takes_a_path(tmp_path
     async def session():
         async with connected(tmp_path / "new.tom") as mcp:
             tools = await mcp.tools()
-            assert [n for n, t in tools.items() if not t.annotations.read_only_hint] == ["record"]
+            writing = [name for name, tool in tools.items() if not tool.annotations.read_only_hint]
+            assert writing == ["record", "say"]
             text = tools["record"].description
             items = [json.loads(line) for line in text.splitlines() if line.startswith("{")]
             assert (await mcp.call("record", items=items[:-1]))["added"] == len(items) - 1
@@ -113,6 +114,33 @@ def test_as_an_agent_it_knows_and_does_only_what_that_agent_can(tmp_path):
         asyncio.run(session(world))
         assert world.mind("anne").about("sally").value == "room"
     assert '"action":"why"' in (tmp_path / "world.tom.access.jsonl").read_text()
+
+
+def test_an_assistant_records_what_it_heard_and_is_briefed(tmp_path):
+    day = {"subject": "launch", "predicate": "day"}
+    moved = {"speaker": "ann", "text": "Moved to Thursday!", "id": "m2"}
+
+    async def session():
+        async with connected(tmp_path / "new.tom", "--as", "bot") as mcp:
+            team = {"declare": "group", "name": "#launch", "members": ["ann", "cy", "bot"]}
+            await mcp.call("record", items=team)
+            tuesday = json.dumps(day | {"object": "Tuesday"})
+            await mcp.call("say", speaker="ann", text="Tuesday.", to="#launch", claims=tuesday)
+            await mcp.call("say", **moved, to="bot", claims=day | {"object": "Thursday"})
+            assert "perceived" in await mcp.refusal("say", speaker="ann", text="Psst", to="cy")
+            own = await mcp.call("recall", mind="bot", query="when is the launch")
+            assert [each["text"] for each in own["messages"]] == [moved["text"], "Tuesday."]
+            seen = await mcp.call("recall", mind=["bot", "cy"])
+            assert [each["text"] for each in seen["messages"]] == ["Tuesday."]
+            await mcp.refusal("recall", mind="cy")
+            await mcp.refusal("briefing", agent="ann")
+            briefed = await mcp.call("briefing", agent="bot", audience="#launch")
+            assert "Keep from Cy that the day of the launch is Thursday" in briefed["text"]
+            reply = await mcp.client.call_tool("beliefs", {"mind": ["bot"], "subject": "launch"})
+            (belief,) = json.loads(reply.content[0].text)["beliefs"]
+            assert belief["value"] == "Thursday" and "ruled_out" not in belief
+
+    asyncio.run(session())
 
 
 def test_an_unknown_argument_is_refused_by_every_tool(tmp_path):

@@ -23,9 +23,17 @@ def marked(item, access, id):
     return item | {"id": id, "access": access}
 
 
+def message(rng):
+    speaker, *to = rng.sample(AGENTS, rng.randint(2, 3))
+    place = rng.choice(["box", "bag"])
+    about = {"subject": "key", "predicate": "located_in"}
+    parts = {"claims": [about | {"object": place}]} if rng.random() < 0.7 else {"asks": [about]}
+    return {"event": "say", "speaker": speaker, "to": to, "text": f"Try the {place}", **parts}
+
+
 def hidden_pair(rng, reader, step):
     """Two items of one kind, or records that bring in different agents and subjects."""
-    draw = rng.choice([event, event, declaration, lambda rng: record(rng, False)])
+    draw = rng.choice([event, event, message, declaration, lambda rng: record(rng, False)])
     pair = [draw(rng), draw(rng)]
     if "EntityID" in pair[0] and rng.random() < 0.4:
         pair[0]["EntityID"] = rng.choice(STRANGERS)
@@ -50,7 +58,11 @@ def twin_worlds(rng, reader):
         if is_hidden:
             pair = hidden_pair(rng, reader, step)
         else:
-            item = event(rng) if rng.random() < 0.7 else record(rng, False)
+            item = (
+                rng.choice([event, event, message])(rng)
+                if rng.random() < 0.7
+                else record(rng, False)
+            )
             pair = [marked(item, "public", f"shown-{step}")] * 2
         try:
             with worlds[0].batch(), worlds[1].batch():
@@ -87,6 +99,10 @@ def observations(view):
         }.items():
             seen[name, step] = outcome(lambda: call(f"hidden-{step}-0"))  # noqa: B023
     for name, question in {
+        "recall": lambda: [view.mind(*chain).recall("box key") for chain in (["ann"], AGENTS)],
+        "briefing": lambda: view.briefing("ann", AGENTS[1:]),
+        "out of date": lambda: view.out_of_date("key"),
+        "claims": lambda: view.mind("ann").claims("key"),
         "agents": view.agents,
         "records": view.records,
         "conflicts": view.conflicts,

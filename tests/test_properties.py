@@ -13,7 +13,8 @@ from tests.random_worlds import (
     random_world,
     record,
 )
-from tom_graph import World
+from tom_graph import Reader, World
+from tom_graph.minds import movements
 
 SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
 FEWER_SEEDS = SEEDS[:12] + SEEDS[24:150]
@@ -147,3 +148,27 @@ def test_common_belief_agrees_with_trying_every_chain(seed):
             assert len(found.fails_at or ()) == len(expected)
             if not found:
                 assert not world.mind(*found.fails_at).believes(subject, predicate, value)
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_a_setting_that_is_read_name_by_name_gives_the_same_answers(seed, tmp_path, monkeypatch):
+    rng, whole = Random(seed), World()
+    for number, _ in enumerate(grow(whole, rng, 60, records=0.1)):
+        if number == 30 and seed % 3 == 0:
+            whole.enter(["ann", "dee"], "cellar", access=rng.choice(["public", "restricted"]))
+            whole.alias("cy", "dee")
+    whole.backup(tmp_path / "copy.tom")
+    more = [{"event": "enter", "who": rng.choice(AGENTS), "place": "yard"}]
+    more.append({"event": "move", "what": "hat", "to": "jar"})
+
+    def observed(world):
+        views = world, world.as_of(40), world.what_if(more), world.as_reader(Reader())
+        found = [all_answers(view) for view in views]
+        own = world.as_reader("ann").mind("ann").beliefs()
+        world.add(more)
+        return found, own, all_answers(world), world.false_beliefs()
+
+    expected = observed(whole)
+    monkeypatch.setattr(movements, "_READ_AT_ONCE", 0)
+    with World(tmp_path / "copy.tom") as lazy:
+        assert observed(lazy) == expected

@@ -1,6 +1,7 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.engine.receipts import Receipt, TextReceipt
+from tom_graph.dialogue.briefing import Briefing
+from tom_graph.engine.receipts import Receipt, Replacement, TextReceipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.governance.audit import AuditTrail
@@ -18,6 +19,7 @@ from tom_graph.planning.repairs import Misunderstanding, Repair
 from tom_graph.questions.answers import Answer, Belief, Change, Difference, HeardClaim, SharedBelief
 from tom_graph.questions.formulas import Truth
 from tom_graph.questions.proof import Proof
+from tom_graph.questions.recall import Message
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.reports.changes import Changes, Subscription
@@ -61,6 +63,7 @@ __all__ = [
     "Belief",
     "BeliefRow",
     "Breach",
+    "Briefing",
     "Camp",
     "Change",
     "Changes",
@@ -81,6 +84,7 @@ __all__ = [
     "Lie",
     "LikelyGoal",
     "LimitError",
+    "Message",
     "Mind",
     "Misunderstanding",
     "MisunderstandingKind",
@@ -98,6 +102,7 @@ __all__ = [
     "Reader",
     "Receipt",
     "Repair",
+    "Replacement",
     "RuleError",
     "SharedBelief",
     "Status",

@@ -5,6 +5,7 @@ not perceive.
 """
 
 from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
 from itertools import islice
 from typing import cast
 
@@ -104,7 +105,7 @@ class _Briefer:
             for _, d in directives_in_force(scenario, self._now)
             if d.kind == "must-not-know"
         ]
-        topics = subjects or scenario.selection.latest_subjects(scenario.key)
+        topics = subjects or self._latest_subjects()
         held = (slot for name in topics for slot in self._slots(name))
         slots = dict.fromkeys(islice(held, max_chars // _SHORTEST_LINE + 1))
         for slot in dict.fromkeys(
@@ -116,6 +117,23 @@ class _Briefer:
                     self._compare(stance)
         self._find_questions(subjects)
         return self._lines
+
+    def _latest_subjects(self) -> Iterator[str]:
+        """By the last item that the agent goes by: what it missed must not set the order."""
+        scenario, waiting = self._scenario, list[tuple[int, str]]()
+        for subject, last_mention in scenario.selection.latest_subjects(scenario.key):
+            while waiting and -waiting[0][0] > last_mention:
+                yield heappop(waiting)[1]
+            held = [s for slot in self._slots(subject) for s in self._beliefs((self._agent,), slot)]
+            entries = (ground.entry for stance in held for ground in stance.grounds)
+            last = max((e.seq for e in entries if filing.subject_of(e) == subject), default=0)
+            if last or (held and self._is_spoken_of(subject)):
+                heappush(waiting, (-last, subject))
+        yield from (subject for _, subject in sorted(waiting))
+
+    def _is_spoken_of(self, subject: str) -> bool:
+        scenario = self._scenario
+        return any(scenario.entries.shown(scenario.selection.about(scenario.key, subject, subject)))
 
     def _slots(self, subject: str) -> Iterator[Slot]:
         own = (self._agent,)

@@ -48,6 +48,11 @@ def _first_of_each(table: str, column: str, after: str = "", before: str | None 
 
 _FIRST_MOVEMENTS = _first_of_each("tags", "tag", f"{filing.SETTING}:", f"{filing.SETTING};")
 _SUBJECTS = _first_of_each("entries", "subject")
+_RECENT_SUBJECTS = """SELECT subject, seq FROM entries NOT INDEXED
+    WHERE scenario = ?1 AND seq BETWEEN ?2 - 500 AND ?2 AND subject NOTNULL ORDER BY seq DESC"""
+_LAST_OF_SUBJECTS = f"""SELECT name, (
+        SELECT max(seq) FROM entries WHERE scenario = ?1 AND subject = name AND seq <= ?2
+    ) AS last FROM ({_SUBJECTS}) ORDER BY last DESC"""
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
 _BY_ID_RANGE = entries_where(f"{_IN_SCENARIO} AND e.id > ? AND e.id < ?")
 _EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
@@ -217,22 +222,19 @@ class Selection:
             return self.aliased(self.hypothetical[position - self.position - 1])
         return self.aliased(cast(Entry, self.journal.at(position)))
 
-    def latest_subjects(self, scenario: str) -> Iterator[str]:
-        """Each once, by when it last came up, latest first."""
-        sql = f"""SELECT subject FROM entries e INDEXED BY entries_by_instant WHERE {_IN_SCENARIO}
-            AND subject NOTNULL ORDER BY time DESC, tick DESC LIMIT ? OFFSET ?"""
-        page = [filing.subject_of(entry) for entry in reversed(self._among_supposed(scenario))]
-        seen: set[str | None] = {None}
-        offset, size, aliases = 0, _PAGE, self.aliases(scenario)
-        while True:
-            for name in page:
-                if name not in seen:
-                    seen.add(name)
-                    yield cast(str, name)
-            rows = self._rows(scenario, sql, size, offset)
-            if not rows:
-                return
-            page, offset, size = [aliases.get(r[0], r[0]) for r in rows], offset + size, size * 4
+    def latest_subjects(self, scenario: str) -> Iterator[tuple[str, int]]:
+        """Each once, with the position at which it last came up, latest first."""
+
+        def mentions() -> Iterator[tuple[str | None, int]]:
+            yield from ((filing.subject_of(e), e.seq) for e in reversed(self.supposed(scenario)))
+            yield from self._rows(scenario, _RECENT_SUBJECTS)
+            yield from self._rows(scenario, _LAST_OF_SUBJECTS)
+
+        seen, aliases = set(), self.aliases(scenario)
+        for name, seq in mentions():
+            if name and (name := aliases.get(name, name)) not in seen:
+                seen.add(name)
+                yield name, seq
 
     def every(self, scenario: str) -> list[Entry]:
         """In journal order."""
