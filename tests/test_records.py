@@ -286,3 +286,9 @@ def test_settings_travel_with_an_export(tmp_path):
     copy = World()
     copy.add(tmp_path / "w.nq")
     assert copy.mind("sally").about("marble").status == "uncertain"
+
+
+def test_a_key_in_the_wrong_part_of_a_record_is_told_where_it_belongs():
+    claim = {"Subject": "van", "PredicateClass": "colour", "Object": "white"}
+    with pytest.raises(InputError, match="It belongs in `Proposition`"):
+        World().add({"EntityID": "jo", "Proposition": claim, "PropositionTime": "2026-06-01"})

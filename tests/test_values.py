@@ -409,3 +409,12 @@ def test_an_export_does_not_state_a_fact_that_a_hidden_item_replaced():
         for part in ("#Fact>", "#status> <urn:tom-graph:vocab#status-known", '"10"')
         if part in text
     ]
+
+
+def test_those_who_give_one_amount_in_two_units_are_one_camp():
+    world = World()
+    for witness, speed in ("ann", "36 km/h"), ("bob", "10 m/s"), ("cy", "50 km/h"):
+        claim = {"Subject": "van", "PredicateClass": "speed", "Object": speed}
+        world.add({"EntityID": witness, "Proposition": claim})
+    (conflict,) = world.conflicts()
+    assert [camp.minds for camp in conflict.camps] == [(("ann",), ("bob",)), (("cy",),)]

@@ -14,7 +14,7 @@ from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.scenario import STANCE, Scenario
 from tom_graph.minds.stance import Ground, Stance
 from tom_graph.values.items import Record, Review
-from tom_graph.values.meaning import value_text
+from tom_graph.values.meaning import in_any_unit, value_text
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, OwnKind, Slot
 from tom_graph.values.time import Instant
@@ -181,7 +181,7 @@ class Disputes:
         """The largest first."""
         groups: dict[tuple[str, bool], dict[Chain, Ground]] = defaultdict(dict)
         for stance, side in dispute.sides.items():
-            groups[stance.value, stance.negated][side.chain] = side.ground
+            groups[in_any_unit(stance.value), stance.negated][side.chain] = side.ground
         camps = []
         for grounds in groups.values():
             minds = tuple(sorted(grounds))

@@ -162,11 +162,28 @@ def _object(value: Json, schema: Json, parent: str) -> Json:
             key = "confidence"
         if key not in properties:
             if "additionalProperties" in schema:
-                raise unknown_key(key, properties, parent)
+                raise _misplaced(key, parent) or unknown_key(key, properties, parent)
             members[key] = member
         elif member is not None:
             members[key] = _respelt(member, properties[key], field_in(parent, key))
     return members
+
+
+def _misplaced(key: str, parent: str) -> InputError | None:
+    """For a key that just one other part of a record has."""
+    record = schema_of("table")
+    homes = [f"`{name}`" for name, part in record["properties"].items() if key in _keys_of(part)]
+    homes += ["the record itself"] * (key in _keys_of(record))
+    if len(homes) != 1:
+        return None
+    fix = f"It belongs in {homes[0]}."
+    return InputError("is an unknown key", field=field_in(parent, key), fix=fix)
+
+
+def _keys_of(schema: Json) -> set[str]:
+    if "$ref" in schema:
+        return _keys_of(_definition(schema["$ref"].rpartition("/")[2]))
+    return set(schema.get("properties", ())).union(*map(_keys_of, schema.get("anyOf", ())))
 
 
 def _alternative(value: object, alternatives: list[Json], field: str) -> Any:
