@@ -15,7 +15,9 @@ from tests.random_worlds import random_world
 from tests.serving import SALLY_ANNE, bearer, serve, token
 from tests.test_tables import HANDOVER, world_of
 from tom_graph import World
+from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.reasoning.sparql.pool import Query
+from tom_graph.values.meaning import key_of
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "a;=1", "a\n=1", 'a;"=1', "'=1", "\uff1d1"]
 
@@ -75,8 +77,16 @@ def test_the_table_of_a_mind_is_its_part_of_the_world_s(seed):
     world = random_world(Random(seed), 40)
     every = world.beliefs(depth=1)
     for agent in world.agents():
-        own = {tuple(row.values()) for row in world.mind(agent).beliefs().to_dicts()}
-        assert own == {row[:-2] for row in every if row[:2] == (None, agent)}
+        own = [
+            BeliefRow(**row, scenario=None, instance=None)
+            for row in world.mind(agent).beliefs().to_dicts()
+        ]
+        assert meant(own) == meant(row for row in every if row[:2] == (None, agent))
+
+
+def meant(rows):
+    """A value that was given in two spellings may be shown in either."""
+    return sorted(repr(row._replace(object=key_of(row.object))) for row in rows)
 
 
 @pytest.mark.parametrize("chain", [(), ("Ruiz",), ("Okafor", "Ruiz")])
@@ -145,7 +155,7 @@ def test_the_commands_print_csv():
 def test_tables_over_http(tmp_path):
     World(store := tmp_path / "ward.tom").close()
     world = world_of(HANDOVER)
-    with serve(store) as server:
+    with serve(store, "--public") as server:
         headers = bearer(token(store, "root", admin=True))
         content = HANDOVER.read_bytes().replace(b"entity", b"Nurse")
         options = {"format": "csv", "columns": "Nurse=entity"}

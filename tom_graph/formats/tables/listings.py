@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tom_graph.findings import Conflict, Derivation
+from tom_graph.findings import Conflict, Derivation, Finding
 from tom_graph.formats.tables.cells import chain_cell
 from tom_graph.formats.tables.writing import Cells, Tabular
 from tom_graph.values.meaning import Value
@@ -59,12 +59,22 @@ class BeliefRow(NamedTuple):
 
 
 def belief_rows(derivation: Derivation) -> list[BeliefRow]:
-    """Those that are held at the derivation's time."""
+    """Those that are held at the derivation's time, each once, though several records state it."""
+    held: dict[tuple[object, ...], Finding] = {}
+    for each in derivation.findings:
+        if each.belief and not each.ended and each.status is not Status.UNKNOWN:
+            claim = each.proposition
+            key = each.mind, claim.slot, claim.key, claim.negated
+            held[key] = max(each, held.get(key, each), key=_weight)
     return [
         BeliefRow.of(each.mind, each.proposition, each.status, each.confidence, each.scenario)
-        for each in derivation.findings
-        if each.belief and not each.ended and each.status is not Status.UNKNOWN
+        for each in held.values()
     ]
+
+
+def _weight(finding: Finding) -> tuple[bool, bool, float]:
+    """An inferred one is judged on all the evidence, and a record only on its own."""
+    return finding.entry is None, finding.status is Status.KNOWN, finding.confidence
 
 
 class Beliefs(list[BeliefRow], Tabular):
