@@ -96,6 +96,7 @@ def test_every_public_method_has_a_route_or_a_reason(server):
         ("who-is-ignorant", {"subject": "box"}, [], ["sally"]),
         ("shared-belief", {"group": ["anne", "sally"], **IN_BOX}, ["fails_at"], ["sally"]),
         ("common-belief", {"group": ["anne"], **IN_BOX}, ["holds"], True),
+        ("holds", {"formula": {"knows": "anne", "that": IN_BOX}}, ["value"], True),
         ("false-beliefs", {"scenario": ""}, [0, "camps", 0, "minds"], [["sally"]]),
         ("conflicts", {"scenario": "", "kind": "disagreement"}, [0, "subject"], "marble"),
         ("records", {"scenario": "", "form": "schema"}, [0, "Header"], "MMC-EKN-V2.5"),

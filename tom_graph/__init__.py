@@ -14,6 +14,7 @@ from tom_graph.planning.misunderstandings import MisunderstandingKind
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
 from tom_graph.questions.answers import Answer, Belief, Change, Difference, HeardClaim, SharedBelief
+from tom_graph.questions.formulas import Truth
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
@@ -30,6 +31,21 @@ from tom_graph.values.errors import (
     StoreError,
     TomGraphError,
     UnknownNameError,
+)
+from tom_graph.values.formulas import (
+    Formula,
+    all_of,
+    any_of,
+    at_least,
+    at_most,
+    believes,
+    common,
+    exactly,
+    knows,
+    knows_what,
+    knows_whether,
+    pooled,
+    that,
 )
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Proposition, Status
@@ -54,6 +70,7 @@ __all__ = [
     "Erasure",
     "Evidence",
     "Forecast",
+    "Formula",
     "HeardClaim",
     "ImpossibleEventError",
     "InputError",
@@ -80,11 +97,24 @@ __all__ = [
     "StoreError",
     "Subscription",
     "TomGraphError",
+    "Truth",
     "Unenforced",
     "UnknownNameError",
     "Verdict",
     "Verification",
     "World",
     "add_catalogues",
+    "all_of",
+    "any_of",
+    "at_least",
+    "at_most",
+    "believes",
+    "common",
+    "exactly",
+    "knows",
+    "knows_what",
+    "knows_whether",
     "languages",
+    "pooled",
+    "that",
 ]

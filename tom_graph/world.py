@@ -18,6 +18,7 @@ from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, store_rules, suppose
 from tom_graph.findings import Breach, Conflict, Derivation
+from tom_graph.formats.formulas import FormulaSource
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
@@ -37,9 +38,10 @@ from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
-from tom_graph.questions import browsing, foresight, many_minds, metrics, why
+from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing import Chronicle, Grid, Page
+from tom_graph.questions.formulas import Truth
 from tom_graph.questions.metrics import DEFAULT_SAMPLE
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
@@ -1009,6 +1011,19 @@ class World:
         return many_minds.common_belief(
             self._scope, group, subject, predicate, object, negated=negated, at=at
         )
+
+    def holds(self, formula: FormulaSource, *, at: When | None = None) -> Truth:
+        """Whether a `formula` is true. Its `value` is None where that depends on what is not fixed.
+
+        A formula is JSON, or comes from constructors such as `knows`. A reader confined to an agent
+        gets the answer as far as that agent can tell.
+
+        >>> from tom_graph import believes, knows, that
+        >>> in_basket = that("marble", "located_in", "basket")
+        >>> world.holds(knows("anne", believes("sally", in_basket)) & ~in_basket)
+        <Truth True>
+        """
+        return formulas.holds(self._scope, formula, at)
 
     def lies(self, *, at: When | None = None) -> list[Lie]:
         """Every claim that its speaker did not believe, in order, with whom it deceived.

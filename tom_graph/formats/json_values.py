@@ -234,7 +234,7 @@ def struct_faults(struct: type[Struct], raw: Mapping[str, Any]) -> Iterator[Inpu
                 yield misspelt(key, value, read)
 
 
-def _as_predicate(value: object, field: str) -> str:
+def as_predicate(value: object, field: str) -> str:
     name = clean_name(value, field)
     return spelt_like(name, PREDICATE_CLASSES) or name
 
@@ -242,7 +242,7 @@ def _as_predicate(value: object, field: str) -> str:
 _BY_NAME: dict[str, Reader] = {
     "id": as_id,
     "target": as_id,
-    "predicate": _as_predicate,
+    "predicate": as_predicate,
     "mind": lambda value, field: chain_of(as_list(value), field),
 }
 

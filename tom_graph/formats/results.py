@@ -190,6 +190,12 @@ class SharedBelief(Shape):
         return {"holds": bool(result)}
 
 
+class Truth(Shape, kw_only=True):
+    """Whether a formula holds."""
+
+    value: Annotated[bool | None, Meta(description="Null if it depends on what is not fixed.")]
+
+
 class Change(Shape):
     item: str | None
     at: PlainTime

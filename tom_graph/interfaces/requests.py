@@ -165,6 +165,13 @@ class GroupBelieves(Claim, Moment):
     group: Name | list[Name] = Field(description="A declared group, or some agents.")
 
 
+class Holds(Moment):
+    formula: Json = Field(
+        description="A proposition, or not, and, or, count, knows, believes, common or pooled.",
+        examples=[{"knows": "sally", "what": {"subject": "marble"}}],
+    )
+
+
 class Records(Listing):
     form: Literal["table", "schema"] | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from tom_graph.events.event import Staging
 from tom_graph.journal.entries import Entry
 from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
+from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.items import Item, Record
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import LOCATED_IN, Proposition
@@ -73,6 +74,39 @@ def renamed(item: S, rename: Rename) -> S:
         if (new := rename(old, its_role)) != old:
             changes["object"] = new
     return replace(item, **changes) if changes else item
+
+
+def renamed_formula(formula: Formula, rename: Rename) -> Formula:
+    """The very same object, if no name changes. Each name is looked up once."""
+    new = {key: rename(*key) for key in _names_in(formula)}
+
+    def rebuilt(part: Formula) -> Formula:
+        if claim := part.proposition:
+            claim = renamed(claim, lambda *key: new[key])
+            return replace(part, subject=claim.subject, object=claim.object)
+        changes: dict[str, Any] = {}
+        if part.what:
+            changes["what"] = renamed(part.what, lambda *key: new[key])
+        for field in "knows", "believes":
+            if agent := getattr(part, field):
+                changes[field] = new[agent, NameRole.AGENT]
+        for field in "common", "pooled":
+            if names := getattr(part, field):
+                changes[field] = _distinct(field, tuple([new[n, NameRole.HEARER] for n in names]))
+        return replace(part.with_parts(rebuilt), **changes)
+
+    return formula if all(old == name for (old, _), name in new.items()) else rebuilt(formula)
+
+
+@lru_cache(maxsize=32)
+def _names_in(formula: Formula) -> tuple[tuple[str, NameRole], ...]:
+    mentioned = mentions_of(formula)
+    names = [(agent, NameRole.AGENT) for agent in mentioned.agents]
+    names += [(name, NameRole.HEARER) for name in mentioned.members]
+    names += [(subject, NameRole.THING) for subject, _, _ in mentioned.slots]
+    claims = mentioned.propositions
+    names += [(str(claim.object), role) for claim in claims if (role := _object_role(claim))]
+    return tuple(dict.fromkeys(names))
 
 
 def under_aliases(entry: Entry, names: Mapping[str, str]) -> Entry:

@@ -99,6 +99,13 @@ class Declarations(Growing):
         item = (_in_force(history, instant) or history[0]).item if history else None
         return item.members if isinstance(item, Group) else None
 
+    def members_of(self, names: Names, instant: Instant) -> Names:
+        """Some agents and groups, as agents."""
+        if self.groups.keys().isdisjoint(names):
+            return names
+        each = (self.members(name, instant) if name in self.groups else (name,) for name in names)
+        return tuple({agent: None for agents in each for agent in agents or ()})
+
     def trust_declaration(self, hearer: str, speaker: str, instant: Instant) -> Entry | None:
         return _in_force(self._trust.get((hearer, speaker), []), instant)
 

@@ -99,7 +99,8 @@ def common_belief(
         proposition = with_known_names(scope, proposition_of(subject, predicate, object, negated))
         reasoner, members, instant = _group(scope, group, at)
         holds = _believes(reasoner, proposition, instant)
-        fails_at = shortest_failing_chain(reasoner.minds, members, proposition.slot, instant, holds)
+        slots = [proposition.slot]
+        fails_at = shortest_failing_chain(reasoner.minds, members, slots, instant, holds)
         return SharedBelief(proposition, fails_at)
 
 

@@ -14,7 +14,7 @@ from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
 from tom_graph.minds.stance import Weighing
 from tom_graph.values.errors import LimitError
-from tom_graph.values.names import REALITY, Chain
+from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
@@ -30,13 +30,22 @@ def first_doubter(group: Sequence[str], holds: Callable[[Chain], bool]) -> Chain
 
 
 def shortest_failing_chain(
-    minds: Minds, group: Sequence[str], slot: Slot, now: Instant, holds: Callable[[Chain], bool]
+    minds: Minds,
+    group: Sequence[str],
+    slots: Sequence[Slot],
+    now: Instant,
+    holds: Callable[[Chain], bool],
+    within: Chain = REALITY,
+    others: Sequence[str] = (),
 ) -> Chain | None:
-    """None if `holds` is true of every chain over the group."""
-    if failing := first_doubter(group, holds):
+    """None if `holds` is true of every chain over the group, `within` a mind.
+
+    `holds` may read a chain's stances on the `slots`, and those that it attributes to `others`.
+    """
+    pending = deque(chain_of((*within, agent)) for agent in group)
+    if failing := next((chain for chain in pending if not holds(chain)), None):
         return failing
-    classes = _Classes(minds, group, slot, now)
-    pending: deque[Chain] = deque((agent,) for agent in group)
+    classes = _Classes(minds, group, slots, now, (*within, *others))
     seen = set()
     while pending:
         chain = pending.popleft()
@@ -58,17 +67,24 @@ def shortest_failing_chain(
 
 
 class _Classes:
-    def __init__(self, minds: Minds, group: Sequence[str], slot: Slot, now: Instant) -> None:
-        scenario = minds.scenario
-        slots = [slot]
-        if slot[1] == LOCATED_IN:
-            slots += [(holder, LOCATED_IN, "") for holder in scenario.may_enclose(slot[0])]
+    def __init__(
+        self,
+        minds: Minds,
+        members: Sequence[str],
+        asked: Sequence[Slot],
+        now: Instant,
+        others: Chain,
+    ) -> None:
+        scenario, group = minds.scenario, tuple(dict.fromkeys((*members, *others)))
+        slots = list(asked)
+        for subject in (slot[0] for slot in asked if slot[1] == LOCATED_IN):
+            slots += [(holder, LOCATED_IN, "") for holder in scenario.may_enclose(subject)]
         scenes: list[Scene] = []
         stated: set[Chain] = set()
         reported: set[Chain] = {REALITY}
         for one in slots:
             if matter := scenario.matter(one):
-                scenes += _scenes_that_matter(minds, tuple(group), one, now)
+                scenes += _scenes_that_matter(minds, group, one, now)
                 stated.update(minds.chains(one, 0, now))
                 reported.update(matter.reported_minds)
         tells = [scene for scene in scenes if isinstance(scene.event, Tell)]
@@ -89,9 +105,9 @@ class _Classes:
             agent: tuple(_stay(minds, agent, tell.instant, scenes) for tell in tells)
             for agent in group
         }
-        singled_out = self._parties.union(*stated, *reported)
+        singled_out = self._parties.union(*stated, *reported, others)
         kinds: dict[object, list[str]] = {}
-        for agent in group:
+        for agent in members:
             kind = agent if agent in singled_out else (self._presence[agent], self._stays[agent])
             kinds.setdefault(kind, []).append(agent)
         self._stand_ins = [agent for agents in kinds.values() for agent in agents[:_STAND_INS]]

@@ -149,6 +149,12 @@ def common_belief(asked: requests.GroupBelieves, world: Caller) -> object:
     return view.common_belief(asked.group, *asked.triple, negated=asked.negated, at=asked.at)
 
 
+@about_minds.result("/holds", results.Truth)
+def holds(asked: requests.Holds, world: Caller) -> object:
+    """Whether a formula is true."""
+    return asked.view(world).holds(asked.formula, at=asked.at)
+
+
 @foresight.result("/why", results.Proof)
 def why_answer(asked: requests.Why, world: Caller) -> object:
     """Why a mind holds what it does on a subject."""
