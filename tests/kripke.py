@@ -1,14 +1,16 @@
-"""A slow, obvious model of beliefs about one thing's location, to hold the engine against.
+"""Slow, obvious models to hold the engine against: of one thing's location, and of variables.
 
-It is dynamic epistemic logic: a pointed Kripke model, updated by the product with an event model
+Each is dynamic epistemic logic: a pointed Kripke model, updated by the product with an event model
 whose events have postconditions. It imports nothing from tom_graph.
 
 An event's `view` is the event that the agent takes to have happened instead. Minds are
 asked for without neighbouring repeats, so an agent's view of their own view is never consulted.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 ROOM = "room"
@@ -254,3 +256,121 @@ class Reference:
 
     def _in(self, place):
         return {agent for agent, where in self.places.items() if where == place}
+
+
+class Puzzle:
+    """Follows JSON variables, laws, reveals, announcements and secret `set`s, world by world.
+
+    A world is a value for each variable, with the set of unnoticed reveals that happened in it.
+    An agent cannot tell apart the worlds in which they have `seen` the same.
+    """
+
+    def __init__(self, agents):
+        self.agents = agents
+        self.worlds = self.real = [(frozenset(), frozenset())]
+        self.seen = {agent: {self.worlds[0]: ()} for agent in agents}
+        self.missed = {agent: set() for agent in agents}
+
+    def apply(self, item):
+        """False, and nothing changes, if it leaves no world that may be the real one."""
+        kind = item.get("declare") or item["event"]
+        if kind == "variable":
+            matter = item["subject"], item["predicate"]
+            self._update(lambda w: [(w[0] | {(matter, v)}, w[1]) for v in item["values"]])
+        elif kind == "reveal":
+            self._reveal(item)
+        else:
+            formula = item if kind == "set" else item["that"]
+            true = {world for world in self.worlds if self.true_in(world, formula)}
+            if true.isdisjoint(self.real):
+                return False
+            if kind == "set":
+                self.real = [world for world in self.real if world in true]
+            else:
+                self._update(lambda world: [world] if world in true else [])
+        return True
+
+    def _update(self, successors, sight=lambda agent, old, new: None):
+        pairs = [(old, new) for old in self.worlds for new in successors(old)]
+        self.seen = {
+            agent: {new: (seen[old], sight(agent, old, new)) for old, new in pairs}
+            for agent, seen in self.seen.items()
+        }
+        self.worlds, real = [new for _, new in pairs], set(self.real)
+        self.real = [new for old, new in pairs if old in real]
+
+    def _reveal(self, item):
+        answers = {world: self._answer(world, item) for world in self.worlds}
+        if "noticed_by" not in item:
+            self._update(lambda w: [w], lambda a, w, _: answers[w] if a in item["to"] else None)
+            return
+        event, aware = object(), {*item["to"], *item["noticed_by"]}
+
+        def sight(agent, old, new):
+            if agent not in aware or event not in new[1]:
+                return None
+            return ("saw", answers[old]) if agent in item["to"] else "noticed"
+
+        self._update(lambda w: [w, (w[0], w[1] | {event})], sight)
+        self.real = [world for world in self.real if event in world[1]]
+        for agent in set(self.agents) - aware:
+            self.missed[agent].add(event)
+
+    def _answer(self, world, asked):
+        if "what" in asked:
+            return dict(world[0])[asked["what"]["subject"], asked["what"]["predicate"]]
+        return self.true_in(world, asked["whether"])
+
+    def considered(self, world, agents):
+        """By some agents together. They assume that nothing happened that they all missed; if
+        that cannot be, that no more happened than did."""
+        alike = [
+            other
+            for other in self.worlds
+            if all(self.seen[agent][other] == self.seen[agent][world] for agent in agents)
+        ]
+        missed = set.intersection(*(self.missed[agent] for agent in agents))
+        expected = [other for other in alike if missed.isdisjoint(other[1])]
+        return expected or [other for other in alike if other[1] & missed <= world[1]]
+
+    def _reachable(self, world, agents):
+        found, waiting = {world}, [world]
+        while waiting:
+            here = waiting.pop()
+            fresh = {other for agent in agents for other in self.considered(here, [agent])} - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+    def true_in(self, world, formula):
+        if "object" in formula:
+            return ((formula["subject"], formula["predicate"]), formula["object"]) in world[0]
+        if "not" in formula:
+            return not self.true_in(world, formula["not"])
+        for key in "and", "or", "count":
+            if key in formula:
+                parts = [self.true_in(world, part) for part in formula[key]]
+                counted = formula.get("min", 0) <= sum(parts) <= formula.get("max", len(parts))
+                return {"and": all(parts), "or": any(parts), "count": counted}[key]
+        if "common" in formula:
+            worlds = self._reachable(world, formula["common"])
+        else:
+            agents = formula.get("pooled") or [formula.get("knows") or formula["believes"]]
+            worlds = self.considered(world, agents) + ([] if "believes" in formula else [world])
+        if "that" in formula:
+            return all(self.true_in(other, formula["that"]) for other in worlds)
+        return len({self._answer(other, formula) for other in worlds}) == 1
+
+    def holds(self, formula):
+        values = {self.true_in(world, formula) for world in self.real}
+        return values.pop() if len(values) == 1 else None
+
+    def valuations(self, mind):
+        worlds = set(self.real)
+        for agent in mind:
+            worlds = {other for world in worlds for other in self.considered(world, [agent])}
+        return {world[0] for world in worlds}
+
+    def possible(self, mind, subject, predicate):
+        counts = Counter(dict(each)[subject, predicate] for each in self.valuations(mind))
+        return {value: Fraction(count, counts.total()) for value, count in counts.items()}

@@ -17,6 +17,7 @@ from tom_graph.questions.answers import Answer, Belief, Change, Difference, Hear
 from tom_graph.questions.formulas import Truth
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.lies import Lie
+from tom_graph.reasoning.proofs.formulas import PossibleWorld
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.reports.changes import Changes, Subscription
 from tom_graph.reports.export import LeftOutWarning
@@ -80,6 +81,7 @@ __all__ = [
     "Mind",
     "Misunderstanding",
     "MisunderstandingKind",
+    "PossibleWorld",
     "Prediction",
     "Proof",
     "Proposition",

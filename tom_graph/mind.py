@@ -3,7 +3,7 @@
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.search import DEFAULT_LIMIT
-from tom_graph.questions import foresight, one_mind
+from tom_graph.questions import foresight, formulas, one_mind
 from tom_graph.questions.answers import (
     Answer,
     Answers,
@@ -114,6 +114,26 @@ class Mind:
         with self._scope.engine:
             scope = self._scope if as_of is None else self._scope.at_point(as_of)
             return one_mind.believes(scope, self.chain, claim, at)
+
+    def knows_whether(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        object: Value | None = None,
+        *,
+        at: When | None = None,
+    ) -> bool:
+        """Whether its last agent knows a matter's value; or, with `object`, whether it is that.
+
+        The agents before the last may think so without knowing the answer themselves. The predicate
+        is as for `about`. Raises `InputError` for reality.
+
+        >>> _ = world.variable("coin", "face", ["heads", "tails"])
+        >>> _ = world.reveal("sally", "coin", "face")
+        >>> anne.mind("sally").knows_whether("coin"), anne.knows_whether("coin")
+        (True, False)
+        """
+        return formulas.knows_whether(self._scope, self.chain, subject, predicate, object, at)
 
     def beliefs(self, *, at: When | None = None) -> Answers:
         """Everything that it believes: one answer for each matter.

@@ -668,6 +668,77 @@ class World:
         fields = {"name": name, "text": text, "language": language, "pronoun": pronoun}
         return store_one(self._scope, {"declare": "label", **fields, **options})
 
+    # Open questions
+
+    def variable(
+        self, subject: str, predicate: str, values: Iterable[Value], **options: Unpack[ItemOptions]
+    ) -> str:
+        """Declare that a matter has one of some `values`, as every agent knows. It never changes.
+
+        A `set` with `witnesses=[]` fixes its real value, which is optional.
+
+        >>> _ = world.variable("coin", "face", ["heads", "tails"])
+        >>> world.mind("sally").about("coin").possible
+        {'heads': Fraction(1, 2), 'tails': Fraction(1, 2)}
+        """
+        listed = [values] if isinstance(values, str | int | float) else list(values)
+        fields = {"subject": subject, "predicate": predicate, "values": listed}
+        return store_one(self._scope, {"declare": "variable", **fields, **options})
+
+    def law(self, that: FormulaSource | str, **options: Unpack[ItemOptions]) -> str:
+        """Declare a formula about variables `that` holds, as every agent knows.
+
+        Raises `ImpossibleEventError` if it leaves no possible world.
+
+        >>> _ = [world.variable(who, "role", ["wolf", "villager"]) for who in ("sally", "anne")]
+        >>> _ = world.law("exactly one of Sally and Anne has the role wolf")
+        >>> world.holds("Sally's role is wolf or Anne's role is wolf")
+        <Truth True>
+        """
+        return store_one(
+            self._scope, {"declare": "law", "that": formulas.from_words(that), **options}
+        )
+
+    def reveal(
+        self,
+        to: Who,
+        subject: str | None = None,
+        predicate: str = LOCATED_IN,
+        *,
+        whether: FormulaSource | str | None = None,
+        noticed_by: Who | None = None,
+        **options: Unpack[ItemOptions],
+    ) -> str:
+        """Show `to` some agents or groups the value of a variable, or `whether` a formula holds.
+
+        The others learn that they have the answer, and not what it is. With `noticed_by`, everybody
+        else thinks that nothing happened.
+
+        >>> _ = world.variable("coin", "face", ["heads", "tails"])
+        >>> _ = world.set("coin", "face", "heads", witnesses=[])
+        >>> _ = world.reveal("sally", "coin", "face", noticed_by=[])
+        >>> sally_knows = "Sally knows the coin's face"
+        >>> world.holds(sally_knows).value, world.holds(f"Anne believes that {sally_knows}").value
+        (True, False)
+        """
+        what = None if subject is None else {"subject": subject, "predicate": predicate}
+        fields = {"what": what, "whether": formulas.from_words(whether), "noticed_by": noticed_by}
+        return store_one(self._scope, {"event": "reveal", "to": to, **fields, **options})
+
+    def announce(self, that: FormulaSource | str, **options: Unpack[ItemOptions]) -> str:
+        """Make public a formula about variables `that` is true.
+
+        Raises `ImpossibleEventError` if it cannot be.
+
+        >>> _ = world.variable("die", "face", range(1, 7))
+        >>> _ = world.announce("the die's face is 5 or the die's face is 6")
+        >>> list(world.mind("anne").about("die").possible)
+        [5, 6]
+        """
+        return store_one(
+            self._scope, {"event": "announce", "that": formulas.from_words(that), **options}
+        )
+
     # What agents want, can do, and are bound to
 
     def desire(
@@ -1012,11 +1083,11 @@ class World:
             self._scope, group, subject, predicate, object, negated=negated, at=at
         )
 
-    def holds(self, formula: FormulaSource, *, at: When | None = None) -> Truth:
+    def holds(self, formula: FormulaSource | str, *, at: When | None = None) -> Truth:
         """Whether a `formula` is true. Its `value` is None where that depends on what is not fixed.
 
-        A formula is JSON, or comes from constructors such as `knows`. A reader confined to an agent
-        gets the answer as far as that agent can tell.
+        A formula is JSON, or English as in a story, or comes from constructors such as `knows`. A
+        reader confined to an agent gets the answer as far as that agent can tell.
 
         >>> from tom_graph import believes, knows, that
         >>> in_basket = that("marble", "located_in", "basket")

@@ -21,7 +21,7 @@ def subjects_reached(
     before: Scenario, after: Selection, entries: Iterable[Entry], period: tuple[Instant, Instant]
 ) -> set[str] | None:
     """`period` is now, before and after the entries. None stands for every subject."""
-    if before.infers or before.declarations.policy.memory:
+    if before.infers or before.declarations.policy.memory or before.declarations.variables:
         return None
     start, end = sorted(instant[0] for instant in period)
     names = after.bounded_between(before.key, start, end)

@@ -7,6 +7,7 @@ from typing import ClassVar, NoReturn, Protocol
 from msgspec import Struct
 
 from tom_graph.values.errors import ImpossibleEventError
+from tom_graph.values.formulas import Formula
 from tom_graph.values.items import Fraction, Item, Names
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain
@@ -84,6 +85,8 @@ class Wording(Protocol):
 
     def name(self, name: str) -> Person | Thing: ...
     def clause(self, proposition: Proposition) -> Text: ...
+    def topic(self, subject: str, predicate: str) -> Text: ...
+    def formula(self, formula: Formula) -> Text: ...
     def held(self, chain: Chain, proposition: Proposition) -> Text: ...
 
 
@@ -96,6 +99,8 @@ class Event(Item, frozen=True, kw_only=True):
     """It is about who is where, and so cannot be placed in the past."""
     names_the_very_holder: ClassVar[bool] = False
     """Its `fact` about a location rules out every other holder, those inside that one too."""
+    is_about_variables: ClassVar[bool] = False
+    """Its effect is on the possible worlds, and minds/worlds/steps.py has it."""
 
     # Checks and audience
 
@@ -114,6 +119,11 @@ class Event(Item, frozen=True, kw_only=True):
     def hearers(self) -> Names | None:
         """Those whom it addresses by name, if it does."""
         return None
+
+    @property
+    def is_public(self) -> bool:
+        """Every agent learns that it happened, wherever they are."""
+        return False
 
     @property
     def names_its_audience(self) -> bool:

@@ -1,7 +1,7 @@
 """Any item to and from JSON, and telling items from MPAI's other data types."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any, get_args
 
 import msgspec
@@ -9,7 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.events.event import Event, Statement
+from tom_graph.formats.formulas import read_formula
 from tom_graph.formats.json_values import (
+    STRUCT_READERS,
     as_choice,
     as_text,
     json_bytes,
@@ -24,8 +26,9 @@ from tom_graph.formats.mpai.reading import read_record, same_record
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
+from tom_graph.values.formulas import Formula
 from tom_graph.values.items import Record, Retract, Review, kind_of
-from tom_graph.values.limits import MAX_ITEM_BYTES
+from tom_graph.values.limits import MAX_ITEM_BYTES, MAX_NESTING
 from tom_graph.values.names import scenario_key, scenario_parts
 from tom_graph.values.terms import Json
 from tom_graph.values.time import Time
@@ -45,6 +48,9 @@ _ACTS: dict[str, tuple[type[AnyItem], str]] = {
 }
 _LEADS = (*_KINDS, *_ACTS)
 _READ_APART = ("accepted", "scenario", "instance")
+
+# An export has a formula in an item in a list, and must not nest too deeply to be read back.
+STRUCT_READERS[Formula] = partial(read_formula, levels=MAX_NESTING - 3)
 
 UR_INPUT = "URInput"
 _DIRECTIVE = "AUCBKN"
@@ -225,6 +231,8 @@ def _kind(lead: str, value: object) -> str:
 def _json_of(value: object) -> Any:
     if isinstance(value, Time):
         return value.plain()
+    if isinstance(value, Formula):
+        return value.as_json()
     if isinstance(value, Struct):
         return {
             name: _json_of(member)

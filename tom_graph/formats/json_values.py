@@ -239,6 +239,9 @@ def as_predicate(value: object, field: str) -> str:
     return spelt_like(name, PREDICATE_CLASSES) or name
 
 
+STRUCT_READERS: dict[type, Reader] = {Time: parse_time}
+"""For the structs that are not read field by field."""
+
 _BY_NAME: dict[str, Reader] = {
     "id": as_id,
     "target": as_id,
@@ -274,8 +277,8 @@ def _reader(type_: types.Type, name: str) -> Reader:
         case types.DictType(value_type=member):
             return _dict_reader(_reader(member, name))
         case types.StructType(cls=struct):
-            if struct is Time:
-                return parse_time
+            if struct in STRUCT_READERS:
+                return STRUCT_READERS[struct]
             return lambda value, field: read_struct(struct, _as_dict(value, field), field)
         case types.UnionType(types=members):
             present = [member for member in members if not isinstance(member, types.NoneType)]

@@ -16,12 +16,13 @@ from msgspec import inspect as types
 from tom_graph.formats.items import item_json
 from tom_graph.values.items import Item
 from tom_graph.values.limits import MAX_ITEMS_FOR_REPLACED
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictKind, ConflictStatus, ConflictType, Json, Status
 from tom_graph.values.time import Time
 
 PlainTime = str | int | float | None
+_POSSIBLE = "Only for a variable: each value that is not ruled out, with its share of the worlds."
 _Writer = Callable[[Any], Any]
 
 
@@ -155,13 +156,17 @@ class Answer(Shape, kw_only=True):
     unit: str | None
     strength: Annotated[float, Meta(description="All its evidence together, from 0 to 1.")]
     uncertainty: Annotated[Json | None, Meta(description="As MPAI's table has it.")]
+    possible: Annotated[dict[str, float], Meta(description=_POSSIBLE)] | UnsetType = UNSET
     why: Annotated[str, Meta(description="Only where reasons were asked for.")] | UnsetType = UNSET
     proof: Proof | UnsetType = UNSET
 
     @staticmethod
     def computed(result: Any) -> Json:
-        uncertainty = result.uncertainty
-        return {"uncertainty": uncertainty and uncertainty.as_json()}
+        uncertainty, possible = result.uncertainty, result.possible
+        fields: Json = {"uncertainty": uncertainty and uncertainty.as_json()}
+        if possible is not None:
+            fields["possible"] = {value_text(v): float(share) for v, share in possible.items()}
+        return fields
 
 
 class Belief(Answer, kw_only=True):
@@ -190,10 +195,17 @@ class SharedBelief(Shape):
         return {"holds": bool(result)}
 
 
+class PossibleWorld(Shape):
+    mind: Annotated[list[str], Meta(description="The mind that cannot rule it out.")]
+    facts: list[Proposition]
+
+
 class Truth(Shape, kw_only=True):
     """Whether a formula holds."""
 
     value: Annotated[bool | None, Meta(description="Null if it depends on what is not fixed.")]
+    counterexample: Annotated[PossibleWorld | None, Meta(description="A world in which it fails.")]
+    why: str
 
 
 class Change(Shape):

@@ -22,7 +22,7 @@ from tom_graph.values.terms import IS
 STRUCK_OUT = "[erased]"
 
 _SHORTEST_WORD = 3
-_AUDIENCE_FIELDS = ("who", "to", "witnesses", "secretly", "distracted", "members")
+_AUDIENCE_FIELDS = ("who", "to", "witnesses", "secretly", "distracted", "members", "noticed_by")
 _FREE_TEXT = frozenset(
     (
         *("reason", "note", "by", "description", "text", "source", "title", "summary", "tags"),

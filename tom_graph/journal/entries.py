@@ -26,6 +26,7 @@ from tom_graph.values.declarations import (
 from tom_graph.values.items import Item, Names, Record, Retract, Review
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Instant, expiry
+from tom_graph.values.variables import Law, Variable
 
 AnyItem = (
     Record
@@ -37,6 +38,8 @@ AnyItem = (
     | Trust
     | Predicate
     | Exclusive
+    | Variable
+    | Law
     | Alias
     | PolicyChange
     | Label

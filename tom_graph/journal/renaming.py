@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.announce import Announce
 from tom_graph.events.event import Staging
+from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
 from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
-from tom_graph.values.formulas import Formula, mentions_of
+from tom_graph.values.formulas import Formula, MatterName, mentions_of
 from tom_graph.values.items import Item, Record
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import LOCATED_IN, Proposition
+from tom_graph.values.variables import Law, Variable
 
 S = TypeVar("S", bound=Struct)
 
@@ -37,7 +40,7 @@ _BY_FIELD = {
     **dict.fromkeys(
         ("speaker", "by", "hearer", "secretly", "distracted", "members"), NameRole.AGENT
     ),
-    **dict.fromkeys(("mind", "who", "to", "witnesses"), NameRole.HEARER),
+    **dict.fromkeys(("mind", "who", "to", "witnesses", "noticed_by"), NameRole.HEARER),
     **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
 }
 _DECLARED = {
@@ -48,6 +51,7 @@ _DECLARED = {
     Label: NameRole.HOLDER,
     Alias: NameRole.HOLDER,
 }
+_ABOUT_VARIABLES = frozenset([Variable, Law, Reveal, Announce])
 _OBJECTS = {
     LOCATED_IN: NameRole.HOLDER,
     None: NameRole.HOLDER,
@@ -73,7 +77,22 @@ def renamed(item: S, rename: Rename) -> S:
         old = item.object  # type: ignore[attr-defined]
         if (new := rename(old, its_role)) != old:
             changes["object"] = new
+    elif type(item) in _ABOUT_VARIABLES:
+        changes |= _renamed_inside(item, rename)
     return replace(item, **changes) if changes else item
+
+
+def _renamed_inside(item: Any, rename: Rename) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for field in item.__struct_fields__:
+        old = getattr(item, field)
+        if isinstance(old, Formula):
+            changes[field] = renamed_formula(old, rename)
+        elif isinstance(old, MatterName):
+            changes[field] = renamed(old, rename)
+        elif field == "values" and (role := _OBJECTS.get(item.predicate)):
+            changes[field] = tuple([rename(v, role) if type(v) is str else v for v in old])
+    return {field: new for field, new in changes.items() if new != getattr(item, field)}
 
 
 def renamed_formula(formula: Formula, rename: Rename) -> Formula:
@@ -132,7 +151,9 @@ def _object_role(item: Any) -> NameRole | None:
 def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, NameRole]], bool]:
     own = struct.__struct_fields__
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
-    if "what" in own:
+    if struct is Reveal:
+        del parts["what"]
+    elif "what" in own:
         parts["to"] = NameRole.HOLDER
     if struct in _DECLARED:
         parts["name"] = _DECLARED[struct]

@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from tom_graph.formats.iris import is_absolute
 from tom_graph.formats.rdf.terms import RDFS
 from tom_graph.language.catalogues import tags_for
+from tom_graph.language.formulas import clause_of
 from tom_graph.language.phrasebook import Phrasebook, Register
 from tom_graph.minds.axioms import axioms_in
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.declarations import SOURCE_LANGUAGE, Label, Ontology
+from tom_graph.values.formulas import Formula
 from tom_graph.values.items import Names
 from tom_graph.values.literals import Literal
 from tom_graph.values.names import Chain
@@ -125,6 +127,9 @@ class Phrases:
         if self._is_verb(predicate):
             return Text("what {what} {verb}", what=what, verb=Term(predicate))
         return attribute(what, predicate)
+
+    def formula(self, formula: Formula) -> Text:
+        return clause_of(formula, self)
 
     def clauses(self, propositions: Sequence[Proposition]) -> Text:
         """`the door is open and the door is red`"""

@@ -17,6 +17,7 @@ from tom_graph.values.declarations import Container, Declaration, PolicyChange
 from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
 from tom_graph.values.items import Item, Record, Retract, Review, kind_of
 from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
+from tom_graph.values.variables import Law, Variable
 
 _LAST_TICK = 2**62
 _CLOCKS = {True: "dates", False: "plain numbers"}
@@ -180,8 +181,14 @@ class Acceptor:
         if accepted and (accepted.staging or not isinstance(item, Event)):
             return accepted.staging
         if isinstance(item, Event):
-            return self._stage(item, instant).stage(item)
-        if isinstance(item, Container):
+            stage = self._stage(item, instant)
+            staging = stage.stage(item)
+            if item.is_about_variables or stage.has_variables:
+                stage.check_worlds(item, instant)
+            return staging
+        if isinstance(item, Variable | Law):
+            self._stage(item, instant).check_worlds(item, instant)
+        elif isinstance(item, Container):
             self._stage(item, instant).check_container(item)
         elif isinstance(item, Retract):
             target = self._selection.find(item.scenario, item.target)

@@ -66,6 +66,12 @@ class Clashes:
             other.single_valued, other.is_undecided = single_valued, False
         return self._decided[single_valued]
 
+    def of_a_variable(self) -> "Clashes":
+        """The same, for a matter that has one value and keeps it."""
+        other = copy(self.decided(True))
+        other.nature = Nature.FIXED
+        return other
+
     def kinship(self, one: str, other: str) -> Kinship:
         if one == other:
             return Kinship.AGREE

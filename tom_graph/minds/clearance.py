@@ -23,6 +23,7 @@ from tom_graph.values.items import Item, Record, Retract, Review
 from tom_graph.values.names import EVERY_SCENARIO, Chain
 from tom_graph.values.policy import Reader
 from tom_graph.values.terms import Access
+from tom_graph.values.variables import Law, Variable
 
 
 class Screen(Struct, frozen=True):
@@ -98,7 +99,7 @@ class Clearance:
 
     def knows_of(self, entry: Entry, presence: Presence) -> bool:
         """Whether the reader may be told of an entry that it `sees`."""
-        if self.agent is None:
+        if self.agent is None or isinstance(entry.item, Variable | Law):
             return True
         if isinstance(entry.item, Record | Trust):
             return entry.item.keeper == self.agent

@@ -21,7 +21,9 @@ from tom_graph.values.declarations import (
 )
 from tom_graph.values.items import Names
 from tom_graph.values.policy import DISTRUST_BELOW, Policy
+from tom_graph.values.terms import Slot
 from tom_graph.values.time import Instant
+from tom_graph.values.variables import Law, Variable
 
 D = TypeVar("D", bound=Declaration)
 
@@ -48,6 +50,9 @@ class Declarations(Growing):
         self.last_dated_tick: dict[float, int] = {}
         self.conflict_rules: list[tuple[Entry, Rule]] = []
         """`declared(Rule)` gives only the others, which run inside each mind."""
+        self.variables: dict[Slot, Variable] = {}
+        self.openings: list[Entry] = []
+        """Variables, laws, reveals and announcements, in journal order."""
         self._declarations: dict[type, list[Entry]] = {}
         self.groups: dict[str, list[Entry]] = {}
         self._trust: dict[tuple[str, str], list[Entry]] = {}
@@ -56,6 +61,8 @@ class Declarations(Growing):
         item, staging = entry.item, entry.staging
         if isinstance(item, Declaration):
             self._declare(entry)
+        elif isinstance(item, Event) and item.is_about_variables:
+            self.openings.append(entry)
         for name in entry.placings():
             self.placings.setdefault(name, []).append(entry)
         if not (staging and isinstance(item, Event)):
@@ -99,6 +106,9 @@ class Declarations(Growing):
         item = (_in_force(history, instant) or history[0]).item if history else None
         return item.members if isinstance(item, Group) else None
 
+    def variables_of(self, subject: str) -> list[Variable]:
+        return [variable for slot, variable in self.variables.items() if slot[0] == subject]
+
     def members_of(self, names: Names, instant: Instant) -> Names:
         """Some agents and groups, as agents."""
         if self.groups.keys().isdisjoint(names):
@@ -127,6 +137,10 @@ class Declarations(Growing):
             insort(self._trust.setdefault((item.hearer, item.speaker), []), entry, key=_instant)
             if item.level < DISTRUST_BELOW:
                 insort(self.distrusts.setdefault(item.hearer, []), entry, key=_instant)
+        elif isinstance(item, Variable | Law):
+            self.openings.append(entry)
+            if isinstance(item, Variable):
+                self.variables.setdefault(item.slot, item)
         elif isinstance(item, PolicyChange):
             settings = {name: getattr(item, name) for name in Policy.__struct_fields__}
             changes = {name: value for name, value in settings.items() if value is not None}

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from tom_graph.events.event import Statement
+from tom_graph.events.reveal import Reveal
 from tom_graph.events.tell import Tell
 from tom_graph.findings import Evidence
 from tom_graph.minds.minds import Minds
@@ -99,6 +100,9 @@ def direct_evidence(ground: Ground) -> list[Evidence]:
     if ground.inference:
         return list(ground.inference.evidence)
     item, id, instant = ground.entry.item, ground.entry.id, ground.entry.instant
+    if ground.basis is Basis.DEDUCED:
+        is_shown = type(item) is Reveal and item.is_about(ground.proposition.slot)
+        return [Evidence("perception" if is_shown else "inference", 1.0, instant, id, id)]
     if type(item) is not Record:
         seen = ground.basis is not Basis.SPOKEN
         strength = confidence_of(ground) if getattr(item, "impression", None) else 1.0

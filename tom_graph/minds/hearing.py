@@ -62,7 +62,8 @@ class Hearing:
                 for scene in matter.heard.backwards(chain[:cut], after, until, presence):
                     if ground := _ground(chain[:cut], reported, scene):
                         found.append(ground)
-        causes = self._scenario.subject(slot[0]).forgettings(chain[0], slot[1])
+        subject = self._scenario.subject(slot[0])
+        causes = [] if matter.is_variable else subject.forgettings(chain[0], slot[1])
         if matter.heard:
             causes += self._scenario.declarations.distrusts.get(chain[0], ())
         nothing = Proposition(slot[0], slot[1], "")

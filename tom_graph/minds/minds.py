@@ -91,7 +91,7 @@ class Minds:
             return set()
         views = self.sight.views_of(slot, instant or self.scenario.now())
         tracks = filter(None, (matter.seen, matter.heard, matter.glimpsed, *views))
-        return set().union(
+        return (self.scenario.players() if matter.is_variable else set()).union(
             *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
         )
 
@@ -172,11 +172,14 @@ class Minds:
         return kept
 
     def _count_facts(self, slot: Slot) -> int:
+        """-1 for a variable, whose facts may follow from any step."""
         matter = self.scenario.matter(slot)
-        return len(matter.stated.get(REALITY, ())) if matter else 0
+        return (
+            0 if not matter else -1 if matter.is_variable else len(matter.stated.get(REALITY, ()))
+        )
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.glimpsed:
+        if matter.seen or matter.heard or matter.glimpsed or matter.is_variable:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True
@@ -199,8 +202,8 @@ class Minds:
             level = [(*c, agent) for c in level for agent in agents if c[-1:] != (agent,)]
             holding = [c for c in level if self.timeline(c, slot, instant).stances]
             found += holding
-            # A claim may reach [a, b] and not [a]. What is seen never does.
-            level = level if matter.heard else holding
+            # A claim or a deduction may be in [a, b] and not in [a]. What is seen never is.
+            level = level if matter.heard or matter.is_variable else holding
         return found
 
     def _extend(
@@ -228,7 +231,9 @@ class Minds:
         if matter.group_minds and chain:
             shared = scenario.society.shared_grounds(chain, matter)
             grounds += [ground for ground in shared if after < ground.start <= until]
-        if perceives or matter.group_minds:
+        if matter.is_variable:
+            grounds += scenario.possibilities.grounds(chain, slot, after, until)
+        if perceives or matter.group_minds or matter.is_variable:
             grounds.sort(key=by_start)
         if timeline is None:
             inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None

@@ -307,4 +307,6 @@ def _last_in_place(
 
 
 def was_perceived(entry: Entry, agent: str, presence: Presence) -> bool:
+    if isinstance(entry.item, Event) and entry.item.is_public:
+        return True
     return any(scene.perceived_by(agent, presence) for scene in scenes_of(entry))

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_right
 from copy import copy
+from typing import TYPE_CHECKING
 
 from tom_graph.events.event import Event
 from tom_graph.journal import filing
@@ -31,6 +32,9 @@ from tom_graph.values.policy import Policy
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
+if TYPE_CHECKING:
+    from tom_graph.minds.worlds.possibilities import Possibilities
+
 STANCE = "stance"
 """The word that begins the ids of inferred records."""
 
@@ -43,6 +47,7 @@ class Scenario:
     _agents: set[str]
     _has_all_agents: bool
     _society: Society | None
+    _possibilities: "Possibilities | None"
     entries: VisibleEntries
     clash_book: ClashBook
     indexes: SubjectIndexes
@@ -90,6 +95,15 @@ class Scenario:
             self._society = Society((*groups, *self.entries.tagged(filing.SOCIAL_RECORD)))
         return self._society
 
+    @property
+    def possibilities(self) -> "Possibilities":
+        """Only for a scenario that has variables."""
+        if self._possibilities is None:
+            from tom_graph.minds.worlds import possibilities  # It loads OxiDD.
+
+            self._possibilities = possibilities.Possibilities(self.declarations, self.entries)
+        return self._possibilities
+
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
         if self.entries.served_until != NEVER and time.time() >= self.entries.served_until:
@@ -136,6 +150,14 @@ class Scenario:
             self._has_all_agents = True
         return self._agents
 
+    def players(self) -> set[str]:
+        """Those who know of the variables, as far as the reader may know of them."""
+        own = self.clearance.agent
+        if own is None:
+            return self.agents()
+        known = filter(self.entries.knows_of, self.declarations.openings)
+        return {own}.union(*(entry.agents() for entry in known))
+
     def nameable_agents(self) -> list[str]:
         """Those whom the reader may list, in order."""
         own = self.clearance.agent
@@ -158,6 +180,8 @@ class Scenario:
                     del sizes[subject]
         for name, entries in self.declarations.placings.items():
             sizes[name] = sizes.get(name, 0) + len(entries)
+        for subject, _, _ in self.declarations.variables:
+            sizes[subject] = sizes.get(subject, 0) + 1
         return dict(sorted(sizes.items()))
 
     def subject(self, name: str) -> SubjectIndex:
@@ -190,6 +214,8 @@ class Scenario:
         other.entries.served_until = self.entries.served_until
         other.clash_book = ClashBook(other.declarations)
         other._agents = self._agents.copy()
+        if self._possibilities:
+            other._possibilities = self._possibilities.fork(other.declarations, other.entries)
         other.release()
         self.indexes.lend_to(other.indexes)
         return other
@@ -232,6 +258,8 @@ class Scenario:
                 self.indexes.drop(outdated)
                 self._change_past()
             self.declarations.add(entry)
+        if self._possibilities:
+            self._possibilities.take(entry)
         if isinstance(item, _CHANGES_CLASHES):
             self.clash_book.forget()
             return self._load() if getattr(item, "clock", None) else self.release()
@@ -248,7 +276,7 @@ class Scenario:
         self.clash_book = ClashBook(self.declarations)
         self._agents = set()
         self._has_all_agents = False
-        self._society = None
+        self._society = self._possibilities = None
         self.release()
         if self.key != EVERY_SCENARIO:
             for entry in filter(
@@ -313,6 +341,7 @@ class Scenario:
         self.indexes.drop(
             [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]
         )
+        self._possibilities = None
         self._change_past()
         if entry.instant == self.latest:
             self._find_latest()

@@ -10,9 +10,10 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.worlds import checks
 from tom_graph.values.declarations import Container, Group
 from tom_graph.values.errors import did_you_mean
-from tom_graph.values.items import Names
+from tom_graph.values.items import Item, Names
 from tom_graph.values.time import Instant
 
 
@@ -25,6 +26,7 @@ class ScenarioStage:
         self._scenario = minds.scenario
         self._presence = minds.scenario.presence
         self._declarations = minds.scenario.declarations
+        self.has_variables = bool(self._declarations.variables)
 
     def is_agent(self, name: str) -> bool:
         return self._scenario.is_agent(name)
@@ -72,6 +74,13 @@ class ScenarioStage:
     def check_container(self, container: Container) -> None:
         if container.place:
             self.refuse_cycle(container.name, container.place, "place")
+
+    def check_worlds(self, item: Item, instant: Instant) -> None:
+        """Refuse an item that bears on variables, unless some possible world is left after it."""
+        if checks.check(item, instant, self._declarations) and not (
+            self._scenario.possibilities.allows(item, instant)
+        ):
+            raise checks.impossibility(item)
 
     def undo(self, target: Entry) -> Staging | None:
         """How the presence changes, from now on, when an entry is retracted."""

@@ -47,6 +47,8 @@ class Basis(StrEnum):
     OPPOSED = "opposed"
     """A record states the opposite: who dislikes a thing does not like it."""
     INFERRED = "inferred"
+    DEDUCED = "deduced"
+    """It is so in every world that the mind considers possible."""
     LOST = "lost"
     """It gives no stance, and ends some: by forgetting, by distrust, or as a successor that is no
     longer shown."""

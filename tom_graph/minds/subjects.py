@@ -32,6 +32,7 @@ from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.variables import Variable
 from tom_graph.values.vocabulary import opposites_of, words_in
 
 _order = attrgetter("start", "entry.seq")
@@ -56,6 +57,7 @@ class PredicateIndex(Growing):
         "glimpsed",
         "group_minds",
         "heard",
+        "is_variable",
         "reported_minds",
         "seen",
         "stated",
@@ -64,6 +66,7 @@ class PredicateIndex(Growing):
 
     def __init__(self, clashes: Clashes) -> None:
         self.clashes = clashes
+        self.is_variable = False
         self.claims: set[Proposition] = set()
         """Each that any item makes."""
         self.stated: dict[Chain, list[Ground]] = {}
@@ -106,6 +109,7 @@ class SubjectIndex(Growing):
         "reviews",
         "revision",
         "unlearnt",
+        "variables",
     )
 
     def __init__(self, name: str, book: ClashBook, policy: Policy) -> None:
@@ -120,10 +124,14 @@ class SubjectIndex(Growing):
         self.book = book
         self.counts: dict[str, bool | None] = {}
         """For each predicate, whether the subject's own items show it to have one value."""
+        self.variables: dict[str, Clashes] = {}
+        """By predicate."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
     def clashes_of(self, predicate: str) -> Clashes:
+        if predicate in self.variables:
+            return self.variables[predicate]
         clashes, shown = self.book(predicate), self.counts.get(predicate)
         return clashes.decided(shown) if shown is not None and clashes.is_undecided else clashes
 
@@ -156,6 +164,12 @@ class SubjectIndex(Growing):
         elif type(item) is Review:
             self.reviews.append(entry)
             self.revision += 1
+
+    def add_variable(self, variable: Variable) -> None:
+        """Before any entry."""
+        self.variables[variable.predicate] = self.book(variable.predicate).of_a_variable()
+        for claim in variable.options.values():
+            self._matter(claim).is_variable = True
 
     def add_successor(self, entry: Entry) -> None:
         """Take an entry that is no longer shown. What it replaced stays replaced."""
@@ -373,7 +387,10 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         self._enclosers.clear()
 
     def outdated_by(self, entry: Entry) -> list[str]:
-        """Holders that begin to stand somewhere. Earlier moves into them become glimpses."""
+        """Holders that begin to stand somewhere, as earlier moves into them become glimpses; and
+        the subject of a new variable."""
+        if type(entry.item) is Variable:
+            return [entry.item.subject]
         names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
         return [
             name
@@ -395,6 +412,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
     def _compile(self, name: str, entries: list[Entry]) -> SubjectIndex:
         index = self[name] = SubjectIndex(name, self._clashes, self._declarations.policy)
         self._lent.pop(name, None)
+        for variable in self._declarations.variables_of(name):
+            index.add_variable(variable)
         entries.sort(key=_in_order)
         shown = {entry.seq: as_read_today(entry) for entry in self._entries.shown(entries)}
         for entry in shown.values():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from html import escape
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ from tom_graph.reasoning.proofs.explainer import Explainer, with_surroundings
 from tom_graph.reasoning.proofs.grounds import ProofStep, Question
 from tom_graph.reasoning.proofs.strength import strength_of, uncertainty_of
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.shares import shares_of
 from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import StoreError
 from tom_graph.values.meaning import Value, value_text
@@ -40,12 +42,15 @@ class Asking(Struct, frozen=True):
     """The question was whether the mind believes this."""
     stored: float | None = None
     """If it was asked in a batch, when its last entry was stored: another may take that place."""
+    has_variables: bool = False
 
     @classmethod
     def of(cls, scope: Scope, reasoner: Reasoner, instant: Instant) -> "Asking":
         position, journal = reasoner.scenario.selection.position, scope.engine.journal
         stored = journal.stored_at(position) if journal.in_transaction else None
-        return cls(scope, instant, position, None, stored)
+        return cls(
+            scope, instant, position, None, stored, bool(reasoner.scenario.declarations.variables)
+        )
 
     @contextmanager
     def reasoner(self) -> Iterator[Reasoner]:
@@ -116,6 +121,14 @@ class Answer(Reply, frozen=True, kw_only=True, eq=False):
         """All its evidence together, from 0 to 1, with each source counted once."""
         with self.asking.reasoner() as reasoner:
             return strength_of(reasoner, self._question())
+
+    @property
+    def possible(self) -> dict[Value, Fraction] | None:
+        """For a variable: each value that is not ruled out, with its share of the worlds."""
+        if not self.asking.has_variables:
+            return None
+        with self.asking.reasoner() as reasoner:
+            return shares_of(reasoner, self.mind, self._question().slot, self.asking.instant)
 
     @property
     def uncertainty(self) -> Uncertainty | None:

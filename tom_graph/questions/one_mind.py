@@ -68,7 +68,7 @@ def about(
     if not isinstance(answer, Answer):
         reasoner.check_mind(chain)
         instant = reasoner.instant(at, before)
-        slot = _slot(scope, reasoner, chain, subject, predicate, instant)
+        slot = slot_asked(scope, reasoner, chain, subject, predicate, instant)
         answer = answer_on(scope, reasoner, chain, slot, instant)
         reasoner.remember(question, answer, instant)
     return answer
@@ -95,7 +95,7 @@ def beliefs(scope: Scope, chain: Chain, at: When | None = None) -> list[Answer]:
 def history(scope: Scope, chain: Chain, subject: str, predicate: str | None) -> Iterator[Change]:
     reasoner = scope.reasoner_of(chain)
     now = reasoner.instant()
-    slot = _slot(scope, reasoner, chain, subject, predicate, now)
+    slot = slot_asked(scope, reasoner, chain, subject, predicate, now)
     causes = reasoner.minds.changes(chain, slot, now)
     held: object = ((), ())
     for instant in sorted(instant for instant in causes if instant <= now):
@@ -139,7 +139,7 @@ def answer_on(
     return Answer.of(reply, Asking.of(scope, reasoner, instant))
 
 
-def _slot(
+def slot_asked(
     scope: Scope,
     reasoner: Reasoner,
     chain: Chain,

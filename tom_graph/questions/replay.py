@@ -43,8 +43,10 @@ from tom_graph.values.names import Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import LOCATED_IN, Json, Slot
 from tom_graph.values.time import DAWN, Instant
+from tom_graph.values.variables import Law, Variable
 from tom_graph.values.vocabulary import Nature
 
+_DATED = Trust, Group, Variable, Law
 _FIRST_WIDENING = 16
 _MOST_THINNINGS = 120
 _seq = attrgetter("seq")
@@ -165,7 +167,7 @@ class Replay:
                 continue
             if entry.instant <= self._instant:
                 usable.append(entry)
-            elif isinstance(item, Declaration) and not isinstance(item, Trust | Group):
+            elif isinstance(item, Declaration) and not isinstance(item, _DATED):
                 # These hold at all times, apart from where a container stands.
                 timeless = replace(item, place=None) if isinstance(item, Container) else item
                 usable.append(replace(entry, item=timeless, instant=self._instant))

@@ -47,7 +47,12 @@ class Answerer:
         minds = self._minds
         slots = [slot for slot in minds.slots(subject, instant, chain) if not slot[2]]
         if not self._judge.sees_reality:
-            slots = [s for s in slots if minds.timeline(chain, s, instant).standing(instant)]
+            variables = minds.scenario.declarations.variables
+            slots = [
+                s
+                for s in slots
+                if s in variables or minds.timeline(chain, s, instant).standing(instant)
+            ]
         predicates = [predicate for _, predicate, _ in slots]
         if not predicates or LOCATED_IN in predicates:
             return LOCATED_IN

@@ -94,6 +94,7 @@ class _Classes:
         origins = {minds.plain.hearing.utterance(scene.entry).word.origin for scene in tells}
         holders = (name for one in slots for name in (one[0], *scenario.may_enclose(one[0])))
         self._parties = self._speakers.union(origins, holders) if tells else set()
+        self._has_variables = not scenario.declarations.variables.keys().isdisjoint(slots)
         self._named = {chain[:end] for chain in stated for end in range(1, len(chain) + 1)}
         self._tail = max(map(len, reported))
         self._presence = {
@@ -105,7 +106,9 @@ class _Classes:
             agent: tuple(_stay(minds, agent, tell.instant, scenes) for tell in tells)
             for agent in group
         }
-        singled_out = self._parties.union(*stated, *reported, others)
+        singled_out = self._parties.union(
+            *stated, *reported, group if self._has_variables else others
+        )
         kinds: dict[object, list[str]] = {}
         for agent in members:
             kind = agent if agent in singled_out else (self._presence[agent], self._stays[agent])
@@ -134,7 +137,22 @@ class _Classes:
             for position, weighing in self._weighings(chain, slot).items()
             if not weighing.reason.takes
         )
-        return chain[0], min(len(head), 3), present, stays, last, chain[cut:], refused
+        return (
+            chain[0],
+            min(len(head), 3),
+            present,
+            stays,
+            last,
+            chain[cut:],
+            refused,
+            self._worlds(chain),
+        )
+
+    def _worlds(self, chain: Chain) -> object:
+        if not self._has_variables:
+            return None
+        with self._minds.scenario.possibilities.until(self._now) as line:
+            return line and line.worlds(chain)
 
     def _weighings(self, chain: Chain, slot: Slot) -> dict[int, Weighing]:
         return self._minds.plain.timeline(chain, slot, self._now).weighings

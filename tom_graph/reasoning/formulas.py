@@ -3,6 +3,9 @@
 A formula is read inside a mind, at first reality. `believes` steps into the next mind of the
 chain, and a proposition is looked up in that mind's timeline. A mind may have no view either way,
 so each formula is affirmed, denied, or left open.
+
+A formula that speaks only of variables is put to the possible worlds as a whole. They know nothing
+of claims, so the stances count too where somebody has been told something.
 """
 
 from collections.abc import Iterable
@@ -12,11 +15,18 @@ from tom_graph.reasoning.common_belief import shortest_failing_chain
 from tom_graph.reasoning.peeks import has_found, peeked_into
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import LimitError
-from tom_graph.values.formulas import Formula, all_of, mentions_of, that
+from tom_graph.values.formulas import (
+    Formula,
+    all_of,
+    believes,
+    knows_what,
+    mentions_of,
+    of_proposition,
+)
 from tom_graph.values.items import Names
 from tom_graph.values.limits import MAX_FORMULA_READINGS
 from tom_graph.values.names import REALITY, Chain
-from tom_graph.values.terms import Proposition, Slot, Status
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot, Status
 from tom_graph.values.time import Instant
 
 
@@ -48,6 +58,7 @@ class Evaluation:
         self._reasoner = reasoner
         self._minds = reasoner.minds
         self._instant = instant
+        self._modelled: dict[tuple[Chain, Formula], bool | None] = {}
         self._found: dict[tuple[tuple[Chain, ...], Formula, bool], Support] = {}
         agent = reasoner.scenario.clearance.agent
         self.outermost = REALITY if agent is None else (agent,)
@@ -55,6 +66,10 @@ class Evaluation:
 
     def of(self, chain: Chain, formula: Formula) -> Support:
         return self._of((chain,), formula, False)
+
+    def is_by_worlds(self, chain: Chain, formula: Formula) -> bool:
+        """Whether the possible worlds alone give its value."""
+        return self._by_worlds((chain,), formula) == self.of(chain, formula)
 
     def members(self, formula: Formula) -> Names:
         """Its knowers, with the members of each group."""
@@ -88,6 +103,42 @@ class Evaluation:
         return found
 
     def _read(self, chains: tuple[Chain, ...], formula: Formula, firmly: bool) -> Support:
+        modelled = self._by_worlds(chains, formula)
+        if modelled is None:
+            return self._by_stances(chains, formula, firmly)
+        mentioned = mentions_of(formula)
+        is_certain = modelled.value is not None and not mentioned.minds
+        if is_certain or not any(map(self._has_ordinary_items, mentioned.slots)):
+            return modelled
+        found = self._by_stances(chains, formula, firmly)
+        if formula.knowers:
+            return found if found.yes else modelled
+        differs = (self._of(chains, p, firmly) != self._by_worlds(chains, p) for p in formula.parts)
+        return found if formula.proposition or any(differs) else modelled
+
+    def _by_worlds(self, chains: tuple[Chain, ...], formula: Formula) -> Support | None:
+        """None unless all that it speaks of is a variable by now."""
+        scenario = self._reasoner.scenario
+        if not (scenario.declarations.variables and mentions_of(formula).slots):
+            return None
+        with scenario.possibilities.until(self._instant) as line:
+            if line is None or not line.model.covers(formula):
+                return None
+            for chain in chains:
+                if (chain, formula) not in self._modelled:
+                    self._modelled[chain, formula] = line.value_of(chain, formula)
+        values = [self._modelled[chain, formula] for chain in chains]
+        return Support(True in values, False in values)
+
+    def _has_ordinary_items(self, slot: Slot) -> bool:
+        """Whether a mind may hold more on a variable than it can deduce."""
+        scenario = self._reasoner.scenario
+        matter = scenario.matter(slot)
+        assert matter
+        is_in_sight = slot[1] == LOCATED_IN and bool(scenario.declarations.views)
+        return bool(matter.heard or any(matter.stated) or is_in_sight or scenario.infers)
+
+    def _by_stances(self, chains: tuple[Chain, ...], formula: Formula, firmly: bool) -> Support:
         if claim := formula.proposition:
             return Support(
                 any(self._bears_out(chain, claim, firmly) for chain in chains),
@@ -136,7 +187,7 @@ class Evaluation:
         held = [s for s in timeline.standing(now) if s.belief and not s.negated]
         if any(any(timeline.against(stance, now)) for stance in held):
             return []
-        return [that(slot[0], slot[1], _spelt(stance.proposition)) for stance in held]
+        return [of_proposition(stance.proposition) for stance in held]
 
     def _holds_that(self, chain: Chain, formula: Formula, content: Formula) -> Support:
         minds = tuple([inside(chain, agent) for agent in self.members(formula)])
@@ -155,11 +206,23 @@ class Evaluation:
 
     def _may_hold(self, chain: Chain, formula: Formula, content: Formula) -> bool:
         """Whether a mind cannot tell what the knowers hold, though it has nothing from them."""
-        return not formula.common and any(
-            peeked_into(self._minds, chain, agent, slot, self._instant)
-            for agent in self.members(formula)
-            for slot in mentions_of(content).slots
-        )
+        if formula.common:
+            return False
+        members, slots = self.members(formula), mentions_of(content).slots
+        variables = self._reasoner.scenario.declarations.variables
+        if not (variables.keys().isdisjoint(slots) or variables.keys() >= set(slots)):
+            # It mixes the two kinds, and the knowers may have been shown what the mind has not.
+            unseen = (knows_what(a, *s[:2]) for a in members for s in slots if s in variables)
+            guesses = (
+                believes(agent, of_proposition(claim))
+                for agent in members
+                for claim in mentions_of(content).propositions
+                if claim.slot in variables
+            )
+            if any(self.of(chain, each).value is None for each in (*unseen, *guesses)):
+                return not all(self.of(inside(chain, a), content).no for a in members)
+        now = self._instant
+        return any(peeked_into(self._minds, chain, a, s, now) for a in members for s in slots)
 
     def _has_peeked(self, chain: Chain, formula: Formula) -> bool:
         """Whether a mind saw the knowers find the answer out, and not the answer."""
@@ -172,8 +235,3 @@ class Evaluation:
         return claim is not None and any(
             claim.key in peeked_into(minds, chain, agent, claim.slot, now) for agent in members
         )
-
-
-def _spelt(claim: Proposition) -> str | float:
-    """A formula has no field for a unit."""
-    return claim.object_text if claim.unit else claim.object

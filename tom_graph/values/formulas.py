@@ -163,6 +163,14 @@ def that(subject: str, predicate: str, object: Value) -> Formula:
     return Formula(subject=subject, predicate=predicate, object=object)
 
 
+def of_proposition(claim: Proposition) -> Formula:
+    """A formula has no field for a unit, so that goes into the value."""
+    formula = that(
+        claim.subject, claim.predicate, claim.object_text if claim.unit else claim.object
+    )
+    return ~formula if claim.negated else formula
+
+
 def all_of(parts: Iterable[Formula]) -> Formula:
     return Formula(and_=tuple(parts))
 

@@ -6,6 +6,7 @@ from typing import Any
 from unicodedata import normalize
 
 from tom_graph.formats.iris import TOM, Iris
+from tom_graph.formats.json_values import too_deep
 from tom_graph.formats.rdf.layouts import (
     EXTENSION,
     POSITION,
@@ -33,7 +34,7 @@ from tom_graph.formats.rdf.terms import (
     utc_text,
 )
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
-from tom_graph.values.limits import MAX_ITEM_STATEMENTS
+from tom_graph.values.limits import MAX_ITEM_STATEMENTS, MAX_NESTING
 from tom_graph.values.literals import Literal, plain_value
 from tom_graph.values.terms import Json
 
@@ -92,6 +93,7 @@ class Lowered:
     def __init__(self, nodes: Nodes, iris: Iris, node: str, layout: Layout) -> None:
         self._nodes = nodes
         self._iris = iris
+        self._depth = 0
         self.statements = 0
         self.node = node
         self.layout = layout
@@ -159,8 +161,13 @@ class Lowered:
         if isinstance(term, Literal):
             return scalar(term)
         if field.layouts:
+            if self._depth >= MAX_NESTING:  # A formula's nodes may even form a cycle.
+                raise too_deep()
             values = values_of(self._nodes, term)
-            return self._object(term, _layout_of(field, values), values)
+            self._depth += 1
+            inner = self._object(term, _layout_of(field, values), values)
+            self._depth -= 1
+            return inner
         if is_blank(term):
             self._fault(field, "is a blank node", "Give a name or a value.")
         return lowered(term, field, self._iris)

@@ -82,6 +82,7 @@ _PROPERTIES = {
     "DirectiveDeclaration.kind": "directiveKind",
     "PredicateDeclaration.name": "predicate",
     "PredicateDeclaration.values": "cardinality",
+    "VariableDeclaration.values": "possibleValue",
     "Retract.retract": "target",
     "Review.review": "conflictId",
     "Review.status": "conflictStatus",
@@ -113,7 +114,8 @@ _ROLES = {
     for role, names in {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
-        " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
+        " exclusiveValue reportedMind origin holderPlace key value action actionTarget"
+        " possibleValue noticedBy knows believes common pooled",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
         " restsOn directiveId",

@@ -1,6 +1,7 @@
 """The grammar of stories, as a table. The first form that fits a clause decides.
 
 To add a kind of sentence, add its form here and a method named after its act to `Narrator`.
+Those about variables are read in formulas.py instead.
 What only a benchmark's generator would write goes in a table that its conventions name.
 """
 
@@ -255,7 +256,40 @@ _FACTS = (
     ),
 )
 
-SENTENCES = (*_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)
+_FINDS_OUT = (
+    "<who> [then] ([<secretly>] (found out|finds out|find out|learnt|learned|learns|learn)"
+    f"|{IS} [<secretly>] shown) [, noticed only by <noticing> ,]"
+)
+_OPEN_QUESTIONS = (
+    Form(
+        "variable",
+        "Ann's role is either wolf or villager.",
+        f"<what> {IS} (either [<in>]|<in> either|one of) <options>",
+    ),
+    Form(
+        "variable",
+        "Ann and Bob each have a role that is wolf, seer or villager.",
+        "<what> [each] (has|have) <value> (that|which) is [either] <options>",
+    ),
+    Form(
+        "law",
+        "It is a rule that exactly one of Ann and Bob has the role wolf.",
+        f"it {IS} a (rule|law) that <formula>",
+    ),
+    Form(
+        "announce",
+        "It was announced that Bob does not know whether Ann's role is wolf.",
+        f"it {IS} [then] [publicly] announced that <formula>",
+    ),
+    Form(
+        "reveal",
+        "Bob secretly found out whether Ann's role is wolf.",
+        f"{_FINDS_OUT} whether <formula>",
+    ),
+    Form("reveal", "Bob was shown Ann's role.", f"{_FINDS_OUT} (<what>|<where> <what> {IS})"),
+)
+
+SENTENCES = (*_OPEN_QUESTIONS, *_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)
 
 
 EXPLORETOM = (

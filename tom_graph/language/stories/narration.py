@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tom_graph.language.stories.claims import attitudes_in, propositions_of, record_of
 from tom_graph.language.stories.clauses import Clause, clauses_of, resolved
 from tom_graph.language.stories.conventions import Conventions, conventions_named
+from tom_graph.language.stories.formulas import ABOUT_VARIABLES, items_about_variables
 from tom_graph.language.stories.stage import HANDLING, Cast, Items, Known, Stage
 from tom_graph.values.errors import ImpossibleEventError, InputError
 from tom_graph.values.literals import number_or_text
@@ -69,6 +70,9 @@ class Narrator:
         return [name for name, act in first_acts.items() if act != "enter"]
 
     def items_of(self, clause: Clause) -> Items:
+        if clause.act in ABOUT_VARIABLES:
+            yield from items_about_variables(clause, self._cast.has)
+            return
         audience: dict[str, list[str]] = {"witnesses": []} if "secretly" in clause.slots else {}
         for qualifier in clause.qualifiers:
             audience.setdefault(qualifier.act, []).extend(qualifier.names("who"))

@@ -36,6 +36,7 @@ _Pattern = tuple["str | tuple[_Pattern, ...]", ...]
 _Reading = tuple[int, tuple[tuple[str, Mentions], ...]]
 
 _AND = re.compile(r"(, and|,|and) ")
+_OR = re.compile(r"(, or|,|or) ")
 _THINKS = re.compile(r"(really )?(thinks?|thought|believe[sd]?) (that )?")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 
@@ -99,6 +100,16 @@ def _rest(words: Words, start: int, _: _NameReader) -> _Fillings:
         yield len(words), tuple(map(Mention, words[start:]))
 
 
+def _formula(words: Words, start: int, _: _NameReader) -> _Fillings:
+    """The rest of the sentence as one text, for language/stories/formulas.py to read."""
+    if start < len(words):
+        yield len(words), (Mention(text_of(words[start:])),)
+
+
+def _options(words: Words, start: int, _: _NameReader) -> _Fillings:
+    return [each for each in _series(words, start, thing_names, _OR) if len(each[1]) > 1]
+
+
 def _quote(words: Words, start: int, _: _NameReader) -> _Fillings:
     if start < len(words) and words[start].startswith('"'):
         yield start + 1, (Mention(words[start][1:-1]),)
@@ -128,8 +139,13 @@ _SLOTS: Mapping[str, _SlotReader] = {
     "<number>": _number,
     "<quote>": _quote,
     "<rest>": _rest,
+    "<formula>": _formula,
+    "<options>": _options,
+    "<noticing>": _agents,
     "<all>": _word("everyone everybody"),
     "<not>": _word("not"),
+    "<in>": _word("in"),
+    "<where>": _word("where"),
     "<on>": _word("on onto"),
     "<secretly>": _word("secretly"),
     "<lied>": _word("lied lies lie falsely"),

@@ -15,6 +15,7 @@ from tom_graph.minds.stance import Basis, Ground, Inference, Stance, Weighing
 from tom_graph.minds.subjects import Opposite
 from tom_graph.minds.timeline import innermost
 from tom_graph.minds.weighing import Reason
+from tom_graph.reasoning.proofs.deductions import Argument, Deductions
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.items import Record
 from tom_graph.values.meaning import value_text
@@ -101,6 +102,7 @@ class Grounds:
     def __init__(self, reasoner: Reasoner) -> None:
         self.phrases = Phrases(reasoner.scenario)
         self.used: dict[int, Entry] = {}
+        self.deductions = Deductions(reasoner.scenario, self.phrases, self.use)
         self._reasoner = reasoner
         self._minds = reasoner.minds
         self._sights: dict[tuple[object, ...], Text] = {}
@@ -175,6 +177,8 @@ class Grounds:
         item, basis, speaker = ground.entry.item, ground.basis, None
         if ground.inference:
             kind, text = StepKind.INFERRED, self._inferred(chain, ground, ground.inference)
+        elif basis is Basis.DEDUCED:
+            kind, text = StepKind.INFERRED, self.deductions.words(chain, ground, bool(because))
         elif basis is Basis.SHARED:
             kind, text = StepKind.RECORD, self._shared(chain, ground)
         elif basis in (Basis.STATED, Basis.OPPOSED):
@@ -191,6 +195,11 @@ class Grounds:
             kind, text = StepKind.SEEN, self._seen(chain, ground, item)
         return ProofStep(kind, text, chain, ground.entry.id, because, None, speaker)
 
+    def of_argument(self, chain: Chain, argument: Argument) -> ProofStep:
+        kind = StepKind.INFERRED if argument.is_lemma else StepKind.SEEN if chain else StepKind.FACT
+        because = tuple([self.of_argument(chain, each) for each in argument.because])
+        return ProofStep(kind, argument.text, chain, argument.entry.id, because)
+
     def _take(self, chain: Chain, ground: Ground) -> bool:
         key = chain, ground.entry.seq, str(ground.proposition)
         is_new = key not in self._told
@@ -205,6 +214,8 @@ class Grounds:
         return [by_id[source] for source in sources][:_MOST_GROUNDS]
 
     def _behind(self, chain: Chain, ground: Ground) -> list[ProofStep]:
+        if ground.basis is Basis.DEDUCED:
+            return [self.of_argument(chain, each) for each in self.deductions.behind(chain, ground)]
         if inference := ground.inference:
             for entry in inference.entries:
                 self.use(entry)

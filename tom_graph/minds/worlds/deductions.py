@@ -1,0 +1,88 @@
+"""What a mind can rule out about one variable, step by step, as grounds for its timeline."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tom_graph.events.event import Event
+from tom_graph.journal.entries import Entry
+from tom_graph.minds.stance import Basis, Ground
+from tom_graph.minds.worlds.diagrams import Worlds
+from tom_graph.minds.worlds.outlooks import outlook_of
+from tom_graph.minds.worlds.steps import Step
+from tom_graph.values.names import Chain
+from tom_graph.values.terms import Slot
+
+
+class Narrowing(NamedTuple):
+    """A step after which a mind has other values left than before."""
+
+    index_of_step: int
+    before: tuple[str, ...]
+    left: tuple[str, ...]
+    """By their keys."""
+
+
+def narrowings(
+    steps: Sequence[Step], chain: Chain, slot: Slot, first: int, last: int
+) -> Iterator[Narrowing]:
+    """Those from one step to another. The variable is declared by the first."""
+    model = steps[last].model
+    diagrams, encoding = model.diagrams, model.variables[slot]
+    outlooks = {index: outlook_of(steps, chain, index) for index in range(first, last + 1)}
+    found: dict[Worlds, Worlds] = {}
+
+    def values(index: int) -> Worlds:
+        if index < 0 or slot not in steps[index].model.variables:
+            return diagrams.every
+        worlds = (outlooks.get(index) or outlook_of(steps, chain, index)).worlds
+        if worlds not in found:
+            diagrams.check()
+            found[worlds] = diagrams.only(worlds, encoding.mask, model.used)
+        return found[worlds]
+
+    def between(start: int, end: int) -> Iterator[Narrowing]:
+        """Where worlds only shrink, equal ends show that nothing happened between them."""
+        before, left = values(start) & encoding.domain, values(end) & encoding.domain
+        if end - start == 1 and (
+            before != left or (values(start).valid() and len(encoding.tests) == 1)
+        ):
+            yield Narrowing(end, tuple(encoding.keys_in(before)), tuple(encoding.keys_in(left)))
+        elif end - start > 1 and (before != left or start < first or outlooks[end].may_have_grown):
+            middle = first if start < first else (start + end) // 2
+            yield from between(start, middle)
+            yield from between(middle, end)
+
+    return between(first - 1, last)
+
+
+def grounds_of(steps: Sequence[Step], chain: Chain, slot: Slot, change: Narrowing) -> list[Ground]:
+    """A value that is ruled out is withdrawn, as one that was seen to be absent is.
+
+    A denial would be a belief, and would give the status `known` to one who lacks the answer.
+    """
+    step = steps[change.index_of_step]
+    options, entry = step.model.variables[slot].options, _source(steps, chain, change.index_of_step)
+    left, before, grounds = set(change.left), change.before, []
+    if not left.issubset(before):
+        grounds.append(Ground(options[before[0]], entry, step.instant, Basis.LOST))
+        before = tuple(options)
+    fact = step.entry.item.fact if isinstance(step.entry.item, Event) else None
+    is_seen = fact is not None and fact.slot == slot and all(a in step.shown_to for a in chain)
+    if len(left) == 1:
+        claim = options[change.left[0]]
+        if is_seen and fact and not fact.negated:  # The event itself gives the stance.
+            return []
+        return [Ground(claim, entry, step.instant, Basis.DEDUCED, absolute=True)]
+    for key in before:
+        if key not in left and not (is_seen and fact and fact.key == key):
+            claim = options[key] if chain else options[key].negation()
+            grounds.append(Ground(claim, entry, step.instant, Basis.DEDUCED, belief=not chain))
+    return grounds
+
+
+def _source(steps: Sequence[Step], chain: Chain, index: int) -> Entry:
+    """A value that is fixed in secret can settle what somebody saw earlier. They know only that."""
+    if not chain or steps[index].is_known_to(chain[0]):
+        return steps[index].entry
+    known = [step for step in steps[:index] if step.is_known_to(chain[0])]
+    return next((s for s in reversed(known) if chain[0] in s.shown_to), known[-1]).entry
