@@ -1,4 +1,4 @@
-"""Scores tom-graph on ToMi, Hi-ToM and ExploreToM, through the public API.
+"""Scores tom-graph on ToMi, Hi-ToM, ExploreToM and MindGames, through the public API.
 
 python benchmarks/accuracy.py [FOLDER]
 """
@@ -48,10 +48,13 @@ RUNS = (
     Run("Hi-ToM", "hi-tom", 1.0),
     Run("Hi-ToM, default testimony", "hi-tom", None, testimony="common"),
     Run("ExploreToM", "exploretom", 0.98),
+    Run("MindGames", "mindgames", 1.0),
 )
 
 
 def outcomes_of(run: Run, folder: Path) -> list[Outcome]:
+    if run.conventions == "mindgames":
+        return _formal_outcomes(folder / "mindgames.jsonl")
     rows_by_story = defaultdict(list)
     with (folder / f"{run.conventions}.jsonl").open(encoding="utf-8") as lines:
         for number, line in enumerate(lines, 1):
@@ -82,6 +85,18 @@ def _answers(run: Run, story: str, questions: list[str]) -> Iterator[object]:
                 yield error
 
 
+def _formal_outcomes(path: Path) -> list[Outcome]:
+    """Each row has items, and a formula that is True, False, or None if it is not settled."""
+    outcomes = []
+    with path.open(encoding="utf-8") as lines:
+        for number, row in enumerate(map(json.loads, lines), 1):
+            with World() as world:
+                world.add(row["items"])
+                answer = world.holds(row["formula"]).value
+            outcomes.append(Outcome(number, row["hypothesis"], str(row["holds"]), str(answer)))
+    return outcomes
+
+
 def score(outcomes: list[Outcome]) -> float:
     return sum(outcome.right for outcome in outcomes) / len(outcomes)
 
@@ -93,7 +108,8 @@ def _tally(outcomes: list[Outcome]) -> str:
 def report(run: Run, outcomes: list[Outcome]) -> None:
     target = f", target {run.target:.1%}" if run.target else ""
     print(f"{run.title}: {_tally(outcomes)}{target}")
-    for order in sorted({outcome.order for outcome in outcomes}):
+    orders = sorted({outcome.order for outcome in outcomes})
+    for order in orders if len(orders) > 1 else ():
         print(f"  order {order}: {_tally([one for one in outcomes if one.order == order])}")
     for miss in outcomes:
         if not miss.right:

@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, targets
+from benchmarks import endpoint, explorer, interfaces, targets, worlds
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -20,6 +20,7 @@ SECTIONS = {
     "events": targets.events,
     "crowds": targets.crowds,
     "scale": targets.scale,
+    "worlds": worlds.worlds,
     "commands": interfaces.command_line,
     "formats": interfaces.formats,
     "tables": interfaces.tables,

@@ -71,8 +71,8 @@ def _doubter(
         outer, worlds = pending.popleft()
         for viewer in viewers:
             model.diagrams.check()
-            expected, surprising = model.image(model.hidden_from(viewer), worlds)
-            mind, possible = chain_of((*outer, *viewer[:1])), expected | surprising
+            possible = model.image(model.hidden_from(viewer), worlds)
+            mind = chain_of((*outer, *viewer[:1]))
             if (possible & doubt).satisfiable():
                 return mind, _first(line, possible & doubt)
             if formula.common and (fresh := possible & ~reached).satisfiable():

@@ -1,6 +1,7 @@
 """What a mind can rule out about one variable, step by step, as grounds for its timeline."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from tom_graph.events.event import Event
@@ -28,31 +29,29 @@ def narrowings(
     """Those from one step to another. The variable is declared by the first."""
     model = steps[last].model
     diagrams, encoding = model.diagrams, model.variables[slot]
-    outlooks = {index: outlook_of(steps, chain, index) for index in range(first, last + 1)}
-    found: dict[Worlds, Worlds] = {}
+    has_grown = outlook_of(steps, chain, last).may_have_grown
 
+    @cache
     def values(index: int) -> Worlds:
         if index < 0 or slot not in steps[index].model.variables:
-            return diagrams.every
-        worlds = (outlooks.get(index) or outlook_of(steps, chain, index)).worlds
-        if worlds not in found:
-            diagrams.check()
-            found[worlds] = diagrams.only(worlds, encoding.mask, model.used)
-        return found[worlds]
+            return encoding.domain
+        diagrams.check()
+        return diagrams.only(outlook_of(steps, chain, index).worlds, encoding.mask, model.used)
 
     def between(start: int, end: int) -> Iterator[Narrowing]:
         """Where worlds only shrink, equal ends show that nothing happened between them."""
-        before, left = values(start) & encoding.domain, values(end) & encoding.domain
-        if end - start == 1 and (
-            before != left or (values(start).valid() and len(encoding.tests) == 1)
-        ):
-            yield Narrowing(end, tuple(encoding.keys_in(before)), tuple(encoding.keys_in(left)))
-        elif end - start > 1 and (before != left or start < first or outlooks[end].may_have_grown):
-            middle = first if start < first else (start + end) // 2
+        before, left = values(start), values(end)
+        if end - start > 1 and (before != left or has_grown):
+            middle = (start + end) // 2
             yield from between(start, middle)
             yield from between(middle, end)
+        elif before != left:
+            yield Narrowing(end, tuple(encoding.keys_in(before)), tuple(encoding.keys_in(left)))
 
-    return between(first - 1, last)
+    if len(keys := tuple(encoding.tests)) > 1:
+        yield from between(first - 1, last)
+    elif first == 0 or slot not in steps[first - 1].model.variables:
+        yield Narrowing(first, keys, keys)
 
 
 def grounds_of(steps: Sequence[Step], chain: Chain, slot: Slot, change: Narrowing) -> list[Ground]:

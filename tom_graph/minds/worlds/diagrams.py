@@ -20,6 +20,7 @@ Worlds: TypeAlias = BCDDFunction
 
 _AND = BooleanOperator.AND
 _SMALLEST_CACHE, _LARGEST_CACHE = 1 << 16, 1 << 22
+_LATEST_KEPT = 8
 _MOST_CUBES = 10_000
 _FIX = "Declare variables that a law ties together next to each other, or split the problem."
 
@@ -81,11 +82,17 @@ class Diagrams:
         manager = self._manager
         if manager.approx_num_inner_nodes() > self._collect_at:
             manager.gc()
-            if manager.num_inner_nodes() > MAX_WORLD_NODES // 2:
-                self.kept.clear()
+            while manager.num_inner_nodes() > MAX_WORLD_NODES // 3 and self._thin_out():
                 manager.gc()
             if manager.num_inner_nodes() > self._collect_at:
                 raise DDMemoryError
+
+    def _thin_out(self) -> bool:
+        """The latest are the likeliest to be built on, and from the rest it is never far to go."""
+        older = list(self.kept)[:-_LATEST_KEPT]
+        for key in set(older).difference(older[3::4]):
+            del self.kept[key]
+        return bool(older)
 
     def bit(self, number: int) -> Worlds:
         if (more := number + 1 - self._manager.num_vars()) > 0:

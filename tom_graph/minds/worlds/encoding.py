@@ -1,6 +1,8 @@
 """A variable's values as bits."""
 
-from tom_graph.minds.worlds.diagrams import Diagrams, Worlds, bits_in
+from collections.abc import Sequence
+
+from tom_graph.minds.worlds.diagrams import Diagrams, Worlds
 from tom_graph.values.variables import Variable
 
 # With a bit for each value, "is it this one?" is a bit too, and counting laws stay small.
@@ -13,17 +15,15 @@ def width_of(variable: Variable) -> int:
 
 
 class Encoding:
-    def __init__(self, diagrams: Diagrams, variable: Variable, first: int) -> None:
+    def __init__(self, diagrams: Diagrams, variable: Variable, numbers: Sequence[int]) -> None:
+        """The bits of these `numbers` are one for each value, or else a binary number in a row."""
         self.options = variable.options
-        width, size = width_of(variable), len(self.options)
-        self.mask = ((1 << width) - 1) << first
-        self.end = first + 4 * width + 8
-        """The bits up to here are left for what is revealed of it, as those must lie near."""
-        self.bits = [diagrams.bit(number) for number in bits_in(self.mask)]
-        if width == size > 2:
-            tests, self.domain = self.bits[::-1], diagrams.between(self.bits, 1, 1)
+        self.mask = sum(1 << number for number in numbers)
+        self.bits = [diagrams.bit(number) for number in numbers]
+        if len(numbers) == len(self.options):
+            tests, self.domain = self.bits, diagrams.between(self.bits, 1, 1)
         else:
-            tests = [diagrams.pattern(self.mask, number << first) for number in range(size)]
+            tests = [diagrams.pattern(self.mask, n << numbers[0]) for n in range(len(self.options))]
             self.domain = diagrams.any_of(tests)
         self.tests: dict[str, Worlds] = dict(zip(self.options, tests, strict=True))
         """For the key of each value, the worlds in which the variable has it."""

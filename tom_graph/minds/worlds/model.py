@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 
 from tom_graph.minds.worlds.diagrams import Diagrams, Worlds, bits_in, too_large
-from tom_graph.minds.worlds.encoding import Encoding
+from tom_graph.minds.worlds.encoding import Encoding, width_of
+from tom_graph.minds.worlds.pointers import Targets
 from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.items import Names
 from tom_graph.values.limits import MAX_WORLD_BITS
@@ -49,12 +50,18 @@ class Model:
 
     # Steps
 
-    def with_variable(self, variable: Variable) -> "Model":
-        encoding = Encoding(self.diagrams, variable, max(self._free, self.used.bit_length()))
-        model = self.with_law(encoding.domain)
-        model.variables = self.variables | {variable.slot: encoding}
-        model._free, model._atoms = encoding.end, {}
-        model._use(encoding.mask)
+    def with_variable(self, variable: Variable, targets: Targets) -> "Model":
+        model, end = self.with_law(self.diagrams.every), max(self._free, self.used.bit_length())
+        if targets and all(slot in self.variables for slot in targets.values()):
+            near = {key: self._after([slot]) for key, slot in targets.items()}
+            numbers = [model._new_bit(near.get(key, end)) for key in variable.options]
+        else:
+            numbers = [model._new_bit(end) for _ in range(width_of(variable))]
+            # The room after it is for what is revealed of it, and for what points at it.
+            model._free = end + 4 * len(numbers) + 8
+        encoding = Encoding(self.diagrams, variable, numbers)
+        model.variables, model._atoms = self.variables | {variable.slot: encoding}, {}
+        model.added, model.real = encoding.domain, self.real & encoding.domain
         return model
 
     def with_law(self, worlds: Worlds) -> "Model":
@@ -73,7 +80,7 @@ class Model:
     ) -> "Model":
         """Each question is answered yes or no. `fixed` says what the answers really are."""
         diagrams, model = self.diagrams, self.with_law(self.diagrams.every)
-        near = max((self.variables[slot].mask.bit_length() for slot in about), default=0)
+        near = self._after(about)
         happened, secret, shown, meanings = diagrams.every, 0, 0, []
         if to and noticed_by is not None:
             secret = 1 << model._new_bit(near)
@@ -97,16 +104,17 @@ class Model:
         """That which the last step gave to its one question, if some worlds agree on it."""
         return value_in(worlds, self._yes)
 
-    def _new_bit(self, near: int) -> int:
-        free = ~self.used >> near
-        number = near + (free & -free).bit_length() - 1
-        self._use(1 << number)
-        return number
+    def _after(self, slots: Iterable[Slot]) -> int:
+        return max((self.variables[slot].mask.bit_length() for slot in slots), default=0)
 
-    def _use(self, mask: int) -> None:
-        self.used |= mask
-        if self.used.bit_count() > MAX_WORLD_BITS:
+    def _new_bit(self, first: int) -> int:
+        """The first that is free, from this one on."""
+        if self.used.bit_count() >= MAX_WORLD_BITS:
             raise too_large(f"{MAX_WORLD_BITS:,} bits")
+        free = ~self.used >> first
+        number = first + (free & -free).bit_length() - 1
+        self.used |= 1 << number
+        return number
 
     # What agents can tell apart
 
@@ -130,23 +138,25 @@ class Model:
             hidden &= ~self._observed.get(agent, 0)
         return hidden
 
-    def image(
-        self, hidden: int, worlds: Worlds, bound: Worlds | None = None
-    ) -> tuple[Worlds, Worlds]:
-        """What an agent considers possible in some worlds: as expected, and through surprise.
+    def image(self, hidden: int, worlds: Worlds) -> Worlds:
+        """What an agent considers possible in one or another of some worlds."""
+        expected = self.law & self.seen(hidden, worlds)
+        return expected | self.through_surprise(hidden, worlds, expected)
 
-        `bound` saves making the whole law, if it lies within it and holds all the expected ones.
-        """
+    def seen(self, hidden: int, worlds: Worlds) -> Worlds:
+        """What an agent observes in some worlds, and assumes. It holds all that they expect."""
+        return self.diagrams.blurred(worlds, hidden) & self.diagrams.pattern(hidden & self.secrets)
+
+    def through_surprise(self, hidden: int, worlds: Worlds, expected: Worlds) -> Worlds:
+        """What they consider possible in those of the worlds where nothing expected fits."""
         diagrams, missed = self.diagrams, hidden & self.secrets
-        seen = diagrams.blurred(worlds, hidden) & diagrams.pattern(missed)
-        expected = (self.law if bound is None else bound) & seen
         surprising = worlds & ~diagrams.blurred(expected, hidden) if missed else diagrams.none
         if not surprising.satisfiable():
-            return expected, surprising
+            return surprising
         allowed = diagrams.blurred(surprising, hidden & ~missed)
         for number in bits_in(missed):
             allowed |= ~diagrams.bit(number) & diagrams.blurred(allowed, 1 << number)
-        return expected, self.law & allowed
+        return self.law & allowed
 
     def _may_be(self, hidden: int, worlds: Worlds) -> Worlds:
         """Where an agent considers one of some worlds possible. It is the converse of `image`."""

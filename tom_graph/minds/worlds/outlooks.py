@@ -18,6 +18,7 @@ class Outlook(NamedTuple):
     worlds: Worlds
     expected: Worlds
     """Those that owe nothing to a surprise."""
+    seen: Worlds
     may_have_grown: bool
     """Somebody in the chain has been surprised, so what was ruled out may be back."""
 
@@ -49,11 +50,12 @@ def outlook_of(steps: Sequence[Step], chain: Chain, index: int) -> Outlook:
 
 
 def _real(model: Model) -> Outlook:
-    return Outlook(model.real, model.real, False)
+    return Outlook(model.real, model.real, model.real, False)
 
 
 def _all(model: Model) -> Outlook:
-    return Outlook(model.diagrams.every, model.diagrams.every, False)
+    every = model.diagrams.every
+    return Outlook(every, every, every, False)
 
 
 def _next(model: Model, agent: str, before: Sequence[Outlook], outer: Outlook) -> Outlook:
@@ -66,7 +68,11 @@ def _next(model: Model, agent: str, before: Sequence[Outlook], outer: Outlook) -
         and hidden == model.previous.hidden_from((agent,))
     ):
         return former
-    bound = None if outer.may_have_grown else former.expected & model.added
-    expected, surprising = model.image(hidden, outer.worlds, bound)
+    seen = model.seen(hidden, outer.worlds)
+    if outer.may_have_grown:
+        expected = model.law & seen
+    else:
+        expected = former.expected & (model.added if seen == former.seen else model.added & seen)
+    surprising = model.through_surprise(hidden, outer.worlds, expected)
     has_grown = former.may_have_grown or outer.may_have_grown or surprising.satisfiable()
-    return Outlook(expected | surprising, expected, has_grown)
+    return Outlook(expected | surprising, expected, seen, has_grown)

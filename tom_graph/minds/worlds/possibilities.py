@@ -9,6 +9,7 @@ from operator import attrgetter
 from threading import Lock
 from weakref import ref
 
+from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clearance import VisibleEntries
@@ -20,6 +21,7 @@ from tom_graph.minds.worlds.diagrams import Diagrams, Worlds, cache_for
 from tom_graph.minds.worlds.encoding import width_of
 from tom_graph.minds.worlds.model import Members, Model, value_in
 from tom_graph.minds.worlds.outlooks import outlook_of
+from tom_graph.minds.worlds.pointers import Pointers
 from tom_graph.minds.worlds.steps import (
     Step,
     audience_of,
@@ -33,7 +35,7 @@ from tom_graph.values.items import Item, Names
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import BEGINNING, Instant
-from tom_graph.values.variables import Variable
+from tom_graph.values.variables import Law, Variable
 
 _MOST_AT_WORK = 32
 _order = attrgetter("instant", "seq")
@@ -66,7 +68,7 @@ class Possibilities:
         other._declarations, other._entries = declarations, entries
         other._pending = self._pending.copy()
         if work := self._work:
-            other._start(_Work(work.diagrams, work.steps.copy(), work.narrowings.copy()))
+            other._start(work.fork())
         return other
 
     @contextmanager
@@ -81,7 +83,7 @@ class Possibilities:
         """Whether some world is left after one more item."""
         work = self._caught_up()
         with work.diagrams.limited():
-            model = model_after(work.model, item, self._members(instant))
+            model = model_after(work.model, item, work.pointers, self._members(instant))
         work.tried = (item, model) if not self._fixed_by(item) else None
         return model is None or model.real.satisfiable()
 
@@ -101,10 +103,11 @@ class Possibilities:
     def _caught_up(self) -> "_Work":
         work = self._work
         if work is None or (self._is_growing() and work.diagrams.cache < self._cache_needed()):
-            work = self._start(_Work(Diagrams(self._cache_needed()), [], {}))
+            work = self._start(_Work(Diagrams(self._cache_needed())))
             self._pending = deque(self._read())
             self._last = _order(self._pending[-1])
         if self._pending:
+            self._heed_pointers(work)
             while self._pending:
                 with work.diagrams.limited():
                     self._step(work, self._pending[0])
@@ -113,6 +116,20 @@ class Possibilities:
                 self._work, self._is_sceptical = None, True
                 return self._caught_up()
         return work
+
+    def _heed_pointers(self, work: "_Work") -> None:
+        """Go back to the declaration of a variable that turns out to be one, to lay it out anew."""
+        items = (entry.item for entry in self._pending)
+        declared, moved = list(self._declarations.variables), set[Slot]()
+        for formula in (item.that for item in items if isinstance(item, Law | Announce)):
+            moved |= work.pointers.take(formula, declared)
+        undone = []
+        while not moved.isdisjoint(work.model.variables):
+            undone.append(work.steps.pop())
+        # A value that was fixed before its variable was declared comes back with the declaration.
+        self._pending.extendleft(
+            step.entry for step in undone if step.instant == step.entry.instant
+        )
 
     def _is_growing(self) -> bool:
         return any(type(entry.item) is Variable for entry in self._pending)
@@ -165,7 +182,7 @@ class Possibilities:
         if tried and tried[0] is item and (tried[1] is None or tried[1].previous is work.model):
             model = tried[1]
         else:
-            model = model_after(work.model, item, members, witnesses)
+            model = model_after(work.model, item, work.pointers, members, witnesses)
         if model is None or not model.real.satisfiable():
             return False
         work.steps.append(Step(entry, instant, model, *audience_of(item, members, witnesses)))
@@ -191,19 +208,21 @@ class Possibilities:
 class _Work:
     """All that has been worked out."""
 
-    def __init__(
-        self,
-        diagrams: Diagrams,
-        steps: list[Step],
-        found: dict[tuple[Chain, Slot], tuple[int, tuple[Narrowing, ...]]],
-    ) -> None:
+    def __init__(self, diagrams: Diagrams) -> None:
         self.diagrams = diagrams
-        self.steps = steps
-        self.narrowings = found
+        self.steps: list[Step] = []
+        self.pointers = Pointers()
+        self.narrowings: dict[tuple[Chain, Slot], tuple[int, tuple[Narrowing, ...]]] = {}
         """Each with the number of steps that have been searched."""
         self.tried: tuple[Item, Model | None] | None = None
         """The item that was checked last, which is about to be added."""
         self._empty = Model(diagrams)
+
+    def fork(self) -> "_Work":
+        other = copy(self)
+        other.steps, other.pointers = self.steps.copy(), self.pointers.copy()
+        other.narrowings = self.narrowings.copy()
+        return other
 
     @property
     def model(self) -> Model:

@@ -9,6 +9,14 @@ from tom_graph.minds.worlds.steps import Step, is_about_knowledge
 from tom_graph.values.names import Chain
 from tom_graph.values.variables import Variable
 
+_SMALL = 3000
+_MOST_WORK = 2_000_000
+"""In nodes. A proof that would take more cites every earlier step too."""
+
+
+class _TooLong(Exception):
+    pass
+
 
 class PremiseSearch:
     """For what a mind has ruled out by the last of some steps."""
@@ -16,6 +24,7 @@ class PremiseSearch:
     def __init__(self, steps: Sequence[Step], chain: Chain) -> None:
         self._steps = steps
         self._chain = chain
+        self._work = 0
         self._diagrams = steps[-1].model.diagrams
         self._domains = self._diagrams.all_of(
             [encoding.domain for encoding in steps[-1].model.variables.values()]
@@ -35,36 +44,56 @@ class PremiseSearch:
         steps, chain, end = self._steps, self._chain, len(self._steps)
         if outlook_of(steps, chain, end - 1).may_have_grown:
             return self._known(steps)
-        doubt, needed = doubt & self._domains, list[Step]()
         if self.last_rules_out(doubt):
             return self._known(steps[-1:])
-        while doubt.satisfiable() and end:
-            end = bisect_left(range(end - 1), True, key=lambda n: self._settles(n, doubt))
-            needed.append(steps[end])
-            doubt &= self._lesson(steps[end])
-            if chain and not self._settles(end - 1, doubt):  # It threw light on an earlier reveal.
-                shown, seen = self._shown_before(end, doubt)
-                needed += shown
-                doubt &= seen
-        chosen = set(needed)
-        return self._known([step for step in steps if step in chosen])
+        given, needed = [doubt & self._domains], set[Step]()
+        try:
+            while (end := self._first_to_settle(end, given)) >= 0:
+                needed.add(steps[end])
+                self._add(given, self._lesson(steps[end]))
+                if chain and not self._settles(end - 1, given):  # It threw light on a reveal.
+                    needed.update(self._add_shown(end, given))
+        except _TooLong:
+            needed.update(steps[:end])
+        return self._known([step for step in steps if step in needed])
 
-    def _settles(self, index: int, doubt: Worlds) -> bool:
-        self._diagrams.check()
+    def _first_to_settle(self, end: int, given: list[Worlds]) -> int:
+        """Of the steps before this one; -1 if none is needed."""
+        indexes = range(-1, end - 1)
+        return bisect_left(indexes, True, key=lambda index: self._settles(index, given)) - 1
+
+    def _add(self, given: list[Worlds], lesson: Worlds) -> None:
+        """Small lessons are joined. Large ones stay apart, as together they may be huge."""
+        joined = given[0] & lesson if lesson.node_count() < _SMALL else None
+        if joined is not None and joined.node_count() < _SMALL:
+            given[0] = joined
+        else:
+            given.append(lesson)
+
+    def _settles(self, index: int, given: list[Worlds]) -> bool:
+        """Whether no world is left by the steps up to this one, with what is given."""
+        left = self._diagrams.every
         if index >= 0:
-            doubt &= outlook_of(self._steps, self._chain, index).worlds
-        return not doubt.satisfiable()
+            left = outlook_of(self._steps, self._chain, index).worlds
+        for worlds in given:
+            self._diagrams.check()
+            left &= worlds
+            self._work += left.node_count()
+            if self._work > _MOST_WORK:
+                raise _TooLong
+        return not left.satisfiable()
 
-    def _shown_before(self, end: int, doubt: Worlds) -> tuple[list[Step], Worlds]:
+    def _add_shown(self, end: int, given: list[Worlds]) -> list[Step]:
         """One reveal if that will do, and else all that the last agent has seen."""
         agent = self._chain[-1]
         shown = [step for step in self._steps[: end + 1] if agent in step.shown_to]
         for step in reversed(shown):
-            if self._settles(end - 1, doubt & (lesson := self._lesson(step))):
-                return [step], lesson
-        return shown, self._diagrams.blurred(
-            self.outer, self._steps[-1].model.hidden_from((agent,))
-        )
+            if self._settles(end - 1, [*given, lesson := self._lesson(step)]):
+                self._add(given, lesson)
+                return [step]
+        hidden = self._steps[-1].model.hidden_from((agent,))
+        self._add(given, self._diagrams.blurred(self.outer, hidden))
+        return shown
 
     def _lesson(self, step: Step) -> Worlds:
         model, diagrams = step.model, self._diagrams

@@ -10,6 +10,7 @@ from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.declarations import Declarations
 from tom_graph.minds.worlds.model import Members, Model
+from tom_graph.minds.worlds.pointers import Pointers
 from tom_graph.values.formulas import mentions_of
 from tom_graph.values.items import Item, Names
 from tom_graph.values.time import Instant
@@ -41,10 +42,13 @@ def audience_of(item: Item, members: Members, witnesses: Names) -> tuple[Names, 
     return ((), None) if isinstance(item, Variable | Law | Announce) else (witnesses, witnesses)
 
 
-def model_after(model: Model, item: Item, members: Members, witnesses: Names = ()) -> Model | None:
+def model_after(
+    model: Model, item: Item, pointers: Pointers, members: Members, witnesses: Names = ()
+) -> Model | None:
     """None if it speaks of what is no variable, as it may once a declaration is taken away."""
     if isinstance(item, Variable):
-        return None if item.slot in model.variables else model.with_variable(item)
+        is_new = item.slot not in model.variables
+        return model.with_variable(item, pointers.targets(item.slot)) if is_new else None
     if isinstance(item, Law | Announce):
         return model.with_law(model.where(item.that, members)) if model.covers(item.that) else None
     audience = audience_of(item, members, witnesses)
