@@ -39,6 +39,7 @@ def test_a_sample_store_gives_its_answers(version, tmp_path):
 def test_the_current_sample_holds_every_kind_of_item(tmp_path):
     with opened(FORMAT_VERSION, tmp_path) as world:
         kinds = {item.kind for item in world.changes().items}
+        assert world.scenario("toss").mind("cy").about("coin").value == "heads"
     assert kinds == set(map(kind_of, get_args(AnyItem)))
 
 

@@ -14,7 +14,7 @@ from tom_graph import Mind, World
 
 _ITEMS = (
     "action agent alias container desire directive enter exclusive goal group intention label leave"
-    " look move observe unlearn place predicate retract set tell trust"
+    " look move observe unlearn place predicate retract set tell trust variable law reveal announce"
 )
 WITHOUT_A_ROUTE = {
     "each is an item for /api/items": _ITEMS,
@@ -97,6 +97,7 @@ def test_every_public_method_has_a_route_or_a_reason(server):
         ("shared-belief", {"group": ["anne", "sally"], **IN_BOX}, ["fails_at"], ["sally"]),
         ("common-belief", {"group": ["anne"], **IN_BOX}, ["holds"], True),
         ("holds", {"formula": {"knows": "anne", "that": IN_BOX}}, ["value"], True),
+        ("knows-whether", {"mind": ["sally"], **MARBLE}, [], False),
         ("false-beliefs", {"scenario": ""}, [0, "camps", 0, "minds"], [["sally"]]),
         ("conflicts", {"scenario": "", "kind": "disagreement"}, [0, "subject"], "marble"),
         ("records", {"scenario": "", "form": "schema"}, [0, "Header"], "MMC-EKN-V2.5"),

@@ -681,7 +681,9 @@ class World:
         >>> world.mind("sally").about("coin").possible
         {'heads': Fraction(1, 2), 'tails': Fraction(1, 2)}
         """
-        listed = [values] if isinstance(values, str | int | float) else list(values)
+        listed = (
+            list(values) if isinstance(values, Iterable) and type(values) is not str else values
+        )
         fields = {"subject": subject, "predicate": predicate, "values": listed}
         return store_one(self._scope, {"declare": "variable", **fields, **options})
 

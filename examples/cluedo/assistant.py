@@ -46,26 +46,26 @@ class Assistant:
         self.world.add(self._showing(player, asker, suggestion, card))
         self._showings += 1
 
-    def chances(self, player, world=None):
-        """For each card, its chance of being in the envelope, for all that a player can tell."""
-        mind = (world or self.world).mind(player)
-        return {card: mind.about(card).possible.get(ENVELOPE, 0) for card in CARDS}
+    def suspects(self, player):
+        """The cards that may be in the envelope, for all that a player can tell."""
+        mind = self.world.mind(player)
+        return [card for card in CARDS if not mind.believes(card, object=ENVELOPE, negated=True)]
 
     def best_to_show(self, player, asker, suggestion):
         """The card that leaves the asker in most doubt of the envelope; None if they have none."""
 
         def doubt_after(card):
-            supposed = self.world.what_if(self._showing(player, asker, suggestion, card))
-            return -sum(p * log2(p) for p in self.chances(asker, supposed).values() if p)
+            mind = self.world.what_if(self._showing(player, asker, suggestion, card)).mind(asker)
+            chances = (mind.about(c).possible.get(ENVELOPE) for c in self.suspects(asker))
+            return -sum(chance * log2(chance) for chance in chances if chance)
 
         cards = [card for card in suggestion if card in self.hands[player]]
         return max(cards, key=doubt_after) if len(cards) > 1 else next(iter(cards), None)
 
     def solution(self, player):
         """The three cards, once a player knows them."""
-        mind = self.world.mind(player)
-        known = [card for card in CARDS if mind.about(card).value == ENVELOPE]
-        return known if len(known) == len(KINDS) else None
+        suspects = self.suspects(player)
+        return suspects if len(suspects) == len(KINDS) else None
 
     def _showing(self, player, asker, suggestion, card):
         """Which card is shown is a variable of its own. The table sees only that there is one."""

@@ -17,8 +17,8 @@ def deal(rng):
 
 
 def take_turn(assistant, asker, rng):
-    chances = assistant.chances(asker)
-    suggestion = [rng.choices(kind, [chances[card] for card in kind])[0] for kind in KINDS]
+    suspects = assistant.suspects(asker)
+    suggestion = [rng.choice([card for card in kind if card in suspects]) for kind in KINDS]
     print(f"{asker} suggests {', '.join(suggestion)}.", end=" ")
     seat = PLAYERS.index(asker)
     for player in PLAYERS[seat + 1 :] + PLAYERS[:seat]:

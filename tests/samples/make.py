@@ -55,6 +55,15 @@ ZOO = [
     {"declare": "shapes", "name": "dogs", "text": SHAPES},
     belief("rex", "bob", "rex", "https://example.org/Dog", "is"),
 ]
+FACE = {"subject": "coin", "predicate": "face"}
+HEADS = FACE | {"object": "heads"}
+TOSS = [
+    {"declare": "variable", **FACE, "values": ["heads", "tails", "edge"]},
+    {"declare": "law", "that": {"count": [HEADS, FACE | {"object": "tails"}], "min": 1}},
+    {"event": "reveal", "to": "ann", "what": FACE},
+    {"event": "reveal", "to": "bob", "whether": {"not": HEADS}, "noticed_by": ["cy"]},
+    {"event": "announce", "that": {"knows": "ann", "that": HEADS}},
+]
 
 
 def make(path):
@@ -64,6 +73,7 @@ def make(path):
     world.add(json.loads((HERE.parent / "cases" / "every-field.json").read_text("utf-8")))
     world.scenario("office").add(OFFICE)
     world.scenario("zoo").add(ZOO)
+    world.scenario("toss").add(TOSS)
     world.withdraw_consent("withdrawn")
     world.forget("erased")
     world.forget(entity="leaver")

@@ -14,7 +14,7 @@ from tom_graph.events.tell import Tell
 from tom_graph.formats.mpai_types.ur_input import Request
 from tom_graph.journal import filing
 from tom_graph.minds.clearance import Screen, is_confidence
-from tom_graph.minds.stance import Ground
+from tom_graph.minds.stance import Basis, Ground
 from tom_graph.planning.attitudes import directives_in_force, members
 from tom_graph.planning.directives import requiring
 from tom_graph.reasoning.answers import Reply
@@ -155,6 +155,8 @@ class Discretion:
         for ground in _grounds(self.visible, minds, reading.slot, reading.instant):
             entry, claim = ground.entry, ground.proposition
             if not is_confidence(entry, user, self.visible.scenario.presence):
+                continue
+            if ground.basis is Basis.DEDUCED:  # Its entry may say far more than it does.
                 continue
             # Knowing what was said is not knowing who said it to whom.
             is_learnt = not isinstance(entry.item, Tell) and all(

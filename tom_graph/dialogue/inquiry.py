@@ -222,7 +222,19 @@ class Inquiry:
 
     def _ask_knows_where(self) -> Answer:
         answer = self._ask_where()
-        return _verdict(answer, bool(answer.values) and self._is_knowledge(answer))
+        if answer.values or not answer.mind:
+            return _verdict(answer, bool(answer.values) and self._is_knowledge(answer))
+        return _verdict(answer, self._mind.knows_whether(answer.subject, LOCATED_IN))
+
+    def _ask_knows_whether(self) -> Answer:
+        [claim] = propositions_of(self._slots, self._vocabulary.has)
+        answer = self._belief()[1]
+        knows = self._mind.knows_whether(answer.subject, answer.predicate, claim.object)
+        return _verdict(answer, knows)
+
+    def _ask_knows_what(self) -> Answer:
+        answer = self._ask_what()
+        return _verdict(answer, self._mind.knows_whether(answer.subject, answer.predicate))
 
     def _is_knowledge(self, answer: Answer) -> bool:
         """In "Anne thinks that Sally knows", it is Anne who judges Sally's belief."""

@@ -107,6 +107,10 @@ class Tools:
         {"event": "tell", "speaker": "anne", "to": ["sally"], "subject": "marble", "object": "drawer"}
         {"event": "observe", "who": "sally", "subject": "cat", "object": "garden", "confidence": 0.7}
         {"event": "unlearn", "who": "sally", "subject": "marble"}
+        {"declare": "variable", "subject": "ann", "predicate": "role", "values": ["wolf", "villager"]}
+        {"declare": "law", "that": FORMULA}
+        {"event": "reveal", "to": ["bob"], "what": {"subject": "ann", "predicate": "role"}}
+        {"event": "announce", "that": FORMULA}
         {"declare": "desire", "who": "sally", "subject": "sally", "predicate": "has", "object": "marble"}
         {"declare": "directive", "kind": "must-not-know", "who": "sally", "subject": "party"}
         {"EntityID": "sally", "Proposition": {"Subject": "door", "PredicateClass": "is", "Object": "open"}}
@@ -116,6 +120,10 @@ class Tools:
         is a belief. `predicate` defaults to "located_in". An event may name agents who watched
         `secretly`, or were `distracted`. A `tell` with "news": true says that the matter has
         changed, and a `look` with "privately": true shows the contents to the looker alone.
+
+        For hidden roles, cards and puzzles, declare variables; `holds` shows the formulas. A `set`
+        with "witnesses": [] fixes a real value. A `reveal` may have "whether": FORMULA in place of
+        `what`, and "noticed_by": [] if the others do not notice it. An `announce` is true and public.
 
         A story is simple sentences: "Sally and Anne entered the room. Sally put the marble in the
         basket. Sally left the room. Anne moved the marble to the box."
@@ -160,6 +168,24 @@ class Tools:
         held = self._mind(mind, scenario, what_if)
         found = held.beliefs(at=at) if subject is None else [held.about(subject, predicate, at=at)]
         return SimpleNamespace(beliefs=found[:_MOST_LISTED], left_out=len(found[_MOST_LISTED:]))
+
+    def holds(
+        self,
+        formula: Json | str,
+        at: When = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> object:
+        """Whether a formula is true, false, or not settled (null), with a world in which it fails.
+
+        {"subject": "ann", "predicate": "role", "object": "wolf"}
+        {"not": F}, {"and": [F, F]}, {"or": [F, F]}, {"count": [F, F, F], "min": 1, "max": 2}
+        {"knows": "bob", "that": F}, {"knows": "bob", "whether": F}, {"believes": "bob", "that": F}
+        {"knows": "bob", "what": {"subject": "ann", "predicate": "role"}}
+        {"common": ["ann", "bob"], "that": F}, {"pooled": ["ann", "bob"], "that": F}
+        Or in English: "Cy knows that Bob knows whether Ann's role is wolf".
+        """
+        return self._view(scenario, what_if).holds(formula, at=at)
 
     def who_knows(
         self,
@@ -255,6 +281,7 @@ class Server(MCPServer):
         self._offer(tools.cast, Cast)
         self._offer(tools.ask, Explained)
         self._offer(tools.beliefs, Beliefs)
+        self._offer(tools.holds, results.Truth)
         self._offer(tools.why, Explained)
         self._offer(tools.claims, Claims)
         self._offer(tools.predict, results.Forecast)

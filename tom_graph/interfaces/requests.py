@@ -165,9 +165,14 @@ class GroupBelieves(Claim, Moment):
     group: Name | list[Name] = Field(description="A declared group, or some agents.")
 
 
+class KnowsWhether(Topic, MindAt):
+    object: Value | None = Field(default=None, description="Without it: which value it has.")
+
+
 class Holds(Moment):
-    formula: Json = Field(
-        description="A proposition, or not, and, or, count, knows, believes, common or pooled.",
+    formula: Json | str = Field(
+        description="A proposition, or not, and, or, count, knows, believes, common or pooled; or"
+        " the same in English.",
         examples=[{"knows": "sally", "what": {"subject": "marble"}}],
     )
 

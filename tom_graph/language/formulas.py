@@ -21,6 +21,9 @@ def clause_of(formula: Formula, wording: Wording, is_so: bool = True, depth: int
     if formula.knowers:
         return _attitude(formula, wording, is_so, depth)
     parts = formula.parts
+    if is_so and formula.or_ and len(parts) == 2 and parts[0].not_ is not None:
+        first, second = (_part(part, wording, True, depth) for part in (parts[0].not_, parts[1]))
+        return Text("if {first} then {second}", first=first, second=second)
     if formula.count is None and parts:
         clauses = [_part(part, wording, is_so, depth, len(parts)) for part in parts[:_MOST_PARTS]]
         return _joined(clauses, len(parts), (formula.or_ is None) == is_so)
@@ -69,7 +72,9 @@ def _counted(least: int, most: int, size: int, claims: Text) -> Text:
         count = Text("at most {count}", count=most)
     else:
         count = Text("from {least} to {most}", least=least, most=most)
-    return Text("{count} of these must hold: {claims}", count=count, claims=claims)
+    if most == 1 or (least == 1 and most >= size):
+        return Text("{count} of these is true: {claims}", count=count, claims=claims)
+    return Text("{count} of these are true: {claims}", count=count, claims=claims)
 
 
 def _attitude(formula: Formula, wording: Wording, is_so: bool, depth: int) -> Text:

@@ -1,6 +1,6 @@
 """Questions that are formulas."""
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from tom_graph.engine.scope import Scope, When
 from tom_graph.formats import results
@@ -101,4 +101,11 @@ def formula_asked(scope: Scope, given: FormulaSource | str, instant: Instant) ->
 
 def from_words(given: object) -> object:
     """Text as the formula that it spells. Anything else is left for `read_formula`."""
-    return formula_in(given) if isinstance(given, str) else given
+    if not isinstance(given, str):
+        return given
+    if not given.lstrip().startswith("{"):
+        return formula_in(given)
+    try:
+        return json.decode(given)
+    except (ValueError, RecursionError) as error:
+        raise InputError("is not JSON", field="formula", value=given, fix=str(error)) from None

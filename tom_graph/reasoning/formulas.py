@@ -112,9 +112,18 @@ class Evaluation:
             return modelled
         found = self._by_stances(chains, formula, firmly)
         if formula.knowers:
-            return found if found.yes else modelled
+            return found if found.yes or self._is_overruled(chains, formula) else modelled
         differs = (self._of(chains, p, firmly) != self._by_worlds(chains, p) for p in formula.parts)
         return found if formula.proposition or any(differs) else modelled
+
+    def _is_overruled(self, chains: tuple[Chain, ...], formula: Formula) -> bool:
+        """Whether a knower has heard that it is otherwise, as it may be of what others know."""
+        content = formula.that
+        minds = (inside(chain, agent) for chain in chains for agent in self.members(formula))
+        return content is not None and any(
+            self.of(mind, content).value is False and not self.is_by_worlds(mind, content)
+            for mind in minds
+        )
 
     def _by_worlds(self, chains: tuple[Chain, ...], formula: Formula) -> Support | None:
         """None unless all that it speaks of is a variable by now."""

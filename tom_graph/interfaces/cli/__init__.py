@@ -17,6 +17,7 @@ _HEADINGS = {
     "Ask": {
         "reason": "listings:reason",
         "ask": "questions:ask",
+        "holds": "questions:holds",
         "why": "questions:why",
         "conflicts": "listings:conflicts",
         "breaches": "listings:breaches",

@@ -1,4 +1,4 @@
-"""Commands that put one question: `ask`, `why`, `respond` and `state`."""
+"""Commands that put one question: `ask`, `holds`, `why`, `respond` and `state`."""
 
 from typing import Annotated
 
@@ -57,7 +57,31 @@ def _details(answer: Answer) -> str:
         details.append(f"confidence: {answer.confidence:.2g}")
     if answer.ruled_out:
         details.append(f"ruled out: {', '.join(map(value_text, answer.ruled_out))}")
+    if len(possible := answer.possible or {}) > 1:
+        shares = (f"{value_text(value)} ({share})" for value, share in possible.items())
+        details.append(f"possible: {', '.join(shares)}")
     return "; ".join(details)
+
+
+def holds(
+    source: Source,
+    formula: Annotated[str, typer.Argument(help='JSON, or such as "Bob knows Ann\'s role".')],
+    at: At = None,
+    language: Language = "en",
+    informal: Informal = False,
+    catalogues: Catalogues = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether a formula is true, false or not settled, and why."""
+    register = prepare_wording(informal, catalogues)
+    with open_world([source], scenario) as world:
+        truth = only_scenario(world).holds(formula, at=at)
+        if as_json:
+            print_json(truth.as_json(language, register))
+        else:
+            headline = {True: "true", False: "false", None: "not settled"}[truth.value]
+            say(headline, *truth.why.sentences(language, register))
 
 
 def why(

@@ -149,6 +149,13 @@ def common_belief(asked: requests.GroupBelieves, world: Caller) -> object:
     return view.common_belief(asked.group, *asked.triple, negated=asked.negated, at=asked.at)
 
 
+@about_minds.post("/knows-whether")
+def knows_whether(asked: requests.KnowsWhether, world: Caller) -> bool:
+    """Whether a mind's last agent knows the answer, which those before it need not."""
+    mind = asked.held(world)
+    return mind.knows_whether(asked.subject, asked.predicate, asked.object, at=asked.at)
+
+
 @about_minds.result("/holds", results.Truth)
 def holds(asked: requests.Holds, world: Caller) -> object:
     """Whether a formula is true."""

@@ -63,6 +63,11 @@ QUESTIONS = (
         f"{DOES} <mind> {_KNOW} where <what> {IS} [now] {_YES_OR_NO}",
     ),
     Form(
+        "knows_whether",
+        "Does Anne think Sally knows whether the marble is in the box?",
+        f"{DOES} <mind> {_KNOW} (whether|if) {CLAIM} {_YES_OR_NO}",
+    ),
+    Form(
         "believes",
         "Does Sally think the marble is in the basket?",
         f"{DOES} <mind> {_THINK} {CLAIM} {_YES_OR_NO}",
@@ -77,6 +82,7 @@ QUESTIONS = (
         "Is the marble in the box?",
         f"{IS} <what> {_REALLY} {WITHIN} <holder> {_REALLY} {_YES_OR_NO}",
     ),
+    Form("knows_what", "Does Bob know Ann's role?", f"{DOES} <mind> {_KNOW} <what> {_YES_OR_NO}"),
     Form("believes", "Is the door open?", f"{IS} <what> {_REALLY} <word> [now] {_YES_OR_NO}"),
 )
 

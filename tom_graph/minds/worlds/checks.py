@@ -16,7 +16,7 @@ from tom_graph.values.errors import (
 from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.items import Item
 from tom_graph.values.limits import MAX_VARIABLE_VALUES
-from tom_graph.values.terms import Proposition, Slot
+from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import Instant
 from tom_graph.values.variables import Law, Variable
 
@@ -125,4 +125,4 @@ def _refuse_asides(event: Event, *fields: str) -> None:
 
 
 def _named(slot: Slot) -> str:
-    return f"the {slot[1]} of {shown(slot[0])}"
+    return f"the {'location' if slot[1] == LOCATED_IN else slot[1]} of {shown(slot[0])}"

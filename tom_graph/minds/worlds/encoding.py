@@ -19,6 +19,7 @@ class Encoding:
         """The bits of these `numbers` are one for each value, or else a binary number in a row."""
         self.options = variable.options
         self.mask = sum(1 << number for number in numbers)
+        self.is_scattered = max(numbers) - min(numbers) >= len(numbers)
         self.bits = [diagrams.bit(number) for number in numbers]
         if len(numbers) == len(self.options):
             tests, self.domain = self.bits, diagrams.between(self.bits, 1, 1)

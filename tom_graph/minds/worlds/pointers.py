@@ -14,6 +14,9 @@ from tom_graph.values.terms import Proposition, Slot
 Targets = dict[str, Slot]
 """For the key of each value, the variable that it points at."""
 
+# Until its law comes, a pointer doubles the diagrams. So only the latest variables can be ones.
+_MOST_UNTIED = 3
+
 
 class Pointers:
     def __init__(self) -> None:
@@ -26,12 +29,14 @@ class Pointers:
 
     def take(self, formula: Formula, declared: Sequence[Slot]) -> set[Slot]:
         """Note a law or an announcement, and give the variables whose targets it changes."""
-        pairs = [p for p in _pairs(formula) if p[0].slot in declared and p[1].slot in declared]
+        numbers = {slot: number for number, slot in enumerate(declared)} if _pairs(formula) else {}
         before: dict[Slot, Targets] = {}
-        for pair in pairs:
-            target, pointer = sorted(pair, key=lambda claim: declared.index(claim.slot))
+        for pair in _pairs(formula):
+            target, pointer = sorted(pair, key=lambda claim: numbers.get(claim.slot, -1))
             slot = pointer.slot
             ties = self._ties.get(slot, frozenset())
+            if target.slot not in numbers or numbers[slot] < len(declared) - _MOST_UNTIED:
+                continue
             if len(ties) < 2 or self.targets(slot):  # One that is no pointer never becomes one.
                 before.setdefault(slot, self.targets(slot))
                 self._ties[slot] = ties | {(pointer.key, target.slot)}

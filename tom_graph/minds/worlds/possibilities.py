@@ -119,10 +119,12 @@ class Possibilities:
 
     def _heed_pointers(self, work: "_Work") -> None:
         """Go back to the declaration of a variable that turns out to be one, to lay it out anew."""
-        items = (entry.item for entry in self._pending)
-        declared, moved = list(self._declarations.variables), set[Slot]()
-        for formula in (item.that for item in items if isinstance(item, Law | Announce)):
-            moved |= work.pointers.take(formula, declared)
+        declared, moved = list(work.model.variables), set[Slot]()
+        for item in (entry.item for entry in self._pending):
+            if isinstance(item, Variable):
+                declared.append(item.slot)
+            elif isinstance(item, Law | Announce):
+                moved |= work.pointers.take(item.that, declared)
         undone = []
         while not moved.isdisjoint(work.model.variables):
             undone.append(work.steps.pop())
@@ -251,14 +253,17 @@ class Worldline:
     def counts(self, chain: Chain, slot: Slot) -> dict[str, int]:
         """For the key of each value that a mind has left, a measure of its worlds with that."""
         model, diagrams = self.model, self.model.diagrams
-        own = sum(encoding.mask for encoding in model.variables.values())
+        tests, changes = model.variables[slot].tests, self.narrowings(chain, slot)
+        left = changes[-1].left if changes else tuple(tests)
+        if len(left) == 1:
+            return {left[0]: 1}
         worlds, counts = self.worlds(chain), {}
         if model.secrets:  # Worlds that differ only in who was shown what count once.
+            own = sum(encoding.mask for encoding in model.variables.values())
             worlds = diagrams.blurred(worlds, model.used & ~own)
-        for key, test in model.variables[slot].tests.items():
+        for key in left:
             diagrams.check()
-            if count := diagrams.size(worlds & test):
-                counts[key] = count
+            counts[key] = diagrams.size(worlds & tests[key])
         return counts
 
     def narrowings(self, chain: Chain, slot: Slot) -> list[Narrowing]:

@@ -26,14 +26,29 @@ class PremiseSearch:
         self._chain = chain
         self._work = 0
         self._diagrams = steps[-1].model.diagrams
-        self._domains = self._diagrams.all_of(
-            [encoding.domain for encoding in steps[-1].model.variables.values()]
-        )
+        encodings = steps[-1].model.variables.values()
+        self._domains = self._diagrams.all_of([e.domain for e in encodings if not e.is_scattered])
         self.outer = outlook_of(steps, chain[:-1], len(steps) - 1).worlds
         """The worlds of the mind that imagines this one, which say what it was shown."""
 
-    def last_rules_out(self, doubt: Worlds) -> bool:
-        return not (doubt & self._domains & self._lesson(self._steps[-1])).satisfiable()
+    @property
+    def is_surprised(self) -> bool:
+        return outlook_of(self._steps, self._chain, len(self._steps) - 1).may_have_grown
+
+    def sole_reason(self, doubt: Worlds) -> Step | None:
+        """The last step, or else a reveal to the last agent, if that is enough by itself."""
+        *earlier, last = self._steps
+        shown = [step for step in earlier if self._chain and self._chain[-1] in step.shown_to]
+        doubt &= self._domains
+        enough = (s for s in (last, *self._known(shown)) if not (doubt & self._lesson(s)).satisfiable())
+        return next(enough, None)
+
+    def answer_of(self, step: Step) -> Worlds:
+        """What a reveal showed, as far as the outer mind can tell."""
+        return self._diagrams.only(self.outer, step.model.shown, self._steps[-1].model.used)
+
+    def outwards(self) -> "PremiseSearch":
+        return PremiseSearch(self._steps, self._chain[:-1])
 
     def ruling_out(self, doubt: Worlds) -> list[Step]:
         """In order, and less the variables' declarations. As a rule, none of them can be spared.
@@ -42,10 +57,10 @@ class PremiseSearch:
         the same goes for the steps before it.
         """
         steps, chain, end = self._steps, self._chain, len(self._steps)
-        if outlook_of(steps, chain, end - 1).may_have_grown:
+        if step := self.sole_reason(doubt):
+            return self._known([step])
+        if self.is_surprised:
             return self._known(steps)
-        if self.last_rules_out(doubt):
-            return self._known(steps[-1:])
         given, needed = [doubt & self._domains], set[Step]()
         try:
             while (end := self._first_to_settle(end, given)) >= 0:

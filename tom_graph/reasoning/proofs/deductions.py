@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event
 from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
@@ -47,7 +48,7 @@ class Deductions:
         """Without an argument before it, it names the event that settled the matter."""
         claim = ground.proposition if ground.belief else ground.proposition.negation()
         item = ground.entry.item
-        if _was_shown(chain, ground):
+        if _was_shown(chain, ground.entry, ground.proposition):
             return self._found_out(chain, self._phrases.clause(claim))
         text = _conclusion(chain, self._phrases.clause(claim))
         if is_argued or not isinstance(item, Event):
@@ -58,7 +59,7 @@ class Deductions:
         """A value that is left over is argued by how each of the others fell away."""
         claim = ground.proposition
         self._use_declarations((claim.slot,))
-        if _was_shown(chain, ground):
+        if _was_shown(chain, ground.entry, ground.proposition):
             return []
         with self._scenario.possibilities.until(ground.start) as line:
             assert line
@@ -66,7 +67,8 @@ class Deductions:
             search, test = _search(line, chain), encoding.tests[claim.key]
             if claim.negated or not ground.belief:
                 return self._reasons(chain, search, test)
-            if not 1 < len(changes) <= _MOST_ELIMINATIONS or search.last_rules_out(~test):
+            is_stepwise = len(chain) < 2 and 1 < len(changes) <= _MOST_ELIMINATIONS
+            if not is_stepwise or search.sole_reason(~test):
                 return self._reasons(chain, search, ~test)
             lemmas = []
             for change in changes:
@@ -76,7 +78,13 @@ class Deductions:
                 doubt = line.model.diagrams.any_of([encoding.tests[key] for key in gone])
                 earlier = _search(line, chain, change.index_of_step + 1)
                 because = self._reasons(chain, earlier, doubt)
-                text = _conclusion(chain, self._denials([encoding.options[key] for key in gone]))
+                claims = [encoding.options[key] for key in gone]
+                if len(because) == len(gone) == 1 and _was_shown(
+                    chain, because[0].entry, claims[0]
+                ):
+                    lemmas += because
+                    continue
+                text = _conclusion(chain, self._denials(claims))
                 entry = because[-1].entry if because else ground.entry
                 lemmas.append(Argument(text, entry, tuple(because), True))
             return lemmas
@@ -89,19 +97,25 @@ class Deductions:
             doubt = ~line.where(formula)
             if not mentions_of(formula).minds:
                 return self._reasons(chain, _search(line, chain), doubt)
-            # What somebody knows rests on what they were shown, and on all that is public.
-            slots, search = set(mentions_of(formula).slots), _search(line, chain)
+            # What somebody knows rests on what they were shown, and on what is public.
+            mentioned = mentions_of(formula)
+            slots, agents = set(mentioned.slots), set(line.members(mentioned.minds))
             steps = [
                 step
                 for step in line.steps
-                if type(step.entry.item) is not Variable
-                and all(map(step.is_known_to, chain))
+                if all(map(step.is_known_to, chain))
                 and not slots.isdisjoint(_slots_of(step.entry))
+                and (isinstance(step.entry.item, Law | Announce) or agents & {*step.shown_to})
             ]
-            return self._told_once(chain, search, steps)
+            return self._told_once(chain, _search(line, chain), steps)
 
     def _reasons(self, chain: Chain, search: "PremiseSearch", doubt: "Worlds") -> list[Argument]:
-        return self._told_once(chain, search, search.ruling_out(doubt))
+        steps = search.ruling_out(doubt)
+        reasons = self._told_once(chain, search, steps)
+        if len(reasons) > 1 and search.is_surprised:
+            text = Text("all this could be so only if a reveal had gone unnoticed")
+            reasons.append(Argument(text, steps[-1].entry, (), True))
+        return reasons
 
     def _told_once(
         self, chain: Chain, search: "PremiseSearch", steps: "list[Step]"
@@ -111,7 +125,14 @@ class Deductions:
             self._told.add((chain, step.entry.seq))
             self._use(step.entry)
             self._use_declarations(_slots_of(step.entry))
-        return [Argument(self._premise(chain, search, s), s.entry) for s in fresh[-_MOST_PREMISES:]]
+        return [self._argument(chain, search, step) for step in fresh[-_MOST_PREMISES:]]
+
+    def _argument(self, chain: Chain, search: "PremiseSearch", step: "Step") -> Argument:
+        """What a mind takes somebody to have been shown rests on what it knows itself."""
+        because = []
+        if len(chain) > 1 and chain[-1] in step.shown_to:
+            because = self._reasons(chain[:-1], search.outwards(), ~search.answer_of(step))
+        return Argument(self._premise(chain, search, step), step.entry, tuple(because))
 
     def _premise(self, chain: Chain, search: "PremiseSearch", step: "Step") -> Text:
         item, phrases = step.entry.item, self._phrases
@@ -153,9 +174,9 @@ def _search(line: "Worldline", chain: Chain, count: int | None = None) -> "Premi
     return PremiseSearch(line.steps[:count], chain)
 
 
-def _was_shown(chain: Chain, ground: Ground) -> bool:
+def _was_shown(chain: Chain, entry: Entry, claim: Proposition) -> bool:
     """Whether it is the very answer that the mind's last agent was given."""
-    item, claim = ground.entry.item, ground.proposition
+    item = entry.item
     if not (chain and isinstance(item, Reveal) and chain[-1] in item.to):
         return False
     asked = None if item.whether is None else item.whether.proposition

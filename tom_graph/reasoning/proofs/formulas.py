@@ -61,6 +61,8 @@ class FormulaExplainer:
         value = self._evaluation.of(outermost, formula).value
         readings = islice(self._readings(formula), _MOST_READINGS)
         steps = [step for chain, part in readings for step in self._steps(chain, part)]
+        if len(steps) == 1 and steps[0].kind is StepKind.CONCLUSION and steps[0].because:
+            steps = list(steps[0].because)  # Its own conclusion would say the same twice.
         if value is None:
             text = Text("it is not settled whether {claim}", claim=self._phrases.formula(formula))
         else:
@@ -111,12 +113,16 @@ class FormulaExplainer:
         evaluation, now = self._evaluation, self._instant
         core = part if part.not_ is None else part.not_
         value = evaluation.of(chain, part).value
+        if core.what and core.knows and evaluation.of(chain, core).value:
+            mind = inside(chain, core.knows)
+            if self._reasoner.minds.beliefs(mind, core.what.slot, now):
+                return [self.explainer.answer(Question(mind, core.what.slot, now))]
         if not evaluation.is_by_worlds(chain, core) or (core.proposition and value is not None):
             claim = core.proposition
             if claim and evaluation.of(chain, core).value is False and not chain:
                 claim = None  # What is so instead says more.
-            question = Question(chain, mentions_of(core).slots[0], now, claim)
-            return [self.explainer.answer(question)]
+            slots = mentions_of(core).slots[:1]
+            return [self.explainer.answer(Question(chain, slot, now, claim)) for slot in slots]
         if value is None or (mentions_of(core).minds and value is (core is not part)):
             world = self._world_against(chain, core if core.knowers else part)
             return [self._remark(world, core)] if world else []

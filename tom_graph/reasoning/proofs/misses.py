@@ -36,6 +36,9 @@ class Misses:
         event, phrases = ground.entry.item, self._grounds.phrases
         if not isinstance(event, Event) or ground.inference:
             return None
+        is_variable = ground.proposition.slot in self._scenario.declarations.variables
+        if is_variable and event.witnesses == ():  # It only says what was so all along.
+            return None
         if ground.basis is Basis.SEEN_LEAVING:  # Where they went may not have been seen.
             happening = Text("{who} left", who=Person(ground.proposition.subject))
         else:
