@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, targets, worlds
+from benchmarks import endpoint, explorer, interfaces, live, load, targets, worlds
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -21,12 +21,16 @@ SECTIONS = {
     "crowds": targets.crowds,
     "scale": targets.scale,
     "worlds": worlds.worlds,
+    "live": live.in_steps,
+    "history": live.long_history,
+    "conversations": live.conversations,
     "commands": interfaces.command_line,
     "formats": interfaces.formats,
     "tables": interfaces.tables,
     "reasons": interfaces.reasons,
     "inference": interfaces.inference,
     "served": endpoint.served,
+    "load": load.under_load,
     "explorer": explorer.explorer,
 }
 

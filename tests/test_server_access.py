@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import urllib.request
 from contextlib import ExitStack
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from tests.command import run
 from tests.serving import SALLY_ANNE, bearer, serve, token
 from tom_graph import World
+from tom_graph.governance.tokens import Tokens
 
 GRANTS = {
     "public": None,
@@ -33,6 +35,7 @@ def fill(world, holder="zebra-a"):
     world.set("code", "is", "zebra-r", witnesses="anne", access="restricted")
     world.set("diary", "says", "zebra-p", witnesses="anne", access="private")
     world.scenario("game").add(SALLY_ANNE)
+    world.observe("sally", "party", object="basket")
     world.directive("must-not-know", "anne", "party", id="hush")
     world.directive("must-not-deceive", "sally", id="honest")
 
@@ -43,7 +46,7 @@ class Site:
         with World(self.store) as world:
             fill(world, holder)
         self.tokens = {name: g and token(self.store, name, **g) for name, g in GRANTS.items()}
-        self.server = stack.enter_context(serve(self.store))
+        self.server = stack.enter_context(serve(self.store, "--public"))
 
     def post(self, caller, route, /, **fields):
         return self.server.post(route, self.tokens[caller], **fields)
@@ -146,7 +149,7 @@ def test_an_agent_may_check_its_own_speech(site):
 
     assert broken(subject="marble", object="basket") == []  # False, but she believes it.
     assert broken(subject="marble", object="zebra-a") == ["honest"]
-    assert broken(subject="party") == ["hush"]
+    assert broken(subject="party", object="basket") == ["hush"]
 
 
 @pytest.mark.parametrize(
@@ -227,6 +230,30 @@ def test_tokens_are_hashed_listed_logged_and_revoked(site):
 def test_host_and_origin_are_checked(site, headers, status):
     for path in "/sparql", "/api/world", "/openapi.json":
         assert site.server.client.get(path, headers=headers).status_code == status
+
+
+def test_the_first_token_closes_a_running_server_for_good(tmp_path):
+    World(store := tmp_path / "world.tom").close()
+    with serve(store) as server:
+        with server.client.stream("GET", "/api/changes/stream") as stream:
+            key = token(store, "player")
+            assert "event: refused" in list(stream.iter_lines())
+        assert server.sparql("ASK {}").status_code == server.post("agents").status_code == 401
+
+        passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
+        passwords.add_password(None, server.url, "anybody", key)
+        challenged = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPBasicAuthHandler(passwords)
+        )
+        with challenged.open(f"{server.url}/api/world") as response:
+            assert json.load(response)["caller"]["name"] == "player"
+        by_script = server.client.get("/api/world", headers={"X-Requested-With": "fetch"})
+        assert by_script.headers["www-authenticate"] == 'Bearer realm="tom-graph"'
+
+        Tokens(f"{store}.tokens").revoke("player")
+        assert server.post("agents").status_code == 401
+        store.with_name("world.tom.tokens").unlink()
+        assert server.post("agents").status_code == 401
 
 
 def test_an_exposed_server_needs_tokens_and_a_data_file_takes_no_writes(tmp_path):

@@ -14,7 +14,8 @@ from tom_graph import Mind, World
 
 _ITEMS = (
     "action agent alias container desire directive enter exclusive goal group intention label leave"
-    " look move observe unlearn place predicate retract set tell trust variable law reveal announce"
+    " say read unsay asks look move observe unlearn place predicate retract set tell trust"
+    " approach thing wait variable law reveal announce"
 )
 WITHOUT_A_ROUTE = {
     "each is an item for /api/items": _ITEMS,
@@ -27,6 +28,7 @@ WITHOUT_A_ROUTE = {
     "/api/verify gives it": "head",
     "/api/rule takes them one by one": "add_rules",
     "they name a file or another server": "backup is_store publish",
+    "a caller must not choose a model or an address for the server to call": "add_text",
     "they take or give Python objects": "derivations map to_rdflib",
     "they are for the process that owns the store": "close reindex",
 }
@@ -46,7 +48,7 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(store):
-    with serve(store) as server:
+    with serve(store, "--public") as server:
         yield server
 
 
@@ -125,8 +127,9 @@ def test_what_if_and_check_store_nothing(server):
     assert server.post("about", mind=["sally"], what_if=[lie], **MARBLE).json()["value"] == "drawer"
     assert server.post("lies", scenario="", what_if=[lie]).json()[0]["deceived"] == ["sally"]
     assert server.post("check", items=[lie]).json()["allowed"]
-    slip = lie | {"subject": "party"}
-    assert server.post("check", items=[slip]).json()["directives"] == ["secret"]
+    party = {"event": "set", "subject": "party", "object": "box", "witnesses": ["anne"]}
+    slip = lie | {"subject": "party", "object": "box"}
+    assert server.post("check", items=[slip], what_if=[party]).json()["directives"] == ["secret"]
     assert server.get("/api/world").json()["position"] == position
 
 
@@ -160,7 +163,7 @@ def test_a_refused_request_stores_nothing_and_names_the_item(server, admin, call
 def test_an_export_can_be_imported(server, admin, tmp_path):
     exported = server.post("export", scenario="", format="nquads").content
     World(copy := tmp_path / "copy.tom").close()
-    with serve(copy) as other:
+    with serve(copy, "--public") as other:
         headers = bearer(token(copy, "root", admin=True))
         other.client.post("/api/import?format=nquads", content=exported, headers=headers)
         assert other.post("who-is-wrong", **MARBLE).json() == ["sally"]
@@ -182,7 +185,7 @@ def test_ontologies_rules_and_shapes(call):
 def test_consent_and_erasure(server, admin, store, call):
     fact = {"event": "set", "object": "clinic", "witnesses": ["ann"], "consent": "given"}
     call("items", items=[fact | {"subject": name, "id": name} for name in ("Quixote", "Zuleika")])
-    assert call("unenforced")[0]["count"] == 2
+    assert call("unenforced") == []
     assert call("withdraw-consent", items=["Quixote"]) == ["Quixote"]
     assert [each["subject"] for each in call("beliefs", mind=["ann"])] == ["Zuleika"]
     call("items", items=[fact | {"subject": "Ozymandias"}])
@@ -227,6 +230,26 @@ def test_no_route_takes_a_path(server, admin, call, tmp_path):
         for route, fields in attempts:
             response = server.post(route, admin, scenario=call.scenario, **fields)
             assert response.status_code in (400, 422), route
+
+
+def test_every_route_refuses_an_unknown_parameter_or_field(server, admin):
+    def refusal(method, path, **request):
+        response = server.client.request(method, path, headers=bearer(admin), **request)
+        assert response.status_code in (400, 422), path
+        return response.json()["message"]
+
+    document = server.get("/openapi.json").json()
+    pages = {path: {"get": {}} for path in ("/", "/docs", "/openapi.json")}
+    for path, methods in (document["paths"] | pages).items():
+        for method in methods:
+            assert "'acces' is not" in refusal(method, path, params={"acces": "private"})
+        body = methods.get("post", {}).get("requestBody", {}).get("content", {})
+        if "application/json" in body:
+            name = body["application/json"]["schema"]["$ref"].rpartition("/")[2]
+            assert document["components"]["schemas"][name]["additionalProperties"] is False
+    assert "acces" in refusal("post", "/api/items", json={"items": [], "acces": "private"})
+    twice = "/api/import?format=json&scenario=a&scenario=b"
+    assert "more than once" in refusal("post", twice, content=b"[]")
 
 
 def test_a_body_or_a_head_past_its_limit_is_refused(server):

@@ -1,6 +1,6 @@
 """Who knows what, who is wrong, who thinks that others know what, and why."""
 
-from tom_graph.engine.receipts import Receipt
+from tom_graph.engine.receipts import Receipt, TextReceipt
 from tom_graph.findings import Breach, Camp, Conflict, Evidence
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.governance.audit import AuditTrail
@@ -10,6 +10,8 @@ from tom_graph.journal.verification import Verification
 from tom_graph.language.catalogues import add_catalogues, languages
 from tom_graph.mind import Mind
 from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.goals.inference import LikelyGoal
+from tom_graph.planning.influence.plans import Plan, Plans
 from tom_graph.planning.misunderstandings import MisunderstandingKind
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
@@ -27,6 +29,7 @@ from tom_graph.values.errors import (
     ImpossibleEventError,
     InputError,
     LimitError,
+    ModelError,
     PublishError,
     RuleError,
     StoreError,
@@ -77,10 +80,14 @@ __all__ = [
     "InputError",
     "LeftOutWarning",
     "Lie",
+    "LikelyGoal",
     "LimitError",
     "Mind",
     "Misunderstanding",
     "MisunderstandingKind",
+    "ModelError",
+    "Plan",
+    "Plans",
     "PossibleWorld",
     "Prediction",
     "Proof",
@@ -98,6 +105,7 @@ __all__ = [
     "Status",
     "StoreError",
     "Subscription",
+    "TextReceipt",
     "TomGraphError",
     "Truth",
     "Unenforced",

@@ -100,6 +100,8 @@ class Standing(Struct, gc=False):
     """One more, at which it is compared with what it is about."""
     keys: dict[str, str] = {}
     """What the ids of its conflicts would end in, by the property that states each."""
+    renamed: bool = False
+    """It is an older claim again, under another name for its value."""
     is_reviewed: bool = False
     """Somebody has reviewed a conflict on its subject."""
     period: "Period | None" = None
@@ -161,9 +163,11 @@ class Finding(Struct, gc=False):
     """It may stand as a plain triple: a current belief, not negated, modal or in a clash."""
     oppositions: list[Opposition]
     evidence: tuple[Evidence, ...] = ()
-    """Set for inferred stances, like the next two."""
+    """Set for inferred stances, like `access` and `expires`."""
     at: Time | None = None
+    """When an inferred stance began, or since when a record has had another status than it gave."""
     access: Access | None = None
+    expires: int | None = None
     extra: dict[str, object] | None = None
     """More derived MPAI fields in table form, such as `Explanations`."""
     standing: Standing | None = None

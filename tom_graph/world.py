@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 import msgspec
 
-from tom_graph.dialogue import responses
+from tom_graph.dialogue import briefing, responses
+from tom_graph.dialogue.briefing import Briefing
 from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import OWNER, Grant
 from tom_graph.engine.graphs import GraphSource, RuleSource
 from tom_graph.engine.loading import CurrentStage, Source, story_items
-from tom_graph.engine.receipts import Receipt
+from tom_graph.engine.receipts import Receipt, TextReceipt
 from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.engine.writing import graph_reader, raws_of, store, store_one, store_rules, suppose
 from tom_graph.findings import Breach, Conflict, Derivation
@@ -22,6 +23,7 @@ from tom_graph.formats.formulas import FormulaSource
 from tom_graph.formats.iris import DEFAULT_BASE, Iris
 from tom_graph.formats.mpai import Form
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
+from tom_graph.formats.rdf.contexts import ContextCopies, read_contexts
 from tom_graph.formats.tables.listings import Beliefs, Conflicts, belief_rows
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.formats.tables.rows import Columns
@@ -36,9 +38,12 @@ from tom_graph.language.phrasebook import Register
 from tom_graph.mind import Mind
 from tom_graph.planning import compliance
 from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.influence.plans import DEFAULT_TRIES, Plans
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.repairs import Misunderstanding
-from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, why
+from tom_graph.prose import messages, texts
+from tom_graph.prose.models import ModelChoice
+from tom_graph.questions import browsing, foresight, formulas, many_minds, metrics, plans, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing import Chronicle, Grid, Page
 from tom_graph.questions.formulas import Truth
@@ -86,7 +91,8 @@ class World:
     `World()` lives in memory. `World(path)` is durable, and makes the store unless `create` is
     false. `World(scratch=True)` lives in a temporary file, for input too large for memory.
     `base` is where the IRIs of its graph begin. Bulk work takes all cores, or `workers`. `policy`
-    takes the settings of `PolicyOptions`, which last for as long as this world is open.
+    takes the settings of `PolicyOptions`, which last for as long as this world is open. `contexts`
+    maps the address of a JSON-LD context to a local copy, a path or a dict: none is ever fetched.
 
     The example of each method goes on from this one:
 
@@ -127,6 +133,7 @@ class World:
         scratch: bool = False,
         base: str = DEFAULT_BASE,
         workers: int | None = None,
+        contexts: ContextCopies | None = None,
         **policy: Unpack[PolicyOptions],
     ) -> None:
         if isinstance(span := policy.get("memory"), timedelta):
@@ -136,8 +143,9 @@ class World:
         except msgspec.ValidationError as error:
             raise InputError(str(error), field="policy") from None
         iris, source = Iris(base), None if path is None else Path(path)
+        copies = read_contexts(contexts or {})
         engine = Engine(source, settings, create=create, scratch=scratch and not source)
-        self._scope = Scope(engine, iris, workers)
+        self._scope = Scope(engine, iris, workers, contexts=copies)
 
     def __enter__(self) -> "World":
         return self
@@ -185,7 +193,7 @@ class World:
         >>> rematch.agents(), world.agents()
         (['bob'], ['anne', 'sally'])
         """
-        return _world_of(self._scope.of_scenario(scenario_key(name, instance)))
+        return world_of(self._scope.of_scenario(scenario_key(name, instance)))
 
     def scenarios(self) -> list["World"]:
         """A view of each scenario that holds anything.
@@ -196,7 +204,7 @@ class World:
         """
         with self._scope.engine:
             return [
-                _world_of(self._scope.of_scenario(key))
+                world_of(self._scope.of_scenario(key))
                 for key in self._scope.keys(self._scope.view())
             ]
 
@@ -228,7 +236,7 @@ class World:
         <Answer sally: marble located_in 'basket', known>
         """
         with self._scope.engine:
-            return _world_of(self._scope.at_point(point))
+            return world_of(self._scope.at_point(point))
 
     def as_reader(self, agent: str | Reader | None = None, *, restricted: bool = False) -> "World":
         """A read-only view, derived only from what a reader may see. By default, the public.
@@ -246,7 +254,7 @@ class World:
             name = None if agent is None else self._scope.named(agent, "agent", NameRole.AGENT)
             agent = Reader(agent=name, restricted=restricted)
         with self._scope.engine:
-            return _world_of(self._scope.for_reader(agent))
+            return world_of(self._scope.for_reader(agent))
 
     @property
     def grant(self) -> Grant:
@@ -285,7 +293,7 @@ class World:
             given = raws_of(other, items, mind=mind, table=TableOptions(columns, decimal))
             for raws in axioms, reader.rules(rules), given:
                 suppose(other, raws)
-            return _world_of(other)
+            return world_of(other)
 
     # Adding and retracting items
 
@@ -336,6 +344,27 @@ class World:
             self._scope, story_items(text, "story", conventions, CurrentStage(self._scope))
         )
 
+    def add_text(
+        self,
+        text: str,
+        *,
+        model: ModelChoice,
+        dry_run: bool = False,
+        **options: Unpack[ItemOptions],
+    ) -> TextReceipt:
+        """Add the events of `text`, which is free prose, as a language `model` reads it.
+
+        `model` is "provider:name", the address of an OpenAI-compatible server, or a model of
+        Pydantic AI. The receipt has the `items`, each with its `quote`; with `dry_run`, they are
+        not stored. `options` go to every item. Raises `ModelError` if the model cannot be reached,
+        refuses, or fails to mend its reply, and `InputError` inside a batch.
+
+        >>> text = "Later on, Sally wandered back into the room."
+        >>> world.add_text(text, model="http://127.0.0.1:8080/v1").items
+        [{'event': 'enter', 'who': ['sally'], 'place': 'room', 'quote': 'Sally wandered back into the room'}]
+        """  # noqa: E501
+        return texts.add_text(self._scope, text, model, dry_run, options)
+
     def add_mpai(
         self,
         objects: Source,
@@ -363,8 +392,9 @@ class World:
     def batch(self) -> AbstractContextManager[None]:
         """Make many calls one transaction: if the block raises, none of them is stored.
 
-        Batches nest, and other threads wait for one to end. Inside it, `forget`, `backup`,
-        `verify` and `reindex` raise `InputError`.
+        Batches nest, and other threads wait for one to end. Other tasks of the same thread cannot
+        wait: they read the world as it was before, and their writes raise `StoreError`. Inside
+        it, `forget`, `backup`, `verify` and `reindex` raise `InputError`.
 
         >>> with world.batch():
         ...     _ = world.enter("sally", "room"), world.look("sally", "box")
@@ -372,7 +402,7 @@ class World:
         ['anne', 'sally']
         """
         self._scope.require_owner_writing()
-        return self._scope.engine.transaction()
+        return self._scope.engine.batch()
 
     def retract(self, item: str, reason: str | None = None, **options: Unpack[ItemOptions]) -> str:
         """Take back the `item` that has this id, for all times. The journal keeps both.
@@ -446,6 +476,27 @@ class World:
         fields = {"who": who, "into": into, "privately": privately or None}
         return store_one(self._scope, {"event": "look", **fields, **options})
 
+    def approach(self, who: Who, target: str, **options: Unpack[EventOptions]) -> str:
+        """`who` head for a `target` in their own place, without yet opening or taking it.
+
+        Raises `ImpossibleEventError` if there is no such holder, thing or person, or they are not
+        where it is.
+
+        >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
+        >>> world.mind("sally").about("marble").value
+        'basket'
+        """
+        fields = {"who": who, "target": target}
+        return store_one(self._scope, {"event": "approach", **fields, **options})
+
+    def wait(self, who: Who, **options: Unpack[EventOptions]) -> str:
+        """A turn in which `who` do nothing. That says something of what they want and believe.
+
+        >>> world.wait("anne", id="pause")
+        'pause'
+        """
+        return store_one(self._scope, {"event": "wait", "who": who, **options})
+
     def observe(
         self,
         who: Who,
@@ -510,20 +561,23 @@ class World:
         mind: Who | None = None,
         sincere: bool | None = None,
         news: bool = False,
+        unknown: bool = False,
         **options: Unpack[StatementOptions],
     ) -> str:
         """`speaker` claims something `to` some hearers or groups, or to all in the speaker's place.
 
         A claim never changes reality. With `mind`, it reports what that mind thinks.
         `sincere=False` marks it as a lie, and `sincere=True` as none. `news` says that the matter
-        has changed. Raises `InputError` without an `object`, and
+        has changed. With `unknown`, it says "I don't know". Otherwise it raises `InputError`
+        without an `object`, and
         `ImpossibleEventError` if no audience is named and the speaker is in no place.
 
         >>> _ = world.tell("anne", "marble", object="box", to="sally")
         >>> world.mind("sally").about("marble")
         <Answer sally: marble located_in 'box', known>
         """
-        claim = _claim(subject, predicate, object)
+        matter = {"subject": subject, "predicate": predicate, "object": object, "unknown": True}
+        claim = matter if unknown else _claim(subject, predicate, object)
         speech = {
             "speaker": speaker,
             "to": to,
@@ -532,6 +586,128 @@ class World:
             "news": news or None,
         }
         return store_one(self._scope, {"event": "tell", **speech, **claim, **options})
+
+    # Conversations
+
+    def say(
+        self,
+        speaker: str,
+        text: str,
+        *,
+        to: Who | None = None,
+        claims: Sequence[Mapping[str, object]] = (),
+        asks: Sequence[Mapping[str, object]] = (),
+        unread: Who | None = None,
+        reply_to: str | None = None,
+        model: "ModelChoice | None" = None,
+        **options: Unpack[EventOptions],
+    ) -> str:
+        """The `speaker` sends a message, whose `text` is kept as it is. `to` is as for `tell`.
+
+        Its `claims` have the fields of a `tell`, and its `asks` those of a question. Those in
+        `unread` get it only when they `read` it. `reply_to` is an earlier message's id, and
+        `options` are those of any event. A `model`, as for `add_text`, gives the claims and asks.
+
+        >>> _ = world.say("anne", "It's in the box!", to="sally", claims=[{"subject": "marble", "object": "box"}])
+        >>> world.mind("sally").about("marble").value
+        'box'
+        """  # noqa: E501
+        message = {
+            "speaker": speaker,
+            "text": text,
+            "to": to,
+            "unread": unread,
+            "reply_to": reply_to,
+        }
+        parts = {"claims": claims or None, "asks": asks or None}
+        fields = {"event": "say", **message, **parts, **options}
+        if model is not None:
+            return messages.say(self._scope, fields, model)
+        return store_one(self._scope, fields)
+
+    def read(self, who: str, what: str, **options: Unpack[ItemOptions]) -> str:
+        """An agent, `who`, reads `what`: a message by its id, or all of a group's backlog.
+
+        Raises `ImpossibleEventError` if it was sent neither to them nor to a group that they are
+        now in, or has been deleted. `options` are those of any item.
+
+        >>> sent = world.say("anne", "Lunch?", to="sally", unread="sally")
+        >>> _ = world.read("sally", sent)
+        >>> world.mind("sally").recall()[0].text
+        'Lunch?'
+        """
+        scope = (
+            self._scope.of_scenario(scenario_key(options["scenario"]))
+            if "scenario" in options
+            else self._scope
+        )
+        name = scope.named(what, "what", NameRole.GROUP)
+        with scope.engine:
+            is_group = name[0] == "#" or name in scope.reasoner().scenario.declarations.groups
+        read = {"group": name} if is_group else {"message": what}
+        return store_one(self._scope, {"event": "read", "by": who, **read, **options})
+
+    def unsay(self, message: str, **options: Unpack[ItemOptions]) -> str:
+        """Delete a `message`, by its id. Those who have read it remember it; no one else will.
+
+        To take it out of every mind, `retract` it. `options` are those of any item.
+
+        >>> _ = world.unsay(world.say("anne", "Oops.", to="sally"))
+        >>> world.mind("sally").recall()[0].text
+        'Oops.'
+        """
+        return store_one(self._scope, {"event": "unsay", "message": message, **options})
+
+    def asks(
+        self,
+        speaker: str,
+        subject: str,
+        predicate: str = LOCATED_IN,
+        *,
+        to: Who | None = None,
+        **options: Unpack[EventOptions],
+    ) -> str:
+        """The `speaker` asks about a `subject` and `predicate`.
+
+        The hearers learn that the speaker has no belief on it, unless they saw them learn it.
+        `to` and `options` are as for `tell`.
+
+        >>> _ = world.asks("sally", "lunch", "time", to="anne")
+        >>> world.briefing("anne", "sally").questions
+        ['Sally asked the time of the lunch.']
+        """
+        question = {"speaker": speaker, "subject": subject, "predicate": predicate, "to": to}
+        return store_one(self._scope, {"event": "asks", **question, **options})
+
+    def out_of_date(
+        self, subject: str, predicate: str | None = None, *, at: When | None = None
+    ) -> list[str]:
+        """Who still holds a view on a `subject` that news they missed has replaced for others.
+
+        It needs no statement about reality. Without a `predicate` it covers them all, and `at` is
+        a time or an item's id.
+
+        >>> world.out_of_date("marble")
+        ['sally']
+        """
+        return many_minds.out_of_date(self._scope, subject, predicate, at=at)
+
+    def briefing(
+        self,
+        agent: str,
+        audience: Who | None = None,
+        about: Who | None = None,
+        max_chars: int = 2000,
+    ) -> Briefing:
+        """What an `agent` should have in mind before speaking to an `audience` of agents or groups.
+
+        It covers the subjects in `about`, or else the latest, in at most `max_chars` characters,
+        and holds nothing that the agent did not perceive.
+
+        >>> world.briefing("anne", "sally", about="marble").behind
+        ['Sally: last heard that the marble is in the basket, but the marble is in the box.']
+        """
+        return briefing.briefing(self._scope, agent, audience, about, max_chars)
 
     # Declarations
 
@@ -564,6 +740,25 @@ class World:
         """
         fields = {"name": name, "place": place, "opaque": opaque}
         return store_one(self._scope, {"declare": "container", **fields, **options})
+
+    def thing(
+        self,
+        name: str,
+        kind: str | None = None,
+        holder: str | None = None,
+        **options: Unpack[ItemOptions],
+    ) -> str:
+        """Declare the thing `name`, of a `kind`, in a `holder`. Nobody sees it being put there.
+
+        Whoever sees it sees its kind, and a desire for a kind is met by any one of them. Raises
+        `ImpossibleEventError` if it would be inside itself.
+
+        >>> _ = world.thing("pippin", "apple", "box"), world.look("anne", "box")
+        >>> [world.mind(agent).about("pippin", "kind").value for agent in ("anne", "sally")]
+        ['apple', None]
+        """
+        fields = {"name": name, "kind": kind, "in": holder}
+        return store_one(self._scope, {"declare": "thing", **fields, **options})
 
     def agent(self, name: str, **options: Unpack[ItemOptions]) -> str:
         """Declare `name`, somebody who has taken part in nothing yet.
@@ -939,9 +1134,12 @@ class World:
         """
         return Mind(self._scope, many_minds.known_mind(self._scope, agents))
 
-    def ask(self, question: str) -> Answer:
-        """Answer a `question` in the controlled English of docs/stories.md.
+    def ask(
+        self, question: str, *, at: When | None = None, model: "ModelChoice | None" = None
+    ) -> Answer:
+        """Answer a `question` in the controlled English of docs/stories.md, now or `at` a time.
 
+        A `model`, as for `add_text`, rewords any other question; `read_as` then tells how.
         Raises `InputError` if it cannot be read or is ambiguous, and `UnknownNameError` for an
         unknown agent, or a subject that is nearly a known one.
 
@@ -950,8 +1148,14 @@ class World:
         """
         from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
 
+        if model is not None:
+            from tom_graph.prose.questions import ask
+
+            return ask(self._scope, question, model, lambda ours: self.ask(ours, at=at))
         with self._scope.engine:
-            return Inquiry(self._scope, question).answer()
+            grant = self._scope.grant
+            frame = (grant.agent,) if grant and grant.is_witness and grant.agent else ()
+            return Inquiry(self._scope, question, frame, at).answer()
 
     def why(
         self,
@@ -1250,6 +1454,30 @@ class World:
         """
         return foresight.misunderstandings(self._scope, agent, repairs=repairs)
 
+    def plan(
+        self,
+        formula: FormulaSource,
+        actors: Who | None = None,
+        max_steps: int = 6,
+        honest: bool = True,
+        *,
+        means: str | Iterable[str] | None = None,
+        most: int = 3,
+        limit: int = DEFAULT_TRIES,
+    ) -> Plans:
+        """The shortest ways to make a `formula` hold, at `most` three. Nothing is stored.
+
+        A plan has at most `max_steps` acts of the `actors`, by default anybody, and breaks no
+        directive at any step. If it is `honest`, speakers say only what they believe. `means`
+        chooses among tell, say, report, look, peek, go, move and users' actions. The search tries
+        at most `limit` states, and then sets `gave_up`. Raises `AccessError` for a reader confined
+        to an agent.
+
+        >>> world.plan({"knows": "sally", "what": {"subject": "marble"}})[0]
+        <Plan: Anne tells Sally that the marble is in the box.>
+        """
+        return plans.plan(self._scope, formula, actors, max_steps, honest, means, most, limit)
+
     def directives(self, *, at: When | None = None) -> list[Compliance]:
         """Each directive in force, with its alignment and its violations.
 
@@ -1387,8 +1615,9 @@ class World:
         Without `GRAPH` it sees the records, the conflicts, the vocabulary, and the facts of an only
         scenario. `history` is as for `export`.
 
-        A mind deeper than `depth` is computed if the query names it. Raises `QueryError` for a
-        malformed query, an update or `SERVICE`; `QueryTimeoutError` after `timeout` seconds;
+        A mind deeper than `depth` is computed if the query names it. Without a `depth`, minds go as
+        deep as the query looks. Raises `QueryError` for a malformed query, an update, `SERVICE`, or
+        a search for minds of any depth; `QueryTimeoutError` after `timeout` seconds;
         `QueryMemoryError`; and `UnknownNameError` for a name that no saved query has.
 
         >>> rows = world.query("SELECT ?in { GRAPH mind:sally { name:marble tom:locatedIn ?in } }")
@@ -1426,19 +1655,24 @@ class World:
         at: When | None = None,
         depth: int | None = None,
         base: str | None = None,
+        source: str | None = None,
+        replace: bool = False,
         dry_run: bool = False,
         retries: int = RETRIES,
         request_bytes: int = REQUEST_BYTES,
     ) -> Publication:
         """Make the SPARQL store at `url` hold what `export` gives, by sending only the difference.
 
-        Whatever else an export put there under the same `base` is removed; a scenario's view keeps
+        Whatever else this world put there under the same `base` is removed; a scenario's view keeps
         to that scenario. `include` is as for `export`. `query_url` is the query endpoint, if `url`
         does not tell it. `auth` is a user and a password, and `token` a bearer token. A request
         holds up to `request_bytes`, and is repeated up to `retries` times. `dry_run` only counts.
 
-        Raises `PublishError` if the store refuses or cannot be reached. Only a change that fits in
-        one request can be atomic, so publish again after that.
+        What another world put there is removed only with `replace`. Worlds that give the same
+        `source`, which is any name, count as one: that suits a world made afresh for each run.
+
+        Raises `PublishError` if the store refuses, cannot be reached, or does not end up as it
+        should. Only a change that fits in one request can be atomic, so publish again after that.
 
         >>> world.publish("http://127.0.0.1:7878").added > 0
         True
@@ -1457,6 +1691,8 @@ class World:
             at=at,
             depth=depth,
             base=base,
+            source=source,
+            replace=replace,
             dry_run=dry_run,
             retries=retries,
             request_bytes=request_bytes,
@@ -1567,9 +1803,11 @@ class World:
     def unenforced(self) -> list[Unenforced]:
         """The texts in `retention` and `consent` that the engine cannot act on.
 
-        >>> _ = world.agent("bob", retention="until June")
-        >>> [(each.field, each.text) for each in world.unenforced()]
-        [('retention', 'until June')]
+        New items with such a text are refused, so only a store that 0.1.0 wrote can have any.
+
+        >>> _ = world.agent("bob", retention="30 days")
+        >>> world.unenforced()
+        []
         """
         return retention.unenforced(self._scope)
 
@@ -1579,8 +1817,9 @@ class World:
         """Stop serving some items, or all that name an `entity`, in views of the past too.
 
         `item` is an id or several. It is final, but the items stay in the store until they are
-        forgotten. Returns their ids. Raises `InputError` unless just one of the two is given, and
-        `UnknownNameError` if it names nothing.
+        forgotten. Those that the entity shares with others stay in service, and lose the name as
+        in `forget`. Returns the ids of both kinds. Raises `InputError` unless just one of the two
+        is given, and `UnknownNameError` if it names nothing.
 
         >>> world.withdraw_consent("swap")
         ['swap']
@@ -1748,10 +1987,10 @@ def scope_of(world: World) -> Scope:
 
 def granted(world: World, grant: Grant, *, is_durable: bool = True) -> World:
     """The world as a remote caller may read and write it."""
-    return _world_of(world._scope.granting(grant, is_durable))
+    return world_of(world._scope.granting(grant, is_durable))
 
 
-def _world_of(scope: Scope) -> World:
+def world_of(scope: Scope) -> World:
     world = World.__new__(World)
     world._scope = scope
     return world

@@ -58,6 +58,8 @@ class Miss(StrEnum):
     PAIRWISE = "pairwise"
     OUTWEIGHED = "outweighed"
     FORGOTTEN = "forgotten"
+    UNREAD = "unread"
+    ASKED = "asked"
 
 
 Deed = tuple[str, str, str | None]
@@ -97,6 +99,10 @@ class Event(Item, frozen=True, kw_only=True):
 
     moves_agents: ClassVar[bool] = False
     """It is about who is where, and so cannot be placed in the past."""
+    is_conduct: ClassVar[bool] = False
+    """It has no topic, and onlookers read its actors' goals from it."""
+    is_talk: ClassVar[bool] = False
+    """It is about messages, and by itself bears on no belief."""
     names_the_very_holder: ClassVar[bool] = False
     """Its `fact` about a location rules out every other holder, those inside that one too."""
     is_about_variables: ClassVar[bool] = False
@@ -116,6 +122,11 @@ class Event(Item, frozen=True, kw_only=True):
         return self.actors() + self.secretly + self.distracted + (self.witnesses or ())
 
     @property
+    def rests_on(self) -> Names:
+        """The ids of the items without which it does not count."""
+        return ()
+
+    @property
     def hearers(self) -> Names | None:
         """Those whom it addresses by name, if it does."""
         return None
@@ -133,6 +144,10 @@ class Event(Item, frozen=True, kw_only=True):
     def may_come_late(self) -> bool:
         """Whether it can be dated before the last event."""
         return self.names_its_audience and not self.moves_agents
+
+    def is_missed_by(self, agent: str) -> bool:
+        """Whether somebody who is present does not perceive it."""
+        return agent in self.distracted
 
     def is_act_of(self, agent: str) -> bool:
         """Whether the agent alone brings it about."""
@@ -243,6 +258,18 @@ class Statement(Event, frozen=True, kw_only=True):
     @property
     def topic(self) -> str:
         return self.subject
+
+
+def stage_speech(event: Event, speaker: str, stage: Stage) -> Staging:
+    """Before those whom it names, or else before all in the speaker's place."""
+    stage.refuse_groups("speaker", (speaker,))
+    if event.names_its_audience:
+        return Staging(stage.audience(event, None))
+    place = stage.where_is(speaker)
+    if place is None:
+        fix = "Name the hearers in `to`, or let the speaker enter a place first."
+        refuse("is in no place, so nobody can hear", "speaker", speaker, fix)
+    return Staging(stage.audience(event, place))
 
 
 def refuse(problem: str, field: str, value: str, fix: str) -> NoReturn:

@@ -8,10 +8,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
+from tom_graph.events.read import Read
+from tom_graph.events.tell import Tell
 from tom_graph.formats.formulas import read_formula
 from tom_graph.formats.json_values import (
     STRUCT_READERS,
+    as_boolean,
     as_choice,
     as_text,
     json_bytes,
@@ -22,8 +26,9 @@ from tom_graph.formats.json_values import (
     value_parts,
 )
 from tom_graph.formats.mpai.derivation import accepted_json, read_accepted
-from tom_graph.formats.mpai.reading import read_record, same_record
+from tom_graph.formats.mpai.reading import as_read_today, read_record, same_record
 from tom_graph.journal.entries import Accepted, AnyItem, Entry, Incoming
+from tom_graph.values.consent import require_clear_terms
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.errors import InputError, did_you_mean
 from tom_graph.values.formulas import Formula
@@ -85,6 +90,14 @@ _BY_HEADER = {
 
 def read_item(raw: object, given: bytes | None = None) -> Incoming:
     """Check one item on its own. `given` is its JSON text, if that is at hand."""
+    incoming = parse_item(raw, given)
+    if incoming.item.consent or incoming.item.retention:
+        require_clear_terms(incoming.item)
+    return incoming
+
+
+def parse_item(raw: object, given: bytes | None = None) -> Incoming:
+    """As `read_item`, for one that is stored already, and may be older than its checks."""
     if not isinstance(raw, dict):
         if not isinstance(raw, Mapping):
             fix = 'Give a Knowledge record, {"event": ...} or {"declare": ...}.'
@@ -178,7 +191,7 @@ def item_json(item: AnyItem) -> Json:
 
 def same_content(incoming: Incoming, entry: Entry) -> bool:
     """Whether two items say the same, however they are spelt. Their ids are left out of it."""
-    if replace(incoming.item, id=None) != replace(entry.item, id=None):
+    if replace(incoming.item, id=None) != replace(as_read_today(entry).item, id=None):
         return False
     return not isinstance(entry.item, Record) or same_record(incoming.given, entry.given)
 
@@ -205,6 +218,13 @@ def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
 
 def _read_fields(lead: str, fields: Json) -> AnyItem:
     struct = _take_struct(lead, fields)
+    if struct is Tell and "unknown" in fields:
+        if as_boolean(fields["unknown"] or False, "unknown"):
+            struct = Asks
+        else:
+            del fields["unknown"]
+    elif struct is Read and "who" in fields:
+        fields["by"] = fields.pop("who")
     read: Json = {}
     if "scenario" in fields or "instance" in fields:
         read["scenario"] = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))
@@ -235,8 +255,8 @@ def _json_of(value: object) -> Any:
         return value.as_json()
     if isinstance(value, Struct):
         return {
-            name: _json_of(member)
-            for name, default in _defaults(type(value))
+            key: _json_of(member)
+            for name, key, default in _defaults(type(value))
             if (member := getattr(value, name)) != default
         }
     if isinstance(value, tuple):
@@ -245,5 +265,5 @@ def _json_of(value: object) -> Any:
 
 
 @cache
-def _defaults(struct: type[Struct]) -> list[tuple[str, object]]:
-    return [(field.name, field.default) for field in msgspec.structs.fields(struct)]
+def _defaults(struct: type[Struct]) -> list[tuple[str, str, object]]:
+    return [(f.name, f.encode_name, f.default) for f in msgspec.structs.fields(struct)]

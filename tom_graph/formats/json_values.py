@@ -18,8 +18,9 @@ from msgspec import inspect as types
 
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_BYTES, MAX_NESTING
-from tom_graph.values.meaning import Value
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import chain_of, clean_name
+from tom_graph.values.terms import Json, Proposition
 from tom_graph.values.time import Time, parse_time
 
 PREDICATE_CLASSES = ("is", "has", "can", "located_in", "performs")
@@ -35,7 +36,9 @@ Reader = Callable[[Any, str], Any]
 S = TypeVar("S", bound=Struct)
 
 # Any other text is a name.
-_PROSE = frozenset({"consent", "description", "note", "query", "reason", "retention", "text"})
+_PROSE = frozenset(
+    {"consent", "description", "note", "query", "quote", "reason", "retention", "text"}
+)
 
 
 def too_large() -> LimitError:
@@ -152,7 +155,7 @@ def as_value(value: object, field: str) -> Value:
         fix = "Give one value; several need an item each."
         raise InputError("must be text, a number or a boolean", field=field, value=value, fix=fix)
     number = as_number(value, field)
-    return str(number) if isinstance(number, int) and abs(number) > _LARGEST_INTEGER else number
+    return str(number) if _is_too_large(number) else number
 
 
 def value_parts(value: Mapping[str, Any], field: str) -> dict[str, Any]:
@@ -162,6 +165,27 @@ def value_parts(value: Mapping[str, Any], field: str) -> dict[str, Any]:
         fix = 'Write {"value": 70, "unit": "kg"}, or {"@value": "hola", "@language": "es"}.'
         raise InputError("is no quantity and no literal", field=field, value=value, fix=fix)
     return parts
+
+
+def object_fields(claim: Proposition) -> Json:
+    """Its object as an event has it, with the `unit`, `datatype` or `language` that it needs."""
+    fields: Json = {"object": claim.object}
+    if literal := claim.literal:
+        if value_text(claim.object) != literal.text or _is_too_large(claim.object):
+            fields["object"] = literal.text
+        fields |= (
+            {"language": literal.language} if literal.language else {"datatype": literal.datatype}
+        )
+    return fields | {"unit": claim.unit} if claim.unit else fields
+
+
+def capitalised(fields: Json) -> Json:
+    """Those of an event, as a record's `Proposition` spells them."""
+    return {key.capitalize(): value for key, value in fields.items()}
+
+
+def _is_too_large(value: Value) -> bool:
+    return isinstance(value, int) and abs(value) > _LARGEST_INTEGER
 
 
 def as_choice(value: object, choices: Collection[str], field: str) -> str:
@@ -214,6 +238,9 @@ def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **rea
     for key in required:
         if key not in read:
             raise missing_key(key, parent)
+    for key, name in _renamed(struct):
+        if key in read:
+            read[name] = read.pop(key)
     return struct(**read)
 
 
@@ -254,8 +281,16 @@ _BY_NAME: dict[str, Reader] = {
 def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], tuple[str, ...]]:
     described = types.type_info(struct)
     assert isinstance(described, types.StructType)
-    readers = {f.name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in described.fields}
-    return readers, tuple(field.name for field in described.fields if field.required)
+    fields = described.fields
+    readers = {f.encode_name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in fields}
+    return readers, tuple(field.encode_name for field in fields if field.required)
+
+
+@cache
+def _renamed(struct: type[Struct]) -> list[tuple[str, str]]:
+    """The keys that Python keeps for itself, such as `in`, each with its field."""
+    fields = msgspec.structs.fields(struct)
+    return [(f.encode_name, f.name) for f in fields if f.encode_name != f.name]
 
 
 def _reader(type_: types.Type, name: str) -> Reader:

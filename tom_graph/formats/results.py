@@ -127,6 +127,7 @@ class Step(Shape):
     rule: str | None
     row: int | None
     reason: str | None
+    quote: str | None
     because: list["Step"]
 
 
@@ -262,6 +263,23 @@ class HeardClaim(Shape):
     origin: Annotated[str | None, Meta(description="Who first said it, or saw it.")]
 
 
+class Message(Shape):
+    id: str
+    speaker: str
+    text: str
+    at: PlainTime
+    to: list[str] | None
+    reply_to: str | None
+
+
+class Briefing(Shape):
+    text: Annotated[str, Meta(description="All of it, as a block for a prompt.")]
+    secrets: list[str]
+    behind: list[str]
+    questions: list[str]
+    beliefs: list[str]
+
+
 class Lie(Shape):
     event: str
     scenario: Scenario
@@ -338,6 +356,7 @@ class Prediction(Shape):
     false_belief: Proposition | None
     plan: list[Act]
     attitude: Json
+    inferred: Annotated[bool, Meta(description="The attitude was read from the agent's acts.")]
     horizon: str | int | float
     why: str
 
@@ -356,6 +375,42 @@ class Forecast(Shape):
     @staticmethod
     def computed(result: Any) -> Json:
         return {"predictions": result}
+
+
+class Clue(Shape):
+    item: Annotated[str | None, Meta(description="Null if the observer saw only a part of it.")]
+    act: str
+    factor: Annotated[float, Meta(description="By how much it multiplied the goal's odds.")]
+
+
+class LikelyGoal(Shape):
+    mind: list[str]
+    subject: str
+    predicate: str
+    object: Value
+    negated: bool
+    probability: float
+    acts_for: list[Clue]
+    acts_against: list[Clue]
+    why: str
+
+
+class Plan(Shape):
+    items: list[Json]
+    steps: int
+    why: str
+
+
+class Plans(Shape):
+    plans: Annotated[list[Plan], Meta(description="The shortest, the most natural first.")]
+    gave_up: Annotated[bool, Meta(description="If so, there may be a plan all the same.")]
+    why: str
+    tried: Annotated[int, Meta(description="How many states were put to the engine.")]
+    expanded: Annotated[int, Meta(description="From how many of those the search went on.")]
+
+    @staticmethod
+    def computed(result: Any) -> Json:
+        return {"plans": result}
 
 
 class Repair(Shape):

@@ -9,10 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.events.announce import Announce
+from tom_graph.events.approach import Approach
 from tom_graph.events.event import Staging
+from tom_graph.events.read import Read
 from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
-from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place
+from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place, Thing
 from tom_graph.values.formulas import Formula, MatterName, mentions_of
 from tom_graph.values.items import Item, Record
 from tom_graph.values.names import chain_of
@@ -38,7 +40,7 @@ Rename = Callable[[str, NameRole], str]
 # Agents come first, so that a speaker who speaks of themselves is known by then.
 _BY_FIELD = {
     **dict.fromkeys(
-        ("speaker", "by", "hearer", "secretly", "distracted", "members"), NameRole.AGENT
+        ("speaker", "by", "hearer", "secretly", "distracted", "unread", "members"), NameRole.AGENT
     ),
     **dict.fromkeys(("mind", "who", "to", "witnesses", "noticed_by"), NameRole.HEARER),
     **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
@@ -48,8 +50,13 @@ _DECLARED = {
     Group: NameRole.GROUP,
     Place: NameRole.THING,
     Container: NameRole.THING,
+    Thing: NameRole.THING,
     Label: NameRole.HOLDER,
     Alias: NameRole.HOLDER,
+}
+_OWN_FIELDS: dict[type, dict[str, NameRole]] = {
+    Thing: {"kind": NameRole.THING, "holder": NameRole.HOLDER},
+    Approach: {"target": NameRole.HOLDER},
 }
 _ABOUT_VARIABLES = frozenset([Variable, Law, Reveal, Announce])
 _OBJECTS = {
@@ -151,10 +158,13 @@ def _object_role(item: Any) -> NameRole | None:
 def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, NameRole]], bool]:
     own = struct.__struct_fields__
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
+    parts |= _OWN_FIELDS.get(struct, {})
     if struct is Reveal:
         del parts["what"]
     elif "what" in own:
         parts["to"] = NameRole.HOLDER
+    if struct is Read:
+        parts["group"] = NameRole.GROUP
     if struct in _DECLARED:
         parts["name"] = _DECLARED[struct]
     return list(parts.items()), "object" in own

@@ -5,15 +5,20 @@ from collections.abc import Callable
 from hashlib import blake2b
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Staging
+from tom_graph.events.tell import Tell
+from tom_graph.events.unsay import Unsay
 from tom_graph.formats.items import same_content
 from tom_graph.journal.entries import NEVER, Accepted, Entry, Incoming, is_ahead
 from tom_graph.journal.selection import Selection
+from tom_graph.minds.messages import message_in
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stage import ScenarioStage
 from tom_graph.values.aims import Aim
-from tom_graph.values.declarations import Container, Declaration, PolicyChange
+from tom_graph.values.declarations import Container, Declaration, PolicyChange, Thing
 from tom_graph.values.errors import ImpossibleEventError, InputError, UnknownNameError
 from tom_graph.values.items import Item, Record, Retract, Review, kind_of
 from tom_graph.values.time import DAWN, UNDATED_TICK, Instant, Time
@@ -48,12 +53,25 @@ class Acceptor:
         self._stored = time.time()
         self._shared_instants: dict[str, Instant] = {}
         """For each scenario, the instant that this call's undated records share."""
+        self._whole = ""
+        """The id of the last item that was no part of another."""
         self._repeats: dict[str, int] = {}
         self._ids_in_new: dict[str, set[str]] = {}
         """For each scenario that this call began, all its ids. It saves asking the journal."""
 
     def accept(self, incoming: Incoming) -> Entry | str:
         """The new entry, or the id of an item that is there already."""
+        item = incoming.item
+        if incoming.part and isinstance(item, Tell | Asks) and item.message is None:
+            incoming.item = replace(
+                item, id=f"{self._whole}-part-{incoming.part}", message=self._whole
+            )
+        found = self._accept(incoming)
+        if not incoming.part:
+            self._whole = found if isinstance(found, str) else found.id
+        return found
+
+    def _accept(self, incoming: Incoming) -> Entry | str:
         item, accepted = incoming.item, incoming.accepted
         id = accepted.id if accepted else item.id
         if accepted and accepted.inferred_from and self._has_all(item, accepted):
@@ -82,7 +100,7 @@ class Acceptor:
         id = id or self._fresh_id(item, instant)
         entry = Entry(id, instant, item, self._stored, dated, staging)
         if accepted:
-            entry.lineage = accepted.lineage
+            entry.lineage, entry.expires = accepted.lineage, accepted.expires
         if entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.dated = dated
@@ -180,6 +198,8 @@ class Acceptor:
     def _staging(self, item: Item, accepted: Accepted | None, instant: Instant) -> Staging | None:
         if accepted and (accepted.staging or not isinstance(item, Event)):
             return accepted.staging
+        if isinstance(item, Unsay):
+            message_in(self._minds(item.scenario).scenario, item.message)
         if isinstance(item, Event):
             stage = self._stage(item, instant)
             staging = stage.stage(item)
@@ -190,6 +210,8 @@ class Acceptor:
             self._stage(item, instant).check_worlds(item, instant)
         elif isinstance(item, Container):
             self._stage(item, instant).check_container(item)
+        elif isinstance(item, Thing):
+            self._stage(item, instant).check_thing(item)
         elif isinstance(item, Retract):
             target = self._selection.find(item.scenario, item.target)
             if target is None:

@@ -6,6 +6,7 @@ from copy import copy
 from typing import TYPE_CHECKING
 
 from tom_graph.events.event import Event
+from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, is_ahead
 from tom_graph.journal.filing import speaks_of_identity
@@ -182,6 +183,8 @@ class Scenario:
             sizes[name] = sizes.get(name, 0) + len(entries)
         for subject, _, _ in self.declarations.variables:
             sizes[subject] = sizes.get(subject, 0) + 1
+        for name in self.declarations.kinds:
+            sizes[name] = sizes.get(name, 0) + 1
         return dict(sorted(sizes.items()))
 
     def subject(self, name: str) -> SubjectIndex:
@@ -336,7 +339,11 @@ class Scenario:
         if entry is None:
             return True
         item = entry.item
-        if filing.in_setting(entry) or (isinstance(item, Record) and item.social):
+        if (
+            filing.in_setting(entry)
+            or type(item) is Say
+            or (isinstance(item, Record) and item.social)
+        ):
             return False
         self.indexes.drop(
             [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]

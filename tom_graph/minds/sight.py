@@ -53,7 +53,7 @@ class Sight:
             # Whoever sees an agent both leave and arrive knows where they are.
             after = scene.instant if ground.belief else just_before(scene.instant)
         if slot[1:] != (LOCATED_IN, ""):
-            return ground
+            return self._last_sight_of_kind(chain, slot, after, until) or ground
         limit = until
         while matter.glimpsed and (scene := matter.glimpsed.last(chain, after, limit, presence)):
             if sighting := self._sighting(subject, scene):
@@ -68,6 +68,8 @@ class Sight:
         """Withdraw the places where the mind has since seen that the thing is not."""
         absences = []
         for stance in timeline.values(timeline.folded):
+            if not self._showing(stance.value, until):
+                continue
             thing = stance.proposition.subject
             last = min(until, just_before(stance.end))
             scenes = self.views_without(chain, thing, stance.value, timeline.folded, last)
@@ -183,6 +185,19 @@ class Sight:
         names = {viewed for holder in holders for viewed in self._showing(holder, instant)}
         return [views[name] for name in names if name in views]
 
+    def _last_sight_of_kind(
+        self, chain: Chain, slot: Slot, after: Instant, until: Instant
+    ) -> Ground | None:
+        location = self._scenario.declarations.seen_with(slot)
+        matter = None if location == slot else self._scenario.matter(location)
+        seen = matter and self.last_settling(chain, location, matter, after, until)
+        if not seen:
+            return None
+        facts = self._minds.timeline(REALITY, slot, seen.start).values(seen.start)
+        if len(facts) != 1:
+            return None
+        return Ground(facts[0].proposition, seen.entry, seen.start, Basis.SEEN, absolute=True)
+
     def _stay(self, chain: Chain, instant: Instant) -> tuple[str, Instant] | None:
         """The place in which all the agents of a chain stand, and since when."""
         stays: list[Stance] = []
@@ -219,14 +234,13 @@ class Sight:
         if not views:
             return None
         real, found = self._real(thing, until), None
-        for holder in real.ever_affirmed():
-            last_stay = real.last_held(holder, until)
-            if last_stay is None or last_stay.end <= after:
-                continue
+        for holder in real.affirmed_after(after):
             for viewed in self._showing(holder, until):
                 limit = until
                 # Leaps between the mind's views and the thing's stays in the holder.
                 while viewed in views and (stay := real.last_held(holder, limit)):
+                    if stay.end <= after:
+                        break
                     limit = min(limit, just_before(stay.end))
                     scene = views[viewed].last(chain, after, limit, presence)
                     if scene is None:

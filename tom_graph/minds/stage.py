@@ -11,7 +11,7 @@ from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.worlds import checks
-from tom_graph.values.declarations import Container, Group
+from tom_graph.values.declarations import Container, Group, Thing
 from tom_graph.values.errors import did_you_mean
 from tom_graph.values.items import Item, Names
 from tom_graph.values.time import Instant
@@ -45,7 +45,7 @@ class ScenarioStage:
         seen = set()
         holder: str | None = name
         while holder is not None and holder not in seen:
-            if holder in self._declarations.places:
+            if self.is_place(holder):
                 return holder
             if place := self.where_is(holder):
                 return place
@@ -81,6 +81,12 @@ class ScenarioStage:
             self._scenario.possibilities.allows(item, instant)
         ):
             raise checks.impossibility(item)
+
+    def check_thing(self, thing: Thing) -> None:
+        if self.where_is(thing.name):
+            refuse("is an agent in a place", "name", thing.name, "Give the thing another name.")
+        if thing.holder:
+            self.refuse_cycle(thing.name, thing.holder, "in")
 
     def undo(self, target: Entry) -> Staging | None:
         """How the presence changes, from now on, when an entry is retracted."""

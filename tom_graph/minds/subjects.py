@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from msgspec.structs import asdict, replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.formats.mpai.reading import as_read_today
@@ -25,13 +26,13 @@ from tom_graph.minds.presence import (
     scenes_of,
 )
 from tom_graph.minds.stance import Basis, Ground, is_weak
-from tom_graph.values.declarations import Container
+from tom_graph.values.declarations import Container, Thing
 from tom_graph.values.items import Record, Review
 from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
-from tom_graph.values.time import DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
+from tom_graph.values.time import BEGINNING, DAWN, FOREVER, Instant, plain_span
 from tom_graph.values.variables import Variable
 from tom_graph.values.vocabulary import opposites_of, words_in
 
@@ -52,6 +53,7 @@ class Opposite(Entry, kw_only=True, gc=False):
 
 class PredicateIndex(Growing):
     __slots__ = (
+        "asked",
         "claims",
         "clashes",
         "glimpsed",
@@ -79,6 +81,8 @@ class PredicateIndex(Growing):
         """Events whose effect depends on what was held before."""
         self.reported_minds: tuple[Chain, ...] = (REALITY,)
         """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
+        self.asked: dict[str, list[Entry]] = {}
+        """For each agent, the events by which they showed that they had no belief on it."""
         self.tellings: dict[tuple[object, ...], list[Entry]] = {}
         self.glimpsed: EventIndex | None = None
         """Moves into the subject, which show where it stands."""
@@ -103,6 +107,7 @@ class SubjectIndex(Growing):
         "book",
         "counts",
         "holders",
+        "latest",
         "matters",
         "name",
         "policy",
@@ -126,6 +131,8 @@ class SubjectIndex(Growing):
         """For each predicate, whether the subject's own items show it to have one value."""
         self.variables: dict[str, Clashes] = {}
         """By predicate."""
+        self.latest = BEGINNING
+        """When the last thing was stated, claimed or done about it."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
@@ -154,7 +161,7 @@ class SubjectIndex(Growing):
 
     def add(self, entry: Entry) -> None:
         """Take an entry that has the name as its subject."""
-        item = entry.item
+        item, self.latest = entry.item, max(self.latest, entry.instant)
         if len(self.counts) > 1 and isinstance(item, Record | Statement):
             self._add_opposites(entry, item)
         if type(item) is Record:
@@ -205,10 +212,16 @@ class SubjectIndex(Growing):
         place, left = entry.placings()[name], staging.departures.get(name) if staging else None
         where = place or left
         assert where
+        self.latest = max(self.latest, entry.instant)
         matter = self._happen(entry, Proposition(name, LOCATED_IN, where, not place), absolute=True)
         if left:
             matter.seen = matter.seen or EventIndex()
             matter.seen.add(parting_scene(entry, left))
+
+    def add_kind(self, entry: Entry) -> None:
+        """Take a declaration of this thing."""
+        kind = cast(Thing, entry.item).kind
+        self._happen(entry, Proposition(self.name, KIND, kind or ""), absolute=True)
 
     def add_glimpse(self, entry: Entry) -> None:
         """Take a move into this holder."""
@@ -241,6 +254,8 @@ class SubjectIndex(Growing):
         matter.state(
             record.mind, Ground(proposition, entry, start, basis, record.belief, False, until)
         )
+        if record.valid_from or record.valid_until:
+            self.latest = FOREVER
         if record.truth is not None and not is_weak(record, self.policy):
             fact = proposition if record.truth else proposition.negation()
             ground = Ground(fact, entry, start, basis, True, False, until)
@@ -249,6 +264,9 @@ class SubjectIndex(Growing):
     def _add_event(self, entry: Entry, event: Event) -> None:
         if event.impression or (event.fact and is_weak(event, self.policy)):
             self._show(self._matter(cast(Proposition, entry.proposition())), entry, settles=False)
+        elif isinstance(event, Asks):
+            matter = self._matter_at((self.name, event.predicate, ""))
+            insort(matter.asked.setdefault(event.speaker, []), entry, key=_in_order)
         elif event.forgotten_by:
             self.revision += 1
             for agent in event.forgotten_by:
@@ -391,6 +409,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         the subject of a new variable."""
         if type(entry.item) is Variable:
             return [entry.item.subject]
+        if type(entry.item) is Thing:
+            return [entry.item.name] if self._at_hand(entry.item.name) else []
         names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
         return [
             name
@@ -427,6 +447,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 index.add_successor(entry)
         for entry in self._declarations.placings.get(name, ()):
             index.add_placing(entry)
+        for entry in self._declarations.kinds.get(name, ()):
+            index.add_kind(entry)
         if self._can_stand(name):
             for entry in self._entries.moves_into(name):
                 index.add_glimpse(entry)

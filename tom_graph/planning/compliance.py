@@ -59,6 +59,7 @@ class Permission(Struct, frozen=True):
     directives: list[str]
     """The ids of those that it would break."""
     why: str
+    violations: list[Conflict] = []
 
     @property
     def allowed(self) -> bool:
@@ -166,7 +167,7 @@ class Guard:
                 if check.breach and conflict and conflict.current:
                     is_retold = is_secret and known.get(conflict.id) != conflict.rests_on
                     if conflict.id not in known or is_retold or check.breach.undecided:
-                        broken.append(conflict)
+                        broken.append(_as_supposed(conflict))
             if is_secret and not any(conflict.rests_on[0] == each.id for conflict in broken):
                 broken += self._slips(after, each.directive)
         return Verdict(broken)
@@ -305,7 +306,8 @@ def permission(scope: Scope, items: list[Json]) -> Permission:
     """As `check`, which a caller confined to an agent may not call."""
     if Clearance(scope.reader).sees_reality:
         verdict = check(scope, items)
-        return Permission(list({c.rests_on[0]: None for c in verdict.violations}), verdict.why)
+        broken = {conflict.rests_on[0]: None for conflict in verdict.violations}
+        return Permission(list(broken), verdict.why, verdict.violations)
     with scope.engine:
         after = scope.frozen()
         known = len(after.view().selection.hypothetical)
@@ -374,3 +376,9 @@ def _refuse_doubtful_names(
                         value=name,
                         fix="Use a known name, or first record who or what this one is.",
                     )
+
+
+def _as_supposed(violation: Conflict) -> Conflict:
+    """Nothing has happened yet."""
+    said = violation.description.replace(", and does.", ", and would.")
+    return replace(violation, description=said.replace(", and does not.", ", and would not."))

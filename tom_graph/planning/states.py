@@ -1,27 +1,26 @@
 """The world as one mind has it, or as it is, and the states that a plan leads it through."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.events.enter import Enter
-from tom_graph.events.event import Event
+from tom_graph.events import AnyEvent
 from tom_graph.events.leave import NOWHERE
 from tom_graph.events.look import Look
 from tom_graph.events.tell import Tell
 from tom_graph.minds.clashes import Clashes
-from tom_graph.minds.stage import ScenarioStage
 from tom_graph.minds.stance import Basis, Probe, Stance, clash
 from tom_graph.minds.timeline import Timeline, innermost
 from tom_graph.minds.weighing import Reason
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.aims import HAS, KNOWS
-from tom_graph.values.errors import ImpossibleEventError
+from tom_graph.values.items import Names
 from tom_graph.values.meaning import value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.policy import DISTRUST_BELOW
-from tom_graph.values.terms import LOCATED_IN, Proposition, Slot
+from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import BEGINNING, Instant
 
 TRUSTS = "trusts"
@@ -30,10 +29,32 @@ OPENED = "has-opened"
 
 _MANY_VALUED = (KNOWS, TRUSTS, OPENED)
 _MANY = Clashes(False)
+_NUMBER = re.compile(r"[ _#-]*\d+\Z")
 
 
 def located(thing: str, holder: str, negated: bool = False) -> Proposition:
     return Proposition(thing, LOCATED_IN, holder, negated)
+
+
+def thing_in(proposition: Proposition) -> str:
+    """What is somewhere, or is known of."""
+    return value_text(proposition.object) if proposition.predicate == KNOWS else proposition.subject
+
+
+def telling(speaker: str, claim: Proposition, to: Names | None = None, mind: Chain = ()) -> Tell:
+    literal = claim.literal
+    return Tell(
+        speaker=speaker,
+        to=to,
+        mind=mind,
+        subject=claim.subject,
+        predicate=claim.predicate,
+        object=literal.text if literal else claim.object,
+        negated=claim.negated,
+        unit=claim.unit or None,
+        datatype=literal.datatype if literal and not literal.language else None,
+        language=literal.language if literal else None,
+    )
 
 
 class BeliefState:
@@ -46,6 +67,7 @@ class BeliefState:
         self.now = now
         self._truths: dict[Proposition, bool | None] = {}
         self._holders: dict[str, list[str]] = {}
+        self._things: dict[str, list[str]] = {}
 
     def of(self, agent: str) -> "BeliefState":
         return BeliefState(self.reasoner, chain_of((*self.chain, agent)), self.now)
@@ -80,8 +102,29 @@ class BeliefState:
     def support(self, proposition: Proposition) -> Stance | None:
         """A stance by which it holds a proposition."""
         bearing_out = self.reasoner.answerer.bearing_out
-        stances = (bearing_out(self.chain, each, self.now) for each in self.wordings(proposition))
+        ways = [*self.wordings(proposition)]
+        ways += () if proposition.negated else self.instances(proposition)
+        stances = (bearing_out(self.chain, each, self.now) for each in ways)
         return next((found[0] for found in stances if found), None)
+
+    def things_of(self, kind: str) -> list[str]:
+        """Those that it takes to be of a kind. A name such as `apple 2` gives the kind away."""
+        if kind not in self._things:
+            self._things[kind] = [
+                thing
+                for thing in sorted(self.scenario.declarations.things.get(kind, ()))
+                if (self.chain and _NUMBER.sub("", thing) == kind and self.has_met(thing))
+                or self.support(Proposition(thing, KIND, kind))
+            ]
+        return self._things[kind]
+
+    def instances(self, proposition: Proposition) -> list[Proposition]:
+        """What is said of a kind, of each thing of it. One bears it out; a denial takes all."""
+        if proposition.predicate == KNOWS:
+            things = self.things_of(value_text(proposition.object))
+            return [replace(proposition, object=thing) for thing in things]
+        things = self.things_of(proposition.subject) if proposition.predicate == LOCATED_IN else []
+        return [replace(proposition, subject=thing) for thing in things]
 
     def truth(self, proposition: Proposition) -> bool | None:
         """None if it holds nothing either way, or both."""
@@ -161,13 +204,7 @@ class BeliefState:
         own = self.of(speaker)
         for stance in (stance for slot in own.slots(subject) for stance in own.stances(slot)):
             claim = stance.proposition
-            tell = Tell(
-                speaker=speaker,
-                subject=subject,
-                predicate=claim.predicate,
-                object=claim.object,
-                negated=claim.negated,
-            )
+            tell = telling(speaker, claim)
             timeline = self.reasoner.minds.plain.timeline(theirs, claim.slot, self.now)
             word = hearing.word_of(own.chain, stance, self.now)
             reason = hearing.weigh(theirs, tell, word, timeline, self.now)[0]
@@ -185,6 +222,8 @@ class BeliefState:
         is_so, is_not = self.support(proposition), self.support(proposition.negation())
         if is_so or is_not:
             return None if is_so and is_not else bool(is_so)
+        if instances := self.instances(proposition):
+            return _of_a_kind(proposition, map(self.truth, instances))
         if proposition.predicate == KNOWS and self.scenario.is_agent(proposition.subject):
             found = self._knows(proposition.subject, value_text(proposition.object))
             return None if found is None else found != proposition.negated
@@ -194,7 +233,7 @@ class BeliefState:
         return None
 
     def _knows(self, agent: str, subject: str) -> bool | None:
-        """Whether an agent is right about a subject, by this beliefs's own lights."""
+        """Whether an agent is right about a subject, by this mind's own lights."""
         theirs, facts = self.of(agent), self.facts(subject)
         if facts:
             return all(theirs.support(fact) for fact in facts)
@@ -202,6 +241,11 @@ class BeliefState:
         if not claims or any(self.truth(claim) is False for claim in claims):
             return False
         return True if self.chain else None
+
+
+def _of_a_kind(proposition: Proposition, truths: Iterable[bool | None]) -> bool | None:
+    decisive, found = not proposition.negated, set(truths)
+    return decisive if decisive in found else None if None in found else not decisive
 
 
 class PlanStep(Struct, frozen=True):
@@ -216,12 +260,14 @@ class PlanStep(Struct, frozen=True):
     chance: float = 1.0
     """Below 1, the step is a guess: the agent does not believe all that it needs."""
     cost: float = 1.0
-    event: Event | None = None
+    event: AnyEvent | None = None
     """What a built-in action is to the engine."""
+    is_declared: bool = False
+    """It is a user's own action."""
 
     @classmethod
     def of(
-        cls, event: Event, action: str, target: str | None, thing: str | None = None
+        cls, event: AnyEvent, action: str, target: str | None, thing: str | None = None
     ) -> "PlanStep":
         return cls(action, target, thing, effects=event.outcomes(), event=event)
 
@@ -229,11 +275,11 @@ class PlanStep(Struct, frozen=True):
         return f"{self.action} {self.target}" if self.target else self.action
 
 
-Plan = tuple[PlanStep, ...]
+Steps = tuple[PlanStep, ...]
 
 
 class State:
-    """An beliefs, with the changes that a plan has made so far. All are in normal form."""
+    """A mind's beliefs, with the changes that a plan has made so far. All are in normal form."""
 
     __slots__ = ("beliefs", "changes")
 
@@ -264,6 +310,9 @@ class State:
             return None
         if proposition in self.changes:
             return True
+        instances = self.beliefs.instances(proposition)
+        if any(self.changed_truth(each) is not None for each in instances):
+            return _of_a_kind(proposition, map(self.truth, instances))
         if proposition.predicate == LOCATED_IN:
             path = [proposition.subject, *self.around(proposition.subject)]
             holder = value_text(proposition.object)
@@ -291,48 +340,11 @@ class State:
             seen.add(thing := holders[0])
             yield thing
 
-    def as_enacted(self, step: PlanStep, agent: str) -> PlanStep:
-        """To go in search of a container is to enter the place where it turns out to be."""
-        is_search = step.event is None and step.effects == (located(agent, NOWHERE),)
-        if is_search and step.target and (place := _PlannedStage(self).place_of(step.target)):
-            return PlanStep.of(Enter(who=(agent,), place=place), step.action, step.target)
-        return step
-
-    def refusal(self, step: PlanStep) -> ImpossibleEventError | None:
-        """Why the engine would refuse a step here. Records alone set no stage to refuse it on."""
-        if step.event and self.beliefs.scenario.declarations.places:
-            try:
-                _PlannedStage(self).stage(step.event)
-            except ImpossibleEventError as error:
-                return error
-        return None
-
     def put_in(self, thing: str) -> str | None:
         for change in self.changes:
             if change.subject == thing and change.predicate == LOCATED_IN and not change.negated:
                 return value_text(change.object)
         return None
-
-
-class _PlannedStage(ScenarioStage):
-    """The scenario as an event would meet it after some steps of a plan."""
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state.beliefs.reasoner.minds.plain, state.beliefs.now)
-        self._state = state
-
-    def where_is(self, agent: str) -> str | None:
-        if not self.is_agent(agent):
-            return None
-        if (planned := self._state.put_in(agent)) is not None:
-            return planned or None
-        moves = self._declarations.placings.get(agent, ())
-        last = next((e for e in reversed(moves) if e.instant <= self._instant), None)
-        return last.placings()[agent] if last else None
-
-    def holder_of(self, name: str) -> str | None:
-        planned = self._state.put_in(name)
-        return super().holder_of(name) if planned is None else planned or None
 
 
 def collide(reality: BeliefState, first: Proposition, second: Proposition) -> bool:

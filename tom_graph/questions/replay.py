@@ -36,6 +36,7 @@ from tom_graph.values.declarations import (
     PolicyChange,
     Predicate,
     Rule,
+    Thing,
     Trust,
 )
 from tom_graph.values.items import Record, Retract, Review, kind_of
@@ -46,7 +47,7 @@ from tom_graph.values.time import DAWN, Instant
 from tom_graph.values.variables import Law, Variable
 from tom_graph.values.vocabulary import Nature
 
-_DATED = Trust, Group, Variable, Law
+_DATED = Trust, Group, Thing, Variable, Law
 _FIRST_WIDENING = 16
 _MOST_THINNINGS = 120
 _seq = attrgetter("seq")

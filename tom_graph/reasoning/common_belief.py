@@ -76,7 +76,7 @@ class _Classes:
         others: Chain,
     ) -> None:
         scenario, group = minds.scenario, tuple(dict.fromkeys((*members, *others)))
-        slots = list(asked)
+        slots = list(dict.fromkeys([*asked, *map(scenario.declarations.seen_with, asked)]))
         for subject in (slot[0] for slot in asked if slot[1] == LOCATED_IN):
             slots += [(holder, LOCATED_IN, "") for holder in scenario.may_enclose(subject)]
         scenes: list[Scene] = []

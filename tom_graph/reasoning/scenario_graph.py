@@ -25,12 +25,15 @@ from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.conflicts import notes_of, reviews_of, stable_id, status_of
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED
 from tom_graph.reasoning.reasoner import Reasoner, remembered
+from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
 from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.terms import with_now
+from tom_graph.reasoning.sparql.tokens import tokens_of
 from tom_graph.reasoning.transcript import transcript
 from tom_graph.values.declarations import Rule
 from tom_graph.values.errors import InputError, RuleError
@@ -43,10 +46,6 @@ from tom_graph.values.time import Instant, Time, clock_time
 _SECONDS = 10.0
 _MOST_BYTES = 1 << 26
 _KIND = re.compile(r"""conflictKind>?\s*(?:["']|\w*:kind-)([^\s"';,.}\]]*)""")
-_NOW_OR_INERT = re.compile(
-    r"""(?P<now>(?<![\w?$:])NOW\s*\(\s*\))|<[^<>\s]*>|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*""",
-    re.IGNORECASE,
-)
 
 
 class _Party(Struct, frozen=True):
@@ -68,10 +67,9 @@ class _Graph:
     """It lacks what stored queries add to it, and has the default base, since they must not
     depend on how a store is opened."""
 
-    def __init__(self, reasoner: Reasoner, now: Instant, minds: tuple[Chain, ...]) -> None:
+    def __init__(self, reasoner: Reasoner, now: Instant, extent: Extent) -> None:
         key, iris = reasoner.scenario.key, Iris()
         lifting = Lifting(mirrors=True, real=key)
-        extent = Extent(minds=minds, premises=True)
         derivation = reasoner.derive(list(reasoner.minds.subjects()), now, extent)
         entries = (pair for pair in transcript(reasoner.scenario) if pair[0].instant <= now)
         listed = with_listing([lift_derivation(derivation, lifting)], lifting)
@@ -112,8 +110,10 @@ def _started(
 ) -> tuple[_Graph, AbstractContextManager[Reply]]:
     key, iris, query = reasoner.scenario.key, Iris(), Query(text, seconds=_SECONDS)
     names = prefixes(iris, key)
-    named = tuple(sorted(m for scenario, m in minds_named(query, iris, names) if scenario == key))
-    graph = remembered(reasoner, (_Graph, named), now, partial(_Graph, reasoner, now, named))
+    tokens = tokens_of(text, names, None)
+    named = tuple(sorted(m for scenario, m in minds_named(query, tokens, iris) if scenario == key))
+    extent = Extent(max(depth_sought(tokens) or 0, DEFAULT_DEPTH), named, premises=True)
+    graph = remembered(reasoner, (_Graph, extent), now, partial(_Graph, reasoner, now, extent))
     return graph, shared_pool().run(query, graph.snapshot, names)
 
 
@@ -122,8 +122,7 @@ def _matches(
 ) -> Iterator[tuple[dict[str, str], list[_Party]]]:
     """What the rule says of each conflict, and the records and facts in it."""
     clock = clock_time(now, reasoner.scenario.dated) or Time(0, False)
-    text = _NOW_OR_INERT.sub(lambda t: f"({time_term(clock)})" if t["now"] else t[0], rule.text)
-    graph, started = _started(reasoner, now, text)
+    graph, started = _started(reasoner, now, with_now(rule.text, time_term(clock)))
     results = bytearray()
     with started as reply:
         for chunk in reply.chunks:

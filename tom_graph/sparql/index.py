@@ -23,7 +23,8 @@ from tom_graph.formats.rdf.dataset import (
     with_listing,
 )
 from tom_graph.journal.entries import Entry
-from tom_graph.reasoning.derivation import Extent
+from tom_graph.journal.temporary import sweep
+from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reports.deriving import derive_batch
 from tom_graph.reports.export import entries_to_export, lifting_work, opening
@@ -121,6 +122,7 @@ class QuadSource:
         self._at = at
         self._extent = replace(extent, premises=True)
         self._view = scope.snapshot(time.time())
+        self.store = scope.engine.journal.file
         self.keys = scope.keys(self._view)
         self.real = self.keys[0] if len(self.keys) == 1 else None
         """The scenario whose facts are plain triples of the default graph."""
@@ -132,7 +134,8 @@ class QuadSource:
     def whole(self, key: str, room: int) -> tuple[ScenarioQuads, Iterator[bytes]]:
         """A new held, which fills as its quads are read."""
         view, lifting = self._view, self._lifting
-        firsts = [batch.subjects[0] for batch in view.batches(key) if batch.subjects]
+        planned = view.batches(key, self._extent.depth or DEFAULT_DEPTH)  # As they will be derived.
+        firsts = [batch.subjects[0] for batch in planned if batch.subjects]
         items = lift_entries(entries_to_export(view.reasoner(key), self._at), lifting)
         batches = map_derivations(
             self._scope.of_scenario(key), lifting_work(lifting, self._at, self._extent), view
@@ -195,16 +198,14 @@ class QueryIndex:
     """It keeps each scenario's quads, so as to derive only those that have changed."""
 
     def __init__(self, epoch: int) -> None:
+        sweep()
         self.epoch = epoch
         self.position = 0
         self.scenarios: dict[str, ScenarioQuads] = {}
         self.changed: set[str] = set()
         """The scenarios that have to be brought up to date."""
-        self.checked = -inf
-        """It holds all that was stored before this reading of the monotonic clock."""
-        self.least_depth = 0
-        """Every scenario has its minds down to here."""
-        self._expires = inf
+        self.expires = inf
+        """The wall time at which it changes, though nothing is added."""
         self._real: str | None = None
         self._whole: Snapshot | None = None
         self._overlays: LRUCache[NamedMinds, Snapshot] = LRUCache(_OVERLAYS_KEPT)
@@ -216,7 +217,7 @@ class QueryIndex:
         return self._whole
 
     def is_current(self, now: float) -> bool:
-        if now >= self._expires:
+        if now >= self.expires:
             self.changed |= {key for key, each in self.scenarios.items() if now >= each.expires}
         return self._whole is not None and not self.changed
 
@@ -238,23 +239,21 @@ class QueryIndex:
             gone = chain((gone for gone, _ in patches), *(held.quads() for held in stale))
             snapshot = Snapshot(chain((come for _, come in patches), fresh), over=old, without=gone)
         else:
-            snapshot = Snapshot(chain([source.opening()], self._nquads(keys, source)))
+            snapshot = Snapshot(
+                chain([source.opening()], self._nquads(keys, source)), store=source.store
+            )
         self._whole = snapshot
         self._overlays.clear()
         self.changed.clear()
         self.scenarios = {key: self.scenarios[key] for key in keys}
-        self.least_depth = min((held.depth for held in self.scenarios.values()), default=0)
-        self._expires = min((held.expires for held in self.scenarios.values()), default=inf)
-
-    def made(self, deeper: NamedMinds) -> Snapshot | None:
-        return self._overlays.get(deeper) if deeper else self._whole
+        self.expires = min((held.expires for held in self.scenarios.values()), default=inf)
 
     def snapshot(
         self, deeper: NamedMinds, lift: Callable[[NamedMinds], Iterable[bytes]]
     ) -> Snapshot:
         """Deeper minds are there only for the queries that name them, so no answer depends on
         what was asked before."""
-        snapshot = self.made(deeper)
+        snapshot = self._overlays.get(deeper) if deeper else self._whole
         if snapshot is None:
             snapshot = self._overlays[deeper] = Snapshot(lift(deeper), over=self.whole)
         return snapshot

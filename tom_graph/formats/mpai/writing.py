@@ -6,10 +6,12 @@ import msgspec
 
 from tom_graph.findings import Evidence, Finding
 from tom_graph.formats.iris import Iris, chain_in
+from tom_graph.formats.json_values import capitalised, object_fields
 from tom_graph.formats.mpai.derivation import (
     ALWAYS_DERIVED,
     DERIVATION,
     ORIGIN,
+    REVISE,
     accepted_json,
     checksum,
 )
@@ -18,7 +20,7 @@ from tom_graph.formats.mpai.schemas import HEADER, IMPLIED, Form, category_of
 from tom_graph.formats.mpai.table_form import canonical_record
 from tom_graph.values.names import scenario_parts
 from tom_graph.values.terms import ConflictStatus, Json, Status
-from tom_graph.values.time import time_of
+from tom_graph.values.time import Time, time_of
 
 _TRUTH_VALUES = {True: "true", False: "false", None: "unknown"}
 
@@ -42,7 +44,10 @@ def write_record(finding: Finding, form: Form | None, iris: Iris) -> Json:
     asserted = {key: record[key] for key in ALWAYS_DERIVED if key in record}
     record["EpistemicStatus"] = str(finding.status)
     record["TruthValue"] = _TRUTH_VALUES[finding.truth]
-    for key, value in _other_derived_fields(finding, record).items():
+    derived = _other_derived_fields(finding, record)
+    if (given := asserted.get("EpistemicStatus", finding.status)) != finding.status:
+        derived["Trace"] = _revision(finding, given)
+    for key, value in derived.items():
         if key not in record:
             derivation.setdefault("Added", []).append(key)
         elif key not in ALWAYS_DERIVED:
@@ -71,7 +76,7 @@ def _inferred(finding: Finding) -> Json:
             "Subject": proposition.subject,
             "PredicateCategory": category_of(proposition.predicate),
             "PredicateClass": proposition.predicate,
-            "Object": proposition.object,
+            **capitalised(object_fields(proposition)),
             "Domain": "PhysicalWorld",
         },
         "Belief": finding.belief,
@@ -91,7 +96,15 @@ def _inferred(finding: Finding) -> Json:
         record["Temporal"] = {"ObservedAt": finding.at.plain()}
     if finding.access:
         record["Governance"] = {"access": finding.access.value}
+    if finding.expires is not None:
+        record.setdefault("Governance", {})["retention"] = Time(finding.expires, True).plain()
     return record
+
+
+def _revision(finding: Finding, given: str) -> Json:
+    rationale = f"The record was given as {given}, and is {finding.status}."
+    trace: Json = {"Origin": ORIGIN, "Operation": REVISE, "Rationale": rationale}
+    return trace | {"Timestamp": finding.at.plain()} if finding.at else trace
 
 
 def _justification(evidence: Evidence, dated: bool) -> Json:

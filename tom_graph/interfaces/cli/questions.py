@@ -1,10 +1,11 @@
-"""Commands that put one question: `ask`, `holds`, `why`, `respond` and `state`."""
+"""Commands that put one question: `ask`, `holds`, `why`, `recall`, `respond` and the like."""
 
 from typing import Annotated
 
 import typer
 
 from tom_graph import Answer, InputError, Proof, UnknownNameError, World
+from tom_graph.formats import results
 from tom_graph.interfaces.cli.options import (
     At,
     Catalogues,
@@ -16,6 +17,7 @@ from tom_graph.interfaces.cli.options import (
     chain_given,
     prepare_wording,
 )
+from tom_graph.interfaces.cli.prose import Model, open_with
 from tom_graph.interfaces.cli.sources import (
     only_scenario,
     open_world,
@@ -28,14 +30,15 @@ from tom_graph.values.names import mind_label
 def ask(
     source: Source,
     question: Annotated[str, typer.Argument(help='Such as "Where does Sally think the key is?"')],
+    model: Model = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question in English."""
-    with open_world([source], scenario) as world:
-        answer = only_scenario(world).ask(question)
+    with open_with(model, source, scenario) as world:
+        answer = only_scenario(world).ask(question, model=model)
         if as_json:
-            print_json(answer.as_json())
+            print_json(answer.as_json() | ({"read_as": answer.read_as} if answer.read_as else {}))
         else:
             say(_headline(answer), _details(answer))
 
@@ -60,6 +63,8 @@ def _details(answer: Answer) -> str:
     if len(possible := answer.possible or {}) > 1:
         shares = (f"{value_text(value)} ({share})" for value, share in possible.items())
         details.append(f"possible: {', '.join(shares)}")
+    if answer.read_as:
+        details.append(f"read as: {answer.read_as}")
     return "; ".join(details)
 
 
@@ -94,13 +99,14 @@ def why(
     catalogues: Catalogues = None,
     at: At = None,
     depth: Depth = None,
+    model: Model = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain an answer, a record or a conflict."""
     register = prepare_wording(informal, catalogues)
-    with open_world([source], scenario) as world:
-        proof = _proof(world, question, at, depth)
+    with open_with(model, source, scenario) as world:
+        proof = _proof(world, question, at, depth, model)
         if items:
             print_json_array(proof.items)
         elif as_json:
@@ -111,7 +117,9 @@ def why(
             say(*proof.sentences(language, register))
 
 
-def _proof(world: World, question: str, at: str | None, depth: int | None) -> Proof:
+def _proof(
+    world: World, question: str, at: str | None, depth: int | None, model: str | None
+) -> Proof:
     try:
         return world.why(question, at=at, depth=depth)
     except UnknownNameError:
@@ -119,7 +127,43 @@ def _proof(world: World, question: str, at: str | None, depth: int | None) -> Pr
             raise
     if at:
         raise InputError("goes only with an id", field="--at", fix="Say when in the question.")
-    return only_scenario(world).ask(question).why
+    return only_scenario(world).ask(question, model=model).why
+
+
+def recall(
+    source: Source,
+    mind: Annotated[str, typer.Argument(help="An agent, or a chain such as anne,sally.")],
+    query: Annotated[str, typer.Argument(help="Words to look for. Without any, the latest.")] = "",
+    limit: Annotated[int, typer.Option(help="At most so many.")] = 5,
+    at: At = None,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search the messages that reached a mind."""
+    with open_world([source], scenario) as world:
+        found = only_scenario(world).mind(*chain_given([mind])).recall(query, limit=limit, at=at)
+    if as_json:
+        print_json(results.json_of(found, list[results.Message]))
+    else:
+        say(*[f"{each.speaker}: {each.text} [{each.id}]" for each in found] or ["No message fits."])
+
+
+def briefing(
+    source: Source,
+    agent: Annotated[str, typer.Argument(help="Who is about to speak.")],
+    audience: Annotated[list[str] | None, typer.Argument(help="Agents or groups.")] = None,
+    about: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this.")] = None,
+    max_chars: Annotated[int, typer.Option(help="At most so long.")] = 2000,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what an agent should have in mind before it speaks."""
+    with open_world([source], scenario) as world:
+        found = only_scenario(world).briefing(agent, audience, about, max_chars)
+    if as_json:
+        print_json(results.object_of(found, results.Briefing))
+    else:
+        say(*found.text.splitlines())
 
 
 def respond(

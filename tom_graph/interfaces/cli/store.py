@@ -10,9 +10,11 @@ import typer
 
 from tom_graph import InputError, Receipt, Verification
 from tom_graph.formats import results
+from tom_graph.formats.rdf.contexts import Contexts, read_contexts
 from tom_graph.formats.tables.reading import TableOptions
 from tom_graph.interfaces.cli.options import (
     ColumnNames,
+    ContextFiles,
     Conventions,
     DecimalMark,
     Depth,
@@ -27,8 +29,10 @@ from tom_graph.interfaces.cli.options import (
     form_named,
     mind_named,
 )
+from tom_graph.interfaces.cli.prose import DryRun, Model, items_for_store
 from tom_graph.interfaces.cli.sources import (
     Domain,
+    Reading,
     add_files,
     adding_to,
     format_of,
@@ -79,6 +83,9 @@ def add(
     shapes: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A SHACL file, for `breaches`.")
     ] = None,
+    model: Model = None,
+    dry_run: DryRun = False,
+    context: ContextFiles = None,
     scenario: IntoScenario = None,
     input_format: InputFormat = None,
     conventions: Conventions = None,
@@ -93,10 +100,24 @@ def add(
     require_files([*files, *shapes, *domain.ontology])
     chain = None if mind is None else mind_named(mind)
     table = table_options(columns, decimal)
-    with adding_to(store) as world:
+    if model is None and dry_run:
+        raise InputError("goes only with --model", field="--dry-run", fix="Use `validate`.")
+    if model is not None and mind is not None:
+        raise InputError("does not go with --model", field="--mind", fix="Add triples apart.")
+    read = None
+    if model is not None:  # Ahead of the transaction, which must not wait for a model.
+        how = Reading(input_format, conventions, Domain(context=context or ()), table)
+        read = items_for_store(store, scenario, files, model, how)
+        if dry_run:
+            print_json_array(read)
+            return
+    with adding_to(store, Domain(context=context or ()).contexts) as world:
         view = world if scenario is None else world.scenario(scenario)
         receipts = [*domain.add_to(view), *map(view.add_shapes, shapes)]
-        receipts += add_files(view, files, input_format, conventions, table, chain)
+        if read is None:
+            receipts += add_files(view, files, input_format, conventions, table, chain)
+        else:
+            receipts.append(view.add(read))
         report_it = _report_of(receipts, store, as_json)
     report_it()
 
@@ -138,12 +159,16 @@ def validate(
     input_format: InputFormat = None,
     columns: ColumnNames = None,
     decimal: DecimalMark = None,
+    context: ContextFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Check files strictly, and report every fault."""
     require_files(files)
     table = table_options(columns, decimal)
-    faults = [fault for file in files for fault in _faults_in(file, form, input_format, table)]
+    contexts = read_contexts(Domain(context=context or ()).contexts)
+    faults = [
+        fault for file in files for fault in _faults_in(file, form, input_format, table, contexts)
+    ]
     if as_json:
         print_json_array(
             {"where": fault.where, "field": fault.field, "message": str(fault)} for fault in faults
@@ -237,7 +262,8 @@ def withdraw(
     if as_json:
         print_json(ids)
     else:
-        say(f"Stopped serving {counted(len(ids), 'item')}.")
+        items = counted(len(ids), "item")
+        say(f"Stopped serving {f'what names {entity}, in ' if entity else ''}{items}.")
 
 
 def forget(
@@ -269,7 +295,7 @@ def forget(
     else:
         say(f"Erased {counted(len(erasure.erased), 'item')}{edits}.")
     if erasure.remaining:
-        report(f"The word remains in: {', '.join(erasure.remaining)}. --item erases those.")
+        report(f"The word may remain in: {', '.join(erasure.remaining)}. --item erases those.")
 
 
 _MOST_NAMED = 10
@@ -300,13 +326,17 @@ def _report_of(receipts: list[Receipt], store: str, as_json: bool) -> Callable[[
 
 
 def _faults_in(
-    file: str, form: FormName | None, input_format: str | None, table: TableOptions
+    file: str,
+    form: FormName | None,
+    input_format: str | None,
+    table: TableOptions,
+    contexts: Contexts,
 ) -> Iterator[InputError]:
     from tom_graph.formats.validation import file_faults
 
     with opened(file, "Validating") as stream:
         yield from file_faults(
-            stream, stream.name, form_named(form), format_of(file, input_format), table
+            stream, stream.name, form_named(form), format_of(file, input_format), table, contexts
         )
 
 

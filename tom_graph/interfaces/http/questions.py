@@ -1,7 +1,6 @@
 """Routes that ask about a world. Each is named for its method of `World` or `Mind`."""
 
-from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
+from collections.abc import AsyncIterator
 from types import GenericAlias
 from typing import IO, Annotated, Any
 
@@ -15,6 +14,7 @@ from tom_graph.formats.files import SYNTAXES, syntax_named
 from tom_graph.formats.tables.listings import BeliefRow
 from tom_graph.formats.tables.writing import CSV_TYPE, Tabular
 from tom_graph.interfaces import requests
+from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool
 from tom_graph.interfaces.http.gate import Caller
 from tom_graph.interfaces.http.routing import JSON_TYPE, Router
 from tom_graph.planning.compliance import permission
@@ -25,9 +25,6 @@ from tom_graph.world import scope_of
 about_minds = Router(prefix="/api", tags=["Questions"])
 foresight = Router(prefix="/api", tags=["Reasons and foresight"])
 listings = Router(prefix="/api", tags=["Listings"])
-
-_SPOOL_BYTES = 1 << 24
-_CHUNK_BYTES = 1 << 18
 
 
 class Overview(results.Shape):
@@ -47,7 +44,7 @@ class SavedQuery(results.Shape):
 _BeliefRow = defstruct("BeliefRow", BeliefRow.__annotations__.items(), bases=(results.Shape,))
 
 
-def _wants_csv(request: Request) -> bool:
+async def _wants_csv(request: Request) -> bool:
     try:
         accept = request.headers.get("accept", JSON_TYPE).lower()
         return bool(mimeparse.best_match([CSV_TYPE, JSON_TYPE], accept) == CSV_TYPE)
@@ -65,7 +62,7 @@ def _as_asked(table: Tabular, as_csv: bool) -> object:
 @about_minds.result("/ask", results.Answer)
 def ask(asked: requests.Ask, world: Caller) -> object:
     """Answer a question in English."""
-    return asked.view(world).ask(asked.question)
+    return asked.view(world).ask(asked.question, at=asked.at)
 
 
 @about_minds.result("/about", results.Answer)
@@ -96,6 +93,24 @@ def history(asked: requests.History, world: Caller) -> object:
 def claims(asked: requests.Claims, world: Caller) -> object:
     """Who told a mind what about a subject, and why it took or refused each claim."""
     return asked.held(world).claims(asked.subject, asked.predicate, at=asked.at)
+
+
+@about_minds.result("/recall", list[results.Message])
+def recall(asked: requests.Recall, world: Caller) -> object:
+    """Search the messages that reached a mind."""
+    return asked.held(world).recall(asked.query, limit=asked.limit, at=asked.at)
+
+
+@about_minds.result("/out-of-date", list[str])
+def out_of_date(asked: requests.WhoAbout, world: Caller) -> object:
+    """Who still holds what news that they missed has replaced for others."""
+    return asked.view(world).out_of_date(asked.subject, asked.predicate, at=asked.at)
+
+
+@about_minds.result("/briefing", results.Briefing)
+def briefing(asked: requests.BriefingFor, world: Caller) -> object:
+    """What an agent should have in mind before it speaks to an audience."""
+    return asked.view(world).briefing(asked.agent, asked.audience, asked.about, asked.max_chars)
 
 
 @about_minds.result("/first", results.Answer)
@@ -199,10 +214,15 @@ def directives(asked: requests.Moment, world: Caller) -> object:
     return asked.view(world).directives(at=asked.at)
 
 
-@foresight.result("/check", results.Permission)
+@foresight.result("/check", results.Verdict)
 def check(asked: requests.Check, world: Caller) -> object:
-    """Whether an utterance, or any other items, would break a directive. Nothing is stored."""
-    return permission(scope_of(asked.view(world)), asked.items)
+    """Whether an utterance, or any other items, would break a directive. Nothing is stored.
+
+    A caller who is confined to an agent gets no `violations`, since they tell of other minds.
+    """
+    found = permission(scope_of(asked.view(world)), asked.items)
+    verdict = {"allowed": found.allowed, "directives": found.directives}
+    return results.object_of(found, results.Verdict, **verdict)
 
 
 @foresight.post("/ur-input")
@@ -299,9 +319,9 @@ def stats(asked: requests.Reading, world: Caller) -> Json:
     response_class=StreamingResponse,
     responses={200: {"content": {syntax.media_type: {} for syntax in SYNTAXES}}},
 )
-def export(asked: requests.Export, world: Caller) -> StreamingResponse:
+def export(asked: requests.Export, world: Caller, request: Request) -> StreamingResponse:
     """All that the caller may see, as RDF."""
-    spool = SpooledTemporaryFile(_SPOOL_BYTES)  # noqa: SIM115 (`_chunks` closes it)
+    spool = Spool(request.scope["response_bytes"])
     try:
         asked.view(world).export(
             spool,
@@ -319,8 +339,8 @@ def export(asked: requests.Export, world: Caller) -> StreamingResponse:
     return StreamingResponse(_chunks(spool), media_type=syntax_named(asked.format).media_type)
 
 
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
     with file:
         file.seek(0)
-        while chunk := file.read(_CHUNK_BYTES):
+        while chunk := file.read(CHUNK_BYTES):
             yield chunk

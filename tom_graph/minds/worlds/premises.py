@@ -40,7 +40,9 @@ class PremiseSearch:
         *earlier, last = self._steps
         shown = [step for step in earlier if self._chain and self._chain[-1] in step.shown_to]
         doubt &= self._domains
-        enough = (s for s in (last, *self._known(shown)) if not (doubt & self._lesson(s)).satisfiable())
+        enough = (
+            s for s in (last, *self._known(shown)) if not (doubt & self._lesson(s)).satisfiable()
+        )
         return next(enough, None)
 
     def answer_of(self, step: Step) -> Worlds:

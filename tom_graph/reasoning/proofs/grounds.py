@@ -67,6 +67,8 @@ class ProofStep(Struct, frozen=True):
     """For testimony: the mouths before those of `because`, which stand elsewhere in the proof."""
     reason: Reason | None = None
     """Why a claim was taken or refused."""
+    quote: str | None = None
+    """The words that its item was read from."""
 
     def walk(self) -> Iterator["ProofStep"]:
         """Reasons before what they lead to."""
@@ -354,6 +356,8 @@ class Grounds:
             seen = Text(
                 "{who} saw that {what} was not in {holder}", who=who, what=what, holder=holder
             )
+        elif proposition.predicate != LOCATED_IN:
+            seen = Text("{who} saw that {claim}", who=who, claim=phrases.clause(proposition))
         else:
             seen = Text("{who} saw that {what} was in {holder}", who=who, what=what, holder=holder)
         return Text("when {event}, {seen}", event=event.words(phrases), seen=seen)
