@@ -142,7 +142,8 @@ def test_any_depth(world):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("marble", "formula: must be a formula"),
+        ("marble", "cannot read this formula"),
+        (7, "formula: must be a formula"),
         ({}, "is no formula"),
         ({"know": "anne", "that": BOX}, "Did you mean 'knows'"),
         ({"knows": "anne"}, "just one of"),

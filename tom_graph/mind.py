@@ -265,7 +265,7 @@ class Mind:
 
         Each of the `options` has the fields of a desire, or is the name of a thing to have. By
         default they are what the observer knows of. `assuming` lists propositions that the agent
-        is taken to believe. Raises `InputError` for reality, which does not act.
+        is taken to believe, also in English. Raises `InputError` for reality, which does not act.
 
         >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
         >>> anne.mind("sally").likely_goals(["marble", "ball"])[0].object

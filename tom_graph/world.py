@@ -1456,7 +1456,7 @@ class World:
 
     def plan(
         self,
-        formula: FormulaSource,
+        formula: FormulaSource | str,
         actors: Who | None = None,
         max_steps: int = 6,
         honest: bool = True,

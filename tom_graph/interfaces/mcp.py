@@ -26,6 +26,7 @@ from tom_graph.interfaces.requests import (
     Chain,
     Predicate,
     When,
+    Wish,
     require_known,
     scoped,
 )
@@ -40,12 +41,17 @@ Scenario = Annotated[
     str | None, Field(description="A separate story or game. Nothing crosses scenarios.")
 ]
 Subject = Annotated[str, Field(description="The thing, person or topic.")]
+Assuming = Annotated[
+    list[Json | str] | None,
+    Field(description='What the agent is taken to believe, such as "the tea is in the tin".'),
+]
 WhatIf = Annotated[
     list[Json] | None,
     Field(max_length=MAX_SUPPOSED, description="Items, as for `record`, that are only supposed."),
 ]
 
 _MOST_LISTED = 200
+_MOST_GOALS = 10
 
 _INSTRUCTIONS = """\
 tom-graph tracks who knows what. Record what happens as it happens, with `record`: it works out who
@@ -77,6 +83,15 @@ class Beliefs(results.Shape):
 class Claims(results.Shape):
     claims: list[results.HeardClaim]
     left_out: Annotated[int, Meta(description="How many older ones there are.")]
+
+
+class Goals(results.Shape):
+    goals: Annotated[list[results.LikelyGoal], Meta(description="The likeliest first.")]
+    left_out: Annotated[int, Meta(description="How many less likely ones there are.")]
+
+
+class Places(results.Shape):
+    places: Annotated[dict[str, float], Meta(description="The chances need not add up to 1.")]
 
 
 class Cast(results.Shape):
@@ -119,10 +134,11 @@ class Tools:
         {"event": "observe", "who": "sally", "subject": "cat", "object": "garden", "confidence": 0.7}
         {"event": "unlearn", "who": "sally", "subject": "marble"}
         {"declare": "thing", "name": "apple 1", "kind": "apple", "in": "box"}
-        {"declare": "variable", "subject": "ann", "predicate": "role", "values": ["wolf", "villager"]}
-        {"declare": "law", "that": FORMULA}
-        {"event": "reveal", "to": ["bob"], "what": {"subject": "ann", "predicate": "role"}}
-        {"event": "announce", "that": FORMULA}
+        {"declare": "variable", "subject": "anne", "predicate": "role", "values": ["wolf", "villager"]}
+        {"declare": "variable", "subject": "sally", "predicate": "role", "values": ["wolf", "villager"]}
+        {"declare": "law", "that": {"or": [{"subject": "anne", "predicate": "role", "object": "wolf"}, {"subject": "sally", "predicate": "role", "object": "wolf"}]}}
+        {"event": "reveal", "to": ["sally"], "what": {"subject": "sally", "predicate": "role"}}
+        {"event": "announce", "that": {"subject": "anne", "predicate": "role", "object": "wolf"}}
         {"declare": "desire", "who": "sally", "subject": "sally", "predicate": "has", "object": "marble"}
         {"declare": "directive", "kind": "must-not-know", "who": "sally", "subject": "party"}
         {"EntityID": "sally", "Proposition": {"Subject": "door", "PredicateClass": "is", "Object": "open"}}
@@ -253,6 +269,57 @@ class Tools:
         """
         return self._mind(mind, scenario, what_if).predict(at=at)
 
+    def likely_goals(
+        self,
+        mind: Chain,
+        options: Annotated[list[Wish] | None, Field(description="If absent, any goal.")] = None,
+        assuming: Assuming = None,
+        at: When = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> object:
+        """What an agent wants, going by what it did, with the acts that speak for and against. With
+        ["robot", "mum"], going by what the robot saw Mum do.
+        """
+        found = self._mind(mind, scenario, what_if).likely_goals(options, assuming or (), at=at)
+        return SimpleNamespace(goals=found[:_MOST_GOALS], left_out=len(found[_MOST_GOALS:]))
+
+    def likely_places(
+        self,
+        mind: Chain,
+        thing: Annotated[str, Field(description="A thing, or a kind of thing.")],
+        goal: Wish | None = None,
+        assuming: Assuming = None,
+        at: When = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> object:
+        """For each holder, the chance that an agent thinks that a thing may be in it, going by
+        where the agent has searched and what it has passed over.
+        """
+        held = self._mind(mind, scenario, what_if)
+        places = held.likely_places(thing, goal, assuming=assuming or (), at=at)
+        return SimpleNamespace(places=places)
+
+    def plan(
+        self,
+        formula: Json | str,
+        actors: Annotated[list[str] | None, Field(description="If absent, anybody.")] = None,
+        max_steps: int = 6,
+        honest: Annotated[bool, Field(description="Speakers say only what they believe.")] = True,
+        means: Annotated[
+            list[str] | None,
+            Field(description="Of tell, say, report, look, peek, go, move and declared actions."),
+        ] = None,
+        scenario: Scenario = None,
+        what_if: WhatIf = None,
+    ) -> object:
+        """The shortest ways to make a formula hold (see `holds`) that break no directive, such as
+        "Bob knows where the cake is and Sally does not know where the cake is". Nothing is stored;
+        `record` the items of a plan once it is carried out.
+        """
+        return self._view(scenario, what_if).plan(formula, actors, max_steps, honest, means=means)
+
     def may_say(
         self,
         speaker: str,
@@ -302,9 +369,12 @@ class Server(MCPServer):
         self._offer(tools.why, Explained)
         self._offer(tools.claims, Claims)
         self._offer(tools.predict, results.Forecast)
+        self._offer(tools.likely_goals, Goals)
+        self._offer(tools.likely_places, Places)
         self._offer(tools.may_say, results.Permission)
         if grant.agent is None:
             self._offer(tools.who_knows, Knowers)
+            self._offer(tools.plan, results.Plans)
 
     async def list_tools(self) -> list[Tool]:
         listed = await super().list_tools()

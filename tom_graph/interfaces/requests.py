@@ -10,9 +10,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from tom_graph.mind import Mind
+from tom_graph.planning.influence.plans import DEFAULT_TRIES
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.questions.answers import Answer
 from tom_graph.values.errors import InputError, did_you_mean, shown
+from tom_graph.values.limits import MAX_PLAN_STEPS
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import DEFAULT_SCENARIO, scenario_key, scenario_label
 from tom_graph.values.terms import ConflictStatus, Json
@@ -22,6 +24,17 @@ MAX_SUPPOSED = 1000
 MAX_DEPTH = 10
 
 Name = Annotated[str, Field(min_length=1)]
+Formula = Annotated[
+    Json | str,
+    Field(
+        description="A proposition, or not, and, or, count, knows, believes, common or pooled; or"
+        " the same in English.",
+        examples=[{"knows": "sally", "what": {"subject": "marble"}}],
+    ),
+]
+Wish = Annotated[
+    str | Json, Field(description="A thing or kind to have, or the fields of a desire.")
+]
 Chain = Annotated[
     list[Name],
     Field(
@@ -202,11 +215,7 @@ class KnowsWhether(Topic, MindAt):
 
 
 class Holds(Moment):
-    formula: Json | str = Field(
-        description="A proposition, or not, and, or, count, knows, believes, common or pooled; or"
-        " the same in English.",
-        examples=[{"knows": "sally", "what": {"subject": "marble"}}],
-    )
+    formula: Formula
 
 
 class Records(Listing):
@@ -252,6 +261,31 @@ class WhyOf(Worded, Listing):
 
 class Predict(MindAt):
     limit: int = Field(default=DEFAULT_LIMIT, ge=0, le=DEFAULT_LIMIT, description="Of the search.")
+
+
+class Inferring(MindAt):
+    assuming: list[Json | str] = Field([], description="What the agent is taken to believe.")
+
+
+class LikelyGoals(Inferring):
+    options: list[Wish] | None = Field(
+        default=None, description="If absent, all that the observer knows of."
+    )
+
+
+class LikelyPlaces(Inferring):
+    thing: Name = Field(description="A thing, or a kind.", examples=["marble"])
+    goal: Wish | None = Field(default=None, description="If absent, a declared or a likely one.")
+
+
+class Plan(Reading):
+    formula: Formula
+    actors: Name | list[Name] | None = Field(default=None, description="If absent, anybody.")
+    max_steps: int = Field(default=6, ge=0, le=MAX_PLAN_STEPS)
+    honest: bool = Field(default=True, description="Speakers say only what they believe.")
+    means: Name | list[Name] | None = Field(default=None, description="The kinds of act allowed.")
+    most: int = Field(default=3, ge=1, le=10, description="How many plans are wanted.")
+    limit: int = Field(default=DEFAULT_TRIES, ge=0, le=DEFAULT_TRIES, description="Of the search.")
 
 
 class Misunderstandings(Reading):

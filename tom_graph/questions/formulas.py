@@ -99,7 +99,7 @@ def formula_asked(scope: Scope, given: FormulaSource | str, instant: Instant) ->
     return formula
 
 
-def from_words(given: object) -> object:
+def from_words(given: object, field: str = "formula") -> object:
     """Text as the formula that it spells. Anything else is left for `read_formula`."""
     if not isinstance(given, str):
         return given
@@ -108,4 +108,4 @@ def from_words(given: object) -> object:
     try:
         return json.decode(given)
     except (ValueError, RecursionError) as error:
-        raise InputError("is not JSON", field="formula", value=given, fix=str(error)) from None
+        raise InputError("is not JSON", field=field, value=given, fix=str(error)) from None

@@ -9,14 +9,17 @@ from tom_graph.planning.attitudes import attitudes_of, strength
 from tom_graph.planning.goals.inference import Inference, LikelyGoal
 from tom_graph.planning.goals.watch import Watch
 from tom_graph.planning.states import BeliefState
+from tom_graph.questions.formulas import from_words
 from tom_graph.values.aims import ACTOR, HAS, Attitude, Condition
 from tom_graph.values.errors import InputError, LimitError
+from tom_graph.values.formulas import Formula
 from tom_graph.values.limits import MAX_GOAL_OPTIONS
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Proposition
 
-Wish = str | Mapping[str, object] | Proposition | Attitude | LikelyGoal
-"""The fields of a desire. A name alone is the wish to have that thing."""
+Wish = str | Mapping[str, object] | Formula | Proposition | Attitude | LikelyGoal
+"""The fields of a desire. A name alone is the wish to have that thing; in `assuming`, text is a
+claim in English."""
 
 
 def likely_goals(
@@ -80,8 +83,12 @@ def _propositions(
 def _proposition(scope: Scope, watch: Watch, wish: object, field: str) -> Proposition:
     if isinstance(wish, Attitude | LikelyGoal):
         wish = wish.proposition
-    elif isinstance(wish, str) and field != "assuming":
-        wish = {"predicate": HAS, "object": wish}
+    elif isinstance(wish, str):
+        is_name = field != "assuming" and not wish.lstrip().startswith("{")
+        wish = {"predicate": HAS, "object": wish} if is_name else from_words(wish, field)
+    if isinstance(wish, Formula):
+        denied = wish.not_ is not None and wish.not_.proposition
+        wish = denied.negation() if denied else wish.proposition or wish.as_json()
     if isinstance(wish, Mapping):
         read = read_struct(Condition, wish, field)
         subject = watch.agent if read.subject == ACTOR else read.subject

@@ -20,7 +20,7 @@ from tom_graph.values.options import Who
 
 def plan(
     scope: Scope,
-    given: FormulaSource,
+    given: FormulaSource | str,
     actors: Who | None,
     max_steps: int,
     honest: bool,

@@ -28,6 +28,9 @@ _HEADINGS = {
     },
     "Look ahead": {
         "predict": "foresight:predict",
+        "goals": "goals:goals",
+        "places": "goals:places",
+        "plan": "foresight:plan",
         "misunderstandings": "foresight:misunderstandings",
         "directives": "foresight:directives",
         "check": "foresight:check",

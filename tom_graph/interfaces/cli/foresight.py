@@ -1,4 +1,4 @@
-"""`tom-graph predict`, `misunderstandings`, `directives` and `check`."""
+"""`tom-graph predict`, `plan`, `misunderstandings`, `directives` and `check`."""
 
 import io
 from typing import Annotated
@@ -17,6 +17,7 @@ from tom_graph.interfaces.cli.terminal import (
     report,
     say,
 )
+from tom_graph.planning.influence.plans import DEFAULT_TRIES
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.values.names import mind_label, scenario_label
 
@@ -56,6 +57,40 @@ def predict(
     report(*unplanned)
     if not (predictions or unplanned):
         report('Nobody here wants anything. Declare a desire, as in "Sally wants the marble."')
+
+
+def plan(
+    source: Source,
+    formula: Annotated[str, typer.Argument(help='JSON, or such as "Bob knows where the cake is".')],
+    actor: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Who may act. By default, anybody.")
+    ] = None,
+    means: Annotated[
+        list[str] | None, typer.Option(metavar="ACT", help="A kind of act. By default, all.")
+    ] = None,
+    max_steps: Annotated[int, typer.Option(metavar="N", min=0, help="The longest plan.")] = 6,
+    honest: Annotated[
+        bool, typer.Option("--honest/--may-lie", help="Speakers say only what they believe.")
+    ] = True,
+    most: Annotated[int, typer.Option(metavar="N", min=1, help="The most plans.")] = 3,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="States to try.")] = DEFAULT_TRIES,
+    scenario: Scenario = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the shortest ways to make a formula hold.
+
+    The exit status is 1 if none is found.
+    """
+    with open_world([source], scenario) as world, progress("Planning"):
+        plans = only_scenario(world).plan(
+            formula, actor or None, max_steps, honest, means=means or None, most=most, limit=limit
+        )
+    if as_json:
+        print_json(plans.as_json())
+    else:
+        say(*[each.why for each in plans] or [plans.why])
+    if not plans:
+        raise typer.Exit(1)
 
 
 def misunderstandings(

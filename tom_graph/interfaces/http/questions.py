@@ -202,6 +202,33 @@ def predict(asked: requests.Predict, world: Caller) -> object:
     return asked.held(world).predict(at=asked.at, limit=asked.limit)
 
 
+@foresight.result("/likely-goals", list[results.LikelyGoal])
+def likely_goals(asked: requests.LikelyGoals, world: Caller) -> object:
+    """What a mind's last agent wants, going by its acts. The likeliest comes first."""
+    return asked.held(world).likely_goals(asked.options, asked.assuming, at=asked.at)
+
+
+@foresight.post("/likely-places")
+def likely_places(asked: requests.LikelyPlaces, world: Caller) -> dict[str, float]:
+    """For each holder, the chance that a mind's last agent thinks that a thing may be in it."""
+    mind = asked.held(world)
+    return mind.likely_places(asked.thing, asked.goal, assuming=asked.assuming, at=asked.at)
+
+
+@foresight.result("/plan", results.Plans)
+def plan(asked: requests.Plan, world: Caller) -> object:
+    """The shortest ways to make a formula hold. Nothing is stored."""
+    return asked.view(world).plan(
+        asked.formula,
+        asked.actors,
+        asked.max_steps,
+        asked.honest,
+        means=asked.means,
+        most=asked.most,
+        limit=asked.limit,
+    )
+
+
 @foresight.result("/misunderstandings", list[results.Misunderstanding])
 def misunderstandings(asked: requests.Misunderstandings, world: Caller) -> object:
     """All of them, or those that one agent has a part in, with repairs."""
