@@ -95,7 +95,8 @@ class Minds:
         if matter is None or not self._has_events(slot, matter):
             return set()
         views = self.sight.views_of(slot, instant or self.scenario.now())
-        tracks = filter(None, (matter.seen, matter.heard, matter.glimpsed, *views))
+        glimpses = self.scenario.glimpses(slot, matter)
+        tracks = filter(None, (matter.seen, matter.heard, glimpses, *views))
         seen_with = self.scenario.declarations.seen_with(slot)
         near = set() if seen_with == slot else self.agents_near(seen_with, instant)
         return near.union(
@@ -188,7 +189,7 @@ class Minds:
         )
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.glimpsed or matter.asked or matter.is_variable:
+        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked or matter.is_variable:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True
