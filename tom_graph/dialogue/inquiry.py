@@ -17,7 +17,7 @@ from tom_graph.minds.spellings import folded
 from tom_graph.questions.answers import Answer
 from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
 from tom_graph.values.items import Item
-from tom_graph.values.meaning import value_text
+from tom_graph.values.meaning import Value, value_text
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.terms import IS, LOCATED_IN, Proposition, Status
 
@@ -239,23 +239,31 @@ class Inquiry:
 
     def _ask_knows(self) -> Answer:
         holds, answer = self._belief()
+        [claim] = propositions_of(self._slots, self._vocabulary.has)
+        if holds and claim.negated and not answer.values:  # To rule a value out gives no status.
+            return _verdict(answer, self._is_knowledge(answer) or self._knows(answer, claim.object))
         return _verdict(answer, holds and self._is_knowledge(answer))
 
     def _ask_knows_where(self) -> Answer:
         answer = self._ask_where()
         if answer.values or not answer.mind:
             return _verdict(answer, bool(answer.values) and self._is_knowledge(answer))
-        return _verdict(answer, self._mind.knows_whether(answer.subject, LOCATED_IN))
+        return _verdict(answer, self._knows(answer))
 
     def _ask_knows_whether(self) -> Answer:
         [claim] = propositions_of(self._slots, self._vocabulary.has)
         answer = self._belief()[1]
-        knows = self._mind.knows_whether(answer.subject, answer.predicate, claim.object)
-        return _verdict(answer, knows)
+        return _verdict(answer, self._knows(answer, claim.object))
 
     def _ask_knows_what(self) -> Answer:
         answer = self._ask_what()
-        return _verdict(answer, self._mind.knows_whether(answer.subject, answer.predicate))
+        return _verdict(answer, self._knows(answer))
+
+    def _knows(self, answer: Answer, value: Value | None = None) -> bool:
+        """The matter's value, or else whether it is this one."""
+        if not answer.mind:
+            return False
+        return self._mind.knows_whether(answer.subject, answer.predicate, value, at=self._at)
 
     def _is_knowledge(self, answer: Answer) -> bool:
         """In "Anne thinks that Sally knows", it is Anne who judges Sally's belief."""

@@ -22,11 +22,12 @@ def subjects_reached(
     before: Scenario, after: Selection, entries: Iterable[Entry], period: tuple[Instant, Instant]
 ) -> set[str] | None:
     """`period` is now, before and after the entries. None stands for every subject."""
-    if before.infers or before.declarations.policy.memory or before.declarations.variables:
+    if before.infers or before.declarations.policy.memory:
         return None
     start, end = sorted(instant[0] for instant in period)
     names = after.bounded_between(before.key, start, end)
     in_the_past, glimpsed = set(names), set()
+    names.update(slot[0] for slot in before.declarations.variables)  # Laws tie them together.
     for entry in entries:
         undone = after.find(before.key, target) if (target := entry.retracts()) else None
         if _reaches_all(before, entry) or (undone and _held_up_all(undone)):

@@ -26,6 +26,7 @@ def are_few_and_next(before: Reasoner, entries: Sequence[Entry]) -> bool:
     return (
         len(entries) <= _MOST_EVENTS
         and not (scenario.infers or scenario.declarations.policy.memory)
+        and not scenario.declarations.variables
         and scenario.clearance.reader is None
         and all(
             isinstance(entry.item, Event)

@@ -304,7 +304,11 @@ _OPEN_QUESTIONS = (
         "Bob secretly found out whether Ann's role is wolf.",
         f"{_FINDS_OUT} whether <formula>",
     ),
-    Form("reveal", "Bob was shown Ann's role.", f"{_FINDS_OUT} (<what>|<where> <what> {IS})"),
+    Form(
+        "reveal",
+        "Bob was shown Ann's role.",
+        f"{_FINDS_OUT} (what <what> {IS}|<what>|<where> <what> {IS})",
+    ),
 )
 
 SENTENCES = (*_OPEN_QUESTIONS, *_MOVEMENTS, *_SPEECH, *QUALIFIERS, *_DECLARATIONS, *_AIMS, *_FACTS)

@@ -27,7 +27,7 @@ Exists = Callable[[str], bool]
 _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _BOUNDS = {("exactly",): ("min", "max"), ("at", "least"): ("min",), ("at", "most"): ("max",)}
 _KNOWS = f"<who> [{DOES} <not>] [now] (know|knows|knew)"
-_MATTER = f"(<what>|<where> <what> {IS})"
+_MATTER = f"(what <what> {IS}|<what>|<where> <what> {IS})"
 
 _LEADS = (
     Form("knows", "Bob knows that Ann's role is wolf.", f"{_KNOWS} that <formula>"),
@@ -52,6 +52,7 @@ _LEADS = (
 _PLAIN = (
     Form("what", "Bob knows Ann's role.", f"{_KNOWS} {_MATTER}"),
     Form("claim", "Ann's role is not wolf.", CLAIM),
+    Form("has", "Bob has the rope.", f"<who> ((has|have|had)|{DOES} <not> have) <what>"),
 )
 _COUNTED = (
     Form(
@@ -160,6 +161,9 @@ class _Reader:
         act, slots = found
         if act == "claim":
             return _all([*map(of_proposition, propositions_of(slots, self._exists))])
+        if act == "has":
+            held = [that(w.name, LOCATED_IN, a.name) for a in slots["who"] for w in slots["what"]]
+            return _all([~each if "not" in slots else each for each in held])
         matters = [_matter(slots, each.name, self._exists) for each in slots["what"]]
         known = [Formula(knows=who.name, what=each) for who in slots["who"] for each in matters]
         return _all([~each if "not" in slots else each for each in known])

@@ -89,7 +89,11 @@ QUESTIONS = (
         "Is the marble in the box?",
         f"{IS} <what> {_REALLY} {WITHIN} <holder> {_REALLY} {_YES_OR_NO}",
     ),
-    Form("knows_what", "Does Bob know Ann's role?", f"{DOES} <mind> {_KNOW} <what> {_YES_OR_NO}"),
+    Form(
+        "knows_what",
+        "Does Bob know Ann's role?",
+        f"{DOES} <mind> {_KNOW} (what <what> {IS}|<what>) {_YES_OR_NO}",
+    ),
     Form("believes", "Is the door open?", f"{IS} <what> {_REALLY} <word> [now] {_YES_OR_NO}"),
 )
 
