@@ -11,11 +11,13 @@ from time import process_time
 from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator
 
+from benchmarks.live import Game
 from benchmarks.measuring import Row, Run, duration, growth
 from examples.cluedo.assistant import CARDS, ENVELOPE, KINDS, Assistant
 from tom_graph import World, all_of, any_of, exactly, knows_whether, that
 
 ROLES = {"wolf": 3, "seer": 1, "doctor": 1, "villager": 7}
+_STEPS = 300
 
 
 def worlds(run: Run) -> Iterator[Row]:
@@ -25,7 +27,8 @@ def worlds(run: Run) -> Iterator[Row]:
     yield growth(f"{children} muddy children, against a plain OxiDD loop", plain, ours, 1.2)
 
     rng = Random(run.seed)
-    step = live_step(rng)
+    live = Game(1000, run.seed).warmed()
+    step = cpu(lambda: [live.step() for _ in range(_STEPS)]) / _STEPS
     yield Row("A step of a live world: one event and five questions", duration(step))
     games = {
         "Cluedo after 30 turns: one player's `possible` for every card": (cluedo, 1000),
@@ -115,34 +118,3 @@ def werewolf(rng: Random) -> tuple[World, str, list[str]]:
         for dead in living.pop(), living.pop():
             world.announce(that(dead, "role", roles[dead]))
     return world, living[0], list(roles)
-
-
-def live_step(rng: Random, events: int = 1000) -> float:
-    """Among 100 agents, 200 things and 10 rooms, with entries, moves and claims mixed."""
-    agents, things = [f"agent {n}" for n in range(100)], [f"thing {n}" for n in range(200)]
-    rooms, world = [f"room {n}" for n in range(10)], World()
-    places = {name: rng.choice(rooms) for name in agents + things}
-    for agent in agents:
-        world.enter(agent, places[agent])
-
-    def happen() -> None:
-        agent, thing, kind = rng.choice(agents), rng.choice(things), rng.random()
-        if kind < 0.3:
-            places[agent] = rng.choice(rooms)
-            world.enter(agent, places[agent])
-        elif kind < 0.7:
-            world.move(thing, f"box {rng.randrange(3)} of {places[thing]}")
-        else:
-            world.tell(agent, thing, object=f"box {rng.randrange(3)} of {places[thing]}")
-
-    def step() -> None:
-        happen()
-        for _ in range(5):
-            world.mind(*rng.sample(agents, rng.randint(1, 3))).about(rng.choice(things))
-
-    for room in rooms:
-        for number in range(3):
-            world.container(f"box {number} of {room}", room)
-    for _ in range(events):
-        happen()
-    return cpu(lambda: [step() for _ in range(300)]) / 300

@@ -11,7 +11,7 @@ from tom_graph.values.variables import Variable
 
 _SMALL = 3000
 _MOST_WORK = 2_000_000
-"""In nodes. A proof that would take more cites every earlier step too."""
+"""In nodes. A proof that would take more cites every earlier step that may bear on it."""
 
 
 class _TooLong(Exception):
@@ -71,8 +71,16 @@ class PremiseSearch:
                 if chain and not self._settles(end - 1, given):  # It threw light on a reveal.
                     needed.update(self._add_shown(end, given))
         except _TooLong:
-            needed.update(steps[:end])
+            needed.update(self._bearing(end))
         return self._known([step for step in steps if step in needed])
+
+    def _bearing(self, end: int) -> Sequence[Step]:
+        """What others were shown says nothing of the variables, until their knowledge comes up."""
+        steps = self._steps
+        if not self._chain or any(is_about_knowledge(step.entry.item) for step in steps):
+            return steps[:end]
+        own = set(self._chain)
+        return [s for s in steps[:end] if not s.shown_to or own.intersection(s.shown_to)]
 
     def _first_to_settle(self, end: int, given: list[Worlds]) -> int:
         """Of the steps before this one; -1 if none is needed."""
