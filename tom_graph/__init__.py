@@ -21,6 +21,7 @@ from tom_graph.questions.formulas import Truth
 from tom_graph.questions.proof import Proof
 from tom_graph.questions.recall import Message
 from tom_graph.reasoning.lies import Lie
+from tom_graph.reasoning.proofs.formulas import PossibleWorld
 from tom_graph.reasoning.sparql.pool import QueryError, QueryMemoryError, QueryTimeoutError
 from tom_graph.reports.changes import Changes, Subscription
 from tom_graph.reports.export import LeftOutWarning
@@ -91,6 +92,7 @@ __all__ = [
     "ModelError",
     "Plan",
     "Plans",
+    "PossibleWorld",
     "Prediction",
     "Proof",
     "Proposition",

@@ -6,7 +6,7 @@ from tom_graph.engine.scope import AsOf, Scope, When
 from tom_graph.planning.goals.inference import LikelyGoal
 from tom_graph.planning.prediction import Forecast
 from tom_graph.planning.search import DEFAULT_LIMIT
-from tom_graph.questions import foresight, goals, one_mind, recall
+from tom_graph.questions import foresight, formulas, goals, one_mind, recall
 from tom_graph.questions.answers import (
     Answer,
     Answers,
@@ -119,6 +119,26 @@ class Mind:
         with self._scope.engine:
             scope = self._scope if as_of is None else self._scope.at_point(as_of)
             return one_mind.believes(scope, self.chain, claim, at)
+
+    def knows_whether(
+        self,
+        subject: str,
+        predicate: str | None = None,
+        object: Value | None = None,
+        *,
+        at: When | None = None,
+    ) -> bool:
+        """Whether its last agent knows a matter's value; or, with `object`, whether it is that.
+
+        The agents before the last may think so without knowing the answer themselves. The predicate
+        is as for `about`. Raises `InputError` for reality.
+
+        >>> _ = world.variable("coin", "face", ["heads", "tails"])
+        >>> _ = world.reveal("sally", "coin", "face")
+        >>> anne.mind("sally").knows_whether("coin"), anne.knows_whether("coin")
+        (True, False)
+        """
+        return formulas.knows_whether(self._scope, self.chain, subject, predicate, object, at)
 
     def beliefs(self, *, at: When | None = None) -> Answers:
         """Everything that it believes: one answer for each matter.
@@ -245,7 +265,7 @@ class Mind:
 
         Each of the `options` has the fields of a desire, or is the name of a thing to have. By
         default they are what the observer knows of. `assuming` lists propositions that the agent
-        is taken to believe. Raises `InputError` for reality, which does not act.
+        is taken to believe, also in English. Raises `InputError` for reality, which does not act.
 
         >>> _ = world.enter("sally", "room"), world.approach("sally", "basket")
         >>> anne.mind("sally").likely_goals(["marble", "ball"])[0].object

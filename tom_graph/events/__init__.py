@@ -3,6 +3,7 @@
 To add one, write its file, list it here, and define its terms in ontology/tom.ttl.
 """
 
+from tom_graph.events.announce import Announce
 from tom_graph.events.approach import Approach
 from tom_graph.events.asks import Asks
 from tom_graph.events.enter import Enter
@@ -11,6 +12,7 @@ from tom_graph.events.look import Look
 from tom_graph.events.move import Move
 from tom_graph.events.observe import Observe
 from tom_graph.events.read import Read
+from tom_graph.events.reveal import Reveal
 from tom_graph.events.say import Say
 from tom_graph.events.set import Set
 from tom_graph.events.tell import Tell
@@ -33,4 +35,6 @@ AnyEvent = (
     | Asks
     | Approach
     | Wait
+    | Reveal
+    | Announce
 )

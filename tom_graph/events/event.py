@@ -7,6 +7,7 @@ from typing import ClassVar, NoReturn, Protocol
 from msgspec import Struct
 
 from tom_graph.values.errors import ImpossibleEventError
+from tom_graph.values.formulas import Formula
 from tom_graph.values.items import Fraction, Item, Names
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import Chain
@@ -86,8 +87,9 @@ class Wording(Protocol):
 
     def name(self, name: str) -> Person | Thing: ...
     def clause(self, proposition: Proposition) -> Text: ...
-    def held(self, chain: Chain, proposition: Proposition) -> Text: ...
     def topic(self, subject: str, predicate: str) -> Text: ...
+    def formula(self, formula: Formula) -> Text: ...
+    def held(self, chain: Chain, proposition: Proposition) -> Text: ...
 
 
 class Event(Item, frozen=True, kw_only=True):
@@ -103,6 +105,8 @@ class Event(Item, frozen=True, kw_only=True):
     """It is about messages, and by itself bears on no belief."""
     names_the_very_holder: ClassVar[bool] = False
     """Its `fact` about a location rules out every other holder, those inside that one too."""
+    is_about_variables: ClassVar[bool] = False
+    """Its effect is on the possible worlds, and minds/worlds/steps.py has it."""
 
     # Checks and audience
 
@@ -126,6 +130,11 @@ class Event(Item, frozen=True, kw_only=True):
     def hearers(self) -> Names | None:
         """Those whom it addresses by name, if it does."""
         return None
+
+    @property
+    def is_public(self) -> bool:
+        """Every agent learns that it happened, wherever they are."""
+        return False
 
     @property
     def names_its_audience(self) -> bool:

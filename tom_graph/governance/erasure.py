@@ -25,7 +25,16 @@ from tom_graph.values.terms import IS
 _REQUEST = re.compile(f"{FRAGMENT}((?:[0-9a-f]{{2}}){{8,}})")
 """The id of a response, which spells out who asked what."""
 _SCENARIO_FIELDS = ("scenario", "instance", "MInstanceID")
-_AUDIENCE_FIELDS = ("who", "to", "witnesses", "secretly", "distracted", "unread", "members")
+_AUDIENCE_FIELDS = (
+    "who",
+    "to",
+    "witnesses",
+    "secretly",
+    "distracted",
+    "unread",
+    "members",
+    "noticed_by",
+)
 _FREE_TEXT = frozenset(
     (
         *("reason", "note", "by", "description", "text", "source", "title", "summary", "tags"),

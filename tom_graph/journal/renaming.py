@@ -8,15 +8,18 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tom_graph.events.announce import Announce
 from tom_graph.events.approach import Approach
 from tom_graph.events.event import Staging
 from tom_graph.events.read import Read
+from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
 from tom_graph.values.declarations import Agent, Alias, Container, Group, Label, Place, Thing
-from tom_graph.values.formulas import Formula, mentions_of
+from tom_graph.values.formulas import Formula, MatterName, mentions_of
 from tom_graph.values.items import Item, Record
 from tom_graph.values.names import chain_of
 from tom_graph.values.terms import LOCATED_IN, Proposition
+from tom_graph.values.variables import Law, Variable
 
 S = TypeVar("S", bound=Struct)
 
@@ -39,7 +42,7 @@ _BY_FIELD = {
     **dict.fromkeys(
         ("speaker", "by", "hearer", "secretly", "distracted", "unread", "members"), NameRole.AGENT
     ),
-    **dict.fromkeys(("mind", "who", "to", "witnesses"), NameRole.HEARER),
+    **dict.fromkeys(("mind", "who", "to", "witnesses", "noticed_by"), NameRole.HEARER),
     **dict.fromkeys(("subject", "what", "place", "into"), NameRole.THING),
 }
 _DECLARED = {
@@ -55,6 +58,7 @@ _OWN_FIELDS: dict[type, dict[str, NameRole]] = {
     Thing: {"kind": NameRole.THING, "holder": NameRole.HOLDER},
     Approach: {"target": NameRole.HOLDER},
 }
+_ABOUT_VARIABLES = frozenset([Variable, Law, Reveal, Announce])
 _OBJECTS = {
     LOCATED_IN: NameRole.HOLDER,
     None: NameRole.HOLDER,
@@ -80,7 +84,22 @@ def renamed(item: S, rename: Rename) -> S:
         old = item.object  # type: ignore[attr-defined]
         if (new := rename(old, its_role)) != old:
             changes["object"] = new
+    elif type(item) in _ABOUT_VARIABLES:
+        changes |= _renamed_inside(item, rename)
     return replace(item, **changes) if changes else item
+
+
+def _renamed_inside(item: Any, rename: Rename) -> dict[str, Any]:
+    changes: dict[str, Any] = {}
+    for field in item.__struct_fields__:
+        old = getattr(item, field)
+        if isinstance(old, Formula):
+            changes[field] = renamed_formula(old, rename)
+        elif isinstance(old, MatterName):
+            changes[field] = renamed(old, rename)
+        elif field == "values" and (role := _OBJECTS.get(item.predicate)):
+            changes[field] = tuple([rename(v, role) if type(v) is str else v for v in old])
+    return {field: new for field, new in changes.items() if new != getattr(item, field)}
 
 
 def renamed_formula(formula: Formula, rename: Rename) -> Formula:
@@ -140,7 +159,9 @@ def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, Nam
     own = struct.__struct_fields__
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
     parts |= _OWN_FIELDS.get(struct, {})
-    if "what" in own:
+    if struct is Reveal:
+        del parts["what"]
+    elif "what" in own:
         parts["to"] = NameRole.HOLDER
     if struct is Read:
         parts["group"] = NameRole.GROUP

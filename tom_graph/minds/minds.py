@@ -98,8 +98,11 @@ class Minds:
         glimpses = self.scenario.glimpses(slot, matter)
         tracks = filter(None, (matter.seen, matter.heard, glimpses, *views))
         seen_with = self.scenario.declarations.seen_with(slot)
-        return (set() if seen_with == slot else self.agents_near(seen_with, instant)).union(
-            *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
+        near = set() if seen_with == slot else self.agents_near(seen_with, instant)
+        return near.union(
+            self.scenario.players() if matter.is_variable else (),
+            *(track.agents(self.scenario.presence) for track in tracks),
+            *matter.reported_minds,
         )
 
     def timeline(
@@ -179,11 +182,14 @@ class Minds:
         return kept
 
     def _count_facts(self, slot: Slot) -> int:
+        """-1 for a variable, whose facts may follow from any step."""
         matter = self.scenario.matter(slot)
-        return len(matter.stated.get(REALITY, ())) if matter else 0
+        return (
+            0 if not matter else -1 if matter.is_variable else len(matter.stated.get(REALITY, ()))
+        )
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked:
+        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked or matter.is_variable:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True
@@ -215,8 +221,8 @@ class Minds:
                 level = [c for c in level if c[0] in among or c[1] in among]
             holding = [c for c in level if self.timeline(c, slot, instant).stances]
             found += holding
-            # A claim may reach [a, b] and not [a]. What is seen never does.
-            level = level if matter.heard else holding
+            # A claim or a deduction may be in [a, b] and not in [a]. What is seen never is.
+            level = level if matter.heard or matter.is_variable else holding
         return found
 
     def _extend(
@@ -244,7 +250,9 @@ class Minds:
         if matter.group_minds and chain:
             shared = scenario.society.shared_grounds(chain, matter)
             grounds += [ground for ground in shared if after < ground.start <= until]
-        if perceives or matter.group_minds:
+        if matter.is_variable:
+            grounds += scenario.possibilities.grounds(chain, slot, after, until)
+        if perceives or matter.group_minds or matter.is_variable:
             grounds.sort(key=by_start)
         if timeline is None:
             inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None

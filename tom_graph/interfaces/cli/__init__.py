@@ -17,6 +17,7 @@ _HEADINGS = {
     "Ask": {
         "reason": "listings:reason",
         "ask": "questions:ask",
+        "holds": "questions:holds",
         "why": "questions:why",
         "conflicts": "listings:conflicts",
         "breaches": "listings:breaches",
@@ -27,6 +28,9 @@ _HEADINGS = {
     },
     "Look ahead": {
         "predict": "foresight:predict",
+        "goals": "goals:goals",
+        "places": "goals:places",
+        "plan": "foresight:plan",
         "misunderstandings": "foresight:misunderstandings",
         "directives": "foresight:directives",
         "check": "foresight:check",

@@ -164,6 +164,13 @@ def common_belief(asked: requests.GroupBelieves, world: Caller) -> object:
     return view.common_belief(asked.group, *asked.triple, negated=asked.negated, at=asked.at)
 
 
+@about_minds.post("/knows-whether")
+def knows_whether(asked: requests.KnowsWhether, world: Caller) -> bool:
+    """Whether a mind's last agent knows the answer, which those before it need not."""
+    mind = asked.held(world)
+    return mind.knows_whether(asked.subject, asked.predicate, asked.object, at=asked.at)
+
+
 @about_minds.result("/holds", results.Truth)
 def holds(asked: requests.Holds, world: Caller) -> object:
     """Whether a formula is true."""
@@ -193,6 +200,33 @@ def attitudes(asked: requests.MindAt, world: Caller) -> object:
 def predict(asked: requests.Predict, world: Caller) -> object:
     """What a mind's last agent will do next."""
     return asked.held(world).predict(at=asked.at, limit=asked.limit)
+
+
+@foresight.result("/likely-goals", list[results.LikelyGoal])
+def likely_goals(asked: requests.LikelyGoals, world: Caller) -> object:
+    """What a mind's last agent wants, going by its acts. The likeliest comes first."""
+    return asked.held(world).likely_goals(asked.options, asked.assuming, at=asked.at)
+
+
+@foresight.post("/likely-places")
+def likely_places(asked: requests.LikelyPlaces, world: Caller) -> dict[str, float]:
+    """For each holder, the chance that a mind's last agent thinks that a thing may be in it."""
+    mind = asked.held(world)
+    return mind.likely_places(asked.thing, asked.goal, assuming=asked.assuming, at=asked.at)
+
+
+@foresight.result("/plan", results.Plans)
+def plan(asked: requests.Plan, world: Caller) -> object:
+    """The shortest ways to make a formula hold. Nothing is stored."""
+    return asked.view(world).plan(
+        asked.formula,
+        asked.actors,
+        asked.max_steps,
+        asked.honest,
+        means=asked.means,
+        most=asked.most,
+        limit=asked.limit,
+    )
 
 
 @foresight.result("/misunderstandings", list[results.Misunderstanding])
