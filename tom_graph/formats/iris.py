@@ -119,6 +119,10 @@ class Iris:
             return unquote(iri[len(self.predicates) :])
         return _OWN_PREDICATE_WORDS.get(iri, iri)
 
+    def is_domain_predicate(self, iri: str) -> bool:
+        """Whether only a plain triple can have it."""
+        return iri.startswith(self.predicates) or iri in _OWN_PREDICATE_WORDS
+
     def mind_in(self, iri: str) -> tuple[str, Chain] | None:
         """The scenario and the chain, if this is the IRI of a mind under our base."""
         found = iri.startswith(self.base) and _SCOPED_MIND.fullmatch(iri, len(self.base))

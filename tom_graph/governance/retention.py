@@ -23,7 +23,7 @@ from tom_graph.journal.journal import Journal
 from tom_graph.journal.temporary import remove_tree, sweep
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.reasoning.sparql.snapshots import folders_of
-from tom_graph.sparql.querying import indexes_of_views
+from tom_graph.sparql.querying import drop_copies
 from tom_graph.values.consent import retention_end
 from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean, shown
 from tom_graph.values.names import (
@@ -257,8 +257,7 @@ def _unknown_entity(scope: Scope, name: str) -> UnknownNameError:
 
 def _drop_query_indexes(journal: Journal) -> None:
     """They and the idle query workers hold copies, on disk if they are large."""
-    for view in [view for view in indexes_of_views if view.selection.journal is journal]:
-        indexes_of_views.pop(view, None)
+    drop_copies(journal)
     gc.collect()  # A dropped reasoner may hold one in a cycle.
     shared_pool().close()
 

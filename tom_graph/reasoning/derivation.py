@@ -44,6 +44,10 @@ class Extent(Struct, frozen=True):
     """How deep to follow events. By default 2, unless that is more than anybody would wait for."""
     minds: tuple[Chain, ...] = ()
     """More minds, of any depth."""
+    only_named: bool = False
+    """No mind but those, and reality only if it is one of them."""
+    only_plain: bool = False
+    """Enough for the plain triples: conflicts, and what has ended, may be left out."""
     among: frozenset[str] | None = None
     """Only the minds of these agents, and others' pictures of them. Disagreements are partial."""
     past_conflicts: bool = False
@@ -71,11 +75,13 @@ def derive(
     result.now = clock_time(now, scenario.dated) if extent.history else None
     for subject in subjects:
         first = len(result.conflicts)
-        slots = minds.slots(subject, now, depth=depth)
+        slots = [] if extent.only_named else minds.slots(subject, now, depth=depth)
         for chain in extent.minds:  # A deeper mind may conclude what no other does.
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
         for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
             _SlotDerivation(minds, judge, slot, now, extent, result).run()
+        if extent.only_plain:
+            continue
         if judge.sees_reality:
             result.conflicts += reported_conflicts(scenario, subject, result.conflicts[first:], now)
         if scenario.subject(subject).reviews and judge.sees_reality:
@@ -110,7 +116,9 @@ class _SlotDerivation:
 
     def run(self) -> None:
         minds, result, clearance = self._minds, self._result, self._scenario.clearance
-        chains = minds.chains(self._slot, result.depth, self._now, self._extent.agents(clearance))
+        extent, chains = self._extent, []
+        if not extent.only_named:
+            chains = minds.chains(self._slot, result.depth, self._now, extent.agents(clearance))
         chains += [chain for chain in dict.fromkeys(self._extent.minds) if chain not in chains]
         chains = [chain for chain in chains if chain and clearance.reads_mind(chain)]
         if (
@@ -122,8 +130,12 @@ class _SlotDerivation:
             self._disputes.clashes = min(every, key=lambda clashes: clashes.is_undecided)
         for chain in chains:
             self._examine_mind(chain)
-        if clearance.sees_reality:
+        if clearance.sees_reality and (REALITY in extent.minds or not extent.only_named):
             self._examine_reality()
+        if extent.only_plain:
+            result.findings += [finding for finding, _, _ in self._findings]
+            return
+        if clearance.sees_reality:
             self._add_pending()
         disagreements = Disagreements(minds, self._judge, self._disputes)
         disagreements.find(self._beliefs)
@@ -167,6 +179,8 @@ class _SlotDerivation:
         for stance in stances:
             moment = timeline.last_moment(stance, now)
             stands = timeline.stands(stance, now)
+            if self._extent.only_plain and not stands:
+                continue
             lead = stance.lead(moment)
             assessment, inferred = None, None
             for ground in stance.grounds:
@@ -189,7 +203,7 @@ class _SlotDerivation:
                 assessment = judge.assess(chain, stance, moment, conviction)
                 if inferred:
                     self._add(chain, stance, inferred, conviction, assessment, moment, ended=False)
-            if stance.belief and stance.start < stance.end:
+            if stance.belief and stance.start < stance.end and not self._extent.only_plain:
                 self._note_conflicts(Side(chain, stance, lead), moment, assessment)
 
     def _add_pending(self) -> None:
@@ -209,7 +223,7 @@ class _SlotDerivation:
         """Those of the mind's records, and those since the last event that settled the matter."""
         minds, slot, now = self._minds, self._slot, self._now
         timeline = minds.timeline(chain, slot, now)
-        if not self._has_events:
+        if not self._has_events or self._extent.only_plain:
             return timeline, [stance for stance in timeline.stances if stance.start <= now]
         since = timeline.last_settled(now)
         if self._extent.past_conflicts and timeline.stances:

@@ -17,6 +17,7 @@ from tom_graph.findings import Derivation
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.dataset import Lifting, lift_derivation, with_listing
 from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.journal.journal import Journal
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH
 from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
@@ -31,6 +32,7 @@ from tom_graph.reasoning.sparql.pool import (
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.sparql.tokens import tokens_of
 from tom_graph.reports.listings import derivations, extent_of
+from tom_graph.sparql.excerpts import Excerpt, excerpt_for, snapshot_of
 from tom_graph.sparql.index import NamedMinds, QuadSource, QueryIndex
 from tom_graph.sparql.results import Results
 from tom_graph.values.errors import (
@@ -47,9 +49,19 @@ from tom_graph.values.resources import QUERIES
 _NAME = re.compile(r"[a-z][a-z-]*")
 
 _INDEXES_KEPT = 8
+_EXCERPTS_KEPT = 32
+
+
+class _Excerpted(NamedTuple):
+    epoch: int
+    position: int
+    snapshot: Snapshot
+    expires: float
+
 
 # A view is one reader's, so an index holds only what that reader may see.
 indexes_of_views: WeakKeyDictionary[View, MutableMapping[object, QueryIndex]] = WeakKeyDictionary()
+excerpts_of_views: WeakKeyDictionary[View, MutableMapping[object, _Excerpted]] = WeakKeyDictionary()
 
 
 class Needs(NamedTuple):
@@ -62,6 +74,8 @@ class Needs(NamedTuple):
     """How deep the query itself looks, if that is past the default and no depth was chosen."""
     minds: NamedMinds = frozenset()
     """Those that it names, and that are deeper than the rest."""
+    excerpt: Excerpt | None = None
+    """All that it can touch, if that is little."""
 
 
 class SavedQuery(NamedTuple):
@@ -88,6 +102,13 @@ def query_text(sparql_or_name: str) -> str:
             "is neither SPARQL nor a saved query", value=sparql_or_name, fix=fix, field="query"
         )
     return saved[sparql_or_name].text
+
+
+def drop_copies(journal: Journal) -> None:
+    """The indexes and excerpts of a journal, which are on disk if they are large."""
+    for kept in indexes_of_views, excerpts_of_views:
+        for view in [view for view in kept if view.selection.journal is journal]:
+            kept.pop(view, None)
 
 
 def query(
@@ -138,13 +159,17 @@ def needs_of(
         )
     reached = max(sought, DEFAULT_DEPTH) if depth is None else depth
     minds = frozenset(mind for mind in minds_named(query, tokens, iris) if len(mind[1]) > reached)
-    return Needs(at, depth, query.needs_history, sought if sought > DEFAULT_DEPTH else 0, minds)
+    sought = sought if sought > DEFAULT_DEPTH else 0
+    excerpt = None if sought else excerpt_for(query, tokens, iris)
+    return Needs(at, depth, query.needs_history, sought, minds, excerpt)
 
 
 def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
     """The dataset as the journal stands, and the wall time at which it changes by itself."""
     at, depth = needs.at, needs.sought or needs.depth
     with scope.engine:
+        if needs.excerpt and (needs.minds or not _is_indexed(scope, needs)):
+            return _excerpt(scope, needs.excerpt, at, depth)
         try:
             scope.require_affordable(needs.sought)
         except LimitError:
@@ -156,6 +181,29 @@ def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
         return index.snapshot(
             deeper, lambda minds: _overlay(scope, minds, at, depth)
         ), index.expires
+
+
+def _is_indexed(scope: Scope, needs: Needs) -> bool:
+    view = scope.view()
+    index = indexes_of_views.get(view, {}).get((scope.scenario, *needs[:3]))
+    return index is not None and _is_current(index, scope)
+
+
+def _is_current(index: QueryIndex | _Excerpted, scope: Scope) -> bool:
+    state = scope.engine.epoch, scope.view().selection.position
+    return (index.epoch, index.position) == state and time.time() < index.expires
+
+
+def _excerpt(
+    scope: Scope, excerpt: Excerpt, at: When | None, depth: int | None
+) -> tuple[Snapshot, float]:
+    view, options = scope.view(), (scope.scenario, at, depth, excerpt)
+    kept = excerpts_of_views.setdefault(view, LRUCache(_EXCERPTS_KEPT))
+    found = kept.get(options)
+    if found is None or not _is_current(found, scope):
+        state = scope.engine.epoch, view.selection.position
+        found = kept[options] = _Excerpted(*state, *snapshot_of(scope, excerpt, at, depth))
+    return found.snapshot, found.expires
 
 
 def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> QueryIndex:

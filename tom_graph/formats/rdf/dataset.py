@@ -96,9 +96,8 @@ def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     writer = _Writer(lifting, derivation.scenario)
     writer.reality(derivation.facts)
     minds = list(derivation.aiming)
-    by_mind = sorted(derivation.findings, key=lambda finding: finding.mind)
-    for mind, findings in groupby(by_mind, lambda finding: finding.mind):
-        writer.mind(mind, list(findings))
+    for mind, findings in _by_mind(derivation):
+        writer.mind(mind, findings)
         minds.append(mind)
     for matter in derivation.matters:
         writer.matter(matter)
@@ -112,6 +111,20 @@ def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     return Lifted(
         writer.take(), derivation.scenario, derivation.depth, minds, derivation.expires, about
     )
+
+
+def lift_plain(derivation: Derivation, lifting: Lifting) -> bytes:
+    """Its plain triples alone."""
+    writer = _Writer(lifting, derivation.scenario)
+    writer.plain_facts(derivation.facts)
+    for mind, findings in _by_mind(derivation):
+        writer.plain_beliefs(mind, findings)
+    return writer.take()
+
+
+def _by_mind(derivation: Derivation) -> Iterator[tuple[Chain, list[Finding]]]:
+    in_order = sorted(derivation.findings, key=lambda finding: finding.mind)
+    return ((mind, list(some)) for mind, some in groupby(in_order, lambda finding: finding.mind))
 
 
 def lift_entries(entries: Iterable[tuple[Entry, Accepted]], lifting: Lifting) -> Iterator[bytes]:
@@ -170,10 +183,21 @@ class _Writer(Lifter):
     def take(self) -> bytes:
         return part_in(self._lifting.syntax, self._lifting.prefixes, super().take())
 
-    def reality(self, facts: list[Fact]) -> None:
+    def plain_facts(self, facts: list[Fact]) -> str:
+        """It enters reality's graph, and gives its name."""
         graph = self._enter_mind(REALITY)
         propositions = [fact.proposition for fact in facts if not fact.contested]
         self._plain(REALITY, [each for each in propositions if not each.negated])
+        return graph
+
+    def plain_beliefs(self, chain: Chain, findings: list[Finding]) -> str:
+        """Likewise for a mind."""
+        graph = self._enter_mind(chain)
+        self._plain(chain, [finding.proposition for finding in findings if finding.plain])
+        return graph
+
+    def reality(self, facts: list[Fact]) -> None:
+        graph = self.plain_facts(facts)
         for fact in facts:
             statements = [_a("Fact"), _link("mind", graph), *self._summary(fact.proposition)]
             statements.append(f"<{PROV}wasDerivedFrom> <{self._item(fact.source)}>")
@@ -207,8 +231,7 @@ class _Writer(Lifter):
         return statements + premises.of_standing(standing, claim, self._iris)
 
     def mind(self, chain: Chain, findings: list[Finding]) -> None:
-        in_mind = _link("mind", self._enter_mind(chain))
-        self._plain(chain, [finding.proposition for finding in findings if finding.plain])
+        in_mind = _link("mind", self.plain_beliefs(chain, findings))
         for finding in findings:
             accepted = finding.accepted
             also = [in_mind, *self._summary(finding.proposition), *_time(accepted)]

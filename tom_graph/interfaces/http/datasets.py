@@ -17,6 +17,7 @@ from tom_graph.interfaces.http.workers import Emit
 from tom_graph.interfaces.requests import scoped
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.sparql.excerpts import Excerpt
 from tom_graph.sparql.querying import Needs, prefixes_of, snapshot_for
 from tom_graph.world import World, scope_of
 
@@ -86,6 +87,15 @@ class Datasets:
         async with self._locks.setdefault(key, asyncio.Lock()):
             return await self._current(key, asked) or await self._derive(key, grant, choice, needs)
 
+    async def for_prefixes(
+        self, grant: Grant, choice: Choice, whole: Needs
+    ) -> tuple[Dataset, Needs]:
+        """The whole dataset if it is at hand, and else an empty one, with what it meets."""
+        if dataset := await self._current((grant.reader, choice, whole), time.monotonic()):
+            return dataset, whole
+        nothing = whole._replace(excerpt=Excerpt())
+        return await self.get(grant, choice, nothing), nothing
+
     async def _current(self, key: Hashable, asked: float) -> Dataset | None:
         """One that caught up since the request came will do, though the journal has gone on.
 
@@ -110,7 +120,7 @@ class Datasets:
             made.append(_Kept(dataset, head, began, derived.expires))
 
         job = partial(_derive, choice, needs, old.dataset.origin if old else None)
-        lane = grant.reader, choice, needs._replace(minds=frozenset())
+        lane = grant.reader, choice, needs._replace(minds=frozenset(), excerpt=None)
         await served.indexers.run(grant, job, take, lane)
         if served.epoch == head[0]:
             self._kept[key] = made[0]
@@ -122,7 +132,8 @@ async def _derive(
 ) -> None:
     world = scoped(world, choice.scenario, choice.instance)
     scope = scope_of(world if choice.as_of is None else world.as_of(choice.as_of))
-    scope.require_affordable(needs.depth)
+    if needs.excerpt is None or needs.excerpt.has_every_mind:
+        scope.require_affordable(needs.depth)
     snapshot, expires = snapshot_for(scope, needs)
     origin = os.getpid(), snapshot.key
     emit(_Derived(origin, None if origin == known else snapshot, prefixes_of(scope), expires))

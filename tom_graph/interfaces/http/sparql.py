@@ -227,11 +227,12 @@ class Endpoint:
         )
         choice = Choice(options.scenario, options.instance, options.as_of)
         plain = Needs(options.at, options.depth, query.needs_history)
-        dataset = await self._datasets.get(grant, choice, plain)
+        dataset, met = await self._datasets.for_prefixes(grant, choice, plain)
         is_short, key = len(text) <= _LONGEST_ON_THE_LOOP, (options, accepted)
         if not (kept := dataset.recall(text, key)):
             read = partial(needs_of, query, self._iris, dataset.prefixes, *plain[:2])
-            if (needs := read() if is_short else await asyncio.to_thread(read)) != plain:
+            needs = read() if is_short else await asyncio.to_thread(read)
+            if met not in (needs, needs._replace(excerpt=None)):
                 dataset = await self._datasets.get(grant, choice, needs)
                 kept = dataset.recall(text, key)
         if kept:

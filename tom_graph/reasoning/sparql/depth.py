@@ -7,10 +7,10 @@ deeper one, by its depth, its chain, its label or its relation to another, would
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
 
 from tom_graph.formats.iris import TOM, chain_in
 from tom_graph.formats.rdf.terms import RDF, RDFS
+from tom_graph.reasoning.sparql.outline import TESTS, Clause, Outline, Triple
 from tom_graph.reasoning.sparql.tokens import Token
 from tom_graph.values.limits import MAX_CHAIN_LENGTH
 
@@ -21,9 +21,6 @@ _ONE_LESS = f"{TOM}modelOf", f"{TOM}imaginedIn"
 _MOST_RELATIONS = 100
 _MOST_TOKENS_READ = 1_000_000
 
-_TERMS = "iri", "variable", "string", "number"
-_TESTS = "FILTER", "HAVING"
-_KEYWORDS = *_TESTS, "BIND", "VALUES", "SELECT", "ORDER", "GROUP"
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _ONE_STRING = ["string", "mark"]
 _APART = {"(", ")", "&&", "||", ","}
@@ -33,26 +30,13 @@ class _UnboundedError(Exception):
     """The query wants nested minds, and sets no bound that can be read from it."""
 
 
-class _Triple(NamedTuple):
-    subject: Token
-    path: list[Token]
-    object: Token
-
-
-class _Clause(NamedTuple):
-    """An expression in its brackets, or a table of values."""
-
-    keyword: str
-    tokens: list[Token]
-
-
 def depth_sought(tokens: list[Token]) -> int | None:
     """0 if it looks for no depth in particular, and None if for any."""
     if not any(map(_is_telling, tokens)):
         return 0
     try:
-        return _Search(_Outline(tokens)).depth()
-    except _UnboundedError:
+        return _Search(Outline(tokens)).depth()
+    except (_UnboundedError, RecursionError):
         return None
 
 
@@ -66,109 +50,10 @@ def _makes_an_iri(token: Token) -> bool:
     return token in (("word", "IRI"), ("word", "URI"))
 
 
-class _Outline:
-    """The triple patterns on the default graph, which alone describes minds, and the clauses."""
-
-    def __init__(self, tokens: list[Token]) -> None:
-        self.triples: list[_Triple] = []
-        self.clauses: list[_Clause] = []
-        self.graphs: set[Token] = set()
-        self._tokens = tokens
-        self._at = 0
-        self._blanks = count()
-        try:
-            self._group(is_default=True)
-        except RecursionError:
-            raise _UnboundedError from None
-
-    def _peek(self) -> Token:
-        return self._tokens[self._at] if self._at < len(self._tokens) else Token("mark", "}")
-
-    def _next(self) -> Token:
-        token = self._peek()
-        self._at += 1
-        return token
-
-    def _takes(self, *marks: str) -> bool:
-        is_next = self._peek().kind == "mark" and self._peek().text in marks
-        self._at += is_next
-        return is_next
-
-    def _group(self, *, is_default: bool) -> None:
-        keyword, is_inner_default = "", is_default
-        while not self._takes("}"):
-            token = self._peek()
-            if self._takes("{"):
-                self._group(is_default=is_inner_default)
-                keyword, is_inner_default = "", is_default
-            elif self._takes("("):
-                self.clauses.append(_Clause(keyword, self._expression(is_default)))
-            elif token == ("word", "GRAPH"):
-                self._next()
-                self.graphs.add(self._next())
-                is_inner_default = False
-            elif token == ("word", "VALUES"):
-                start = self._at
-                while not self._takes("}"):
-                    self._next()
-                self.clauses.append(_Clause("VALUES", self._tokens[start : self._at]))
-            elif token.kind == "word":
-                keyword = word if (word := self._next().text) in _KEYWORDS else keyword
-            elif keyword in ("SELECT", "ORDER", "GROUP"):
-                self._next()
-            elif subject := self._term(is_default):
-                if not (token.kind == "iri" and keyword in _TESTS and self._peek().text == "("):
-                    self._properties(subject, is_default)
-            else:
-                self._next()
-
-    def _expression(self, is_default: bool) -> list[Token]:
-        tokens, open_brackets = [Token("mark", "(")], 1
-        while open_brackets and self._peek() != ("mark", "}"):
-            if self._takes("{"):
-                self._group(is_default=is_default)
-            else:
-                tokens.append(token := self._next())
-                open_brackets += (token == ("mark", "(")) - (token == ("mark", ")"))
-        return tokens
-
-    def _term(self, is_default: bool) -> Token | None:
-        token = self._peek()
-        if self._takes("["):
-            self._properties(blank := Token("variable", f"[{next(self._blanks)}"), is_default)
-            self._takes("]")
-            return blank
-        is_truth = token.kind == "word" and token.text in ("TRUE", "FALSE")
-        return self._next() if token.kind in _TERMS or is_truth else None
-
-    def _properties(self, subject: Token, is_default: bool) -> None:
-        while path := self._path():
-            while value := self._term(is_default):
-                if is_default:
-                    self.triples.append(_Triple(subject, path, value))
-                if not self._takes(","):
-                    break
-            if not self._takes(";"):
-                return
-
-    def _path(self) -> list[Token]:
-        start = self._at
-        while True:
-            while self._takes("^", "!", "("):
-                pass
-            if self._peek().kind not in ("iri", "variable") and self._peek() != ("word", "A"):
-                return []
-            self._next()
-            while self._takes("*", "+", "?", ")"):
-                pass
-            if not self._takes("/", "|"):
-                return self._tokens[start : self._at]
-
-
 class _Search:
-    def __init__(self, outline: _Outline) -> None:
+    def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._clauses: defaultdict[Token, list[_Clause]] = defaultdict(list)
+        self._clauses: defaultdict[Token, list[Clause]] = defaultdict(list)
         for clause in outline.clauses:
             for variable in {token for token in clause.tokens if token.kind == "variable"}:
                 self._clauses[variable].append(clause)
@@ -188,20 +73,20 @@ class _Search:
         self._relate([each for each in triples if each.path[0].text in _ONE_LESS], sought)
         return max(sought.values(), default=0)
 
-    def _single_steps(self, triple: _Triple) -> Iterator[_Triple]:
+    def _single_steps(self, triple: Triple) -> Iterator[Triple]:
         """Each with a predicate, and perhaps a mark of repetition, as its path."""
         subject, path, last = triple
         if any(token.kind == "mark" and token.text in "|(!" for token in path):
             if any(token.text in _ONE_LESS for token in path):
                 raise _UnboundedError
-            yield from (_Triple(subject, [each], last) for each in path if each.kind == "iri")
+            yield from (Triple(subject, [each], last) for each in path if each.kind == "iri")
             return
         ends = [n for n, token in enumerate(path) if token == ("mark", "/")]
         for start, end in zip([-1, *ends], [*ends, len(path)], strict=True):
             value = last if end == len(path) else Token("variable", f"/{next(self._steps)}")
             step = path[start + 1 : end]
             is_inverse = step[0] == ("mark", "^")
-            yield _Triple(value, step[1:], subject) if is_inverse else _Triple(subject, step, value)
+            yield Triple(value, step[1:], subject) if is_inverse else Triple(subject, step, value)
             subject = value
 
     def _described(self, predicate: str, value: Token) -> int:
@@ -213,7 +98,7 @@ class _Search:
         _, member, position = predicate.partition(_MEMBER)
         return _number(Token("number", position)) if member and position.isdecimal() else 0
 
-    def _relate(self, relations: list[_Triple], sought: defaultdict[Token, int]) -> None:
+    def _relate(self, relations: list[Triple], sought: defaultdict[Token, int]) -> None:
         """The subject of each is one deeper than its object."""
         if len(relations) > _MOST_RELATIONS:
             raise _UnboundedError
@@ -233,7 +118,7 @@ class _Search:
         """A constant, or whatever a variable may be set to or compared with."""
         return [term, *(token for clause in self._clauses_of(term) for token in clause.tokens)]
 
-    def _clauses_of(self, term: Token) -> list[_Clause]:
+    def _clauses_of(self, term: Token) -> list[Clause]:
         """Many variables can share a long clause, and a stranger's query must not take long."""
         self._work += sum(len(clause.tokens) for clause in self._clauses[term])
         if self._work > _MOST_TOKENS_READ:
@@ -248,7 +133,7 @@ class _Search:
         return any(
             _makes_an_iri(token) and [each.kind for each in tokens[n + 2 : n + 4]] != _ONE_STRING
             for keyword, tokens in self._clauses_of(mind)
-            if keyword in _TESTS or tokens[-2:-1] == [mind]
+            if keyword in TESTS or tokens[-2:-1] == [mind]
             for n, token in enumerate(tokens)
         )
 
@@ -261,7 +146,7 @@ class _Search:
                 if not numbers:
                     raise _UnboundedError
                 greatest = max(greatest, *numbers)
-            elif keyword in _TESTS:
+            elif keyword in TESTS:
                 for sign, number in _comparisons(tokens, variable):
                     if sign in (">", ">="):
                         least = max(least, number + (sign == ">"))
@@ -275,7 +160,7 @@ class _Search:
 
     def _is_tested(self, binding: list[Token]) -> bool:
         is_binding = binding[-3:-2] == [("word", "AS")]
-        return is_binding and any(each.keyword in _TESTS for each in self._clauses_of(binding[-2]))
+        return is_binding and any(each.keyword in TESTS for each in self._clauses_of(binding[-2]))
 
 
 def _comparisons(tokens: list[Token], variable: Token) -> Iterator[tuple[str, int]]:
