@@ -1,19 +1,23 @@
 """What holds of every world, tried on seeded random ones."""
 
+import time
+from contextlib import suppress
 from random import Random
 
 import pytest
 
 from tests.random_worlds import (
     AGENTS,
+    OPENING,
     SLOTS,
     all_answers,
     chains,
+    event,
     grow,
     random_world,
     record,
 )
-from tom_graph import Reader, World
+from tom_graph import ImpossibleEventError, Reader, World
 from tom_graph.minds import movements
 
 SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
@@ -172,3 +176,24 @@ def test_a_setting_that_is_read_name_by_name_gives_the_same_answers(seed, tmp_pa
     monkeypatch.setattr(movements, "_READ_AT_ONCE", 0)
     with World(tmp_path / "copy.tom") as lazy:
         assert observed(lazy) == expected
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_retentions_that_run_out_in_a_running_world_leave_what_reopening_gives(
+    seed, tmp_path, monkeypatch
+):
+    rng, clock = Random(seed), [time.time()]
+    monkeypatch.setattr(time, "time", lambda: clock[0])
+    with World(path := tmp_path / "running.tom") as world:
+        world.add(OPENING)
+        for step in range(50):
+            item = event(rng) if rng.random() < 0.7 else record(rng, False)
+            limit = {"retention": f"PT{rng.randint(1, 9)}S"} if rng.random() < 0.4 else {}
+            with suppress(ImpossibleEventError):
+                world.add(item | (limit if "event" in item else {"Governance": limit}))
+            clock[0] += 1
+            running = all_answers(world)
+            if step % 5 == 4:
+                with World(path) as reopened:
+                    assert running == all_answers(reopened)
+                    assert world.false_beliefs() == reopened.false_beliefs()

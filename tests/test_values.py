@@ -418,3 +418,13 @@ def test_those_who_give_one_amount_in_two_units_are_one_camp():
         world.add({"EntityID": witness, "Proposition": claim})
     (conflict,) = world.conflicts()
     assert [camp.minds for camp in conflict.camps] == [(("ann",), ("bob",)), (("cy",),)]
+
+
+def test_a_question_before_any_item_does_not_leave_a_predicate_undecided():
+    world = World()
+    world.agent("bob"), world.tell("cy", "door", "is", "old", to="bob")
+    for chain in (), ("bob",):
+        world.mind(*chain).about("door", "quirk")
+    world.set("door", "quirk", "sticks", witnesses=[])
+    world.tell("cy", "door", "quirk", "leaks", to="bob")
+    assert world.mind("bob").about("door", "quirk").status == "false-belief"

@@ -108,7 +108,7 @@ class View:
             return reasoner
         if not self.clearance.reads_scenario(key):
             raise AccessError(f"This reader may not read the scenario {scenario_label(key)!r}.")
-        reasoner = self._reasoners[key] = Reasoner(self._load(key))
+        reasoner = self._reasoners[key] = self._load(key)
         return reasoner
 
     def scenarios(self) -> list[str]:
@@ -173,6 +173,13 @@ class View:
         origin = self._origin() if self._origin else None
         return key in self._reasoners or (origin is not None and key in origin._reasoners)
 
+    def origin_with(self, key: str) -> "View | None":
+        """The view that this is a snapshot of, while it is the same and has a scenario loaded."""
+        origin = self._origin() if self._origin else None
+        if origin and key in origin._reasoners and self._holds_the_same_as(origin):
+            return origin
+        return None
+
     def acceptor(self) -> Acceptor:
         if len(self._clocks) > _MOST_CLOCKS:
             self._clocks.clear()
@@ -191,6 +198,14 @@ class View:
         if (book := self._names.get(key)) is not None:
             book.take(entry)
 
+    def lapse(self, key: str, ids: list[str]) -> None:
+        """Let go of entries whose retention has run out."""
+        if reasoner := self._reasoners.get(key):
+            _screened.pop(reasoner, None)
+            until = self.selection.journal.next_lapse_in(key)
+            if len(ids) > MOST_FED or not reasoner.scenario.lapse(ids, until):
+                self.release(key)
+
     def forget_clocks(self) -> None:
         self._clocks.clear()
 
@@ -208,11 +223,13 @@ class View:
         agent = self.clearance.agent
         return not scenario.is_empty and (agent is None or scenario.is_agent(agent))
 
-    def _load(self, key: str) -> Scenario:
-        origin = self._origin() if self._origin else None
-        if origin and key in origin._reasoners and self._holds_the_same_as(origin):
-            return origin.reasoner(key).scenario.fork(self.selection, self.wall)
-        return Scenario(key, self.selection, self.policy, self.clearance, self.wall)
+    def _load(self, key: str) -> Reasoner:
+        if (origin := self.origin_with(key)) is None:
+            return Reasoner(Scenario(key, self.selection, self.policy, self.clearance, self.wall))
+        original = origin.reasoner(key)
+        reasoner = Reasoner(original.scenario.fork(self.selection, self.wall))
+        reasoner.minds.plain.borrow_from(original.minds.plain)
+        return reasoner
 
     def _holds_the_same_as(self, other: "View") -> bool:
         mine, theirs = self.selection, other.selection

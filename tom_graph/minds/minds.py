@@ -5,7 +5,7 @@ the matter for that mind, and only what came after is put in order.
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tom_graph.minds.hearing import Hearing
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.sight import Sight
-from tom_graph.minds.stance import Basis, Ground, Probe, Stance, by_start, clash, is_weak
+from tom_graph.minds.stance import Basis, Ground, Inside, Probe, Stance, by_start, clash, is_weak
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.errors import LimitError
@@ -32,12 +32,24 @@ class Minds:
         self.sight = Sight(self)
         self.hearing = Hearing(self, self.sight)
         self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
+        self._keys: dict[str, list[tuple[Chain, Slot]]] = {}
+        """Those of each subject's timelines."""
         self._era = scenario.era
+        self._lender: tuple[Minds, int] | None = None
+
+    def borrow_from(self, original: "Minds") -> None:
+        """Those of the scenario that this one has just been forked from."""
+        self._lender = original, original.scenario.version
 
     @property
     def plain(self) -> "Minds":
         """The same minds without what they infer."""
         return self
+
+    @property
+    def size(self) -> int:
+        """How many timelines it holds."""
+        return len(self._timelines)
 
     def subjects(self) -> dict[str, int]:
         return self.scenario.subjects()
@@ -111,9 +123,11 @@ class Minds:
         """A timeline that answers for an instant, or for the whole period from `since` to it."""
         scenario = self.scenario
         if self._era != scenario.era or len(self._timelines) > _MOST_TIMELINES:
-            self._era, self._timelines = scenario.era, {}
+            self._drop_outdated()
         needed = since or instant
         timeline = self._timelines.get((chain, slot))
+        if timeline is None and self._lender and not chain:
+            timeline = self._borrowed(slot)
         if timeline and timeline.floor <= needed:
             version, checked = timeline.checked
             if instant <= timeline.folded or (version == scenario.version and instant <= checked):
@@ -156,6 +170,37 @@ class Minds:
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
 
+    def _drop_outdated(self) -> None:
+        scenario = self.scenario
+        changed = list(map(scenario.sole_changes.get, range(self._era + 1, scenario.era + 1)))
+        if None in changed or len(self._timelines) > _MOST_TIMELINES:
+            self._timelines, self._keys = {}, {}
+        for subject in filter(None, changed):
+            for key in self._keys.pop(subject, ()):
+                del self._timelines[key]
+        self._era, self._lender = scenario.era, None
+
+    def _borrowed(self, slot: Slot) -> Timeline | None:
+        """Reality's timelines are whole, so in a long history a copy saves much."""
+        assert self._lender
+        lender, version = self._lender
+        if (lender.scenario.version, lender.scenario.era) != (version, lender._era):
+            self._lender = None
+        elif (original := lender._timelines.get((REALITY, slot))) and original.stances:
+            matter = self.scenario.matter(slot)
+            grounds = matter.stated.get(REALITY) if matter else None
+            is_shared = grounds and grounds[0] is original.stances[0].grounds[0]
+            if is_shared and original.folded <= lender.scenario.latest:
+                return self._keep(REALITY, slot, original.copy(*self._containment(REALITY, slot)))
+        return None
+
+    def _containment(
+        self, chain: Chain, slot: Slot
+    ) -> tuple[Inside | None, Callable[[str], set[str]] | None]:
+        if slot[1] != LOCATED_IN:
+            return None, None
+        return partial(self.inside, chain), self.scenario.may_enclose
+
     def _in_force(self, chain: Chain, grounds: list[Ground], timeline: Timeline) -> list[Ground]:
         """A weak statement that clashes with a confident belief is kept, and never holds."""
         policy, kept = self.scenario.declarations.policy, []
@@ -180,6 +225,12 @@ class Minds:
                     ground = replace(ground, until=instant)
             kept.append(ground)
         return kept
+
+    def _keep(self, chain: Chain, slot: Slot, timeline: Timeline) -> Timeline:
+        if (key := (chain, slot)) not in self._timelines:
+            self._keys.setdefault(slot[0], []).append(key)
+        self._timelines[key] = timeline
+        return timeline
 
     def _count_facts(self, slot: Slot) -> int:
         """-1 for a variable, whose facts may follow from any step."""
@@ -230,6 +281,8 @@ class Minds:
     ) -> Timeline:
         scenario = self.scenario
         matter = scenario.matter(slot) or PredicateIndex(scenario.clash_book(slot[1]))
+        if timeline and timeline.clashes is not matter.clashes:  # It was made before any item.
+            timeline = None
         perceives = chain and self._has_events(slot, matter)
         after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
         grounds: list[Ground] = []
@@ -255,11 +308,8 @@ class Minds:
         if perceives or matter.group_minds or matter.is_variable:
             grounds.sort(key=by_start)
         if timeline is None:
-            inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None
-            around = scenario.may_enclose if inside else None
-            timeline = self._timelines[chain, slot] = Timeline(
-                matter.clashes, inside, floor, around
-            )
+            inside, around = self._containment(chain, slot)
+            timeline = self._keep(chain, slot, Timeline(matter.clashes, inside, floor, around))
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
         notices_absence = perceives and scenario.declarations.views and slot[1:] == (LOCATED_IN, "")

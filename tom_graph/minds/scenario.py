@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_right
+from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ from tom_graph.values.declarations import (
 from tom_graph.values.items import Record, Retract, Review
 from tom_graph.values.names import EVERY_SCENARIO
 from tom_graph.values.policy import Policy
-from tom_graph.values.terms import Slot
+from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, UNDATED_TICK, Instant
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ STANCE = "stance"
 """The word that begins the ids of inferred records."""
 
 _SECONDS_TO_FADE = 1
+_MOST_SOLE_CHANGES = 10_000
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 
@@ -74,6 +76,8 @@ class Scenario:
         """Changes with every entry."""
         self.era = 0
         """Changes whenever the past does, so that timelines have to be made again."""
+        self.sole_changes: dict[int, str] = {}
+        """For the latest eras that began with a change to one subject alone, that subject."""
         self.settled = BEGINNING
         """Timelines have been made up to here; an entry at or before it changes the past."""
         self.opening_policy = policy
@@ -106,6 +110,12 @@ class Scenario:
 
             self._possibilities = possibilities.Possibilities(self.declarations, self.entries)
         return self._possibilities
+
+    @property
+    def has_followed_events(self) -> bool:
+        """Whether it holds the history of most of the agents and containers that were placed."""
+        held = sum(name in self.indexes for name in self.declarations.placings)
+        return 2 * held > len(self.declarations.placings)
 
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
@@ -225,6 +235,7 @@ class Scenario:
         if self._possibilities:
             other._possibilities = self._possibilities.fork(other.declarations, other.entries)
         other.release()
+        other.settled = self.latest  # It may borrow timelines too.
         self.indexes.lend_to(other.indexes)
         return other
 
@@ -262,7 +273,7 @@ class Scenario:
             self._agents.update(agents)
         self._note_time(entry)
         if entry.instant <= self.settled and not isinstance(item, Review | Retract):
-            self._change_past()
+            self._change_past(entry)
         if in_setting:
             if outdated := self.indexes.outdated_by(entry):
                 self.indexes.drop(outdated)
@@ -275,8 +286,24 @@ class Scenario:
             return self._load() if getattr(item, "clock", None) else self.release()
         if self.indexes.is_recast_by(entry):
             self.indexes.drop([filing.subject_of(entry)])
-            self._change_past()
+            self._change_past(entry)
         return self.indexes.take(entry, in_setting)
+
+    def lapse(self, ids: Sequence[str], next_lapse: float) -> bool:
+        """Let go of entries whose retention has run out, unless all has to be loaded again."""
+        entries = list(filter(None, (self.selection.find(self.key, id) for id in ids)))
+        agents = {agent for entry in entries for agent in entry.agents()}
+        if (
+            self.infers
+            or self.clearance.reader
+            or not all(entry.proposition() for entry in entries)
+        ):
+            return False
+        if not all(self.selection.agents(self.key, agent) for agent in agents):
+            return False
+        self.version += 1
+        self.entries.served_until = next_lapse
+        return all(map(self._drop, ids))
 
     def _load(self) -> None:
         self.version += 1
@@ -328,12 +355,30 @@ class Scenario:
         self.latest = max(self.latest, entry.instant)
         return True
 
-    def _change_past(self) -> None:
+    def _change_past(self, by: Entry | None = None) -> None:
         self.era += 1
-        self.settled = BEGINNING
+        if by and len(self.sole_changes) < _MOST_SOLE_CHANGES and (name := self._sole_subject(by)):
+            self.sole_changes[self.era] = name
+        else:
+            self.settled, self.sole_changes = BEGINNING, {}
+
+    def _sole_subject(self, entry: Entry) -> str | None:
+        """That of an entry's claim, if no other subject's timelines can depend on it."""
+        claim, item = entry.proposition(), entry.item
+        if claim is None or self.infers or self._possibilities or filing.in_setting(entry):
+            return None
+        name, shown = claim.subject, item.shown_holder if isinstance(item, Event) else None
+        if claim.predicate == LOCATED_IN and (
+            self.indexes.can_stand(name)
+            or (shown and self.indexes.can_stand(shown))
+            or self.selection.contents(self.key, name)
+            or self.is_agent(name)
+        ):
+            return None
+        return name
 
     def _drop(self, id: str) -> bool:
-        """Let go of a retracted entry, unless so much rests on it that all must be loaded again."""
+        """Let go of an entry, unless so much rests on it that all must be loaded again."""
         entry = self.selection.find(self.key, id)
         if entry is None:
             return True
@@ -347,8 +392,8 @@ class Scenario:
         self.indexes.drop(
             [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]
         )
+        self._change_past(entry)
         self._possibilities = None
-        self._change_past()
         if entry.instant == self.latest:
             self._find_latest()
         return True

@@ -355,7 +355,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
             by_subject.setdefault(filing.subject_of(entry), []).append(entry)
         for name, entries in by_subject.items():
-            if name and name not in self:
+            if name and not self._at_hand(name):
                 self._compile(name, entries)
         self._loaded_ranges.append((names[0], names[-1]))
 
@@ -388,7 +388,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             if len(index.holders) > holders:
                 self._enclosers.clear()
         shown = item.shown_holder if isinstance(item, Event) else None
-        if shown and self._can_stand(shown) and (holder := self._at_hand(shown)):
+        if shown and self.can_stand(shown) and (holder := self._at_hand(shown)):
             holder.note_glimpse()
         if shown and shown in self._glimpses and (scene := main_scene(entry)):
             self._glimpses[shown].add(scene)
@@ -422,7 +422,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         return [
             name
             for name in names
-            if not self._can_stand(name)
+            if not self.can_stand(name)
             and self._at_hand(name)
             and any(move.seq < entry.seq for move in self._entries.moves_into(name))
         ]
@@ -456,7 +456,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             index.add_placing(entry)
         for entry in self._declarations.kinds.get(name, ()):
             index.add_kind(entry)
-        if self._can_stand(name) and self._entries.has_moves_into(name):
+        if self.can_stand(name) and self._entries.has_moves_into(name):
             index.note_glimpse()
         return index
 
@@ -477,7 +477,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 if boundary and boundary.dated:
                     insort(self.boundaries, boundary.reading)
 
-    def _can_stand(self, holder: str) -> bool:
+    def can_stand(self, holder: str) -> bool:
         declarations = self._declarations
         return holder in declarations.containers or holder in declarations.placings
 

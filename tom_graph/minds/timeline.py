@@ -1,7 +1,8 @@
 """What one mind, or reality, held about one subject and predicate over time."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import chain
 from operator import attrgetter
 
@@ -107,6 +108,30 @@ class Timeline:
             self._values.append(tuple(values))
             if len(values) > 1 and self.inside:
                 self._note_refinements(values, self.inside, instant)
+
+    def copy(self, inside: Inside | None, around: Callable[[str], set[str]] | None) -> "Timeline":
+        """Of reality, to go its own way. The stances before the last settling never change."""
+        other = copy(self)
+        other.inside, other._around, other.checked = inside, around, (-1, BEGINNING)
+        twins = {stance: copy(stance) for stance in self._open}
+        for twin in twins.values():
+            twin.grounds, twin.expiring = twin.grounds.copy(), twin.expiring.copy()
+            twin.refined_by = twin.refined_by and twins.get(twin.refined_by, twin.refined_by)
+        since = self.last_settled(FOREVER)
+
+        def with_twins(stances: list[Stance]) -> list[Stance]:
+            first = bisect_left(stances, since, key=by_start)
+            return stances[:first] + [twins.get(stance, stance) for stance in stances[first:]]
+
+        other.stances, other._open = with_twins(self.stances), list(twins.values())
+        other._by_key = {key: with_twins(stances) for key, stances in self._by_key.items()}
+        first = bisect_left(self._marks, since)
+        recent = [tuple(twins.get(s, s) for s in values) for values in self._values[first:]]
+        other._values, other._marks = self._values[:first] + recent, self._marks.copy()
+        other.losses = [(cause, twins.get(stance, stance)) for cause, stance in self.losses]
+        other._kin = {sign: values.copy() for sign, values in self._kin.items()}
+        other._settlings, other._other_keys = self._settlings.copy(), self._other_keys.copy()
+        return other
 
     def lose(self, stances: Iterable[Stance], cause: Entry, instant: Instant) -> None:
         for stance in list(stances):

@@ -19,6 +19,7 @@ from tom_graph.values.time import Instant, just_before, parse_time
 if TYPE_CHECKING:
     from tom_graph.reasoning.inference.minds import InferringMinds
 
+_MOST_KEPT = 2000
 _MOST_REMEMBERED = 100_000
 
 
@@ -48,6 +49,16 @@ class Reasoner:
             return not self.scenario.has_identities
         self._inferring.take(entry)
         return True
+
+    def trim(self) -> None:
+        """Between batches. The next one needs the same agents and containers, but little else.
+
+        Where minds infer, it may need the same topic, and would close it all again.
+        """
+        scenario = self.scenario
+        kept = _MOST_KEPT if scenario.declarations.placings else 0
+        if not scenario.infers and (len(scenario.indexes) > kept or self.minds.size > 20 * kept):
+            scenario.release()
 
     def check_rules(self) -> None:
         if self._inferring:

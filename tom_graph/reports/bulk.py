@@ -68,7 +68,8 @@ def run(
     """`view` is a snapshot. The engine's lock is held a task at a time, so others get a turn."""
     with engine:
         tasks, size = plan_tasks(view, keys, work.extent.depth)
-        count = 1 if work.is_local else _worker_count(engine, size, workers)
+        is_warm = work.extent.only_conflicts and all(_warm(view, key) for key in keys)
+        count = 1 if work.is_local or is_warm else _worker_count(engine, size, workers)
         source = source_of(engine, view) if count > 1 else None
     if source:
         yield from _run_in_workers(source, tasks, work, count)
@@ -145,11 +146,21 @@ def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
     results = []
     for part in task:
         for batch in list(view.batches(part)) if isinstance(part, str) else [part]:
-            now = view.reasoner(batch.scenario).instant(work.at)
-            results.append(work.job(derive_batch(view, batch, now, work.extent)))
+            key = batch.scenario
+            now = view.reasoner(key).instant(work.at)
+            warm = _warm(view, key) if work.extent.only_conflicts else None
+            results.append(work.job(derive_batch(warm or view, batch, now, work.extent)))
             if batch.is_last:
-                view.release(batch.scenario)
+                view.release(key)
+            else:
+                view.reasoner(key).trim()
     return results
+
+
+def _warm(view: View, key: str) -> View | None:
+    """A running world's own view, which has followed its events and need not read them again."""
+    origin = view.origin_with(key)
+    return origin if origin and origin.reasoner(key).scenario.has_followed_events else None
 
 
 def _run_in_workers(

@@ -265,7 +265,4 @@ def derive_batch(
     derivation.expires = min(scenario.next_boundary(now), next_expiry(scenario, now))
     if scenario.dated and (extent.history or scenario.declarations.conflict_rules):
         derivation.expires = min(derivation.expires, time.time() + _SECONDS_OF_ONE_NOW)
-    # Where minds infer, the next batch may need the same topic, and would close it all again.
-    if not (scenario.infers or (batch.is_first and batch.is_last)):
-        scenario.release()
     return derivation
