@@ -11,11 +11,12 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, live, load, targets, worlds
+from benchmarks import endpoint, explorer, interfaces, live, load, released, targets, worlds
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
     "bulk": targets.bulk,
+    "release": released.beside_the_release,
     "questions": targets.questions,
     "events": targets.events,
     "crowds": targets.crowds,

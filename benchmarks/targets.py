@@ -11,7 +11,7 @@ from random import Random
 from pyoxigraph import RdfFormat, Store
 
 from benchmarks import workloads
-from benchmarks.baselines import Prepared, plain_oxigraph, textbook_stack
+from benchmarks.baselines import floor, oxigraph_load
 from benchmarks.measuring import (
     PeakMemory,
     Row,
@@ -27,12 +27,11 @@ from benchmarks.measuring import (
 from tom_graph import World
 from tom_graph.formats.iris import TOM, Iris
 
-_TEXTBOOK_SAMPLE = 200
 _OXIGRAPH_SAMPLE = 5000
 
 
 def bulk(run: Run) -> Iterator[Row]:
-    """Validate, store durably and derive; the baselines take the first records of the same."""
+    """Validate, store durably and derive; Oxigraph takes the first records of the same."""
     for name, workload in workloads.RECORD_WORKLOADS.items():
         records = list(workload(run.size(100_000), run.seed))
         with World(run.folder / f"{name}.tom") as world, PeakMemory() as peak:
@@ -41,12 +40,11 @@ def bulk(run: Run) -> Iterator[Row]:
         ours = storing + deriving
         parts = f"{duration(storing)} to store, {duration(deriving)} to derive"
         yield Row(f"{len(records):,} records, {name}", f"{parts}; {mebibytes(peak.bytes)}")
-        sample = Prepared.of(records[:_TEXTBOOK_SAMPLE])
-        textbook = textbook_stack(sample) / len(sample.records)
-        yield Row("… textbook stack", duration(textbook), textbook / ours, at_least=30)
-        sample = Prepared.of(records[: run.size(_OXIGRAPH_SAMPLE)])
-        oxigraph = plain_oxigraph(sample, run.folder / name) / len(sample.records)
-        yield Row("… plain Oxigraph on disk", duration(oxigraph), oxigraph / ours, at_least=4)
+        least = floor(records, run.folder / f"{name}.floor") / len(records)
+        yield Row("… over the floor", duration(least), ours / least)
+        sample = records[: run.size(_OXIGRAPH_SAMPLE)]
+        loading = oxigraph_load(sample, run.folder / name) / len(sample)
+        yield Row("… over Oxigraph's load of our export", duration(loading), ours / loading)
 
 
 def questions(run: Run) -> Iterator[Row]:
