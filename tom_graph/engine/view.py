@@ -145,7 +145,9 @@ class View:
         if not scenario.clearance.sees_reality or len(scenario.agents()) <= _FEW_AGENTS:
             return
         minds, count = self.reasoner(key).minds, 0
-        for subject in minds.subjects():
+        eventful = self.selection.subjects_of_events(key)
+        # Anything may be in plain sight of those who enter or look.
+        for subject in minds.subjects() if None in eventful else filter(None, eventful):
             count += sum(len(minds.agents_near(slot)) ** 2 for slot in minds.plain.slots(subject))
             if count > MAX_MINDS_BY_DEFAULT:
                 raise LimitError(

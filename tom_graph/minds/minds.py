@@ -148,9 +148,12 @@ class Minds:
 
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
         """What a thing is directly in, if that is beyond dispute."""
-        if not self.scenario.indexes[name].holders:
+        index, slot = self.scenario.indexes[name], (name, LOCATED_IN, "")
+        if not index.holders:
             return None
-        return self.timeline(chain, (name, LOCATED_IN, ""), instant).sole_value(instant)
+        if not chain and self.plain is self and (fact := index.settled(slot, instant)):
+            return None if fact.negated else fact.key
+        return self.timeline(chain, slot, instant).sole_value(instant)
 
     def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]:
         """What a thing is in, from the inside out."""

@@ -7,6 +7,9 @@ made from every entry, hidden and retracted ones too: that keeps each audience f
 from bisect import bisect_right, insort
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter, itemgetter
+from typing import cast
+
+from msgspec import Struct
 
 from tom_graph.events.event import Audience, Event
 from tom_graph.journal.entries import Entry
@@ -140,21 +143,31 @@ class Presence(Growing):
         self._groups.setdefault(group, []).append((position, frozenset(members)))
 
 
-class Scene:
+class Scene(Struct, gc=False, eq=False):
     """An event together with one of its audiences. A carry has two: one at each end."""
 
-    __slots__ = ("entry", "event", "groups", "instant", "named", "place", "position", "secretly")
+    entry: Entry
+    event: Event
+    instant: Instant
+    place: str | None
+    named: Collection[str]
+    groups: Names
+    position: int
+    secretly: Names
 
-    def __init__(self, entry: Entry, audience: Audience, position: int) -> None:
-        assert isinstance(entry.item, Event)
-        self.entry = entry
-        self.event = entry.item
-        self.instant = entry.instant
-        self.place = audience.place
-        self.named = frozenset(audience.named) if audience.named else ()
-        self.groups = audience.groups
-        self.position = position
-        self.secretly = entry.item.secretly
+    @classmethod
+    def of(cls, entry: Entry, audience: Audience, position: int) -> "Scene":
+        event, named = cast(Event, entry.item), audience.named and frozenset(audience.named)
+        return cls(
+            entry,
+            event,
+            entry.instant,
+            audience.place,
+            named,
+            audience.groups,
+            position,
+            event.secretly,
+        )
 
     def has(self, agent: str, presence: Presence) -> bool:
         """Whether the agent was present."""
@@ -185,7 +198,7 @@ class Scene:
 def main_scene(entry: Entry) -> Scene | None:
     """An event where it ends. A plain `leave` has only the places that are left."""
     audience = entry.staging and entry.staging.audience
-    return Scene(entry, audience, after(entry)) if audience else None
+    return Scene.of(entry, audience, after(entry)) if audience else None
 
 
 def viewing_scene(entry: Entry) -> Scene | None:
@@ -193,7 +206,7 @@ def viewing_scene(entry: Entry) -> Scene | None:
     viewers = entry.item.only_viewers if isinstance(entry.item, Event) else None
     if viewers is None:
         return main_scene(entry)
-    scene = Scene(entry, Audience(None, viewers), after(entry))
+    scene = Scene.of(entry, Audience(None, viewers), after(entry))
     scene.secretly = ()
     return scene
 
@@ -202,8 +215,8 @@ def parting_scene(entry: Entry, place: str) -> Scene:
     """An event as seen in a place that somebody or something leaves."""
     audience = entry.staging and entry.staging.audience
     if audience and (audience.named or audience.groups):
-        return Scene(entry, audience, before(entry))
-    return Scene(entry, Audience(place), before(entry))
+        return Scene.of(entry, audience, before(entry))
+    return Scene.of(entry, Audience(place), before(entry))
 
 
 def scenes_of(entry: Entry) -> Iterator[Scene]:

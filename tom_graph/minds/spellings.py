@@ -16,6 +16,9 @@ _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])(?:\s+|[_-])(?=[^\W\d_])")
 _EXACT = re.compile(r"://|\A(?:urn|mailto|did|tag|tel|doi|info|geo|_):")
 _KINDS = NameRole.AGENT, NameRole.GROUP, NameRole.THING
 _OF_AGENTS = NameRole.AGENT, NameRole.HEARER
+_THING = NameRole.THING
+_KNOWN_AS = (NameRole.HEARER, NameRole.THING, NameRole.HOLDER), (NameRole.HOLDER,)
+"""The other parts that a known name can play, if it is no thing's and if it is."""
 _KINDS_SOUGHT = {
     NameRole.AGENT: (NameRole.AGENT, NameRole.THING),
     NameRole.GROUP: (NameRole.GROUP,),
@@ -45,6 +48,8 @@ class NameBook:
         self._scenario = scenario
         self._is_owners = is_owners
         self._is_read = False
+        self._all_known: AnyItem | None = None
+        """The last item that was written, if it has nothing new for the book."""
         self._whole: NameBook | None = None
         """With the names that the reader may not know of."""
         self._exact: dict[str, NameRole] = {}
@@ -52,6 +57,8 @@ class NameBook:
 
     def take(self, entry: Entry) -> None:
         """An entry that has just joined the selection."""
+        if entry.item is self._all_known:
+            return
         if self._is_read and (self._is_owners or self._may_know_of(entry)):
             renamed(entry.item, self._note)
         if self._whole:
@@ -70,8 +77,14 @@ class NameBook:
     ) -> AnyItem:
         """An item with known names in place of other spellings, which are noted in `resolved`."""
         in_item: dict[str, str] = {}
+        exact, has_news = self._exact, not (self._is_read and self._is_owners)
 
         def resolve(name: str, role: NameRole) -> str:
+            nonlocal has_news
+            kind = exact.get(name)
+            if kind is role or (kind and role in _KNOWN_AS[kind is _THING]):
+                return name
+            has_news = True
             if not self._is_read:
                 if is_loaded and self._is_at_hand(name, role):
                     return name
@@ -94,7 +107,9 @@ class NameBook:
                 resolved[name] = in_item[name] = found
             return found
 
-        return renamed(item, resolve)
+        item = renamed(item, resolve)
+        self._all_known = None if has_news else item
+        return item
 
     def _find(self, name: str, role: NameRole) -> str | None:
         if self._is_exact(name, role):

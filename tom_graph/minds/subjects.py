@@ -1,6 +1,6 @@
 """All that bears on each subject, sorted by predicate and ready to be ordered in time."""
 
-from bisect import insort
+from bisect import bisect_right, insort
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, nextafter
 from operator import attrgetter
@@ -24,7 +24,7 @@ from tom_graph.minds.presence import (
     parting_scene,
     scenes_of,
 )
-from tom_graph.minds.stance import Basis, Ground, is_weak
+from tom_graph.minds.stance import Basis, Ground, by_start, is_weak
 from tom_graph.values.declarations import Container, Thing
 from tom_graph.values.items import Record, Review
 from tom_graph.values.meaning import is_measured, value_text
@@ -194,6 +194,19 @@ class SubjectIndex(Growing):
         for ground in matter.stated.get(REALITY, ()) if matter else ():
             if ground.entry is entry:
                 ground.until = min(ground.until, instant)
+
+    def settled(self, slot: Slot, instant: Instant) -> Proposition | None:
+        """The last fact up to an instant, if an event made it so and left room for no other."""
+        matter = self.matters.get(slot)
+        facts = matter.stated.get(REALITY) if matter and not matter.is_variable else None
+        if not facts:
+            return None
+        count = (
+            len(facts) if facts[-1].start <= instant else bisect_right(facts, instant, key=by_start)
+        )
+        last = facts[count - 1]
+        is_alone = count == 1 or (count > 1 and facts[count - 2].start < last.start)
+        return last.proposition if is_alone and last.absolute and instant < last.until else None
 
     def forgettings(self, agent: str, predicate: str) -> list[Entry]:
         entries = self.unlearnt.get(agent, ())
