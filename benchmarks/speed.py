@@ -11,15 +11,17 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, live, load, targets
+from benchmarks import endpoint, explorer, interfaces, live, load, released, targets, worlds
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
     "bulk": targets.bulk,
+    "release": released.beside_the_release,
     "questions": targets.questions,
     "events": targets.events,
     "crowds": targets.crowds,
     "scale": targets.scale,
+    "worlds": worlds.worlds,
     "live": live.in_steps,
     "history": live.long_history,
     "conversations": live.conversations,

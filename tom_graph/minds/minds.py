@@ -5,7 +5,7 @@ the matter for that mind, and only what came after is put in order.
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tom_graph.minds.hearing import Hearing
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.sight import Sight
-from tom_graph.minds.stance import Basis, Ground, Probe, Stance, by_start, clash, is_weak
+from tom_graph.minds.stance import Basis, Ground, Inside, Probe, Stance, by_start, clash, is_weak
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
 from tom_graph.values.errors import LimitError
@@ -32,12 +32,24 @@ class Minds:
         self.sight = Sight(self)
         self.hearing = Hearing(self, self.sight)
         self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
+        self._keys: dict[str, list[tuple[Chain, Slot]]] = {}
+        """Those of each subject's timelines."""
         self._era = scenario.era
+        self._lender: tuple[Minds, int] | None = None
+
+    def borrow_from(self, original: "Minds") -> None:
+        """Those of the scenario that this one has just been forked from."""
+        self._lender = original, original.scenario.version
 
     @property
     def plain(self) -> "Minds":
         """The same minds without what they infer."""
         return self
+
+    @property
+    def size(self) -> int:
+        """How many timelines it holds."""
+        return len(self._timelines)
 
     def subjects(self) -> dict[str, int]:
         return self.scenario.subjects()
@@ -98,8 +110,11 @@ class Minds:
         glimpses = self.scenario.glimpses(slot, matter)
         tracks = filter(None, (matter.seen, matter.heard, glimpses, *views))
         seen_with = self.scenario.declarations.seen_with(slot)
-        return (set() if seen_with == slot else self.agents_near(seen_with, instant)).union(
-            *(track.agents(self.scenario.presence) for track in tracks), *matter.reported_minds
+        near = set() if seen_with == slot else self.agents_near(seen_with, instant)
+        return near.union(
+            self.scenario.players() if matter.is_variable else (),
+            *(track.agents(self.scenario.presence) for track in tracks),
+            *matter.reported_minds,
         )
 
     def timeline(
@@ -108,9 +123,11 @@ class Minds:
         """A timeline that answers for an instant, or for the whole period from `since` to it."""
         scenario = self.scenario
         if self._era != scenario.era or len(self._timelines) > _MOST_TIMELINES:
-            self._era, self._timelines = scenario.era, {}
+            self._drop_outdated()
         needed = since or instant
         timeline = self._timelines.get((chain, slot))
+        if timeline is None and self._lender and not chain:
+            timeline = self._borrowed(slot)
         if timeline and timeline.floor <= needed:
             version, checked = timeline.checked
             if instant <= timeline.folded or (version == scenario.version and instant <= checked):
@@ -131,9 +148,12 @@ class Minds:
 
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None:
         """What a thing is directly in, if that is beyond dispute."""
-        if not self.scenario.indexes[name].holders:
+        index, slot = self.scenario.indexes[name], (name, LOCATED_IN, "")
+        if not index.holders:
             return None
-        return self.timeline(chain, (name, LOCATED_IN, ""), instant).sole_value(instant)
+        if not chain and self.plain is self and (fact := index.settled(slot, instant)):
+            return None if fact.negated else fact.key
+        return self.timeline(chain, slot, instant).sole_value(instant)
 
     def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]:
         """What a thing is in, from the inside out."""
@@ -152,6 +172,37 @@ class Minds:
 
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
+
+    def _drop_outdated(self) -> None:
+        scenario = self.scenario
+        changed = list(map(scenario.sole_changes.get, range(self._era + 1, scenario.era + 1)))
+        if None in changed or len(self._timelines) > _MOST_TIMELINES:
+            self._timelines, self._keys = {}, {}
+        for subject in filter(None, changed):
+            for key in self._keys.pop(subject, ()):
+                del self._timelines[key]
+        self._era, self._lender = scenario.era, None
+
+    def _borrowed(self, slot: Slot) -> Timeline | None:
+        """Reality's timelines are whole, so in a long history a copy saves much."""
+        assert self._lender
+        lender, version = self._lender
+        if (lender.scenario.version, lender.scenario.era) != (version, lender._era):
+            self._lender = None
+        elif (original := lender._timelines.get((REALITY, slot))) and original.stances:
+            matter = self.scenario.matter(slot)
+            grounds = matter.stated.get(REALITY) if matter else None
+            is_shared = grounds and grounds[0] is original.stances[0].grounds[0]
+            if is_shared and original.folded <= lender.scenario.latest:
+                return self._keep(REALITY, slot, original.copy(*self._containment(REALITY, slot)))
+        return None
+
+    def _containment(
+        self, chain: Chain, slot: Slot
+    ) -> tuple[Inside | None, Callable[[str], set[str]] | None]:
+        if slot[1] != LOCATED_IN:
+            return None, None
+        return partial(self.inside, chain), self.scenario.may_enclose
 
     def _in_force(self, chain: Chain, grounds: list[Ground], timeline: Timeline) -> list[Ground]:
         """A weak statement that clashes with a confident belief is kept, and never holds."""
@@ -178,12 +229,21 @@ class Minds:
             kept.append(ground)
         return kept
 
+    def _keep(self, chain: Chain, slot: Slot, timeline: Timeline) -> Timeline:
+        if (key := (chain, slot)) not in self._timelines:
+            self._keys.setdefault(slot[0], []).append(key)
+        self._timelines[key] = timeline
+        return timeline
+
     def _count_facts(self, slot: Slot) -> int:
+        """-1 for a variable, whose facts may follow from any step."""
         matter = self.scenario.matter(slot)
-        return len(matter.stated.get(REALITY, ())) if matter else 0
+        return (
+            0 if not matter else -1 if matter.is_variable else len(matter.stated.get(REALITY, ()))
+        )
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
-        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked:
+        if matter.seen or matter.heard or matter.is_glimpsed or matter.asked or matter.is_variable:
             return True
         if self.scenario.declarations.views and slot[1:] == (LOCATED_IN, ""):
             return True
@@ -215,8 +275,8 @@ class Minds:
                 level = [c for c in level if c[0] in among or c[1] in among]
             holding = [c for c in level if self.timeline(c, slot, instant).stances]
             found += holding
-            # A claim may reach [a, b] and not [a]. What is seen never does.
-            level = level if matter.heard else holding
+            # A claim or a deduction may be in [a, b] and not in [a]. What is seen never is.
+            level = level if matter.heard or matter.is_variable else holding
         return found
 
     def _extend(
@@ -224,6 +284,8 @@ class Minds:
     ) -> Timeline:
         scenario = self.scenario
         matter = scenario.matter(slot) or PredicateIndex(scenario.clash_book(slot[1]))
+        if timeline and timeline.clashes is not matter.clashes:  # It was made before any item.
+            timeline = None
         perceives = chain and self._has_events(slot, matter)
         after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
         grounds: list[Ground] = []
@@ -244,14 +306,13 @@ class Minds:
         if matter.group_minds and chain:
             shared = scenario.society.shared_grounds(chain, matter)
             grounds += [ground for ground in shared if after < ground.start <= until]
-        if perceives or matter.group_minds:
+        if matter.is_variable:
+            grounds += scenario.possibilities.grounds(chain, slot, after, until)
+        if perceives or matter.group_minds or matter.is_variable:
             grounds.sort(key=by_start)
         if timeline is None:
-            inside = partial(self.inside, chain) if slot[1] == LOCATED_IN else None
-            around = scenario.may_enclose if inside else None
-            timeline = self._timelines[chain, slot] = Timeline(
-                matter.clashes, inside, floor, around
-            )
+            inside, around = self._containment(chain, slot)
+            timeline = self._keep(chain, slot, Timeline(matter.clashes, inside, floor, around))
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
         notices_absence = perceives and scenario.declarations.views and slot[1:] == (LOCATED_IN, "")

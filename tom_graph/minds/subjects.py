@@ -1,6 +1,6 @@
 """All that bears on each subject, sorted by predicate and ready to be ordered in time."""
 
-from bisect import insort
+from bisect import bisect_right, insort
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, nextafter
 from operator import attrgetter
@@ -24,7 +24,7 @@ from tom_graph.minds.presence import (
     parting_scene,
     scenes_of,
 )
-from tom_graph.minds.stance import Basis, Ground, is_weak
+from tom_graph.minds.stance import Basis, Ground, by_start, is_weak
 from tom_graph.values.declarations import Container, Thing
 from tom_graph.values.items import Record, Review
 from tom_graph.values.meaning import is_measured, value_text
@@ -32,6 +32,7 @@ from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
 from tom_graph.values.terms import KIND, LOCATED_IN, Proposition, Slot
 from tom_graph.values.time import BEGINNING, DAWN, FOREVER, Instant, plain_span
+from tom_graph.values.variables import Variable
 from tom_graph.values.vocabulary import opposites_of, words_in
 
 _order = attrgetter("start", "entry.seq")
@@ -57,6 +58,7 @@ class PredicateIndex(Growing):
         "group_minds",
         "heard",
         "is_glimpsed",
+        "is_variable",
         "reported_minds",
         "seen",
         "stated",
@@ -65,6 +67,7 @@ class PredicateIndex(Growing):
 
     def __init__(self, clashes: Clashes) -> None:
         self.clashes = clashes
+        self.is_variable = False
         self.claims: set[Proposition] = set()
         """Each that any item makes."""
         self.stated: dict[Chain, list[Ground]] = {}
@@ -110,6 +113,7 @@ class SubjectIndex(Growing):
         "reviews",
         "revision",
         "unlearnt",
+        "variables",
     )
 
     def __init__(self, name: str, book: ClashBook, policy: Policy) -> None:
@@ -124,12 +128,16 @@ class SubjectIndex(Growing):
         self.book = book
         self.counts: dict[str, bool | None] = {}
         """For each predicate, whether the subject's own items show it to have one value."""
+        self.variables: dict[str, Clashes] = {}
+        """By predicate."""
         self.latest = BEGINNING
         """When the last thing was stated, claimed or done about it."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
     def clashes_of(self, predicate: str) -> Clashes:
+        if predicate in self.variables:
+            return self.variables[predicate]
         clashes, shown = self.book(predicate), self.counts.get(predicate)
         return clashes.decided(shown) if shown is not None and clashes.is_undecided else clashes
 
@@ -163,6 +171,12 @@ class SubjectIndex(Growing):
             self.reviews.append(entry)
             self.revision += 1
 
+    def add_variable(self, variable: Variable) -> None:
+        """Before any entry."""
+        self.variables[variable.predicate] = self.book(variable.predicate).of_a_variable()
+        for claim in variable.options.values():
+            self._matter(claim).is_variable = True
+
     def add_successor(self, entry: Entry) -> None:
         """Take an entry that is no longer shown. What it replaced stays replaced."""
         item, claim = entry.item, entry.proposition()
@@ -180,6 +194,19 @@ class SubjectIndex(Growing):
         for ground in matter.stated.get(REALITY, ()) if matter else ():
             if ground.entry is entry:
                 ground.until = min(ground.until, instant)
+
+    def settled(self, slot: Slot, instant: Instant) -> Proposition | None:
+        """The last fact up to an instant, if an event made it so and left room for no other."""
+        matter = self.matters.get(slot)
+        facts = matter.stated.get(REALITY) if matter and not matter.is_variable else None
+        if not facts:
+            return None
+        count = (
+            len(facts) if facts[-1].start <= instant else bisect_right(facts, instant, key=by_start)
+        )
+        last = facts[count - 1]
+        is_alone = count == 1 or (count > 1 and facts[count - 2].start < last.start)
+        return last.proposition if is_alone and last.absolute and instant < last.until else None
 
     def forgettings(self, agent: str, predicate: str) -> list[Entry]:
         entries = self.unlearnt.get(agent, ())
@@ -341,7 +368,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
             by_subject.setdefault(filing.subject_of(entry), []).append(entry)
         for name, entries in by_subject.items():
-            if name and name not in self:
+            if name and not self._at_hand(name):
                 self._compile(name, entries)
         self._loaded_ranges.append((names[0], names[-1]))
 
@@ -374,7 +401,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             if len(index.holders) > holders:
                 self._enclosers.clear()
         shown = item.shown_holder if isinstance(item, Event) else None
-        if shown and self._can_stand(shown) and (holder := self._at_hand(shown)):
+        if shown and self.can_stand(shown) and (holder := self._at_hand(shown)):
             holder.note_glimpse()
         if shown and shown in self._glimpses and (scene := main_scene(entry)):
             self._glimpses[shown].add(scene)
@@ -398,14 +425,17 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         self._enclosers.clear()
 
     def outdated_by(self, entry: Entry) -> list[str]:
-        """Holders that begin to stand somewhere. Earlier moves into them become glimpses."""
+        """Holders that begin to stand somewhere, as earlier moves into them become glimpses; and
+        the subject of a new variable."""
+        if type(entry.item) is Variable:
+            return [entry.item.subject]
         if type(entry.item) is Thing:
             return [entry.item.name] if self._at_hand(entry.item.name) else []
         names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
         return [
             name
             for name in names
-            if not self._can_stand(name)
+            if not self.can_stand(name)
             and self._at_hand(name)
             and any(move.seq < entry.seq for move in self._entries.moves_into(name))
         ]
@@ -422,6 +452,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
     def _compile(self, name: str, entries: list[Entry]) -> SubjectIndex:
         index = self[name] = SubjectIndex(name, self._clashes, self._declarations.policy)
         self._lent.pop(name, None)
+        for variable in self._declarations.variables_of(name):
+            index.add_variable(variable)
         entries.sort(key=_in_order)
         shown = {entry.seq: as_read_today(entry) for entry in self._entries.shown(entries)}
         for entry in shown.values():
@@ -437,7 +469,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             index.add_placing(entry)
         for entry in self._declarations.kinds.get(name, ()):
             index.add_kind(entry)
-        if self._can_stand(name) and self._entries.has_moves_into(name):
+        if self.can_stand(name) and self._entries.has_moves_into(name):
             index.note_glimpse()
         return index
 
@@ -458,7 +490,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 if boundary and boundary.dated:
                     insort(self.boundaries, boundary.reading)
 
-    def _can_stand(self, holder: str) -> bool:
+    def can_stand(self, holder: str) -> bool:
         declarations = self._declarations
         return holder in declarations.containers or holder in declarations.placings
 

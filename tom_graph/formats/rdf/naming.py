@@ -87,6 +87,7 @@ _PROPERTIES = {
     "DirectiveDeclaration.kind": "directiveKind",
     "PredicateDeclaration.name": "predicate",
     "PredicateDeclaration.values": "cardinality",
+    "VariableDeclaration.values": "possibleValue",
     "ApproachEvent.target": "actionTarget",
     "ThingDeclaration.kind": "thingKind",
     "Retract.retract": "target",
@@ -121,7 +122,8 @@ _ROLES = {
         Role.NAME: "entity subject object attributor attributedEntity creditedAgent group who"
         " place what to by into speaker hearer secretly distracted witness name member named"
         " unread other statedSubject statedObject in thingKind"
-        " exclusiveValue reportedMind origin holderPlace key value action actionTarget",
+        " exclusiveValue reportedMind origin holderPlace key value action actionTarget"
+        " possibleValue noticedBy knows believes common pooled",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
         " restsOn directiveId replyTo message firstSaid",
