@@ -1,7 +1,7 @@
 """How long the explorer takes to show a view, in a real browser.
 
 Each view is timed once, on a fresh server, from the change of the URL until nothing is loading,
-or for 20 s.
+or for 20 s. A full page counts as shown, though its total may still be growing.
 """
 
 import time
@@ -26,9 +26,10 @@ VIEWS = {
     "conflicts": "view=conflicts",
     "conflicts, one subject": "view=conflicts&subjects=thing7",
     "predictions": "view=predictions",
+    "pictures": "view=pictures",
 }
 _SETTLED = """async () => {
-    const isLoading = () => document.querySelector("main:empty, [aria-busy], .searching");
+    const isLoading = () => document.querySelector(".bar[hidden], [aria-busy], .searching");
     const giveUp = Date.now() + 20000;
     do await new Promise((done) => setTimeout(done, 5));
     while (isLoading() && Date.now() < giveUp);

@@ -78,7 +78,7 @@ def test_names_stay_text():
     world, name = World(), '</text><script>"&\x01'
     world.tell(name, name, "colour", name, to="bob")
     for picture in world.timeline(name), world.tellings(name):
-        assert name.replace("\x01", "\ufffd") in texts(picture)
+        assert texts(picture)[0].endswith(name.replace("\x01", "\ufffd"))
 
 
 def test_a_picture_says_what_it_leaves_out():

@@ -1,10 +1,11 @@
-"""Behind nginx, under a path prefix, set up as the manual says."""
+"""Behind nginx, with TLS and under a path prefix, set up as the manual says."""
 
 import json
 import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 from pathlib import Path
 from urllib.parse import urljoin
@@ -22,7 +23,10 @@ from tom_graph import World
 MANUAL = Path(__file__).parents[1] / "docs" / "server.md"
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 CONFIGURATION = """daemon off; master_process off; pid nginx.pid; events {{}}
-http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"""
+http {{ access_log off; {folders} server {{ listen 127.0.0.1:{port} ssl;
+    ssl_certificate site.crt; ssl_certificate_key site.key; {location} }} }}"""
+CERTIFY = """openssl req -x509 -newkey rsa:2048 -nodes -keyout site.key -out site.crt
+    -subj /CN=tom.example -addext subjectAltName=IP:127.0.0.1"""
 
 
 @pytest.fixture(scope="module")
@@ -53,10 +57,12 @@ def site(store, key):
                 location=location.replace("http://127.0.0.1:8000", server.url),
             )
         )
-        url = f"http://127.0.0.1:{port}/tom"
+        subprocess.run(CERTIFY.split(), cwd=store.parent, check=True, capture_output=True)
+        trusting = ssl.create_default_context(cafile=store.with_name("site.crt"))
+        url = f"https://127.0.0.1:{port}/tom"
         with (
             subprocess.Popen([NGINX, "-p", store.parent, "-c", file, "-e", "stderr"]) as nginx,
-            httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+            httpx.Client(base_url=url, timeout=60, trust_env=False, verify=trusting) as client,
         ):
             try:
                 eventually(store.with_name("nginx.pid").exists)
@@ -97,7 +103,7 @@ def test_the_pages_ask_for_nothing_outside_the_prefix(site, key):
         missing("Chromium is not on the PATH")
     expect.set_options(timeout=20_000)
     with chromium() as browser:
-        page, requested, faults = browser.new_page(), [], []
+        page, requested, faults = browser.new_page(ignore_https_errors=True), [], []
         page.on("request", lambda request: requested.append(request.url))
         page.on("console", lambda said: "401" in said.text or faults.append(said.text))
         page.goto(f"{site.url}/docs")
@@ -112,5 +118,12 @@ def test_the_pages_ask_for_nothing_outside_the_prefix(site, key):
         page.get_by_label("Token", exact=True).fill(key)
         page.get_by_role("button", name="Use token").click()
         expect(page.get_by_role("grid")).to_contain_text("basket")
+        page.get_by_role("button", name="What if…").click()
+        page.get_by_label("Draft", exact=True).fill("Anne moved the marble to the drawer.")
+        expect(page.get_by_role("grid")).to_contain_text("drawer")
+        page.get_by_role("link", name="SPARQL").click()
+        page.get_by_label("Query", exact=True).fill("false-beliefs")
+        page.get_by_role("button", name="Run").click()
+        expect(page.get_by_role("table")).to_contain_text("drawer")
     assert faults == []
     assert all(url.startswith(f"{site.url}/") for url in requested)

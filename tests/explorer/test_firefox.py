@@ -19,7 +19,8 @@ def test_reading_supposing_querying_and_downloading(server, tmp_path):
 
         browser.click("//button[.='What if…']")
         browser.type(
-            "//textarea[@aria-label='Draft']", "Dev entered the kitchen.\nDev looked in the cupboard."
+            "//textarea[@aria-label='Draft']",
+            "Dev entered the kitchen.\nDev looked in the cupboard.",
         )
         browser.find("//*[@aria-label='Answer']//strong[.='cupboard']")
         browser.type("//textarea[@aria-label='Draft']", "\nDev juggled.")

@@ -72,6 +72,16 @@ def test_conflicts_are_counted_and_filtered_by_just_one_agent(page, world):
     expect(page.locator(".pager > span")).to_contain_text("of 28")
 
 
+def test_among_many_agents_nested_conflicts_are_a_click_away(page, world):
+    world.add(PARTY)
+    world.enter([f"guest{number}" for number in range(20)], "garden")
+    visit(page, scenario=world.name, view="conflicts", kind="misattribution")
+    expect(page.locator(".notice strong")).to_contain_text("one mind deep")
+    link(page, "Look deeper").click()
+    page.locator("a.card").first.click()
+    expect(field(page, "Details")).to_contain_text("misattribution")
+
+
 def test_a_thousand_agents_are_paged_and_searched(page):
     visit(page, scenario="crowd")
     rows = page.locator(".way-in")

@@ -46,6 +46,7 @@ def test_a_newcomer_changes_an_example_and_drops_in_a_table(page):
         expect(cell(page, "Sally", 0)).to_have_text("box✓ known")
         page.evaluate(_DROP, ["ward.xlsx", [0x50, 0x4B, 0xFF]])
         expect(page.get_by_role("alert")).to_contain_text("ward.xlsx is not UTF-8 text")
+        page.once("dialog", lambda question: question.accept())  # It would replace what was typed.
         page.evaluate(_DROP, ["ward.csv", list((EXAMPLES / "handover.csv").read_bytes())])
         expect(cell(page, "Ruiz", 1)).to_have_text("5 mg✗ false belief")
         button(page, "Save…").click()

@@ -33,9 +33,7 @@ def test_a_fault_is_marked_and_what_was_typed_is_kept(page):
     visit(page, view="sparql")
     expect(field(page, "Query")).to_have_value(re.compile("SELECT"))
     run_query(page, query)
-    expect(page.get_by_role("alert")).to_contain_text(
-        "Line 2, column 16: a `.` or a `;` is missing"
-    )
+    expect(page.get_by_role("alert")).to_contain_text("Line 2, column 16: a . or a ; is missing")
     expect(page.locator("section .lines > :nth-child(2) mark")).to_have_text("?depth")
     field(page, "Query").fill(query + " # mine")
     link(page, "Conflicts").click(delay=500)  # It is noted in the URL while the button is down.

@@ -90,7 +90,7 @@ def test_the_event_list_names_lies_hearers_witnesses_and_who_acted(page, world):
     expect(events.nth(3)).to_contain_text("by Carla")
     expect(events.nth(9)).to_contain_text("a lie")
     expect(events.nth(10)).to_contain_text("witnesses: Dev, Sally")
-    expect(events.nth(11)).to_contain_text("heard by Bob, Carla")
+    expect(events.nth(11)).to_contain_text("to Bob, Carla")
     events.first.click()
     expect(events.first).to_contain_text("Anne, Bob, Carla, Dev, Sally")
 
@@ -213,7 +213,7 @@ def test_names_are_as_typed_and_stay_in_view_on_a_phone(page, world):
     cell(page, long, 4).scroll_into_view_if_needed()
     expect(name).to_be_in_viewport(ratio=1)
     assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
-    assert page.evaluate("document.querySelector('main').scrollWidth") == 390
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     visit(page, scenario=world.name, of=[dana, yossi], subject="key", predicate="located_in")
     names = field(page, "Details").locator("h2 bdi")
     expect(names).to_have_text([dana, yossi])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
+from textwrap import wrap
 from xml.etree.ElementTree import Element
 
 from msgspec import Struct
@@ -29,6 +30,7 @@ _LANE = 34
 _TOP = 68
 _NARROWEST = 64
 _PADDING = 24
+_LONGEST_LINE = 16
 _LOOKS = {
     Status.KNOWN: ("✓", "good", "known"),
     Status.BELIEVED: ("○", "accent", "believed"),
@@ -60,10 +62,10 @@ class TimelinePicture(Picture):
         return f"<Timeline of {len(self.lanes)} lanes and {len(self.steps)} steps: {self.title}>"
 
     def _draw(self) -> Element:
-        names = [" › ".join(lane.mind) or "Reality" for lane in self.lanes]  # noqa: RUF001
-        left = text_width(*names) + 2 * MARGIN
+        names = [_name(lane.mind) for lane in self.lanes]
+        left = text_width(*(line for name in names for line in name)) + 2 * MARGIN
         edges = list(accumulate(self._widths(), initial=left))
-        bottom = _TOP + len(self.lanes) * _LANE
+        *tops, bottom = accumulate((_LANE + (len(name) - 1) * LINE for name in names), initial=_TOP)
         looks = {_look(a): None for lane in self.lanes if lane.mind for a in lane.answers}
         key = "   ".join(f"{sign} {word}" for sign, _, word in looks if sign)
         notes = [f"{number}. {step.text}" for number, step in enumerate(self.steps, 1)]
@@ -75,13 +77,14 @@ class TimelinePicture(Picture):
             drawing.tooltip(heading, step.text)
             shape(heading, "line", x1=x, x2=x, y1=_TOP - 24, y2=bottom, stroke="line")
             text(heading, x + 6, _TOP - 10, str(number), "quiet")
-        for row, lane in enumerate(self.lanes):
-            self._draw_lane(root, lane, edges, _TOP + row * _LANE)
+        for lane, top in zip(self.lanes, tops, strict=True):
+            self._draw_lane(root, lane, edges, top)
         drawing.footnotes(root, bottom + 1.5 * LINE, notes)
         gutter = shape(root, "g", data_pinned="")
         shape(gutter, "rect", y=_TOP - 26, width=left - 2, height=bottom - _TOP + 26, fill="card")
-        for row, name in enumerate(names):
-            text(gutter, MARGIN, _TOP + row * _LANE + 19, name, font_weight="bold")
+        for name, top in zip(names, tops, strict=True):
+            for number, line in enumerate(name):
+                text(gutter, MARGIN, top + 19 + number * LINE, line, font_weight="bold")
         return root
 
     def _widths(self) -> list[float]:
@@ -165,6 +168,11 @@ def _step(reasoner: Reasoner, instant: Instant, cause: str | None) -> Step:
         return Step(time.plain() if time else None, f"What was held ended or changed{when}.")
     at = entry.id if entry.instant == instant or not time else time.plain()
     return Step(at, in_words(reasoner, entry) + when)
+
+
+def _name(mind: Chain) -> list[str]:
+    """In lines, so that a long one leaves room for the lanes on a phone."""
+    return wrap(" \u203a ".join(mind), _LONGEST_LINE) or ["Reality"]
 
 
 def _runs(lane: Row) -> list[tuple[int, int, Answer]]:

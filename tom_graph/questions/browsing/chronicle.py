@@ -78,7 +78,8 @@ def chronicle(
 
 def in_words(reasoner: Reasoner, entry: Entry) -> str:
     """An event or a record that the reader knows of."""
-    return phrasebook(reasoner.scenario).sentence(_told(reasoner, entry))
+    sentence = phrasebook(reasoner.scenario).sentence(_told(reasoner, entry))
+    return sentence[:-1] if sentence.endswith((".”.", "!”.", "?”.")) else sentence
 
 
 def is_lie(reasoner: Reasoner, entry: Entry) -> bool:

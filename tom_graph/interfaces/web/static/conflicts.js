@@ -5,11 +5,11 @@ import { h } from "./dom.js";
 import { noMatch, searchBoxes, searched } from "./finding.js";
 import { isSearching, loader } from "./loader.js";
 import { proofView } from "./proof.js";
-import { chosenConflict, reviewForm, reviewsView } from "./review.js";
+import { reviewForm, reviewsView } from "./review.js";
 import { FROM_THE_TOP, get, getCount, go, href, remember } from "./state.js";
 import { badge, link, notice, pager, picker, sidePanel } from "./widgets.js";
 import { depthNote, spaced } from "./words.js";
-import { moment, world } from "./world.js";
+import { listingDepth, moment, world } from "./world.js";
 
 const PAGE = 20;
 const STATUSES = ["open", "detected", "under-review", "resolved"];
@@ -30,7 +30,8 @@ export function conflictsView() {
   });
 
   function loadDetails() {
-    return post("explorer/conflict", { ...moment(), ...chosenConflict() }).catch((error) => {
+    const chosen = { conflict: get("conflict"), subject: get("subject"), depth: listingDepth() };
+    return post("explorer/conflict", { ...moment(), ...chosen }).catch((error) => {
       review.show(null);
       throw error;
     });
@@ -58,6 +59,7 @@ const loadList = () =>
     ...searched(),
     kind: get("kind"),
     status: status() === "any" ? null : status(),
+    depth: listingDepth(),
     first: getCount("row"),
     count: PAGE,
     keep: get("conflict"),
@@ -68,15 +70,22 @@ const badges = ({ kind, status }) =>
 
 function showList(page) {
   const what = [status() !== "any" && status(), get("kind"), "conflict"].filter(Boolean).join(" ");
+  const isShallow = listingDepth() === 1;
   const reach = h(
     "p.source",
-    depthNote(world.depth),
+    depthNote(listingDepth()),
     " ",
-    link({ ...FROM_THE_TOP, view: null, wrong: true }, "Wrong beliefs"),
-    " can be followed further.",
+    isShallow && link({ depth: 2 }, "Look deeper"),
   );
   if (!page.total && !page.searching)
-    return [noMatch() ?? notice(`No ${what}s`, "None that you may see, at this moment."), reach];
+    return [
+      noMatch() ??
+        notice(
+          `No ${what}s${isShallow ? ", one mind deep" : ""}`,
+          "None that you may see, at this moment.",
+        ),
+      reach,
+    ];
   if (!page.searching) remember({ row: page.first });
   return [
     h(

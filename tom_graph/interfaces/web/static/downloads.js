@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { get } from "./state.js";
 import { openDialog, problem } from "./widgets.js";
 import { depthNote } from "./words.js";
-import { moment, scenarioInView, world } from "./world.js";
+import { listingDepth, moment, scenarioInView, world } from "./world.js";
 
 const KEPT_MS = 60_000;
 const CSV = "text/csv";
@@ -32,7 +32,7 @@ export function offerDownloads() {
 
   async function download({ route, ending, accept, format }) {
     const name = (scenarioInView().name || "world") + ending;
-    const fields = { ...moment(), depth: world.depth, format };
+    const fields = { ...moment(), depth: listingDepth(), format };
     fill(outcome, `Making ${name}…`);
     try {
       const options = { ...sending(fields, accept ?? "*/*"), signal: leaving.signal };
@@ -51,7 +51,7 @@ export function offerDownloads() {
       `All that you may see of this scenario, ${get("at") ? "at the chosen moment" : "as it is now"}`,
       world.draft && !world.draft.alone && ", with your draft",
       ". ",
-      depthNote(world.depth),
+      depthNote(listingDepth()),
     ),
     Object.entries(OFFERS).map(([heading, offers]) => [
       h("h3", heading),

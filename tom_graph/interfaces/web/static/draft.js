@@ -28,7 +28,7 @@ const BLANK = { text: "", format: null, alone: false };
 /** `redraw` is called whenever `world.draft` has changed. */
 export function draftPanel(redraw) {
   const kept = JSON.parse(sessionStorage.getItem(KEY)) ?? {};
-  let typed = kept.typed ?? BLANK;
+  let { typed = BLANK, isEdited = false } = kept;
   world.draft = kept.readable ?? null;
 
   const check = afterPause(TYPING_PAUSE_MS, () => apply(false));
@@ -37,7 +37,7 @@ export function draftPanel(redraw) {
     colours: COLOURS,
     placeholder: "Sally and Anne are in the room.\nSally puts the marble in the basket.",
     oninput() {
-      typed = { ...typed, text: text.field.value };
+      [typed, isEdited] = [{ ...typed, text: text.field.value }, true];
       keep();
       check();
     },
@@ -61,22 +61,16 @@ export function draftPanel(redraw) {
       "div.tools",
       title,
       link({ view: "start" }, "Examples"),
+      h("button", { onclick: () => file.click() }, "Open…"),
       h("button", { "aria-label": "Close the draft", onclick: close }, "×"),
     ),
     text.element,
     outcome,
-    h(
-      "div.tools",
-      footing.element,
-      format.element,
-      h("button", { onclick: () => file.click() }, "Open…"),
-      save,
-      file,
-    ),
+    h("div.tools", footing.element, format.element, save, file),
   );
 
   function keep() {
-    const state = { typed, readable: world.draft, isOpen: !element.hidden };
+    const state = { typed, isEdited, readable: world.draft, isOpen: !element.hidden };
     sessionStorage.setItem(KEY, JSON.stringify(state));
   }
 
@@ -120,15 +114,21 @@ export function draftPanel(redraw) {
     return apply();
   }
 
-  /** With some fields of a draft, or else with what was last typed. */
+  /** With some fields of a draft, or else with what was last typed. Gives whether it did. */
   async function open(changes = {}) {
+    const replaces = "text" in changes;
+    if (replaces && isEdited && typed.text.trim() && !confirm("Replace what you have typed?"))
+      return false;
     element.hidden = false;
-    if ("text" in changes) {
+    if (!changes.text) text.field.focus();
+    if (replaces) {
+      isEdited = false;
       text.set(changes.text);
       world.draft &&= { ...world.draft, text: "", format: null };
     }
     await change({ ...changes, ...(world.source === "nothing" && { alone: true }) });
     redraw();
+    return true;
   }
 
   function close() {
@@ -148,12 +148,8 @@ export function draftPanel(redraw) {
     const alone = element.hidden || typed.alone;
     try {
       const content = await textOf(chosen);
-      await open({
-        text: content,
-        format: BY_SUFFIX[chosen.name.split(".").at(-1).toLowerCase()] ?? null,
-        alone,
-      });
-      adjust({ ...AFRESH, view: null });
+      const format = BY_SUFFIX[chosen.name.split(".").at(-1).toLowerCase()] ?? null;
+      if (await open({ text: content, format, alone })) adjust({ ...AFRESH, view: null });
     } catch (error) {
       if (element.hidden) await open();
       fill(outcome, problem(error));
@@ -175,7 +171,7 @@ export function draftPanel(redraw) {
 
   text.set(typed.text);
   const resume = () => element.hidden || apply();
-  return { element, open, take, refresh, resume, focus: () => text.field.focus() };
+  return { element, open, take, refresh, resume };
 }
 
 async function textOf(file) {

@@ -38,7 +38,7 @@ const SHORTCUTS = {
 
 const server = connection();
 const [top, time, ask, draft] = [header(server.light), timeline(), askBox(), draftPanel(refresh)];
-const whatIf = h("button", { onclick: () => draft.open().then(draft.focus) }, "What if…");
+const whatIf = h("button", { onclick: () => draft.open() }, "What if…");
 const supposed = h("p.supposed", "You are seeing the world as it would be with your draft.");
 const download = h("button", { onclick: offerDownloads }, "Download…");
 const bar = h(
@@ -50,11 +50,11 @@ const bar = h(
 );
 const [message, stage, beside] = [h("div"), h("div"), h("div.beside")];
 const section = h("section", { tabindex: -1 }, bar, message, stage);
-const side = h("div.side", { hidden: true }, draft.element, time.element);
+const side = h("div.side", draft.element, time.element);
 
 /** Each is made once, so what was typed into it outlasts a visit to another. */
 const made = {};
-let shown = null;
+let [shown, revealed] = [null, null];
 
 async function refresh() {
   if (!world.caller) return;
@@ -79,7 +79,6 @@ async function refresh() {
   fill(message, obstacle);
   stage.hidden = beside.hidden = Boolean(obstacle);
   bar.hidden = time.element.hidden = Boolean(obstacle) || name === "start";
-  side.hidden = time.element.hidden && draft.element.hidden;
   whatIf.hidden = !draft.element.hidden;
   supposed.hidden = !world.draft || world.draft.alone;
   if (obstacle) return;
@@ -88,6 +87,7 @@ async function refresh() {
     bar.hidden || time.refresh(),
     bar.hidden || ask.refresh(),
   ]);
+  revealChoice();
 }
 
 function turnTo(name) {
@@ -98,6 +98,13 @@ function turnTo(name) {
     document.title = `${VIEWS[name].title} · tom-graph`;
   }
   return (shown = view);
+}
+
+/** Only when it is new, or the reader could never scroll away from it. */
+function revealChoice() {
+  const chosen = stage.querySelector("[aria-current='true']");
+  if (chosen !== revealed) chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  revealed = chosen;
 }
 
 const noSuchScenario = () =>
@@ -116,7 +123,7 @@ function lockOut(error) {
 function takeShortcut(event) {
   const isTyping = event.target.matches("textarea, select, [type=search], [type=text], dialog *");
   const isCommand = event.metaKey || (event.ctrlKey && !event.altKey);
-  if (isTyping || isCommand || !shown || !Object.hasOwn(SHORTCUTS, event.key)) return;
+  if (isTyping || isCommand || bar.hidden || !Object.hasOwn(SHORTCUTS, event.key)) return;
   event.preventDefault();
   SHORTCUTS[event.key]();
 }

@@ -6,9 +6,7 @@ import { askForToken } from "./reader.js";
 import { get } from "./state.js";
 import { link, problem } from "./widgets.js";
 import { spaced, timeText } from "./words.js";
-import { confinement, scenario, world } from "./world.js";
-
-export const chosenConflict = () => ({ conflict: get("conflict"), subject: get("subject") });
+import { confinement, listingDepth, scenario, world } from "./world.js";
 
 export function reviewsView(reviews) {
   const review = ({ status, note, by, stored }) =>
@@ -54,7 +52,11 @@ export function reviewForm(onsaved) {
     isSending = true;
     try {
       const review = { conflict: id, subject, status, note: note.value.trim() || null };
-      const saved = await post("explorer/review", { ...scenario(), ...review });
+      const saved = await post("explorer/review", {
+        ...scenario(),
+        ...review,
+        depth: listingDepth(),
+      });
       unsent.delete(id);
       if (shown?.id === id) {
         note.value = "";

@@ -7,9 +7,8 @@ import { AFRESH, go } from "./state.js";
 
 export function startView(draft) {
   async function begin(text, ask) {
-    await draft.open({ text, format: null, alone: true });
-    go({ ...AFRESH, view: null, wrong: null, ask });
-    if (!text) draft.focus();
+    if (await draft.open({ text, format: null, alone: true }))
+      go({ ...AFRESH, view: null, wrong: null, ask });
   }
 
   const card = ({ title, summary, text, question }) =>

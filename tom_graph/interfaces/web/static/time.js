@@ -12,7 +12,7 @@ const UNFOLDED = 20;
 const MOST_NAMED = 5;
 const PARTS = {
   by: "by",
-  hearers: "heard by",
+  hearers: "to",
   witnesses: "witnesses:",
   secretly: "in secret:",
   distracted: "distracted:",
@@ -117,7 +117,7 @@ export function timeline() {
 
   const element = h(
     "aside.time",
-    { "aria-label": "Events", tabindex: -1 },
+    { "aria-label": "Events", tabindex: -1, hidden: true },
     h("div.tools", h("h2", "Time"), place, now),
     slider,
     list,

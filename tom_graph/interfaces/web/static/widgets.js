@@ -5,7 +5,9 @@ import { AFRESH, NOTHING_CHOSEN, go, href } from "./state.js";
 import { count, counted } from "./words.js";
 
 export const notice = (title, ...advice) => h("div.notice", h("strong", title), h("p", advice));
-export const problem = (error) => h("p.problem", { role: "alert" }, error.message);
+export const problem = (error) => h("p.problem", { role: "alert" }, withCode(error.message));
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
 export const badge = (kind, label) => h("span.badge", { class: kind }, label);
 export const link = (changes, ...words) => h("a.plain", { href: href(changes) }, words);
 

@@ -57,6 +57,9 @@ export const reading = () => ({ ...scenario(), ...supposing() });
 /** With the time. */
 export const moment = () => ({ ...reading(), ...(get("at") && { at: get("at") }) });
 
+/** How deep the lists of conflicts and the downloads follow events. */
+export const listingDepth = () => (get("depth") ? 2 : world.depth);
+
 /** The agent to whom the reader is confined. A draft that stands alone is all their own. */
 export const confinement = () => (world.draft?.alone ? null : world.caller.agent);
 
