@@ -14,7 +14,7 @@ demo: .venv/installed-core
 	$(BIN)/tom-graph why $(STORY) "Where does Anne think Sally thinks the marble is?"
 
 serve: .venv/installed-server
-	$(BIN)/tom-graph serve $(or $(SOURCE),examples/surprise-party.txt)
+	$(BIN)/tom-graph serve $(SOURCE)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto

@@ -139,6 +139,18 @@ def test_predictions_name_each_step_and_likely_goals(page, world):
     expect(page.locator(".notice strong")).to_have_text("Nothing matches")
 
 
+def test_an_open_question_shows_what_is_still_possible(page, world):
+    world.add(EXAMPLES / "muddy-children.jsonl")
+    visit(page, scenario=world.name)
+    expect(cell(page, "Ann", 0)).to_have_text("muddy✓ known")
+    field(page, "Events").get_by_text("is muddy or").click()
+    expect(cell(page, "Ann", 0)).to_contain_text("muddy or clean")
+    cell(page, "Ann", 0).click()
+    expect(page.locator(".shares li")).to_have_text(["muddy50%", "clean50%"])
+    link(page, "Show over time").click()
+    expect(field(page, "Timeline")).to_contain_text("muddy or clean")
+
+
 def test_messages_are_those_that_reached_a_mind(page, world):
     world.add(EXAMPLES / "launch.jsonl")
     visit(page, scenario=world.name)

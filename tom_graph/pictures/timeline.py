@@ -30,6 +30,7 @@ _LANE = 34
 _TOP = 68
 _NARROWEST = 64
 _PADDING = 24
+_MOST_POSSIBLE = 4
 _LONGEST_LINE = 16
 _LOOKS = {
     Status.KNOWN: ("✓", "good", "known"),
@@ -154,18 +155,19 @@ def timeline(
             before = list(map(_label, columns[-1])) if columns else [""] * len(chains)
             if list(map(_label, column)) != before:
                 columns.append(column)
-                steps.append(_step(reasoner, instant, causes.get(instant)))
+                steps.append(_step(reasoner, instant, causes))
         lanes = [Row(chain, [each[n] for each in columns]) for n, chain in enumerate(chains)]
         notes += [] if steps else ["Nobody has held anything on it yet."]
         return TimelinePicture(about.title("Who believed what"), steps, lanes, notes)
 
 
-def _step(reasoner: Reasoner, instant: Instant, cause: str | None) -> Step:
-    entry = reasoner.find(cause) if cause else None
+def _step(reasoner: Reasoner, instant: Instant, causes: dict[Instant, str | None]) -> Step:
+    entry = reasoner.find(cause) if (cause := causes.get(instant)) else None
     time = time_of(instant, bool(reasoner.scenario.dated))
     when = f" ({time.plain()})" if time else ""
     if entry is None or not isinstance(entry.item, Event | Record):
-        return Step(time.plain() if time else None, f"What was held ended or changed{when}.")
+        words = "What was held ended or changed" if instant in causes else "As things stand"
+        return Step(time.plain() if time else None, f"{words}{when}.")
     at = entry.id if entry.instant == instant or not time else time.plain()
     return Step(at, in_words(reasoner, entry) + when)
 
@@ -196,6 +198,9 @@ def _look(answer: Answer) -> tuple[str, str, str]:
 def _held(answer: Answer) -> str:
     if answer.values:
         return " ".join(filter(None, (", ".join(map(value_text, answer.values)), answer.unit)))
+    if possible := answer.possible:
+        few = len(possible) <= _MOST_POSSIBLE
+        return " or ".join(map(value_text, possible)) if few else f"one of {len(possible):,}"
     return f"not {', '.join(map(value_text, answer.ruled_out))}" if answer.ruled_out else ""
 
 

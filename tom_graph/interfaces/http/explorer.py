@@ -109,7 +109,7 @@ class TimelineRequest(TellingsRequest):
     qualifier: str = ""
 
 
-class Status(results.Shape):
+class ServerState(results.Shape):
     caller: results.Caller
     source: Annotated[str, Meta(description="What is served: a `store`, a `file`, or `nothing`.")]
     version: Annotated[str, Meta(description="It changes whenever what is served does.")]
@@ -224,7 +224,7 @@ class Picture(results.Shape):
         return {"svg": result.to_svg(), "elements": result.as_json()}
 
 
-@pages.result("/status", Status, "GET")
+@pages.result("/status", ServerState, "GET")
 def status(world: Caller, request: Request) -> object:
     """What the caller may do, and whether what is served has changed."""
     kind, edition, trouble = request.scope["source"]

@@ -51,6 +51,12 @@ _EXAMPLES = (
         "What day does Cy think the launch is?",
     ),
     _Listed(
+        "muddy-children.jsonl",
+        "The muddy children",
+        "A puzzle in which what nobody knows tells everybody something.",
+        "What does Ann think Ann's forehead is?",
+    ),
+    _Listed(
         "records.json",
         "MPAI records",
         "Sally and Anne again, as three Knowledge records.",

@@ -112,4 +112,5 @@ def _columns(
             yield [(slot, names)]
         else:
             holding = [name for name in names if holds((*outer, name), slot)]
-            yield [(slot, holding)] if holding or holds(outer, slot) else []
+            is_open = slot in reasoner.scenario.declarations.variables  # Those are public.
+            yield [(slot, holding)] if holding or is_open or holds(outer, slot) else []
