@@ -75,10 +75,8 @@ def in_steps(run: Run) -> Iterator[Row]:
     yield counted(
         "… after one event", game.after_an_event(partial(world.query, _ONE_MIND), 30), 100
     )
-    for depth in 1, 2:
-        changes = game.after_an_event(partial(_last_changes, world, depth), 60)
-        what = f"`changes` for one event, at depth {depth}"
-        yield counted(what, changes, 30) if depth == 1 else Row(what, duration(changes))
+    changes = game.after_an_event(partial(_last_changes, world), 60)
+    yield counted("`changes` for one event, at depth 1", changes, 30)
     with world.subscribe(lambda _: None, depth=1):
         yield counted("A step with `subscribe(depth=1)`", *in_turn(game.step, rounds=100), 30)
 
@@ -132,8 +130,8 @@ def conversations(run: Run) -> Iterator[Row]:
         yield growth(f"{what}, 100,000 messages against 1,000", *times, 5)
 
 
-def _last_changes(world: World, depth: int) -> None:
-    world.changes(world.position - 1, depth=depth)
+def _last_changes(world: World) -> None:
+    world.changes(world.position - 1, depth=1)
 
 
 def _a_readers_first_question(game: Game) -> None:
