@@ -8,7 +8,7 @@ from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.stance import Basis, Ground
 from tom_graph.minds.worlds.diagrams import Worlds
-from tom_graph.minds.worlds.outlooks import outlook_of
+from tom_graph.minds.worlds.outlooks import last_telling, outlook_of
 from tom_graph.minds.worlds.steps import Step
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Slot
@@ -35,6 +35,8 @@ def narrowings(
     def values(index: int) -> Worlds:
         if index < 0 or slot not in steps[index].model.variables:
             return encoding.domain
+        if (telling := last_telling(steps, chain, index)) < index:
+            return values(telling)
         diagrams.check()
         return diagrams.only(outlook_of(steps, chain, index).worlds, encoding.mask, model.used)
 
@@ -42,7 +44,7 @@ def narrowings(
         """Where worlds only shrink, equal ends show that nothing happened between them."""
         before, left = values(start), values(end)
         if end - start > 1 and (before != left or has_grown):
-            middle = (start + end) // 2
+            middle = _roundest(start + 1, end + 1) - 1
             yield from between(start, middle)
             yield from between(middle, end)
         elif before != left:
@@ -52,6 +54,12 @@ def narrowings(
         yield from between(first - 1, last)
     elif first == 0 or slot not in steps[first - 1].model.variables:
         yield Narrowing(first, keys, keys)
+
+
+def _roundest(low: int, high: int) -> int:
+    """In binary, of the numbers between two. So all variables ask for the same few outlooks."""
+    digits = (low ^ (high - 1)).bit_length() - 1
+    return (high - 1) >> digits << digits
 
 
 def grounds_of(steps: Sequence[Step], chain: Chain, slot: Slot, change: Narrowing) -> list[Ground]:

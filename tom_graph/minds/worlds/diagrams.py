@@ -29,10 +29,10 @@ def cache_for(variables: int, bits: int) -> int:
     """How many results OxiDD should remember. It allocates them at once, and cannot add more.
 
     Rounds of "nobody knows" share about a cube of the variables' number, and take twenty times as
-    long if those do not fit.
+    long if those do not fit. More room than is needed costs time too, in the processor's caches.
     """
     size = _SMALLEST_CACHE
-    while size < min(max(variables**3 // 4, 16 * bits**2), _LARGEST_CACHE):
+    while size < min(max(variables**3 // 4, 4 * bits**2), _LARGEST_CACHE):
         size *= 4
     return size
 

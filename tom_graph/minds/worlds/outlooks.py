@@ -5,13 +5,17 @@ nearly always shrink, so each step narrows the last step's. That keeps a player'
 as their own doubts, where the law alone would hold everybody's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tom_graph.events.announce import Announce
 from tom_graph.minds.worlds.diagrams import Worlds
 from tom_graph.minds.worlds.model import Model
 from tom_graph.minds.worlds.steps import Step
 from tom_graph.values.names import Chain
+from tom_graph.values.variables import Law
+
+_NODES_IN_A_STRIDE = 200
 
 
 class Outlook(NamedTuple):
@@ -38,15 +42,54 @@ def outlook_of(steps: Sequence[Step], chain: Chain, index: int) -> Outlook:
         outlook_of(steps, chain[:end], first - 1) if first else _all(steps[0].model)
         for end in range(len(chain) + 1)
     ]
-    for step in steps[first : index + 1]:
+    for step, added in _strides(steps[first : index + 1], chain):
         diagrams.check()
         before, row = row, [_real(step.model)]
         for end, agent in enumerate(chain, 1):
             key = step, chain[:end]
-            found = diagrams.kept.get(key) or _next(step.model, agent, before[end - 1 :], row[-1])
+            found = diagrams.kept.get(key) or _next(step.model, added, agent, before[end], row[-1])
             row.append(found)
             diagrams.kept[key] = found
     return row[-1]
+
+
+def last_telling(steps: Sequence[Step], chain: Chain, index: int) -> int:
+    """Of the steps up to this one, the last that can have taught a mind anything."""
+    if chain and not _missed_any(steps[index].model, chain):
+        while index and _says_nothing(steps[index], chain):
+            index -= 1
+    return index
+
+
+def _says_nothing(step: Step, chain: Chain) -> bool:
+    model = step.model
+    if isinstance(step.entry.item, Law | Announce) or any(a in step.shown_to for a in chain):
+        return False
+    assert model.previous
+    hidden = model.hidden_from(chain[:1])  # A value that is fixed can settle an earlier reveal.
+    blurred = model.diagrams.blurred
+    return model.fixed.valid() or blurred(model.real, hidden) == blurred(
+        model.previous.real, hidden
+    )
+
+
+def _missed_any(model: Model, chain: Chain) -> bool:
+    return any(model.secrets & model.hidden_from((agent,)) for agent in chain)
+
+
+def _strides(steps: Sequence[Step], chain: Chain) -> Iterator[tuple[Step, Worlds]]:
+    """Some of the steps, each with all that was added since the one before.
+
+    To narrow a large diagram costs the same for one small law as for several. But where somebody
+    may be surprised, it matters after which step.
+    """
+    added = every = steps[0].model.diagrams.every
+    is_stepwise = _missed_any(steps[-1].model, chain)
+    for step in steps:
+        added &= step.model.added
+        if is_stepwise or step is steps[-1] or added.node_count() > _NODES_IN_A_STRIDE:
+            yield step, added
+            added = every
 
 
 def _real(model: Model) -> Outlook:
@@ -58,21 +101,13 @@ def _all(model: Model) -> Outlook:
     return Outlook(every, every, every, False)
 
 
-def _next(model: Model, agent: str, before: Sequence[Outlook], outer: Outlook) -> Outlook:
-    """`before` begins with the outer mind's last outlook, and this one's."""
-    assert model.previous
-    former_outer, former, hidden = before[0], before[1], model.hidden_from((agent,))
-    if (
-        model.added.valid()
-        and outer == former_outer
-        and hidden == model.previous.hidden_from((agent,))
-    ):
-        return former
+def _next(model: Model, added: Worlds, agent: str, former: Outlook, outer: Outlook) -> Outlook:
+    hidden = model.hidden_from((agent,))
     seen = model.seen(hidden, outer.worlds)
     if outer.may_have_grown:
         expected = model.law & seen
     else:
-        expected = former.expected & (model.added if seen == former.seen else model.added & seen)
+        expected = former.expected & (added if seen == former.seen else added & seen)
     surprising = model.through_surprise(hidden, outer.worlds, expected)
     has_grown = former.may_have_grown or outer.may_have_grown or surprising.satisfiable()
     return Outlook(expected | surprising, expected, seen, has_grown)

@@ -49,6 +49,8 @@ class FormulaExplainer:
         evaluation, now = self._evaluation, self._instant
         if evaluation.of(evaluation.outermost, formula).value:
             return None
+        if world := self._world_against(evaluation.outermost, formula):
+            return world
         chain, part = next(self._readings(formula), (evaluation.outermost, formula))
         if world := self._world_against(chain, part):
             return world
