@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 
+from benchmarks.workloads import live_world
 from tom_graph import ImpossibleEventError, UnknownNameError, World
 
 AGENTS = ["anne", "bob", "sally", "tom"]
@@ -179,3 +180,14 @@ def test_every_repair_works_in_random_worlds():
 @pytest.mark.long
 def test_every_repair_works_in_many_random_worlds():
     check_repairs(range(15, 300))
+
+
+def test_those_of_one_agent_are_the_ones_in_which_that_agent_has_a_part():
+    world = World()
+    world.add(live_world(100, 3))
+    every = [(each.id, each.agents, each.description) for each in world.misunderstandings()]
+    for agent in sorted({agent for _, agents, _ in every for agent in agents})[:4]:
+        found = world.misunderstandings(agent)
+        listed = [(each.id, each.agents, each.description) for each in found]
+        assert listed == [each for each in every if agent in each[1]]
+    assert every

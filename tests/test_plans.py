@@ -166,6 +166,26 @@ def test_the_standard_problems_with_eight_agents(make):
     assert best(problem.world, problem.goal, means=problem.means, max_steps=planning.MAX_STEPS)
 
 
+def test_variables_are_planned_for_by_telling_and_looking():
+    world = World()
+    world.enter(["ann", "bob"], "hall")
+    for holder in "box", "jar":
+        world.container(holder, "hall")
+    world.variable("key", "located_in", ["box", "jar"])
+    world.set("key", "located_in", "jar", witnesses=[])
+    assert best(world, knows_what("bob", "key")).endswith("what is in the jar.")
+    world.variable("coin", "face", ["heads", "tails"])
+    world.set("coin", "face", "heads", witnesses=[])
+    goal = knows_what("bob", "coin", "face")
+    assert "without a reveal or an announcement" in world.plan(goal).why
+    world.reveal("ann", "coin", "face")
+    assert best(world, goal) == "Ann tells Bob that the face of the coin is heads."
+    world.action("turn", effects=[{"subject": "?coin", "predicate": "face", "object": "heads"}])
+    with pytest.raises(InputError, match="'turn', which may fix"):
+        world.plan(goal)
+    assert best(world, goal, means="tell")
+
+
 # Against exhaustive search, which knows nothing of the planner
 
 AGENTS = ["ann", "bob", "cy"]

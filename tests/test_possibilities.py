@@ -69,9 +69,9 @@ def test_the_puzzles_have_their_published_answers(name, printed, capsys):
 def test_the_assistant_shows_the_card_that_the_asker_has_seen():
     assistant = Assistant(
         {
-            "Ann": "Scarlett Mustard candlestick kitchen ballroom conservatory".split(),
+            "Ann": ["Scarlett", "Mustard", "candlestick", "kitchen", "ballroom", "conservatory"],
             "Bob": ["White", "Green", "dagger", "pipe", "dining room", "billiard room"],
-            "Cy": "Peacock revolver spanner library lounge hall".split(),
+            "Cy": ["Peacock", "revolver", "spanner", "library", "lounge", "hall"],
             ENVELOPE: ["Plum", "rope", "study"],
         }
     )

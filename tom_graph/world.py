@@ -1445,7 +1445,8 @@ class World:
     ) -> list[Misunderstanding]:
         """All of them, or those that one `agent` has a part in, each with up to `repairs` repairs.
 
-        Repairs are worked out when they are first read, so read them before closing the world.
+        Repairs are worked out when they are first read, and with an `agent` so are `agents` and
+        `description`: read them before closing the world.
         Raises `AccessError` for a reader confined to an agent.
 
         >>> _ = world.desire("sally", predicate="has", object="marble")

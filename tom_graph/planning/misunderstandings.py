@@ -1,8 +1,10 @@
 """Finding misunderstandings: plans on false beliefs, ground that is not common, goals at odds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
 
 from tom_graph.planning.attitudes import aiming_agents, attitudes_of, strength
 from tom_graph.planning.prediction import forecast
@@ -26,6 +28,11 @@ class MisunderstandingKind(StrEnum):
     GOAL_COLLISION = "goal-collision"
 
 
+class Account(NamedTuple):
+    agents: Names
+    description: Words
+
+
 @dataclass(frozen=True)
 class Problem:
     """A misunderstanding, before any repair is sought."""
@@ -33,11 +40,11 @@ class Problem:
     id: str
     kind: MisunderstandingKind
     scenario: str
-    agents: Names
-    """The one who is mistaken, then the others; or those whose goals collide, strongest first."""
+    first_agent: str
     proposition: Proposition
     """The false belief, what is wrongly taken to be common, or the strongest goal."""
-    description: Words
+    account: Account | None = field(compare=False)
+    """None for common ground where not everybody has been compared yet."""
     attitudes: tuple[AnyAttitude, ...] = ()
 
     @property
@@ -51,6 +58,7 @@ class Finder:
         self._scenario = reasoner.scenario
         self._now = now
         self._reality = BeliefState(reasoner, REALITY, now)
+        self._own = cache(self._reality.of)
         self._phrases = PlanPhrases(reasoner.scenario)
 
     def every(self, party: str | None = None) -> Iterator[Problem]:
@@ -61,15 +69,18 @@ class Finder:
             for slot in self._reality.slots(subject):
                 # People come and go all the time, and nobody takes that to be settled.
                 if slot[1] != LOCATED_IN or not self._scenario.is_agent(subject):
-                    yield from _with_party(self._grounds(slot, party=party), party)
-        yield from _with_party(self._collisions(), party)
+                    yield from self._grounds(slot, party)
+        for each in self._collisions():
+            if party is None or party in self.account_of(each).agents:
+                yield each
 
     def again(self, known: Problem) -> Problem | None:
         """What is left of one that was found before some change."""
         if known.kind is MisunderstandingKind.FALSE_BELIEF_PLAN:
-            found = self._plans(known.agents[0])
+            found = self._plans(known.first_agent)
         elif known.kind is MisunderstandingKind.FALSE_COMMON_GROUND:
-            found = self._grounds(known.proposition.slot, known.agents[0])
+            slot = known.proposition.slot
+            found = self._taken_as_common(known.first_agent, slot, self._concerned(slot))
         else:
             found = self._collisions()
         return next((each for each in found if each.id == known.id), None)
@@ -81,34 +92,41 @@ class Finder:
                 seen.add(each.attitude.id)
                 key = self._scenario.key
                 id = stable_id(kind, key, agent, each.attitude.id)
-                yield Problem(
-                    id, kind, key, (agent,), each.false_belief, each.why, (each.attitude,)
-                )
+                account = Account((agent,), each.why)
+                yield Problem(id, kind, key, agent, each.false_belief, account, (each.attitude,))
 
-    def _grounds(
-        self, slot: Slot, only: str | None = None, party: str | None = None
-    ) -> Iterator[Problem]:
-        states = {agent: self._reality.of(agent) for agent in self._concerned(slot)}
-        goes_deeper = self._reasoner.minds.has_events(slot)
-        for agent in [only] if only else states:
-            mine = self._reality.of(agent)
-            for claim in (stance.proposition for stance in mine.stances(slot)):
-                if party and not mine.of(party).support(claim):
-                    continue
-                others, unaware = [], []
-                for other, theirs in states.items():
-                    if not theirs.truth(claim):
-                        if other != agent and mine.of(other).support(claim):
-                            others.append(other)
-                    elif (
-                        goes_deeper
-                        and not theirs.of(agent).truth(claim)
-                        and mine.of(other).truth(claim)
-                        and mine.of(other).of(agent).truth(claim)
-                    ):
-                        unaware.append(other)
-                if others or unaware:
-                    yield self._ground(agent, claim, tuple(others), tuple(unaware))
+    def _grounds(self, slot: Slot, party: str | None) -> Iterator[Problem]:
+        """For one party it takes a pass over the agents, and else one over all pairs."""
+        concerned = self._concerned(slot)
+        for agent in concerned:
+            if party is None:
+                for each in self._taken_as_common(agent, slot, concerned):
+                    yield replace(each, account=self.account_of(each))
+            elif party == agent:
+                yield from self._taken_as_common(agent, slot, concerned)
+            elif party in concerned:
+                yield from self._taken_as_common(agent, slot, [party])
+
+    def _taken_as_common(self, agent: str, slot: Slot, among: Iterable[str]) -> Iterator[Problem]:
+        kind, key = MisunderstandingKind.FALSE_COMMON_GROUND, self._scenario.key
+        for claim in (stance.proposition for stance in self._own(agent).stances(slot)):
+            if any(self._is_misjudged(agent, other, claim) for other in among):
+                id = stable_id(kind, key, agent, self._reality.normal(claim))
+                yield Problem(id, kind, key, agent, claim, None)
+
+    def _is_misjudged(self, agent: str, other: str, claim: Proposition) -> bool:
+        """Whether one who holds a claim wrongly takes another to hold it, or to know of that."""
+        if other == agent:
+            return False
+        mine, theirs = self._own(agent), self._own(other)
+        if not theirs.truth(claim):
+            return bool(mine.of(other).support(claim))
+        return bool(
+            self._reasoner.minds.has_events(claim.slot)
+            and (imagined := mine.of(other)).truth(claim)
+            and not theirs.of(agent).truth(claim)
+            and imagined.of(agent).truth(claim)
+        )
 
     def _concerned(self, slot: Slot) -> list[str]:
         """Those with a stance on it, and those who may seem to have one.
@@ -116,17 +134,22 @@ class Finder:
         Without events, a mind that no record speaks of is unmodelled, and not ignorant.
         """
         minds, scenario = self._reasoner.minds, self._scenario
+        if (matter := scenario.matter(slot)) and (matter.heard or matter.is_variable):
+            return sorted(scenario.agents())
         chains = minds.chains(slot, 1, self._now)
         if not minds.has_events(slot):
             return [chain[0] for chain in chains if len(chain) == 1]
-        if (matter := scenario.matter(slot)) and matter.heard:
-            return sorted(scenario.agents())
         return sorted(
             {*(a for chain in chains for a in chain[:2]), *scenario.declarations.distractions}
         )
 
-    def _ground(self, agent: str, claim: Proposition, others: Names, unaware: Names) -> Problem:
-        kind, key, who = MisunderstandingKind.FALSE_COMMON_GROUND, self._scenario.key, Person(agent)
+    def account_of(self, problem: Problem) -> Account:
+        if problem.account:
+            return problem.account
+        agent, claim, who = problem.first_agent, problem.proposition, Person(problem.first_agent)
+        misjudged = [a for a in self._concerned(claim.slot) if self._is_misjudged(agent, a, claim)]
+        others = tuple([other for other in misjudged if not self._own(other).truth(claim)])
+        unaware = tuple([other for other in misjudged if self._own(other).truth(claim)])
         clauses = [
             Text(
                 "{who} takes it as common ground with {whom} that {claim}",
@@ -136,7 +159,7 @@ class Finder:
             )
         ]
         for other in others[:_MOST_SPELT_OUT]:
-            if held := self._reality.of(other).stances(claim.slot):
+            if held := self._own(other).stances(claim.slot):
                 clauses.append(self._phrases.held((other,), held[0].proposition))
             else:
                 clauses.append(Text("{who} does not believe it", who=Person(other)))
@@ -144,9 +167,7 @@ class Finder:
             Text("{who} does not think that {whom} believes it", who=Person(other), whom=who)
             for other in unaware[:_MOST_SPELT_OUT]
         ]
-        id = stable_id(kind, key, agent, self._reality.normal(claim))
-        words = Words.of(self._scenario, clauses)
-        return Problem(id, kind, key, (agent, *others, *unaware), claim, words)
+        return Account((agent, *others, *unaware), Words.of(self._scenario, clauses))
 
     def _collisions(self) -> Iterator[Problem]:
         """One for each slot, however many agents are after it."""
@@ -173,8 +194,5 @@ class Finder:
                 agents = tuple({each.chain[0]: None for each in at_odds})
                 strongest = next(goal for goal, each in goals if each is at_odds[0])
                 id = stable_id(kind, key, slot)
-                yield Problem(id, kind, key, agents, strongest, words, tuple(at_odds))
-
-
-def _with_party(found: Iterator[Problem], party: str | None) -> Iterator[Problem]:
-    return (each for each in found if party is None or party in each.agents)
+                account = Account(agents, words)
+                yield Problem(id, kind, key, agents[0], strongest, account, tuple(at_odds))

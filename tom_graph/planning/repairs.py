@@ -20,14 +20,15 @@ from tom_graph.planning.influence.nodes import Node
 from tom_graph.planning.influence.plans import described
 from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
 from tom_graph.planning.influence.task import Task, Terms
-from tom_graph.planning.misunderstandings import Finder, MisunderstandingKind, Problem
+from tom_graph.planning.misunderstandings import Account, Finder, MisunderstandingKind, Problem
 from tom_graph.planning.states import BeliefState, collide
 from tom_graph.planning.wording import Words
 from tom_graph.reasoning.formulas import Evaluation
 from tom_graph.values.aims import AnyAttitude
-from tom_graph.values.formulas import Formula, all_of, believes, that
+from tom_graph.values.formulas import Formula, all_of, believes, of_proposition
+from tom_graph.values.items import Names
 from tom_graph.values.names import REALITY
-from tom_graph.values.terms import Json, Proposition
+from tom_graph.values.terms import Json
 from tom_graph.values.text import Person, Text, people
 
 _MEANS = frozenset([Means.TELL, Means.LOOK, Means.GO, Means.REPORT])
@@ -55,6 +56,23 @@ class Misunderstanding(Problem):
     """The world as it was when this was found."""
     most_repairs: int = field(compare=False)
 
+    @property
+    def agents(self) -> Names:
+        """The one who is mistaken, then the others; or those at odds, the strongest first."""
+        return self._account.agents
+
+    @property
+    def description(self) -> Words:
+        return self._account.description
+
+    @cached_property
+    def _account(self) -> Account:
+        if self.account:
+            return self.account
+        with self.found_in.engine:
+            situation = Situation(self.found_in, self.scenario)
+            return Finder(situation.reasoner, situation.now).account_of(self)
+
     @cached_property
     def repairs(self) -> list[Repair]:
         """The best first; none if nothing that the directives allow would help.
@@ -71,7 +89,7 @@ class Misunderstanding(Problem):
         return f"<Misunderstanding {self.kind}: {', '.join(self.agents)} on {self.subject}>"
 
 
-def _repairs(situation: Situation, problem: Problem, most: int) -> list[Repair]:
+def _repairs(situation: Situation, problem: Misunderstanding, most: int) -> list[Repair]:
     if problem.kind is MisunderstandingKind.GOAL_COLLISION:
         return list(islice(_giving_way(situation, problem), most))
     reasoner, scenario = situation.reasoner, situation.reasoner.scenario
@@ -98,11 +116,11 @@ def _cut(end: Node, problem: Problem) -> Node:
     return earlier if earlier and earlier.parent and _is_gone(problem, earlier.situation) else end
 
 
-def _aims(reality: BeliefState, problem: Problem) -> Iterator[Formula]:
+def _aims(reality: BeliefState, problem: Misunderstanding) -> Iterator[Formula]:
     """What may remove a mistake. A later one is tried only if no earlier one helps."""
     claim, (first, *others) = problem.proposition, problem.agents
     is_false = reality.truth(claim) is False
-    taken = _formula(claim)
+    taken = of_proposition(claim)
 
     def sharing(other: str) -> Formula:
         has_it = reality.of(other).truth(claim)
@@ -111,19 +129,12 @@ def _aims(reality: BeliefState, problem: Problem) -> Iterator[Formula]:
     if not is_false:
         yield all_of(map(sharing, others))
     elif (fact := reality.support(claim.negation())) and not fact.negated:
-        yield believes(first, _formula(fact.proposition))
+        yield believes(first, of_proposition(fact.proposition))
     if is_false:  # To learn only that one was wrong can keep a secret.
         yield believes(first, ~taken)
     if others:  # The others say what they themselves think, which passes on no fact.
         owning_up = all_of(~believes(first, believes(other, taken)) for other in others)
         yield owning_up & believes(first, taken)
-
-
-def _formula(claim: Proposition) -> Formula:
-    affirmed = that(
-        claim.subject, claim.predicate, claim.object_text if claim.unit else claim.object
-    )
-    return ~affirmed if claim.negated else affirmed
 
 
 def _giving_way(situation: Situation, problem: Problem) -> Iterator[Repair]:
