@@ -56,6 +56,13 @@ def test_an_agent_records_asks_predicts_and_checks(tmp_path):
             assert "box" in (await mcp.call("why", mind=["sally"], subject="marble"))["why"]
             forecast = await mcp.call("predict", mind=["sally"])
             assert forecast["predictions"][0]["succeeds"] is False
+            goal = "Sally knows where the marble is"
+            plan = (await mcp.call("plan", formula=goal, actors="anne"))["plans"][0]
+            assert (await mcp.call("holds", formula=goal, what_if=plan["items"]))["value"]
+            wanted = await mcp.call("likely_goals", mind=["anne", "sally"], options=["marble"])
+            assert wanted["goals"][0]["object"] == "marble"
+            places = await mcp.call("likely_places", mind=["sally"], thing="marble")
+            assert places["places"]["basket"] == 1
             assert (await mcp.call("may_say", **SLIP))["directives"] == ["d"]
             assert (await mcp.call("may_say", **SLIP | {"subject": "marble"}))["allowed"]
             told = [{"event": "tell", **SLIP}]
@@ -92,7 +99,7 @@ def test_the_examples_in_the_descriptions_work_and_no_tool_takes_a_path(tmp_path
 def test_as_an_agent_it_knows_and_does_only_what_that_agent_can(tmp_path):
     async def session(world):
         async with connected(tmp_path / "world.tom", "--as", "sally") as mcp:
-            assert "who_knows" not in await mcp.tools()
+            assert {"who_knows", "plan"}.isdisjoint(await mcp.tools())
             world.add(SALLY_ANNE + AIMS)
             told = [
                 await mcp.call("why", mind=["sally"], subject="marble"),

@@ -166,6 +166,16 @@ def test_the_standard_problems_with_eight_agents(make):
     assert best(problem.world, problem.goal, means=problem.means, max_steps=planning.MAX_STEPS)
 
 
+def test_a_goal_is_read_as_a_desire_is(world):
+    for number, holder in enumerate(["fridge", "cupboard"]):
+        world.thing(f"egg {number}", "egg", holder=holder)
+    assert best(world, that("anne", "has", "cake")) == "Have Anne take the cake."
+    assert best(world, "Anne has an egg") == "Have Anne take the egg 0."
+    assert world.holds(that("anne", "has", "egg")).value is False
+    with pytest.raises(InputError, match="Did you mean 'cupboard'"):
+        world.plan("Bob knows where the cupbaord is")
+
+
 def test_variables_are_planned_for_by_telling_and_looking():
     world = World()
     world.enter(["ann", "bob"], "hall")

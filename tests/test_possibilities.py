@@ -152,6 +152,15 @@ def test_a_question_in_words_takes_a_time(world):
     assert (world.ask(question).value, world.ask(question, at=before).value) == ("yes", "no")
 
 
+def test_things_are_counted_in_words():
+    world = World()
+    world.add_story("The key and the ring are in either the box or the jar.")
+    world.law("exactly one of the key and the ring is in the box")
+    assert world.holds("at most 1 of the key and the ring is in the jar")
+    with pytest.raises(InputError, match="cannot read"):
+        world.holds("exactly umpteen of the key and the ring is in the jar")
+
+
 def test_who_has_a_card():
     world = World()
     world.add_story("Ann and Bob are in the hall. The rope is in either Ann or Bob.")

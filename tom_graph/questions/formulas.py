@@ -8,12 +8,14 @@ from tom_graph.formats.formulas import FormulaSource, read_formula
 from tom_graph.journal.renaming import renamed_formula
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.stories.formulas import formula_in
+from tom_graph.planning.states import BeliefState
 from tom_graph.questions.answers import Asking
 from tom_graph.questions.one_mind import proposition_of, slot_asked, with_known_names
 from tom_graph.questions.proof import Proof
 from tom_graph.reasoning.formulas import Evaluation, truth_of
 from tom_graph.reasoning.proofs.formulas import FormulaExplainer, PossibleWorld
 from tom_graph.values import formulas
+from tom_graph.values.aims import HAS
 from tom_graph.values.declarations import SOURCE_LANGUAGE
 from tom_graph.values.errors import InputError
 from tom_graph.values.formulas import Formula, mentions_of
@@ -96,7 +98,30 @@ def formula_asked(scope: Scope, given: FormulaSource | str, instant: Instant) ->
     if scenario.clearance.sees_reality:
         for agent in scenario.declarations.members_of(mentioned.minds, instant):
             reasoner.check_mind((agent,))
+    things = scenario.declarations.things
+    if any(each.predicate == HAS or each.subject in things for each in mentioned.propositions):
+        outermost = Evaluation(reasoner, instant).outermost
+        return _as_in_a_desire(formula, BeliefState(reasoner, outermost, instant))
     return formula
+
+
+def _as_in_a_desire(formula: Formula, own: BeliefState) -> Formula:
+    """What an agent has is in that agent, and a kind stands for any one of its things.
+
+    `own` is the reader's mind, so that the reading gives away nothing that they do not know.
+    """
+    if (claim := formula.proposition) is None:
+        return formula.with_parts(lambda part: _as_in_a_desire(part, own))
+    scenario = own.scenario
+    is_spoken_of = own.timeline(claim.slot).stances if own.chain else scenario.matter(claim.slot)
+    if is_spoken_of or claim.slot in scenario.declarations.variables:
+        return formula
+    if claim.predicate == HAS and (
+        own.chain in ((), (claim.subject,)) or own.has_met(claim.subject)
+    ):
+        claim = own.normal(claim)
+    ways = [*map(formulas.of_proposition, own.instances(claim) or [claim])]
+    return formulas.any_of(ways) if ways[1:] else ways[0]
 
 
 def from_words(given: object, field: str = "formula") -> object:

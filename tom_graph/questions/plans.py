@@ -6,6 +6,7 @@ from tom_graph.engine.scope import Scope
 from tom_graph.formats.formulas import FormulaSource
 from tom_graph.formats.json_values import as_boolean, as_choice, as_list
 from tom_graph.journal.renaming import NameRole
+from tom_graph.minds.scenario import Scenario
 from tom_graph.planning.attitudes import members
 from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Means
@@ -13,7 +14,14 @@ from tom_graph.planning.influence.plans import Plans, plans
 from tom_graph.planning.influence.task import Terms
 from tom_graph.questions.formulas import formula_asked
 from tom_graph.values.aims import Action
-from tom_graph.values.errors import InputError, LimitError, require_count
+from tom_graph.values.errors import (
+    InputError,
+    LimitError,
+    UnknownNameError,
+    did_you_mean,
+    require_count,
+)
+from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.limits import MAX_PLAN_STEPS
 from tom_graph.values.options import Who
 
@@ -40,6 +48,7 @@ def plan(
         start = Situation(scope, scope.reasoner().scenario.key)
         scenario = start.reasoner.scenario
         formula = formula_asked(scope, given, start.now)
+        _refuse_slips(scenario, formula)
         if actors is None:
             agents = sorted(scenario.agents())
         else:
@@ -52,3 +61,15 @@ def plan(
         honest = as_boolean(honest, "honest")
         terms = Terms(actors=tuple(agents), means=frozenset(chosen), honest=honest, most=most)
         return plans(start, formula, terms, max_steps, limit)
+
+
+def _refuse_slips(scenario: Scenario, formula: Formula) -> None:
+    """For a misspelt subject there would be no plan, and nothing to say why."""
+    declarations = scenario.declarations
+    for subject, _, _ in mentions_of(formula).slots:
+        if not scenario.subject(subject).matters:
+            known = {*scenario.subjects(), *scenario.agents(), *declarations.things}
+            known |= {*declarations.places, *declarations.containers}
+            if subject not in known and (fix := did_you_mean(subject, sorted(known))):
+                problem = "the scenario has no such name"
+                raise UnknownNameError(problem, field="formula", value=subject, fix=fix)

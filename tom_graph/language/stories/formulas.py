@@ -4,6 +4,7 @@
 Otherwise "and" binds more tightly than "or".
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -26,6 +27,7 @@ Exists = Callable[[str], bool]
 
 _NUMBERS = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _BOUNDS = {("exactly",): ("min", "max"), ("at", "least"): ("min",), ("at", "most"): ("max",)}
+_COUNTING = re.compile(r"((exactly|at least|at most) \w+|none) of\b", re.IGNORECASE)
 _KNOWS = f"<who> [{DOES} <not>] [now] (know|knows|knew)"
 _MATTER = f"(what <what> {IS}|<what>|<where> <what> {IS})"
 
@@ -132,9 +134,9 @@ class _Reader:
             return self._joined(words[1:], "or", _either)
         if (led := _match(_LEADS, words)) and (inner := self._inner(led[1])) is not None:
             return _attitude(*led, inner)
-        for found in self._plain(words), self._counted(words):
-            if found is not None:
-                return found
+        is_counted = _COUNTING.match(" ".join(words[:4]))  # Or else a name would swallow it.
+        if (found := self._counted(words) if is_counted else self._plain(words)) is not None:
+            return found
         found = self._joined(words, "or", _either)
         return self._joined(words, "and", _both) if found is None else found
 
@@ -171,8 +173,6 @@ class _Reader:
     def _counted(self, words: Words) -> Formula | None:
         lowered = tuple(word.lower() for word in words[:3])
         lead = next((lead for lead in _BOUNDS if lowered[: len(lead)] == lead), None)
-        if lead is None and lowered[0] != "none":
-            return None
         start = len(lead or ())
         count, found = "".join(lowered[start : start + 1]), _match(_COUNTED, words[start + 1 :])
         if found is None or not (count in _NUMBERS or (count.isascii() and count.isdecimal())):
