@@ -1,6 +1,6 @@
 """All that bears on each subject, sorted by predicate and ready to be ordered in time."""
 
-from bisect import insort
+from bisect import bisect_right, insort
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, nextafter
 from operator import attrgetter
@@ -24,7 +24,7 @@ from tom_graph.minds.presence import (
     parting_scene,
     scenes_of,
 )
-from tom_graph.minds.stance import Basis, Ground, is_weak
+from tom_graph.minds.stance import Basis, Ground, by_start, is_weak
 from tom_graph.values.declarations import Container, Thing
 from tom_graph.values.items import Record, Review
 from tom_graph.values.meaning import is_measured, value_text
@@ -195,6 +195,19 @@ class SubjectIndex(Growing):
             if ground.entry is entry:
                 ground.until = min(ground.until, instant)
 
+    def settled(self, slot: Slot, instant: Instant) -> Proposition | None:
+        """The last fact up to an instant, if an event made it so and left room for no other."""
+        matter = self.matters.get(slot)
+        facts = matter.stated.get(REALITY) if matter and not matter.is_variable else None
+        if not facts:
+            return None
+        count = (
+            len(facts) if facts[-1].start <= instant else bisect_right(facts, instant, key=by_start)
+        )
+        last = facts[count - 1]
+        is_alone = count == 1 or (count > 1 and facts[count - 2].start < last.start)
+        return last.proposition if is_alone and last.absolute and instant < last.until else None
+
     def forgettings(self, agent: str, predicate: str) -> list[Entry]:
         entries = self.unlearnt.get(agent, ())
         return [e for e in entries if getattr(e.item, "predicate", None) in (None, predicate)]
@@ -355,7 +368,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
             by_subject.setdefault(filing.subject_of(entry), []).append(entry)
         for name, entries in by_subject.items():
-            if name and name not in self:
+            if name and not self._at_hand(name):
                 self._compile(name, entries)
         self._loaded_ranges.append((names[0], names[-1]))
 
@@ -388,7 +401,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             if len(index.holders) > holders:
                 self._enclosers.clear()
         shown = item.shown_holder if isinstance(item, Event) else None
-        if shown and self._can_stand(shown) and (holder := self._at_hand(shown)):
+        if shown and self.can_stand(shown) and (holder := self._at_hand(shown)):
             holder.note_glimpse()
         if shown and shown in self._glimpses and (scene := main_scene(entry)):
             self._glimpses[shown].add(scene)
@@ -422,7 +435,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         return [
             name
             for name in names
-            if not self._can_stand(name)
+            if not self.can_stand(name)
             and self._at_hand(name)
             and any(move.seq < entry.seq for move in self._entries.moves_into(name))
         ]
@@ -456,7 +469,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             index.add_placing(entry)
         for entry in self._declarations.kinds.get(name, ()):
             index.add_kind(entry)
-        if self._can_stand(name) and self._entries.has_moves_into(name):
+        if self.can_stand(name) and self._entries.has_moves_into(name):
             index.note_glimpse()
         return index
 
@@ -477,7 +490,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                 if boundary and boundary.dated:
                     insort(self.boundaries, boundary.reading)
 
-    def _can_stand(self, holder: str) -> bool:
+    def can_stand(self, holder: str) -> bool:
         declarations = self._declarations
         return holder in declarations.containers or holder in declarations.placings
 
