@@ -183,7 +183,7 @@ def test_variables_are_planned_for_by_telling_and_looking():
         world.container(holder, "hall")
     world.variable("key", "located_in", ["box", "jar"])
     world.set("key", "located_in", "jar", witnesses=[])
-    assert best(world, knows_what("bob", "key")).endswith("what is in the jar.")
+    assert best(world, knows_what("bob", "key")).startswith("Show Bob what is in")
     world.variable("coin", "face", ["heads", "tails"])
     world.set("coin", "face", "heads", witnesses=[])
     goal = knows_what("bob", "coin", "face")

@@ -6,12 +6,15 @@ import runpy
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from examples.cluedo.assistant import ENVELOPE, Assistant
+from tests.kripke import Puzzle
 from tests.random_puzzles import AGENTS, VARIABLES, formula, item, puzzle_items
+from tests.test_kripke_puzzles import MINDS, seeds
 from tests.test_noninterference import EVERYTHING, outcome
 from tom_graph import (
     ImpossibleEventError,
@@ -41,11 +44,6 @@ def world():
     world.add_story(GAME)
     world.set("Ann", "role", "wolf", witnesses=[])
     return world
-
-
-def seeds(quick, long):
-    slow = (pytest.param(seed, marks=pytest.mark.long) for seed in range(quick, long))
-    return pytest.mark.parametrize("seed", [*range(quick), *slow])
 
 
 @pytest.mark.parametrize(
@@ -150,6 +148,72 @@ def test_a_question_in_words_takes_a_time(world):
     world.reveal("Bob", "Ann", "role")
     question = "Does Bob know Ann's role?"
     assert (world.ask(question).value, world.ask(question, at=before).value) == ("yes", "no")
+
+
+@pytest.fixture
+def hall():
+    world = World()
+    world.enter(AGENTS, "hall")
+    for holder in "box", "jar", "tin":
+        world.container(holder, "hall")
+    world.add_story("The key and the ring are in either the box or the jar.")
+    world.law("exactly one of the key and the ring is in the box")
+    world.set("key", "located_in", "box", witnesses=[])
+    return world
+
+
+def test_a_look_is_a_reveal(hall):
+    hall.leave("cat")
+    hall.look("ann", "jar", privately=True)
+    answer = hall.mind("ann").about("key")
+    assert (answer.value, answer.status) == ("box", "known")
+    assert "When Ann peeked into the jar, Ann found out that the key is not in" in str(answer.why)
+    assert hall.mind("bob", "ann").knows_whether("key")
+    assert not hall.mind("bob").knows_whether("key")
+    assert not hall.mind("cat", "ann").knows_whether("key")
+    with pytest.raises(InputError, match="cannot plan with looks"):
+        hall.plan(knows_what("bob", "key"))
+    assert hall.plan(knows_what("bob", "key"), means="tell")[0].why.startswith("Ann tells Bob")
+
+
+@seeds(10, 200)
+def test_looks_agree_with_the_reference(seed):
+    rng, world, reference = random.Random(seed), World(), Puzzle(AGENTS)
+    holders, present = ["box", "jar", "tin"], set(AGENTS)
+    world.enter(AGENTS, "hall")
+    world.add({"declare": "container", "name": name, "place": "hall"} for name in holders)
+    key, coin = (
+        {"subject": s, "predicate": p} for s, p in [("key", "located_in"), ("coin", "face")]
+    )
+    for each in [
+        {"declare": "variable", **key, "values": holders},
+        {"declare": "variable", **coin, "values": ["heads", "tails"]},
+        {"declare": "law", "that": {"or": [key | {"object": "box"}, coin | {"object": "heads"}]}},
+        {"event": "set", **key, "object": rng.choice(holders), "witnesses": []},
+    ]:
+        world.add(each)
+        reference.apply(each)
+    for _ in range(4):
+        looker, other = rng.sample(AGENTS, 2)
+        world.enter(looker, "hall")
+        world.enter(other, place := rng.choice(["hall", "yard"]))
+        present = (present - {other}) | {looker} | ({other} if place == "hall" else set())
+        world.look(looker, holder := rng.choice(holders), privately=(is_peek := rng.random() < 0.7))
+        reveal = {"event": "reveal", "whether": key | {"object": holder}, "noticed_by": present}
+        reference.apply(reveal | {"to": [looker] if is_peek else present})
+        for mind, matter in product(MINDS if seed % 2 else MINDS[:1], (key, coin)):
+            assert world.mind(*mind).about(**matter).possible == reference.possible(
+                mind, *matter.values()
+            )
+    for mind, matter in product(MINDS, (key, coin)):
+        answer, left = world.mind(*mind).about(**matter), reference.possible(mind, *matter.values())
+        assert (answer.possible, answer.values) == (left, tuple(left) * (len(left) == 1))
+        again = World()
+        again.add(answer.why.items)
+        assert not answer.values or again.mind(*mind).about(**matter).values == answer.values
+    assert world.as_reader("ann").mind("ann").about(**coin).possible == reference.possible(
+        ("ann",), "coin", "face"
+    )
 
 
 def test_things_are_counted_in_words():

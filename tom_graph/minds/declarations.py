@@ -25,7 +25,7 @@ from tom_graph.values.items import Names
 from tom_graph.values.policy import DISTRUST_BELOW, Policy
 from tom_graph.values.terms import KIND, LOCATED_IN, Slot
 from tom_graph.values.time import Instant
-from tom_graph.values.variables import Law, Variable
+from tom_graph.values.variables import Law, Variable, holders_among
 
 D = TypeVar("D", bound=Declaration)
 
@@ -124,6 +124,10 @@ class Declarations(Growing):
 
     def variables_of(self, subject: str) -> list[Variable]:
         return [variable for slot, variable in self.variables.items() if slot[0] == subject]
+
+    def hiding_places(self) -> set[str]:
+        """The holders that are values of a variable. To look into one is a reveal."""
+        return set().union(*(holders_among(each.options) for each in self.variables.values()))
 
     def members_of(self, names: Names, instant: Instant) -> Names:
         """Some agents and groups, as agents."""

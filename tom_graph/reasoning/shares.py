@@ -23,7 +23,7 @@ def shares_of(
         if line is None or slot not in line.model.variables:
             return None
         counts = line.counts(chain, slot)
-    # A look into a box is no reveal, but whoever looked has seen what is there.
+    # What lies in plain sight is no reveal, but whoever passed has seen it.
     for stance in reasoner.minds.plain.timeline(chain, slot, instant).standing(instant):
         if any(g.basis in _SIGHTS and g.start <= instant for g in stance.grounds):
             left = {key: n for key, n in counts.items() if (key == stance.value) == stance.belief}

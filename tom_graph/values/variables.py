@@ -1,5 +1,6 @@
 """The declarations that open a question: what may be so, and what everybody knows of that."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from tom_graph.values.declarations import Declaration
@@ -29,6 +30,11 @@ class Variable(Declaration, frozen=True, kw_only=True, tag="variable"):
     def options(self) -> dict[str, Proposition]:
         """A proposition for each distinct value, by its key."""
         return _options(self.slot, self.values, tuple(map(type, self.values)))
+
+
+def holders_among(options: dict[str, Proposition]) -> Collection[str]:
+    """Those that a look may find a variable's subject in. None, unless it is a location."""
+    return options if next(iter(options.values())).predicate == LOCATED_IN else ()
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,7 @@ from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.items import Names
 from tom_graph.values.limits import MAX_WORLD_BITS
 from tom_graph.values.terms import Slot
-from tom_graph.values.variables import Variable
+from tom_graph.values.variables import Variable, holders_among
 
 Members = Callable[[Names], Names]
 """From agents and groups to agents."""
@@ -99,6 +99,10 @@ class Model:
             for agent in agents:
                 observed[agent] = observed.get(agent, 0) | mask
         return model
+
+    def sought_in(self, holder: str) -> list[Slot]:
+        """The variables of which a look into a holder shows something."""
+        return [s for s, each in self.variables.items() if holder in holders_among(each.options)]
 
     def answer_in(self, worlds: Worlds) -> bool | None:
         """That which the last step gave to its one question, if some worlds agree on it."""

@@ -11,6 +11,7 @@ from weakref import ref
 
 from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event
+from tom_graph.events.look import Look
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
@@ -57,7 +58,7 @@ class Possibilities:
         """An entry that the scenario has just been fed."""
         if type(entry.item) is Group or type(entry.item) is PolicyChange:  # They reach back.
             self._work = None
-        elif entry is self._declarations.openings[-1] or self._fixed_by(entry.item):
+        elif entry is self._declarations.openings[-1] or self._is_perceived(entry.item):
             if _order(entry) < self._last:
                 self._work = None
             self._pending.append(entry)
@@ -154,12 +155,20 @@ class Possibilities:
     def _read(self) -> list[Entry]:
         subjects = {subject for subject, _, _ in self._declarations.variables}
         facts = [entry for subject in subjects for entry in self._facts_on(subject)]
-        return sorted([*self._declarations.openings, *facts], key=_order)
+        views = filter(None, map(self._declarations.views.get, self._declarations.hiding_places()))
+        looks = [s.entry for index in views for s in index.scenes() if type(s.event) is Look]
+        return sorted([*self._declarations.openings, *facts, *looks], key=_order)
 
     def _facts_on(self, subject: str) -> list[Entry]:
         entries = self._entries
         about = entries.shown(entries.selection.about(entries.key, subject, subject))
         return [entry for entry in about if self._fixed_by(entry.item)]
+
+    def _is_perceived(self, item: Item) -> bool:
+        """Whether it is an ordinary event that shows something of a variable to those present."""
+        if type(item) is Look:
+            return item.into in self._declarations.hiding_places()
+        return self._fixed_by(item) is not None
 
     def _fixed_by(self, item: Item) -> Slot | None:
         """The variable whose real value an item speaks of."""
@@ -180,6 +189,9 @@ class Possibilities:
     def _apply(self, work: "_Work", entry: Entry, instant: Instant) -> bool:
         """An item that cannot be so without one that is retracted or hidden is passed over."""
         item, members, witnesses = entry.item, self._members(instant), self._witnesses(entry)
+        audience = audience_of(item, members, witnesses)
+        if type(item) is Look and _has_been_seen(work.steps, item, audience):
+            return False
         tried, work.tried = work.tried, None
         if tried and tried[0] is item and (tried[1] is None or tried[1].previous is work.model):
             model = tried[1]
@@ -187,12 +199,17 @@ class Possibilities:
             model = model_after(work.model, item, work.pointers, members, witnesses)
         if model is None or not model.real.satisfiable():
             return False
-        work.steps.append(Step(entry, instant, model, *audience_of(item, members, witnesses)))
+        work.steps.append(Step(entry, instant, model, *audience))
         return True
 
     def _witnesses(self, entry: Entry) -> Names:
-        scenes = scenes_of(entry) if self._fixed_by(entry.item) else ()
-        return tuple(sorted({a for scene in scenes for a in scene.present(self._entries.seen)}))
+        scenes, seen = (
+            scenes_of(entry) if self._is_perceived(entry.item) else (),
+            self._entries.seen,
+        )
+        return tuple(
+            sorted({a for s in scenes for a in s.present(seen) if s.perceived_by(a, seen)})
+        )
 
     def _has_surprised_the_reader(self, work: "_Work") -> bool:
         """Its agent would then guess at the reveals that it missed, and so show which there were.
@@ -205,6 +222,19 @@ class Possibilities:
         with work.diagrams.limited():
             outlooks = (outlook_of(work.steps, (agent,), n) for n in range(len(work.steps)))
             return any(outlook.may_have_grown for outlook in outlooks)
+
+
+def _has_been_seen(steps: list[Step], look: Look, audience: tuple[Names, Names | None]) -> bool:
+    """Values never change, so the same look before the same eyes need not take more bits."""
+    for step in reversed(steps):
+        if type(item := step.entry.item) is Variable:
+            break
+        if type(item) is Look and (item.into, step.shown_to, step.noticed_by) == (
+            look.into,
+            *audience,
+        ):
+            return True
+    return False
 
 
 class _Work:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event
+from tom_graph.events.look import Look
 from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.declarations import Declarations
@@ -36,7 +37,9 @@ def members_at(declarations: Declarations, instant: Instant) -> Members:
 
 
 def audience_of(item: Item, members: Members, witnesses: Names) -> tuple[Names, Names | None]:
-    """Who sees the answer, and who notices. `witnesses` are those of a `set` or a `move`."""
+    """Who sees the answer, and who notices. `witnesses` are those of an ordinary event."""
+    if isinstance(item, Look):
+        return tuple([a for a in witnesses if a in (item.only_viewers or witnesses)]), witnesses
     if isinstance(item, Reveal):
         return members(item.to), None if item.is_public else members(item.actors())
     return ((), None) if isinstance(item, Variable | Law | Announce) else (witnesses, witnesses)
@@ -52,6 +55,10 @@ def model_after(
     if isinstance(item, Law | Announce):
         return model.with_law(model.where(item.that, members)) if model.covers(item.that) else None
     audience = audience_of(item, members, witnesses)
+    if isinstance(item, Look):
+        slots = model.sought_in(item.into)
+        questions = [model.variables[slot].tests[item.into] for slot in slots]
+        return model.with_reveal(questions, slots, *audience) if slots else None
     if isinstance(item, Reveal) and item.whether is not None:
         if not model.covers(item.whether):
             return None

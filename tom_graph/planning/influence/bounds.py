@@ -87,6 +87,7 @@ class Bounds:
             if not chain and self._task.scenario.is_agent(slot[0]):
                 agents.add(slot[0])
             is_exact = need.formula.what or (claim and claim.key in declarations.containers)
+            is_exact = is_exact and slot not in declarations.variables  # It may be deduced.
             if is_exact and slot[1] == LOCATED_IN and not (act and slot[0] in act.subjects):
                 holders = (fact.key for fact in node.beliefs((REALITY, slot)) if not fact.negated)
                 closed |= {h for h in holders if declarations.is_closed_container(h, now)}

@@ -102,7 +102,7 @@ class Gathering:
     def _hiding_place(self, slot: Slot) -> str | None:
         """The place of a thing that is in a closed container, and will stay there."""
         declarations, reality = self._task.scenario.declarations, self._reality
-        if slot[1] != LOCATED_IN or self._task.can_change(slot):
+        if slot[1] != LOCATED_IN or self._task.can_change(slot) or slot in declarations.variables:
             return None
         around = list(State(reality).around(slot[0]))
         if not (around and declarations.is_closed_container(around[0], reality.now)):

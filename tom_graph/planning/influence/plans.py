@@ -6,16 +6,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.formats import results
-from tom_graph.minds.declarations import Declarations
 from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.needs import Need, needs_of
 from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
 from tom_graph.planning.influence.task import Task, Terms
+from tom_graph.planning.influence.variables import refuse_entangled_means
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.formulas import Evaluation, truth_of
-from tom_graph.values.aims import ACTOR, Action
-from tom_graph.values.errors import InputError
 from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.terms import Json
 from tom_graph.values.text import Text
@@ -56,7 +54,7 @@ def plans(start: Situation, formula: Formula, terms: Terms, max_steps: int, limi
     scenario, effort, gave_up = start.reasoner.scenario, Effort(limit), False
     is_open = not scenario.declarations.variables.keys().isdisjoint(mentions_of(formula).slots)
     if is_open:
-        _refuse_fixing(scenario.declarations, terms)
+        refuse_entangled_means(scenario.declarations, terms)
     try:
         ways = _ways(start, formula, terms, max_steps, effort)
     except GaveUp:
@@ -87,23 +85,6 @@ def described(start: Situation, acts: Sequence[Act]) -> Words:
     scenario = start.reasoner.scenario
     phrases = PlanPhrases(scenario)
     return Words.of(scenario, [act.words(phrases) for act in acts] or [Text("it is so already")])
-
-
-def _refuse_fixing(declarations: Declarations, terms: Terms) -> None:
-    """The search takes an act to bear only on its own subject, and laws carry a value further."""
-    for _, action in declarations.declared(Action):
-        for effect in action.effects if action.name in terms.means else ():
-            subjects = {s for s, name, _ in declarations.variables if name == effect.predicate}
-            if effect.subject == ACTOR:
-                subjects &= set(terms.actors)
-            elif not effect.subject.startswith("?"):
-                subjects &= {effect.subject}
-            if subjects:
-                raise InputError(
-                    f"cannot plan with {action.name!r}, which may fix the value of a variable",
-                    field="means",
-                    fix="Leave it out of `means`, and try it with `what_if`.",
-                )
 
 
 def _ways(

@@ -171,6 +171,7 @@ class Repertoire:
         claims += [claim for spot in task.tracked for claim in node.beliefs(spot)]
         names = {claim.key for claim in claims if claim.predicate == LOCATED_IN}
         names |= {slot[0] for slot in task.slots} | {need.subject for need in self._located_needs}
+        names |= self._declarations.hiding_places()
         state = State(self._reality)
         return names.union(*map(state.around, names))
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event
+from tom_graph.events.look import Look
 from tom_graph.events.reveal import Reveal
 from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, framed
@@ -84,7 +85,7 @@ class Deductions:
                 ):
                     lemmas += because
                     continue
-                text = _conclusion(chain, self._denials(claims))
+                text = _conclusion(chain, self._listed([each.negation() for each in claims]))
                 entry = because[-1].entry if because else ground.entry
                 lemmas.append(Argument(text, entry, tuple(because), True))
             return lemmas
@@ -104,7 +105,7 @@ class Deductions:
                 step
                 for step in line.steps
                 if all(map(step.is_known_to, chain))
-                and not slots.isdisjoint(_slots_of(step.entry))
+                and not slots.isdisjoint(_slots_of(step))
                 and (isinstance(step.entry.item, Law | Announce) or agents & {*step.shown_to})
             ]
             return self._told_once(chain, _search(line, chain), steps)
@@ -124,7 +125,7 @@ class Deductions:
         for step in fresh:
             self._told.add((chain, step.entry.seq))
             self._use(step.entry)
-            self._use_declarations(_slots_of(step.entry))
+            self._use_declarations(_slots_of(step))
         return [self._argument(chain, search, step) for step in fresh[-_MOST_PREMISES:]]
 
     def _argument(self, chain: Chain, search: "PremiseSearch", step: "Step") -> Argument:
@@ -141,6 +142,8 @@ class Deductions:
         assert isinstance(item, Event)
         if not (chain and chain[-1] in step.shown_to):
             return item.words(phrases)
+        if isinstance(item, Look):
+            return self._seen_inside(chain, search, step, item)
         if not isinstance(item, Reveal):
             return item.words_of_witness(Person(chain[-1]), phrases)
         answer, outer = None, search.outer
@@ -152,12 +155,23 @@ class Deductions:
             answer = phrases.formula(item.whether if said else ~item.whether)
         return self._found_out(chain, answer) if answer else item.words(phrases)
 
+    def _seen_inside(self, chain: Chain, search: "PremiseSearch", step: "Step", look: Look) -> Text:
+        claims, happening = [], look.words(self._phrases)
+        for encoding in map(step.model.variables.__getitem__, _slots_of(step)):
+            left, claim = encoding.keys_in(search.outer), encoding.options[look.into]
+            if left == [look.into] or look.into not in left:
+                claims.append(claim if look.into in left else claim.negation())
+        if not claims:
+            return happening
+        seen = self._found_out(chain, self._listed(claims))
+        return Text("when {event}, {seen}", event=happening, seen=seen)
+
     def _found_out(self, chain: Chain, claim: Text) -> Text:
         who = Person(chain[-1])
         return framed(chain[:-1], Text("{who} found out that {claim}", who=who, claim=claim))
 
-    def _denials(self, claims: list[Proposition]) -> Text:
-        text = self._phrases.clauses([claim.negation() for claim in claims[:_MOST_VALUES]])
+    def _listed(self, claims: list[Proposition]) -> Text:
+        text = self._phrases.clauses(claims[:_MOST_VALUES])
         if len(claims) > _MOST_VALUES:
             return Text("{claim} (and {count} more)", claim=text, count=len(claims) - _MOST_VALUES)
         return text
@@ -190,11 +204,13 @@ def _conclusion(chain: Chain, claim: Text) -> Text:
     return framed(chain[:-1], Text("{who} could work out that {claim}", who=who, claim=claim))
 
 
-def _slots_of(entry: Entry) -> tuple[Slot, ...]:
-    item = entry.item
+def _slots_of(step: "Step") -> tuple[Slot, ...]:
+    item = step.entry.item
+    if isinstance(item, Look):
+        return tuple(step.model.sought_in(item.into))
     if isinstance(item, Reveal) and item.what:
         return (item.what.slot,)
-    if claim := entry.proposition():
+    if claim := step.entry.proposition():
         return (claim.slot,)
     formula = item.whether if isinstance(item, Reveal) else getattr(item, "that", None)
     return () if formula is None else mentions_of(formula).slots
