@@ -1,8 +1,10 @@
 """Goals and hunches, read from acts."""
 
+import runpy
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 from statistics import fmean
 
@@ -50,6 +52,22 @@ def test_a_search_shows_the_goal_and_the_false_belief_behind_it():
     assert "a favore" in tea.why.text("it").lower()
     mug = next(goal for goal in others if goal.object == "mug")
     assert [clue.item for clue in mug.acts_against] == [second]
+
+
+def test_the_household_robot(capsys):
+    runpy.run_path(str(Path(__file__).parent.parent / "examples" / "household-robot" / "play.py"))
+    printed = capsys.readouterr().out
+    assert printed.startswith("Mum seems to want the coffee")
+    assert "She thought that it was in the left cupboard" in printed
+    assert printed.endswith("the coffee is in the drawer.\nNow she will make for the drawer.\n")
+
+
+def test_options_and_assumptions_may_be_text():
+    mum = kitchen().mind("mum")
+    assert mum.likely_places("jam", assuming="the jam is not in the larder")["larder"] == 0
+    assert mum.likely_goals('{"object": "garden"}')[0].proposition.predicate == "located_in"
+    with pytest.raises(InputError, match="assuming"):
+        mum.likely_goals(assuming="Tom knows where the tea is")
 
 
 def test_an_observer_goes_by_what_it_saw():

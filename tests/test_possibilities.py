@@ -171,6 +171,8 @@ def test_a_look_is_a_reveal(hall):
     assert hall.mind("bob", "ann").knows_whether("key")
     assert not hall.mind("bob").knows_whether("key")
     assert not hall.mind("cat", "ann").knows_whether("key")
+    with pytest.raises(InputError, match="distracted: cannot be given"):
+        hall.look("ann", "box", distracted="bob")
     with pytest.raises(InputError, match="cannot plan with looks"):
         hall.plan(knows_what("bob", "key"))
     assert hall.plan(knows_what("bob", "key"), means="tell")[0].why.startswith("Ann tells Bob")

@@ -893,7 +893,7 @@ class World:
         <Truth True>
         """
         return store_one(
-            self._scope, {"declare": "law", "that": formulas.from_words(that), **options}
+            self._scope, {"declare": "law", "that": formulas.from_words(that, "that"), **options}
         )
 
     def reveal(
@@ -919,7 +919,11 @@ class World:
         (True, False)
         """
         what = None if subject is None else {"subject": subject, "predicate": predicate}
-        fields = {"what": what, "whether": formulas.from_words(whether), "noticed_by": noticed_by}
+        fields = {
+            "what": what,
+            "whether": formulas.from_words(whether, "whether"),
+            "noticed_by": noticed_by,
+        }
         return store_one(self._scope, {"event": "reveal", "to": to, **fields, **options})
 
     def announce(self, that: FormulaSource | str, **options: Unpack[ItemOptions]) -> str:
@@ -933,7 +937,7 @@ class World:
         [5, 6]
         """
         return store_one(
-            self._scope, {"event": "announce", "that": formulas.from_words(that), **options}
+            self._scope, {"event": "announce", "that": formulas.from_words(that, "that"), **options}
         )
 
     # What agents want, can do, and are bound to

@@ -129,7 +129,11 @@ def from_words(given: object, field: str = "formula") -> object:
     if not isinstance(given, str):
         return given
     if not given.lstrip().startswith("{"):
-        return formula_in(given)
+        try:
+            return formula_in(given)
+        except InputError as error:
+            error.field = field
+            raise
     try:
         return json.decode(given)
     except (ValueError, RecursionError) as error:

@@ -2,6 +2,7 @@
 
 from tom_graph.events.announce import Announce
 from tom_graph.events.event import Event, refuse
+from tom_graph.events.look import Look
 from tom_graph.events.reveal import Reveal
 from tom_graph.events.unlearn import Unlearn
 from tom_graph.minds.declarations import Declarations
@@ -62,6 +63,8 @@ def _check_ordinary(event: Event, declarations: Declarations) -> bool:
     if isinstance(event, Unlearn) and (event.subject, event.predicate, "") in variables:
         fix = "To undo a reveal, retract it."
         refuse("is a variable, of which nothing is forgotten", "subject", event.subject, fix)
+    if isinstance(event, Look) and event.into in declarations.hiding_places():
+        _refuse_asides(event, "secretly", "distracted")
     fact = event.fact
     if fact is None or fact.slot not in variables or is_weak(event, declarations.policy):
         return False

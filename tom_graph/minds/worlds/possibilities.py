@@ -203,13 +203,8 @@ class Possibilities:
         return True
 
     def _witnesses(self, entry: Entry) -> Names:
-        scenes, seen = (
-            scenes_of(entry) if self._is_perceived(entry.item) else (),
-            self._entries.seen,
-        )
-        return tuple(
-            sorted({a for s in scenes for a in s.present(seen) if s.perceived_by(a, seen)})
-        )
+        scenes = scenes_of(entry) if self._is_perceived(entry.item) else ()
+        return tuple(sorted({a for scene in scenes for a in scene.present(self._entries.seen)}))
 
     def _has_surprised_the_reader(self, work: "_Work") -> bool:
         """Its agent would then guess at the reveals that it missed, and so show which there were.
@@ -229,10 +224,8 @@ def _has_been_seen(steps: list[Step], look: Look, audience: tuple[Names, Names |
     for step in reversed(steps):
         if type(item := step.entry.item) is Variable:
             break
-        if type(item) is Look and (item.into, step.shown_to, step.noticed_by) == (
-            look.into,
-            *audience,
-        ):
+        is_alike = (step.shown_to, step.noticed_by) == audience
+        if is_alike and type(item) is Look and item.into == look.into:
             return True
     return False
 
