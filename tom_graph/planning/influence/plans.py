@@ -11,9 +11,10 @@ from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.needs import Need, needs_of
 from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
 from tom_graph.planning.influence.task import Task, Terms
+from tom_graph.planning.influence.variables import refuse_entangled_means
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.formulas import Evaluation, truth_of
-from tom_graph.values.formulas import Formula
+from tom_graph.values.formulas import Formula, mentions_of
 from tom_graph.values.terms import Json
 from tom_graph.values.text import Text
 
@@ -51,6 +52,9 @@ class Plans(list[Plan]):
 
 def plans(start: Situation, formula: Formula, terms: Terms, max_steps: int, limit: int) -> Plans:
     scenario, effort, gave_up = start.reasoner.scenario, Effort(limit), False
+    is_open = not scenario.declarations.variables.keys().isdisjoint(mentions_of(formula).slots)
+    if is_open:
+        refuse_entangled_means(scenario.declarations, terms)
     try:
         ways = _ways(start, formula, terms, max_steps, effort)
     except GaveUp:
@@ -65,6 +69,11 @@ def plans(start: Situation, formula: Formula, terms: Terms, max_steps: int, limi
     ]
     if gave_up:
         why = Text("the search gave up after {count} tries", count=effort.tried)
+    elif not found and is_open:
+        why = Text(
+            "there is no plan of at most {count} steps without a reveal or an announcement",
+            count=max_steps,
+        )
     elif not found:
         why = Text("there is no plan of at most {count} steps", count=max_steps)
     else:
