@@ -166,6 +166,36 @@ def test_the_standard_problems_with_eight_agents(make):
     assert best(problem.world, problem.goal, means=problem.means, max_steps=planning.MAX_STEPS)
 
 
+def test_a_goal_is_read_as_a_desire_is(world):
+    for number, holder in enumerate(["fridge", "cupboard"]):
+        world.thing(f"egg {number}", "egg", holder=holder)
+    assert best(world, that("anne", "has", "cake")) == "Have Anne take the cake."
+    assert best(world, "Anne has an egg") == "Have Anne take the egg 0."
+    assert world.holds(that("anne", "has", "egg")).value is False
+    with pytest.raises(InputError, match="Did you mean 'cupboard'"):
+        world.plan("Bob knows where the cupbaord is")
+
+
+def test_variables_are_planned_for_by_telling_and_looking():
+    world = World()
+    world.enter(["ann", "bob"], "hall")
+    for holder in "box", "jar":
+        world.container(holder, "hall")
+    world.variable("key", "located_in", ["box", "jar"])
+    world.set("key", "located_in", "jar", witnesses=[])
+    assert best(world, knows_what("bob", "key")).startswith("Show Bob what is in")
+    world.variable("coin", "face", ["heads", "tails"])
+    world.set("coin", "face", "heads", witnesses=[])
+    goal = knows_what("bob", "coin", "face")
+    assert "without a reveal or an announcement" in world.plan(goal).why
+    world.reveal("ann", "coin", "face")
+    assert best(world, goal) == "Ann tells Bob that the face of the coin is heads."
+    world.action("turn", effects=[{"subject": "?coin", "predicate": "face", "object": "heads"}])
+    with pytest.raises(InputError, match="'turn', which may fix"):
+        world.plan(goal)
+    assert best(world, goal, means="tell")
+
+
 # Against exhaustive search, which knows nothing of the planner
 
 AGENTS = ["ann", "bob", "cy"]

@@ -901,7 +901,7 @@ class World:
         <Truth True>
         """
         return store_one(
-            self._scope, {"declare": "law", "that": formulas.from_words(that), **options}
+            self._scope, {"declare": "law", "that": formulas.from_words(that, "that"), **options}
         )
 
     def reveal(
@@ -927,7 +927,11 @@ class World:
         (True, False)
         """
         what = None if subject is None else {"subject": subject, "predicate": predicate}
-        fields = {"what": what, "whether": formulas.from_words(whether), "noticed_by": noticed_by}
+        fields = {
+            "what": what,
+            "whether": formulas.from_words(whether, "whether"),
+            "noticed_by": noticed_by,
+        }
         return store_one(self._scope, {"event": "reveal", "to": to, **fields, **options})
 
     def announce(self, that: FormulaSource | str, **options: Unpack[ItemOptions]) -> str:
@@ -941,7 +945,7 @@ class World:
         [5, 6]
         """
         return store_one(
-            self._scope, {"event": "announce", "that": formulas.from_words(that), **options}
+            self._scope, {"event": "announce", "that": formulas.from_words(that, "that"), **options}
         )
 
     # What agents want, can do, and are bound to
@@ -1453,7 +1457,8 @@ class World:
     ) -> list[Misunderstanding]:
         """All of them, or those that one `agent` has a part in, each with up to `repairs` repairs.
 
-        Repairs are worked out when they are first read, so read them before closing the world.
+        Repairs are worked out when they are first read, and with an `agent` so are `agents` and
+        `description`: read them before closing the world.
         Raises `AccessError` for a reader confined to an agent.
 
         >>> _ = world.desire("sally", predicate="has", object="marble")
