@@ -1983,7 +1983,7 @@ class World:
 
         `kind` and `status` are as for `conflicts`, and "open" is any status but resolved. `keep` is
         the id of one to keep on the page. `agents`, `subjects` and `seconds` are as for `grid`, and
-        `depth` as for `wrong_beliefs`.
+        `depth` as for `wrong_beliefs`. Without `seconds`, it derives them all to count them.
 
         >>> page = world.conflict_page("false-belief", "open", agents="sally")
         >>> page.total, page.items[0].subject
@@ -2028,7 +2028,7 @@ class World:
     ) -> Page[Outlook]:
         """What `mind` will do, then what it thinks each agent will; of those who want anything.
 
-        Those who are searching or carrying count too, and come with their likely goals. It gives
+        Then come those who are searching or carrying, with their likely goals. It gives
         up to `count` from `first`, and `agents` and `seconds` are as for `grid`. A confined reader
         gets only its own agent, as it may not learn who else there is.
 

@@ -33,6 +33,15 @@ def add_line(page, line):
 def test_a_newcomer_changes_an_example_and_drops_in_a_table(page):
     with serve(None) as server:
         page.goto(server.url)
+        sentences = page.locator(".sentences li")
+        expect(sentences).not_to_have_count(0)
+        story = "\n".join(sentences.all_inner_texts())
+        page.get_by_role("button", name="Write your own").click()
+        expect(page.locator(".notice strong")).to_have_text("No beliefs yet")
+        add_line(page, story)
+        expect(cell(page, "Cy", 0)).to_have_text("car✗ false belief")
+        link(page, "Examples").click()
+        page.once("dialog", lambda question: question.accept())
         page.get_by_role("button", name="Sally and Anne The classic").click()
         answer = field(page, "Answer").locator("strong")
         expect(answer).to_have_text("basket")

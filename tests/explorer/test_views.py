@@ -133,7 +133,7 @@ def test_predictions_name_each_step_and_likely_goals(page, world):
     visit(page, scenario=world.name, view="predictions")
     cards = page.locator("li.card")
     expect(cards.first.locator(".plan")).to_contain_text("give the cake to Bob")
-    expect(cards.nth(1).locator(".shares")).to_contain_text("Bob has the")
+    expect(cards.last.locator(".shares")).to_contain_text("Bob has the")
     expect(cards.filter(has_text="Dev wants").locator(".badge")).to_have_text("✗ fails")
     field(page, "Find an agent").fill("Zed")
     expect(page.locator(".notice strong")).to_have_text("Nothing matches")

@@ -61,6 +61,8 @@ class Draft(BaseModel):
         """`World` could take the text itself for a path. A fault's place is left as its line."""
         content = self.text.encode(errors="surrogatepass")
         format = self.format or format_by_opening(content)
+        if not self.text.strip():  # A file may not be empty, but every draft begins so.
+            content, format = b"[]", "json"
         stream = BytesIO(content)
         stream.name = name = f"draft.{_SUFFIXES.get(format, format)}"
         try:

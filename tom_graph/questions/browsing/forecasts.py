@@ -1,6 +1,7 @@
 """What each agent will do next, and what those who never said so seem to want."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 
@@ -14,7 +15,7 @@ from tom_graph.planning.states import BeliefState
 from tom_graph.planning.wording import PlanPhrases
 from tom_graph.questions.browsing.filters import AgentFilter
 from tom_graph.questions.browsing.pages import Page, Search, has_events, require_counts, search
-from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.time import Instant
 
@@ -49,23 +50,23 @@ def forecast_page(
         scenario = reasoner.scenario
         wanted = AgentFilter(scenario, agents)
         others = sorted(set(scenario.nameable_agents()) - set(outer[-1:]))
-        for chain in outer, *((*outer, name) for name in others):
-            if chain and wanted.keeps(chain[-1]):
-                yield [chain] if _is_after_something(reasoner, chain, now) else []
+        every = filter(None, (outer, *((*outer, name) for name in others)))
+        chains = {c: attitudes_of(reasoner, c, now) for c in every if wanted.keeps(c[-1])}
+        yield [chain for chain, attitudes in chains.items() if attitudes]
+        for chain, attitudes in chains.items() if has_events(reasoner) else ():  # It is slow.
+            if not attitudes:
+                yield [chain] if Watch(BeliefState(reasoner, chain, now)).is_under_way else []
 
     with scope.engine:
         reasoner = scope.reasoner_of(outer)
         now = reasoner.instant(at)
         found = search(reasoner, (Outlook, outer, at, agents), begin, first + count, seconds)
         page = found.page(first, count)
-        outlooks = [_outlook(reasoner, chain, now) for chain in page.items]
+        outlooks = [  # The page is asked for again and again while its total is counted.
+            remembered(reasoner, (Outlook, chain), now, partial(_outlook, reasoner, chain, now))
+            for chain in page.items
+        ]
         return Page(outlooks, page.first, page.total, page.searching)
-
-
-def _is_after_something(reasoner: Reasoner, chain: Chain, now: Instant) -> bool:
-    if attitudes_of(reasoner, chain, now):
-        return True
-    return has_events(reasoner) and Watch(BeliefState(reasoner, chain, now)).is_under_way
 
 
 def _outlook(reasoner: Reasoner, chain: Chain, now: Instant) -> Outlook:

@@ -69,6 +69,8 @@ export function draftPanel(redraw) {
     h("div.tools", footing.element, format.element, save, file),
   );
 
+  const hasWork = () => isEdited && typed.text.trim() !== "";
+
   function keep() {
     const state = { typed, isEdited, readable: world.draft, isOpen: !element.hidden };
     sessionStorage.setItem(KEY, JSON.stringify(state));
@@ -117,8 +119,7 @@ export function draftPanel(redraw) {
   /** With some fields of a draft, or else with what was last typed. Gives whether it did. */
   async function open(changes = {}) {
     const replaces = "text" in changes;
-    if (replaces && isEdited && typed.text.trim() && !confirm("Replace what you have typed?"))
-      return false;
+    if (replaces && hasWork() && !confirm("Replace what you have typed?")) return false;
     element.hidden = false;
     if (!changes.text) text.field.focus();
     if (replaces) {
@@ -171,7 +172,7 @@ export function draftPanel(redraw) {
 
   text.set(typed.text);
   const resume = () => element.hidden || apply();
-  return { element, open, take, refresh, resume };
+  return { element, hasWork, open, take, refresh, resume };
 }
 
 async function textOf(file) {

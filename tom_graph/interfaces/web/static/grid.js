@@ -7,7 +7,7 @@ import { hrefOfMind, noMatch, searched } from "./finding.js";
 import { NOTHING_CHOSEN, getCount, go, remember } from "./state.js";
 import { notice, pager } from "./widgets.js";
 import { columnNote, mindName, valueText, verdicts } from "./words.js";
-import { confinement, mind, moment } from "./world.js";
+import { confinement, mind, moment, world } from "./world.js";
 
 const ROWS = 25;
 const COLUMNS = 5;
@@ -30,7 +30,12 @@ export function showGrid(grid) {
   if (!columns.total && !columns.searching)
     return (
       noMatch(["subjects"]) ??
-      notice("No beliefs yet", "They appear with the first event or record about anything.")
+      notice(
+        "No beliefs yet",
+        world.has_messages
+          ? "A message gives beliefs only through the claims that come with it."
+          : "They appear with the first event or record about anything.",
+      )
     );
   if (!columns.searching) remember({ row: first, column: columns.first });
   // A confined reader's rows are those who hold something, so other columns have other rows.

@@ -6,7 +6,7 @@ import { trouble } from "./widgets.js";
 /**
  * Returns a function that loads data and shows it in an element, or shows why it could not.
  * Calls made meanwhile become one more load, so dragging a slider cannot flood the server.
- * While `isPartial` holds for the data, it is loaded again.
+ * While `isPartial` holds for the data and the element can be seen, it is loaded again.
  */
 export function loader(element, load, show, isPartial = () => false) {
   let [running, isStale] = [null, false];
@@ -28,7 +28,7 @@ export function loader(element, load, show, isPartial = () => false) {
         const data = await load();
         if (isStale) continue;
         fill(element, show(data));
-        if (isPartial(data)) setTimeout(() => element.checkVisibility() && goOn());
+        if (isPartial(data)) requestAnimationFrame(() => element.checkVisibility() && goOn());
       } catch (error) {
         if (error.status === undefined) reportError(error);
         if (!isStale) fill(element, trouble(error));

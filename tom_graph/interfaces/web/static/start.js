@@ -5,9 +5,27 @@ import { h } from "./dom.js";
 import { loader } from "./loader.js";
 import { AFRESH, go } from "./state.js";
 
+const OWN = {
+  title: "Write your own",
+  summary: "Type a story, or drop a table or records anywhere on this page.",
+  text: "",
+};
+const RESUMED = { title: "Go on with your own", summary: "What you typed is still here." };
+const SENTENCES = [
+  "Ann and Bob entered the kitchen.",
+  "Ann put the key in the drawer.",
+  "Bob left the kitchen.",
+  "Ann moved the key to the jar. Bob secretly watched this.",
+  "Ann told Bob that the key is in the jar.",
+  "Ann lied to Cy that the key is in the car.",
+  "Cy thinks that the party is on Friday.",
+  "Cy wants the key.",
+];
+
 export function startView(draft) {
   async function begin(text, ask) {
-    if (await draft.open({ text, format: null, alone: true }))
+    const replacing = text !== undefined && { text, format: null };
+    if (await draft.open({ ...replacing, alone: true }))
       go({ ...AFRESH, view: null, wrong: null, ask });
   }
 
@@ -21,13 +39,9 @@ export function startView(draft) {
         h("span.lead", summary),
       ),
     );
-  const own = {
-    title: "Write your own",
-    summary: "Type a story, or drop a table or records anywhere on this page.",
-    text: "",
-  };
   const list = h("div");
-  const show = (examples) => h("ul.examples", [...examples, own].map(card));
+  const show = (examples) =>
+    h("ul.examples", [...examples, draft.hasWork() ? RESUMED : OWN].map(card));
   const content = h(
     "div.start",
     h("h1", "Who knows what, who is wrong, and why"),
@@ -48,14 +62,3 @@ export function startView(draft) {
   );
   return { content, refresh: loader(list, () => read("explorer/examples"), show) };
 }
-
-const SENTENCES = [
-  "Ann and Bob entered the kitchen.",
-  "Ann put the key in the drawer.",
-  "Bob left the kitchen.",
-  "Ann moved the key to the jar. Bob secretly watched this.",
-  "Ann told Bob that the key is in the jar.",
-  "Ann lied to Cy that the key is in the car.",
-  "Cy thinks that the party is on Friday.",
-  "Cy wants the key.",
-];
