@@ -40,6 +40,7 @@ class Declarations(Growing):
         self.places: set[str] = set()
         self.containers: dict[str, list[Entry]] = {}
         """Each one's declarations in order of time, a move that made it one included."""
+        self._glass: set[str] = set()
         self.views = Histories(EventIndex)
         """For each place or container, the scenes in which its content was in sight."""
         self.placings = Histories[list[Entry]](list)
@@ -98,7 +99,7 @@ class Declarations(Growing):
         return any(issubclass(kind, base) for kind in self._declarations)
 
     def is_see_through(self, name: str, instant: Instant) -> bool:
-        entry = _in_force(self.containers.get(name, []), instant)
+        entry = _in_force(self.containers[name], instant) if name in self._glass else None
         return entry is not None and isinstance(entry.item, Container) and not entry.item.opaque
 
     def is_closed_container(self, name: str, instant: Instant) -> bool:
@@ -108,8 +109,7 @@ class Declarations(Growing):
         return is_container and not self.is_see_through(name, instant)
 
     def was_ever_see_through(self, name: str) -> bool:
-        items = (entry.item for entry in self.containers.get(name, ()))
-        return any(isinstance(item, Container) and not item.opaque for item in items)
+        return name in self._glass
 
     def seen_with(self, slot: Slot) -> Slot:
         """The slot whose sightings show this one: a thing's kind is seen wherever the thing is."""
@@ -149,6 +149,8 @@ class Declarations(Growing):
             self._add_place(item.name)
         elif isinstance(item, Container):
             self._add_container(item.name, entry)
+            if not item.opaque:
+                self._glass.add(item.name)
             if item.place and item.place not in self.containers:
                 self._add_place(item.place)
         elif isinstance(item, Thing) and item.kind:

@@ -265,11 +265,12 @@ class EventIndex(Growing):
         for lane in self._by_agent.get(chain[0]), self._mixed:
             if lane and (scene := _last_listed(lane, chain, after, until, presence)):
                 found, after = scene, scene.instant
+        everywhere = [presence.itinerary(agent).stays for agent in chain]
         for place, lane in self._by_place.items():
             if lane[-1].instant > after and (
-                scene := next(_in_place(place, lane, chain, after, until, presence), None)
+                scenes := _in_place(place, lane, chain[0], everywhere, after, until, 1)
             ):
-                found, after = scene, scene.instant
+                found, after = scenes[0], scenes[0].instant
         return found
 
     def backwards(
@@ -283,9 +284,10 @@ class EventIndex(Growing):
             for scene in lane[_count_until(lane, after) : _count_until(lane, until)]
             if scene.reaches(chain, presence)
         }
+        everywhere = [presence.itinerary(agent).stays for agent in chain]
         for place, lane in self._by_place.items():
             if lane[-1].instant > after:
-                for scene in _in_place(place, lane, chain, after, until, presence):
+                for scene in _in_place(place, lane, chain[0], everywhere, after, until):
                     found.setdefault(scene.instant, scene)
         return [found[instant] for instant in sorted(found, reverse=True)]
 
@@ -330,25 +332,36 @@ def _last_listed(
 
 
 def _in_place(
-    place: str, lane: list[Scene], chain: Chain, after: Instant, until: Instant, presence: Presence
-) -> Iterator[Scene]:
-    """Latest first. It leaps back over each stretch in which one of the agents was away."""
-    stays = [presence.itineraries.get(agent, _NOWHERE).stays.get(place, ()) for agent in chain]
-    end = _count_until(lane, until)
+    place: str,
+    lane: list[Scene],
+    first: str,
+    stays: list[dict[str, list[int]]],
+    after: Instant,
+    until: Instant,
+    most: int | None = None,
+) -> list[Scene]:
+    """Those that reached a chain, which has a `first` agent and each agent's `stays`, latest first.
+
+    It leaps back over each stretch in which one of the agents was away.
+    """
+    found: list[Scene] = []
+    end = len(lane) if lane[-1].instant <= until else bisect_right(lane, until, key=_instant)
     while end and (scene := lane[end - 1]).instant > after:
         position = scene.position
-        for bounds in stays:
-            index = bisect_right(bounds, position)
-            if not index:
-                return
+        for own in stays:
+            if not (index := bisect_right(bounds := own.get(place, ()), position)):
+                return found
             if not index % 2:
                 position = bounds[index - 1] - 1
         if position < scene.position:
             end = bisect_right(lane, position, hi=end, key=_position)
         else:
             end -= 1
-            if not scene.event.is_missed_by(chain[0]):
-                yield scene
+            if not scene.event.is_missed_by(first):
+                found.append(scene)
+                if len(found) == most:
+                    break
+    return found
 
 
 def was_perceived(entry: Entry, agent: str, presence: Presence) -> bool:

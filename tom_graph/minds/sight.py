@@ -230,11 +230,13 @@ class Sight:
         return False
 
     def _last_view(self, chain: Chain, thing: str, after: Instant, until: Instant) -> Scene | None:
-        views, presence = self._scenario.declarations.views, self._scenario.presence
-        if not views:
+        declarations, presence = self._scenario.declarations, self._scenario.presence
+        if not (views := declarations.views):
             return None
         real, found = self._real(thing, until), None
         for holder in real.affirmed_after(after):
+            if holder not in views and not declarations.was_ever_see_through(holder):
+                continue
             for viewed in self._showing(holder, until):
                 limit = until
                 # Leaps between the mind's views and the thing's stays in the holder.

@@ -362,8 +362,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
 
     def preload(self, names: Sequence[str]) -> None:
         """Load a sorted run of subjects with one query."""
-        if all(map(self._at_hand, names)):
-            return
+        if 2 * sum(not self._at_hand(name) for name in names) < len(names):
+            return  # The few that are missing cost less one by one.
         by_subject: dict[str | None, list[Entry]] = {}
         for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
             by_subject.setdefault(filing.subject_of(entry), []).append(entry)
