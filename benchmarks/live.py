@@ -89,7 +89,8 @@ def long_history(run: Run) -> Iterator[Row]:
     games = [Game(count, run.seed).warmed() for count in counts]
     for what, (action, rounds) in _AS_IT_GROWS.items():
         yield growth(what, *(g.after_an_event(partial(action, g), rounds) for g in games), 3)
-    yield growth("Reopen and ask", *in_turn(*(partial(_reopen, p) for p in paths), rounds=20), 3)
+    reopenings = (partial(_reopen, game, path) for game, path in zip(games, paths, strict=True))
+    yield growth("Reopen and ask", *in_turn(*reopenings, rounds=50), 3)
 
     for game in games:
         for number in range(300):
@@ -153,9 +154,9 @@ _AS_IT_GROWS: dict[str, tuple[Callable[[Game], object], int]] = {
 }
 
 
-def _reopen(path: Path) -> None:
+def _reopen(game: Game, path: Path) -> None:
     with World(path) as world:
-        world.mind("agent3").about("thing5", "located_in")
+        game.ask(world)
 
 
 def _paced_steps(game: Game) -> None:

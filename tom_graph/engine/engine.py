@@ -83,9 +83,9 @@ class Engine:
             else:
                 self.reset()
         if journal.next_lapse != NEVER and time.time() >= journal.next_lapse:
-            for key, ids in journal.take_lapses().items():
+            for key in journal.take_lapses():
                 for view in self.owner, *self._views.values():
-                    view.lapse(key, ids)
+                    view.take_lapses(key)
 
     def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
         if self._batch and self._batch.is_another_task():

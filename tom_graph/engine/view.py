@@ -200,13 +200,10 @@ class View:
         if (book := self._names.get(key)) is not None:
             book.take(entry)
 
-    def lapse(self, key: str, ids: list[str]) -> None:
-        """Let go of entries whose retention has run out."""
+    def take_lapses(self, key: str) -> None:
         if reasoner := self._reasoners.get(key):
             _screened.pop(reasoner, None)
-            until = self.selection.journal.next_lapse_in(key)
-            if len(ids) > MOST_FED or not reasoner.scenario.lapse(ids, until):
-                self.release(key)
+            reasoner.scenario.take_lapses()
 
     def forget_clocks(self) -> None:
         self._clocks.clear()

@@ -151,21 +151,21 @@ class Journal:
         self._data_version, self._log_header = version, header
         return True
 
-    def take_lapses(self) -> dict[str, list[str]]:
-        """For each scenario, the ids whose retention has run out since the last call."""
-        now, lapsed = time.time(), dict[str, list[str]]()
-        sql = "SELECT +scenario, id FROM entries WHERE until > ? AND until <= ?"
-        for key, id in self.rows(None, sql, (self._lapses_taken, now)):
-            lapsed.setdefault(key, []).append(id)
+    def take_lapses(self) -> list[str]:
+        """The scenarios in which a retention has run out since the last call."""
+        now = time.time()
+        sql = "SELECT DISTINCT +scenario FROM entries WHERE until > ? AND until <= ?"
+        keys = [row[0] for row in self.rows(None, sql, (self._lapses_taken, now))]
         lapse = self._fetch("SELECT min(until) FROM entries WHERE until > ?", (now,))[0][0]
         self._lapses_taken, self.next_lapse = now, inf if lapse is None else lapse
-        return lapsed
+        return keys
 
-    def next_lapse_in(self, scenario: str) -> float:
-        """The first that `take_lapses` has yet to give."""
-        sql = "SELECT until FROM entries WHERE until > ? AND +scenario = ? ORDER BY until LIMIT 1"
-        found = self.rows(None, sql, (self._lapses_taken, scenario))
-        return found[0][0] if found else inf
+    def lapses_in(self, scenario: str, after: float, until: float) -> tuple[list[str], float]:
+        """The ids whose retention ran out in a period of wall time, and when the next one will."""
+        later = "FROM entries WHERE +scenario = ? AND until > ?"
+        lapsed = self.rows(scenario, f"SELECT id {later} AND until <= ?", (scenario, after, until))
+        due = self.rows(scenario, f"SELECT until {later} ORDER BY until LIMIT 1", (scenario, until))
+        return [row[0] for row in lapsed], due[0][0] if due else inf
 
     def require_writable(self) -> None:
         if self._db.is_outdated:

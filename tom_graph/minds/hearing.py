@@ -1,5 +1,6 @@
 """Telling: what a claim is to its speaker, and what each mind that it reaches makes of it."""
 
+from collections import defaultdict
 from functools import reduce
 from typing import cast
 
@@ -48,7 +49,8 @@ class Hearing:
         self._minds = minds
         self._sight = sight
         self._scenario = minds.scenario
-        self._utterances: dict[tuple[int, str], Utterance] = {}
+        self._utterances: defaultdict[str, dict[tuple[int, str], Utterance]] = defaultdict(dict)
+        """By subject."""
         self._era = minds.scenario.era
         self._mouths = 0
 
@@ -107,17 +109,21 @@ class Hearing:
     def utterance(self, entry: Entry) -> Utterance:
         """A claim's word is its speaker's, whose belief may rest on other claims in turn."""
         if self._era != self._scenario.era:
-            self._era, self._utterances = self._scenario.era, {}
+            changed = self._scenario.subjects_changed_since(self._era)
+            for subject in list(self._utterances) if changed is None else changed:
+                self._utterances.pop(subject, None)
+            self._era = self._scenario.era
         tell = cast(Tell, entry.item)
         if tell.first_said:
             entry = replace(self._first_saying(tell), item=(tell := replace(tell, first_said=None)))
-        found = self._utterances.get((entry.seq, tell.predicate))
+        known = self._utterances[tell.subject]
+        found = known.get((entry.seq, tell.predicate))
         if found is None:
             if self._mouths > _MOST_MOUTHS_ON_THE_STACK:
                 self._hear_all_before(entry, tell)
             self._mouths += 1
             try:
-                found = self._utterances[entry.seq, tell.predicate] = self._utter(entry, tell)
+                found = known[entry.seq, tell.predicate] = self._utter(entry, tell)
             finally:
                 self._mouths -= 1
         return found
@@ -312,13 +318,17 @@ class _Hearer(Struct):
         if since < timeline.floor:
             slot = tell.proposition.slot
             timelines.append(self.minds.timeline(self.chain, slot, timeline.floor, since))
-        for each in timelines:
+        for each in (each for each in timelines if each.last_firm > since):
             for former in each.held_before(tell.proposition.key, tell.negated):
                 if former.end <= since:
                     break
-                if former.end < self.instant and any(
-                    self._outdates(successor, former.end)
-                    for successor in each.denying(former.value, former.negated, former.end)
+                if (
+                    former.end <= each.last_firm
+                    and former.end < self.instant
+                    and any(
+                        self._outdates(successor, former.end)
+                        for successor in each.denying(former.value, former.negated, former.end)
+                    )
                 ):
                     return True
         return False

@@ -175,10 +175,10 @@ class Minds:
 
     def _drop_outdated(self) -> None:
         scenario = self.scenario
-        changed = list(map(scenario.sole_changes.get, range(self._era + 1, scenario.era + 1)))
-        if None in changed or len(self._timelines) > _MOST_TIMELINES:
+        changed = scenario.subjects_changed_since(self._era)
+        if changed is None or len(self._timelines) > _MOST_TIMELINES:
             self._timelines, self._keys = {}, {}
-        for subject in filter(None, changed):
+        for subject in changed or ():
             for key in self._keys.pop(subject, ()):
                 del self._timelines[key]
         self._era, self._lender = scenario.era, None

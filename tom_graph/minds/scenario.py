@@ -2,7 +2,6 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -44,6 +43,7 @@ STANCE = "stance"
 
 _SECONDS_TO_FADE = 1
 _MOST_SOLE_CHANGES = 10_000
+_MOST_LAPSES = 5000
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 
@@ -51,6 +51,9 @@ _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
 class Scenario:
     _agents: set[str]
     _has_all_agents: bool
+    _served_from: float
+    _shared_until: float
+    """When the first of the declarations for every scenario lapses."""
     _society: Society | None
     _possibilities: "Possibilities | None"
     entries: VisibleEntries
@@ -76,7 +79,7 @@ class Scenario:
         """Changes with every entry."""
         self.era = 0
         """Changes whenever the past does, so that timelines have to be made again."""
-        self.sole_changes: dict[int, str] = {}
+        self._sole_changes: dict[int, str] = {}
         """For the latest eras that began with a change to one subject alone, that subject."""
         self.settled = BEGINNING
         """Timelines have been made up to here; an entry at or before it changes the past."""
@@ -117,10 +120,17 @@ class Scenario:
         held = sum(name in self.indexes for name in self.declarations.placings)
         return 2 * held > len(self.declarations.placings)
 
+    def subjects_changed_since(self, era: int) -> list[str] | None:
+        """Those whose past has changed, or None if any may have."""
+        eras = range(era + 1, self.era + 1)
+        if all(each in self._sole_changes for each in eras):
+            return [self._sole_changes[each] for each in eras]
+        return None
+
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
         if self.entries.served_until != NEVER and time.time() >= self.entries.served_until:
-            self._load()
+            self.take_lapses()
         elif len(self.indexes) > _MOST_INDEXES or (
             self.indexes.next_arrival != NEVER and self.indexes.next_arrival <= self.now()[0]
         ):
@@ -289,23 +299,34 @@ class Scenario:
             self._change_past(entry)
         return self.indexes.take(entry, in_setting)
 
-    def lapse(self, ids: Sequence[str], next_lapse: float) -> bool:
-        """Let go of entries whose retention has run out, unless all has to be loaded again."""
-        entries = list(filter(None, (self.selection.find(self.key, id) for id in ids)))
-        agents = {agent for entry in entries for agent in entry.agents()}
+    def take_lapses(self) -> None:
+        """Let go of the entries whose retention has run out."""
+        since, self._served_from = self._served_from, time.time()
+        ids, due = self.selection.journal.lapses_in(self.key, since, self._served_from)
+        self.version += 1
+        self.entries.served_until = min(due, self._shared_until)
+        is_spared = self._served_from < self._shared_until and self._can_spare(ids)
+        if not (is_spared and all(map(self._drop, ids))):
+            self._load()
+
+    def _can_spare(self, ids: list[str]) -> bool:
+        """Whether only their own subjects rest on some entries."""
+        selection = self.selection
         if (
             self.infers
             or self.clearance.reader
-            or not all(entry.proposition() for entry in entries)
+            or selection.hypothetical
+            or len(ids) > _MOST_LAPSES
         ):
             return False
-        if not all(self.selection.agents(self.key, agent) for agent in agents):
-            return False
-        self.version += 1
-        self.entries.served_until = next_lapse
-        return all(map(self._drop, ids))
+        entries = list(filter(None, (selection.find(self.key, id) for id in ids)))
+        agents = {agent for entry in entries for agent in entry.agents()}
+        return all(entry.proposition() for entry in entries) and all(
+            selection.agents(self.key, agent) for agent in agents
+        )
 
     def _load(self) -> None:
+        self._served_from = time.time()
         self.version += 1
         self.presence = Presence()
         self.declarations = Declarations(self.opening_policy)
@@ -320,6 +341,7 @@ class Scenario:
                 self.entries.shows, self.selection.tagged(EVERY_SCENARIO, filing.SETTING)
             ):
                 self.declarations.add(entry)
+        self._shared_until = self.entries.served_until
         load_setting(self.entries, self.declarations)
         self.presence = self.entries.seen
         self.has_identities = any(self.entries.tagged(filing.IDENTITY))
@@ -357,10 +379,10 @@ class Scenario:
 
     def _change_past(self, by: Entry | None = None) -> None:
         self.era += 1
-        if by and len(self.sole_changes) < _MOST_SOLE_CHANGES and (name := self._sole_subject(by)):
-            self.sole_changes[self.era] = name
+        if by and len(self._sole_changes) < _MOST_SOLE_CHANGES and (name := self._sole_subject(by)):
+            self._sole_changes[self.era] = name
         else:
-            self.settled, self.sole_changes = BEGINNING, {}
+            self.settled, self._sole_changes = BEGINNING, {}
 
     def _sole_subject(self, entry: Entry) -> str | None:
         """That of an entry's claim, if no other subject's timelines can depend on it."""

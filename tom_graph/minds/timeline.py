@@ -9,6 +9,7 @@ from operator import attrgetter
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
+from tom_graph.minds.weighing import ClaimKind
 from tom_graph.values.meaning import Kinship, is_plain, signs_of
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
@@ -35,6 +36,7 @@ class Timeline:
         "floor",
         "folded",
         "inside",
+        "last_firm",
         "losses",
         "stances",
         "taken",
@@ -59,6 +61,8 @@ class Timeline:
         """Every ground up to here is in it."""
         self.checked: tuple[int, Instant] = (-1, BEGINNING)
         """At this version of the scenario, there was nothing more up to this instant."""
+        self.last_firm = BEGINNING
+        """When it last took anything but a bare claim."""
         self.taken = 0
         """How many grounds it was offered."""
         self.stances: list[Stance] = []
@@ -95,6 +99,8 @@ class Timeline:
             self._settlings.append(instant)
         fresh: dict[Stance, None] = {}
         for ground in grounds:
+            if ground.word is None or ground.word.kind is not ClaimKind.BARE:
+                self.last_firm = instant
             if instant < (stance := self._hold(ground)).end:
                 fresh[stance] = None
         if len(self._open) > 1:
