@@ -54,6 +54,20 @@ def test_a_draft_keeps_to_its_readers_rights(server, store):
     assert server.post("explorer/save", cleared, draft=TOLD).status_code == 403
 
 
+def test_a_story_is_no_way_for_a_confined_reader_to_probe_reality(server, store):
+    player = token(store, "prober", agent="sally")
+    for sentence in "Anne stayed in the {}.", "Anne took the marble out of the {}.":
+        replies = {
+            server.post(
+                "about", player, **MARBLE, draft={"text": sentence.format(guess)}
+            ).status_code
+            for guess in ("room", "box", "attic")
+        }
+        assert len(replies) == 1
+    thought = {"text": "Sally thinks that the marble is in the attic."}
+    assert server.post("about", player, **MARBLE, draft=thought).json()["value"] == "attic"
+
+
 @pytest.mark.parametrize(
     ("text", "where"),
     [

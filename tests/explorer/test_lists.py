@@ -21,7 +21,7 @@ from tests.serving import token
 
 def test_wrong_only_leads_to_nested_beliefs(page, world, shared):
     lines = (shared / "data" / "hi-tom-records.jsonl").read_text("utf-8").splitlines()
-    world.scenario().scenario("hi-tom-042").add([json.loads(n) for n in lines if "hi-tom-042" in n])
+    world.scenario("hi-tom-042").add([json.loads(n) for n in lines if "hi-tom-042" in n])
     visit(page, scenario="hi-tom-042")
     field(page, "Wrong only").check()
     expect(page.locator("summary")).to_have_text("In the minds of 3 agents")
@@ -163,6 +163,7 @@ def test_the_place_is_kept_as_the_world_grows(page, world):
     chosen, events = cell(page, "m24", 4).get_by_role("link"), page.locator(".moments")
     chosen.click()
     expect(field(page, "Details")).to_contain_text("m24 on thing4")
+    expect(events.get_by_role("listitem").last).to_be_in_viewport()
     events.evaluate("list => (list.scrollTop = 200)")
     with world.batch():
         world.enter(["a1", "a2"], "hall"), world.move("apple", "tin0", by="a1")

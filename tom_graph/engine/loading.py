@@ -67,25 +67,27 @@ class CurrentStage:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self.contexts = scope.contexts
+        # "Anne stayed in the garden" is refused if she is not there, which would be a free look.
+        self._is_blind = bool(scope.supposed and scope.reader and scope.reader.agent)
 
     def _stage(self) -> ScenarioStage:
         minds = self._scope.reasoner().minds.plain
         return ScenarioStage(minds, minds.scenario.latest)
 
     def is_agent(self, name: str) -> bool:
-        return self._stage().is_agent(name)
+        return not self._is_blind and self._stage().is_agent(name)
 
     def is_place(self, name: str) -> bool:
-        return self._stage().is_place(name)
+        return not self._is_blind and self._stage().is_place(name)
 
     def is_container(self, name: str) -> bool:
-        return self._stage().is_container(name)
+        return not self._is_blind and self._stage().is_container(name)
 
     def holder_of(self, name: str) -> str | None:
-        return self._stage().holder_of(name)
+        return None if self._is_blind else self._stage().holder_of(name)
 
     def place_of(self, name: str) -> str | None:
-        return self._stage().place_of(name)
+        return None if self._is_blind else self._stage().place_of(name)
 
 
 def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
