@@ -287,3 +287,10 @@ def test_the_team_assistant_tells_the_right_people_and_keeps_the_secret(capsys):
         "Out of date: nobody",
         "Secret kept: True",
     ]
+
+
+def test_a_proof_says_that_a_message_was_read_late():
+    world = World()
+    world.say("ann", "Monday.", to=["bob", "cy"], id="m", claims=day("Monday"), unread="cy")
+    world.read("cy", "m")
+    assert "is Monday, which Cy read later." in str(world.mind("cy").about("launch").why)

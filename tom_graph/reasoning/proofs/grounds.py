@@ -317,7 +317,10 @@ class Grounds:
     def _heard(self, chain: Chain, tell: Tell) -> Text:
         listeners = chain[: len(chain) - len(tell.mind)]
         first = listeners[0]
-        if first in tell.secretly:
+        if tell.first_said:
+            event = tell.words(self.phrases)
+            told = Text("{event}, which {who} read later", who=Person(first), event=event)
+        elif first in tell.secretly:
             event = tell.words(self.phrases)
             told = Text("{who} was secretly listening when {event}", who=Person(first), event=event)
         else:
