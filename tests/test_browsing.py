@@ -210,6 +210,15 @@ def test_forecasts_are_of_those_who_want_something(party):
     assert (page.more, page.total) == (True, 3)
 
 
+def test_those_who_search_or_carry_come_last_with_their_likely_goals(party):
+    party.move("cake", "Anne", by="Anne"), party.look("Bob", "drawer")
+    *declared, anne, bob = party.forecast_page().items
+    assert [each.goals for each in declared] == [[], [], []]
+    for each, name in (anne, "Anne"), (bob, "Bob"):
+        likeliest = party.mind(name).likely_goals()[0]
+        assert (each.mind, each.goals[0]) == ((name,), likeliest)
+
+
 def test_a_negative_offset_is_refused(party):
     with pytest.raises(InputError, match="first_row"):
         party.grid(first_row=-1)

@@ -85,7 +85,8 @@ def everything_told(site, caller):
     for path, methods in document["paths"].items():
         body = methods.get("post", {}).get("requestBody", {}).get("content", {})
         if "get" in methods and not path.endswith("stream"):
-            yield server.get(path, key).text
+            # A version begins with a random mark of the server's run.
+            yield re.sub(r'(?<="version":")\w+', "", server.get(path, key).text)
         elif "application/json" in body and "Writing" not in methods["post"]["tags"]:
             name = body["application/json"]["schema"]["$ref"].rpartition("/")[2]
             known = document["components"]["schemas"][name]["properties"]

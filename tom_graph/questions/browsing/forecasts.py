@@ -6,7 +6,10 @@ from functools import partial
 from msgspec import Struct
 
 from tom_graph.engine.scope import Scope, When
+from tom_graph.events.approach import Approach
+from tom_graph.events.look import Look
 from tom_graph.language.phrases import phrasebook
+from tom_graph.minds.scenario import Scenario
 from tom_graph.planning.attitudes import attitudes_of
 from tom_graph.planning.goals.inference import Inference, LikelyGoal
 from tom_graph.planning.goals.watch import Watch
@@ -14,7 +17,7 @@ from tom_graph.planning.prediction import Forecast, forecast
 from tom_graph.planning.states import BeliefState
 from tom_graph.planning.wording import PlanPhrases
 from tom_graph.questions.browsing.filters import AgentFilter
-from tom_graph.questions.browsing.pages import Page, Search, has_events, require_counts, search
+from tom_graph.questions.browsing.pages import Page, Search, require_counts, search
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.values.names import Chain, chain_of
 from tom_graph.values.time import Instant
@@ -53,8 +56,8 @@ def forecast_page(
         every = filter(None, (outer, *((*outer, name) for name in others)))
         chains = {c: attitudes_of(reasoner, c, now) for c in every if wanted.keeps(c[-1])}
         yield [chain for chain, attitudes in chains.items() if attitudes]
-        for chain, attitudes in chains.items() if has_events(reasoner) else ():  # It is slow.
-            if not attitudes:
+        for chain, attitudes in chains.items():
+            if not attitudes and _has_sought_or_taken(scenario, chain[-1]):
                 yield [chain] if Watch(BeliefState(reasoner, chain, now)).is_under_way else []
 
     with scope.engine:
@@ -67,6 +70,13 @@ def forecast_page(
             for chain in page.items
         ]
         return Page(outlooks, page.first, page.total, page.searching)
+
+
+def _has_sought_or_taken(scenario: Scenario, agent: str) -> bool:
+    """Nobody else can be under way, and watching a whole crowd is slow."""
+    acts = scenario.declarations.acts.get(agent, ())
+    has_sought = any(isinstance(entry.item, Look | Approach) for entry in acts)
+    return has_sought or any(scenario.entries.moves_into(agent))
 
 
 def _outlook(reasoner: Reasoner, chain: Chain, now: Instant) -> Outlook:

@@ -8,9 +8,8 @@ from typing import Generic, TypeVar
 from cachetools import LRUCache
 from msgspec import Struct
 
-from tom_graph.events.event import Event
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH
-from tom_graph.reasoning.reasoner import Reasoner, remembered
+from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import require_count
 
 T = TypeVar("T")
@@ -98,16 +97,6 @@ def quick_depth(reasoner: Reasoner) -> int:
     scenario = reasoner.scenario
     is_crowd = scenario.clearance.sees_reality and len(scenario.agents()) > _FEW_AGENTS
     return 1 if is_crowd else DEFAULT_DEPTH
-
-
-def has_events(reasoner: Reasoner) -> bool:
-    scenario = reasoner.scenario
-
-    def find() -> bool:
-        entries = scenario.entries.shown(scenario.selection.without_records(scenario.key))
-        return any(isinstance(entry.item, Event) for entry in entries)
-
-    return remembered(reasoner, has_events, scenario.latest, find)
 
 
 def require_counts(**counts: int | None) -> None:

@@ -6,18 +6,18 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from tom_graph.engine.scope import MAX_MINDS_LISTED, Scope, When
+from tom_graph.events.event import Event
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.browsing.filters import AgentFilter, Filter, subjects_by_interest
 from tom_graph.questions.browsing.pages import (
     Page,
     Search,
-    has_events,
     quick_depth,
     require_counts,
     search,
 )
 from tom_graph.questions.one_mind import answer_on
-from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_CHAIN_LENGTH
 from tom_graph.values.names import REALITY, Chain, chain_of
@@ -75,7 +75,7 @@ def wrong_beliefs(
                 answer, [answer_on(scope, reasoner, other, slot, instant) for other in others]
             )
 
-        goes_on = reasoner.scenario.infers or has_events(reasoner)
+        goes_on = reasoner.scenario.infers or _has_events(reasoner)
         return WrongBeliefs(
             Page([explained(*each) for each in page.items], page.first, page.total, page.searching),
             dict(sorted(Counter(hunt.agent_of(chain) for chain, _ in found.items).items())),
@@ -133,6 +133,16 @@ class _Hunt:
     def _is_wrong(self, chain: Chain, slot: Slot) -> bool:
         reply = self._reasoner.answerer.reply(chain, slot, self._instant)
         return bool(reply.mistaken) or reply.status is Status.FALSE_BELIEF
+
+
+def _has_events(reasoner: Reasoner) -> bool:
+    scenario = reasoner.scenario
+
+    def find() -> bool:
+        entries = scenario.entries.shown(scenario.selection.without_records(scenario.key))
+        return any(isinstance(entry.item, Event) for entry in entries)
+
+    return remembered(reasoner, _has_events, scenario.latest, find)
 
 
 def _inside(outer: Chain, agents: list[str], levels: int) -> list[Chain]:
