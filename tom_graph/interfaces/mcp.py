@@ -507,7 +507,7 @@ def _as_meant(value: object, schema: Json) -> object:
     if value is None:
         return None
     elements = value if isinstance(value, list) else [value]
-    return list(map(_decoded, elements)) if lists[0]["items"]["type"] == "object" else elements
+    return list(map(_decoded, elements)) if lists[0]["items"].get("type") == "object" else elements
 
 
 def _decoded(value: object) -> object:

@@ -278,7 +278,7 @@ class LikelyPlaces(Inferring):
     goal: Wish | None = Field(default=None, description="If absent, a declared or a likely one.")
 
 
-class Plan(Reading):
+class PlanFor(Reading):
     formula: Formula
     actors: Name | list[Name] | None = Field(default=None, description="If absent, anybody.")
     max_steps: int = Field(default=6, ge=0, le=MAX_PLAN_STEPS)

@@ -216,7 +216,7 @@ def likely_places(asked: requests.LikelyPlaces, world: Caller) -> dict[str, floa
 
 
 @foresight.result("/plan", results.Plans)
-def plan(asked: requests.Plan, world: Caller) -> object:
+def plan(asked: requests.PlanFor, world: Caller) -> object:
     """The shortest ways to make a formula hold. Nothing is stored."""
     return asked.view(world).plan(
         asked.formula,
