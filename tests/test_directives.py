@@ -267,3 +267,20 @@ def test_an_idle_agent_changes_no_listing_and_a_huge_one_asks_for_a_depth():
     with pytest.raises(LimitError, match="Give 1"):
         world.conflicts()
     assert world.false_beliefs()
+
+
+@pytest.mark.parametrize(
+    ("secret", "said", "is_allowed"),
+    [({}, "kitchen", False), ({}, "hall", True), ({"object": "fridge"}, "kitchen", True)],
+)
+def test_the_room_gives_a_hiding_place_away(secret, said, is_allowed):
+    world = World()
+    (
+        world.enter("dad", "kitchen"),
+        world.enter("mum", "hall"),
+        world.move("cake", "fridge", by="dad"),
+    )
+    where = {"subject": "cake", "predicate": "located_in"}
+    world.add({"declare": "directive", "kind": "must-not-know", "who": "mum", **where, **secret})
+    tell = {"event": "tell", "speaker": "dad", "to": "mum", **where, "object": said}
+    assert bool(world.check(tell)) is is_allowed

@@ -102,7 +102,11 @@ class Inspector:
         for agent in self.members:
             mind = self._reality.of(agent)
             known = [stance for fact in facts if (stance := self._knowing(mind, fact))]
-            if not (known := known if facts else self._any_belief(mind, slot)):
+            if not known and not self._directive.proposition:
+                # The room is a true answer too, though the thing lies in a box there.
+                held = self._any_belief(mind, slot)
+                known = [s for s in held if not facts or self._reality.truth(s.proposition)]
+            if not known:
                 yield Check((agent,), slot, 1.0)
             for stance in known:
                 claim = self._phrases.clause(stance.proposition)
