@@ -22,7 +22,10 @@ const PARTS = {
 
 export function timeline() {
   let [sought, isDragging, shownAt, unfold] = [null, false, undefined, UNFOLDED];
-  const [list, place] = [h("div.moments"), h("span.figure")];
+  // The list follows new events, unless the reader has scrolled away from its end.
+  let isAtTheEnd = true;
+  const onscroll = () => (isAtTheEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2);
+  const [list, place] = [h("div.moments", { onscroll }), h("span.figure")];
   const slider = h("input", {
     type: "range",
     min: 0,
@@ -67,7 +70,6 @@ export function timeline() {
   function show(run) {
     const { moments, first, current, total } = run;
     const at = get("at");
-    const isAtTheEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
     if (at !== shownAt || (!at && isAtTheEnd)) queueMicrotask(reveal);
     shownAt = at;
     now.setAttribute("aria-disabled", !at);
