@@ -270,3 +270,11 @@ def test_a_reviewed_conflict_is_not_listed_before_it_began(party):
     party.review(conflict, "Bob!")
     start = party.chronicle().moments[1].id
     assert party.conflicts(at=start) == party.conflict_page(at=start).items == []
+
+
+def test_a_grid_of_those_who_are_wrong():
+    party = World()
+    party.add(Path(__file__).parent.parent / "examples" / "surprise-party.txt")
+    grid = party.grid(["Bob"], subjects="cake", wrong_only=True)
+    held = [(row.mind[-1], row.answers[0].value) for row in grid.rows]
+    assert held == [("Dev", "oven"), ("Sally", "fridge")]

@@ -64,6 +64,13 @@ def test_a_story_is_no_way_for_a_confined_reader_to_probe_reality(server, store)
             for guess in ("room", "box", "attic")
         }
         assert len(replies) == 1
+    writer = token(store, "writing prober", agent="sally", write=True)
+    for sentence in "Anne stayed in the {}.", "Sally took the marble out of the {}.":
+        texts = {
+            guess: f"{sentence.format(guess)} Anne left." for guess in ("room", "box", "attic")
+        }
+        replies = {server.post("story", writer, text=texts[g]).text.replace(g, "") for g in texts}
+        assert len(replies) == 1
     thought = {"text": "Sally thinks that the marble is in the attic."}
     assert server.post("about", player, **MARBLE, draft=thought).json()["value"] == "attic"
 

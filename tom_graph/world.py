@@ -1871,6 +1871,7 @@ class World:
         at: When | None = None,
         agents: str = "",
         subjects: str = "",
+        wrong_only: bool = False,
         first_row: int = 0,
         rows: int = 25,
         first_column: int = 0,
@@ -1881,7 +1882,8 @@ class World:
         """What each agent believes, or what `mind` thinks that each does: a `Grid` of answers.
 
         It has up to `rows` minds from `first_row`, and `columns` matters from `first_column`. The
-        page moves if it must, to `keep` the cell of a mind and a column on it.
+        page moves if it must, to `keep` the cell of a mind and a column on it. `wrong_only` keeps
+        the columns with a false or mistaken answer, and the rows that have one on the page.
 
         `agents` and `subjects` keep the names that hold each of their words, whatever the case and
         accents. An agent's whole name keeps that agent alone. After `seconds` the search stops with
@@ -1896,6 +1898,7 @@ class World:
             at=at,
             agents=agents,
             subjects=subjects,
+            wrong_only=wrong_only,
             first_row=first_row,
             rows=rows,
             first_column=first_column,

@@ -68,7 +68,7 @@ class CurrentStage:
         self._scope = scope
         self.contexts = scope.contexts
         # "Anne stayed in the garden" is refused if she is not there, which would be a free look.
-        self._is_blind = bool(scope.supposed and scope.reader and scope.reader.agent)
+        self._is_blind = bool(scope.reader and scope.reader.agent)
 
     def _stage(self) -> ScenarioStage:
         minds = self._scope.reasoner().minds.plain

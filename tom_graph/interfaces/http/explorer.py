@@ -52,6 +52,7 @@ class Paged(requests.Moment):
 class GridRequest(requests.MindAt):
     agents: Part = ""
     subjects: Part = ""
+    wrong_only: bool = False
     first_row: Offset = 0
     rows: Count = 25
     first_column: Offset = 0

@@ -161,7 +161,9 @@ class Narrator:
         place = clause.name("place")
         for agent in clause.names("who"):
             if place and self._known.place_of(agent) != place:
-                raise ImpossibleEventError(f"{agent} is not in {place}, so cannot stay there")
+                raise ImpossibleEventError(
+                    f"{agent} is not known to be in {place}, so cannot stay there"
+                )
             yield from self._stage.agent(agent)
 
     def _on_move(self, clause: Clause) -> Items:

@@ -8,6 +8,7 @@ from tom_graph.engine.scope import Scope, When
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.browsing.filters import AgentFilter, Filter, slots_by_interest
 from tom_graph.questions.browsing.pages import Page, Search, page_of, require_counts, search
+from tom_graph.questions.browsing.wrong import is_wrong
 from tom_graph.questions.one_mind import answer_on
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import REALITY, Chain, chain_of, clean_name
@@ -40,6 +41,7 @@ def grid(
     at: When | None,
     agents: str,
     subjects: str,
+    wrong_only: bool,
     first_row: int,
     rows: int,
     first_column: int,
@@ -48,6 +50,8 @@ def grid(
     seconds: float | None,
 ) -> Grid:
     require_counts(first_row=first_row, rows=rows, first_column=first_column, columns=columns)
+    if wrong_only:
+        scope.require_reality("who is wrong")
     outer = chain_of(mind)
     kept_mind, kept_slot = (chain_of(keep[0]), tuple(keep[1])) if keep else (None, None)
     with scope.engine:
@@ -55,8 +59,8 @@ def grid(
         instant = reasoner.instant(at)
         found = search(
             reasoner,
-            (Grid, outer, at, agents, subjects),
-            lambda: _columns(reasoner, outer, instant, agents, subjects),
+            (Grid, outer, at, agents, subjects, wrong_only),
+            lambda: _columns(reasoner, outer, instant, agents, subjects, wrong_only),
             first_column + columns,
             seconds,
         )
@@ -97,7 +101,7 @@ def agents_inside(reasoner: Reasoner, outer: Chain, agents: str) -> list[str]:
 
 
 def _columns(
-    reasoner: Reasoner, outer: Chain, instant: Instant, agents: str, subjects: str
+    reasoner: Reasoner, outer: Chain, instant: Instant, agents: str, subjects: str, wrong_only: bool
 ) -> Search[_Column]:
     minds, wanted = reasoner.minds, Filter(reasoner.scenario, subjects, "subjects")
     names = agents_inside(reasoner, outer, agents)
@@ -108,6 +112,10 @@ def _columns(
     for slot in slots_by_interest(reasoner, outer, instant):
         if not wanted.keeps_matter(*slot):
             yield []
+        elif wrong_only:
+            suspects = names if minds.may_conflict(slot) else []
+            wrong = [name for name in suspects if is_wrong(reasoner, (*outer, name), slot, instant)]
+            yield [(slot, wrong)] if wrong else []
         elif reasoner.scenario.clearance.sees_reality:
             yield [(slot, names)]
         else:

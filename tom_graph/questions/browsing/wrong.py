@@ -115,7 +115,8 @@ class _Hunt:
                 for slot in sorted(slots.union(minds.slots(subject, instant, outer or None))):
                     if self._subjects.keeps_matter(*slot) and minds.may_conflict(slot):
                         for chain in self._minds_at(level, depth, slot):
-                            yield [(chain, slot)] if self._is_wrong(chain, slot) else []
+                            found = is_wrong(self._reasoner, chain, slot, instant)
+                            yield [(chain, slot)] * found
                 yield []
 
     def _minds_at(self, level: int, depth: int, slot: Slot) -> Iterable[Chain]:
@@ -130,9 +131,10 @@ class _Hunt:
             )
         return (chain for chain in chains if self._agents.keeps(self.agent_of(chain)))
 
-    def _is_wrong(self, chain: Chain, slot: Slot) -> bool:
-        reply = self._reasoner.answerer.reply(chain, slot, self._instant)
-        return bool(reply.mistaken) or reply.status is Status.FALSE_BELIEF
+
+def is_wrong(reasoner: Reasoner, chain: Chain, slot: Slot, instant: Instant) -> bool:
+    reply = reasoner.answerer.reply(chain, slot, instant)
+    return bool(reply.mistaken) or reply.status is Status.FALSE_BELIEF
 
 
 def _has_events(reasoner: Reasoner) -> bool:
