@@ -7,6 +7,7 @@ SmolLM2 is published as safetensors, so its weights are rewritten here in llama.
 
 import argparse
 import json
+import os
 import subprocess
 import time
 from collections.abc import Iterator
@@ -76,10 +77,10 @@ def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:
 
 @contextmanager
 def served(name: str, port: int, slots: int = 1) -> Iterator[str]:
-    """The address of a server on one thread, which answers `slots` requests at a time."""
+    """The address of a server that answers `slots` requests at a time."""
     with TemporaryDirectory() as folder:
         convert(Path(snapshot_download(name)), file := Path(folder, "model.gguf"))
-        options = {"model": file, "host": "127.0.0.1", "port": port, "threads": 1}
+        options = {"model": file, "host": "127.0.0.1", "port": port, "threads": os.cpu_count()}
         options |= {"parallel": slots, "ctx-size": slots * _TOKENS_A_SLOT, "log-verbosity": 1}
         words = [str(word) for key, value in options.items() for word in (f"--{key}", value)]
         with subprocess.Popen(["llama-server", *words]) as server:
