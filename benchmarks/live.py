@@ -9,7 +9,7 @@ from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 
 import psutil
 
@@ -92,13 +92,7 @@ def long_history(run: Run) -> Iterator[Row]:
     reopenings = (partial(_reopen, game, path) for game, path in zip(games, paths, strict=True))
     yield growth("Reopen and ask", *in_turn(*reopenings, rounds=50), 3)
 
-    for game in games:
-        for number in range(300):
-            retention = f"PT{1 + number / 100}S"
-            game.world.set(f"note{number}", "is", "kept", witnesses=[], retention=retention)
-    time.sleep(1)
-    means = [seconds(partial(_paced_steps, game)) for game in games]
-    yield growth("200 steps while retentions run out", *means, 3)
+    yield growth("A step while retentions run out", *map(_step_amid_lapses, games), 3)
     for game in games:
         game.world.add_rule(_UNRELATED_RULE)
         game.warmed()
@@ -159,9 +153,16 @@ def _reopen(game: Game, path: Path) -> None:
         game.ask(world)
 
 
-def _paced_steps(game: Game) -> None:
-    for _ in range(200):
-        game.step()
+def _step_amid_lapses(game: Game) -> float:
+    """The mean over two seconds, in which 200 notes lapse."""
+    for number in range(200):
+        retention = f"PT{1 + number / 100}S"
+        game.world.set(f"note{number}", "is", "kept", witnesses=[], retention=retention)
+    time.sleep(1)
+    times = [seconds(game.step)]
+    while sum(times) < 2:
+        times.append(seconds(game.step))
+    return mean(times)
 
 
 def _memory(events: int, seed: int, path: Path) -> int:

@@ -84,8 +84,9 @@ class Engine:
                 self.reset()
         if journal.next_lapse != NEVER and time.time() >= journal.next_lapse:
             for key in journal.take_lapses():
-                for view in self.owner, *self._views.values():
-                    view.take_lapses(key)
+                self.owner.take_lapses(key)
+                for view in self._views.values():  # Most will not be asked again soon.
+                    view.release(key)
 
     def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
         if self._batch and self._batch.is_another_task():
