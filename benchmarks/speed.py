@@ -11,7 +11,17 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks import endpoint, explorer, interfaces, live, load, released, targets, worlds
+from benchmarks import (
+    cluster,
+    endpoint,
+    explorer,
+    interfaces,
+    live,
+    load,
+    released,
+    targets,
+    worlds,
+)
 from benchmarks.measuring import Row, Run
 
 SECTIONS = {
@@ -21,6 +31,7 @@ SECTIONS = {
     "events": targets.events,
     "crowds": targets.crowds,
     "scale": targets.scale,
+    "cluster": cluster.second_worker,
     "worlds": worlds.worlds,
     "live": live.in_steps,
     "history": live.long_history,
