@@ -428,3 +428,12 @@ def test_a_question_before_any_item_does_not_leave_a_predicate_undecided():
     world.set("door", "quirk", "sticks", witnesses=[])
     world.tell("cy", "door", "quirk", "leaks", to="bob")
     assert world.mind("bob").about("door", "quirk").status == "false-belief"
+
+
+def test_one_of_many_values_is_disputed_in_any_unit():
+    world = World()
+    world.predicate("parcel", "many")
+    for agent, weight, negated in ("ann", "5000 g", False), ("bob", "5 kg", True):
+        claim = {"Subject": "van", "PredicateClass": "parcel", "Object": weight, "Negated": negated}
+        world.add({"EntityID": agent, "Proposition": claim})
+    assert [conflict.kind for conflict in world.conflicts()] == ["disagreement"]

@@ -108,7 +108,7 @@ class Clashes:
                 family |= fresh
                 pending += fresh
             self._families |= dict.fromkeys(family, min(self._spellings.get(v, v) for v in family))
-        return self._families.get(value, value)
+        return self._families.get(value) or signs_of(value)[0]
 
 
 class _Mates(Mapping[str, set[str]]):

@@ -1,6 +1,7 @@
 """Putting a stance before the rules, together with what it has to be compared with."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import islice
 
 from msgspec import Struct
@@ -176,7 +177,10 @@ class Judge:
     def misattributed(self, chain: Chain, stance: Stance, instant: Instant) -> Stance | None:
         """The belief of the chain less its first agent that a nested belief is at odds with."""
         about = self._minds.timeline(chain[1:], stance.proposition.slot, instant)
-        for other in about.against(stance, instant):
+        against: Iterable[Stance] = about.against(stance, instant)
+        if stance.is_about_a_period:  # Two accounts of one time stay in conflict after it.
+            against = sorted(against, key=lambda other: not other.is_about_a_period)
+        for other in against:
             if self.compare(chain, stance, chain[1:], other, instant):
                 return other
         if about.inside:  # The nested mind alone may know what is inside what.
