@@ -140,7 +140,7 @@ def _pool(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
     kept: list[Evidence] = []
     origins: set[str] = set()
     newest = None
-    for one in sorted(evidence, key=lambda e: (e.strength, e.instant), reverse=True):
+    for one in sorted(evidence, key=lambda e: (e.strength, e.instant, e.origin), reverse=True):
         is_newest = newest is None or one.instant > newest
         if is_newest or (one.origin not in origins and len(kept) < _STRONGEST_KEPT):
             kept.append(one)

@@ -190,12 +190,12 @@ class _SlotDerivation:
                 if ground.is_asserted and judge.sees_reality:
                     last = moment if moment < ground.until else just_before(ground.until)
                     last = max(last, ground.start)
+                    ended = not stands or last != now
                     if ground.until != FOREVER:
                         last = judge.telling_moment(stance, ground.start, last)
                     conviction = own_conviction(ground)
                     own = judge.assess(chain, stance, last, conviction)
                     assessment = own if last == moment else assessment
-                    ended = not stands or last != now
                     self._add(chain, stance, ground, conviction, own, last, ended=ended)
                 elif stands and now < ground.until:
                     inferred = ground
