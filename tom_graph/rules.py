@@ -112,7 +112,9 @@ def apply_rules(store: Store, names: Iterable[str]) -> Triples:
     """Add to a store what some of the rules construct, in turn."""
     quads: list[Quad] = []
     for name in names:
-        found = [Quad(*triple) for triple in cast(QueryTriples, store.query(rule_texts()[name]))]
+        # Read at once: an interrupt must not leave Oxigraph's iterator for another thread to drop.
+        triples = list(cast(QueryTriples, store.query(rule_texts()[name])))
+        found = [Quad(*triple) for triple in triples]
         store.extend(found)
         quads += found
     return triples_of([getattr(term, "value", "") for term in quad.triple] for quad in quads)
