@@ -172,15 +172,12 @@ class View:
         return book
 
     def has_loaded(self, key: str) -> bool:
-        origin = self._origin() if self._origin else None
-        return key in self._reasoners or (origin is not None and key in origin._reasoners)
+        return key in self._reasoners or self._origin_holding(key) is not None
 
     def origin_with(self, key: str) -> "View | None":
         """The view that this is a snapshot of, while it is the same and has a scenario loaded."""
-        origin = self._origin() if self._origin else None
-        if origin and key in origin._reasoners and self._holds_the_same_as(origin):
-            return origin
-        return None
+        origin = self._origin_holding(key)
+        return origin if origin and self._holds_the_same_as(origin) else None
 
     def acceptor(self) -> Acceptor:
         if len(self._clocks) > _MOST_CLOCKS:
@@ -229,6 +226,10 @@ class View:
         reasoner = Reasoner(original.scenario.fork(self.selection, self.wall))
         reasoner.minds.plain.borrow_from(original.minds.plain)
         return reasoner
+
+    def _origin_holding(self, key: str) -> "View | None":
+        origin = self._origin() if self._origin else None
+        return origin if origin and key in origin._reasoners else None
 
     def _holds_the_same_as(self, other: "View") -> bool:
         mine, theirs = self.selection, other.selection

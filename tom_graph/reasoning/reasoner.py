@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tom_graph.findings import Derivation
@@ -12,7 +13,7 @@ from tom_graph.reasoning.answers import Answerer
 from tom_graph.reasoning.derivation import Extent, derive
 from tom_graph.reasoning.judge import Judge
 from tom_graph.values.declarations import Ontology, Rule
-from tom_graph.values.errors import InputError, UnknownNameError, did_you_mean
+from tom_graph.values.errors import AccessError, InputError, UnknownNameError, did_you_mean
 from tom_graph.values.names import Chain, scenario_label
 from tom_graph.values.time import Instant, just_before, parse_time
 
@@ -93,6 +94,13 @@ class Reasoner:
                     value=agent,
                     fix=did_you_mean(agent, scenario.agents()) or self._where_to_look(),
                 )
+
+    def may_read(self, chain: Chain) -> bool:
+        """As `check_mind`, for a caller that passes over such a mind."""
+        with suppress(AccessError, UnknownNameError):
+            self.check_mind(chain)
+            return True
+        return False
 
     def instant(self, at: object = None, before: object = None) -> Instant:
         """The instant that `at` or `before` means: a time or an item's id. By default, now."""

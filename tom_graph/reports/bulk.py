@@ -68,7 +68,7 @@ def run(
     """`view` is a snapshot. The engine's lock is held a task at a time, so others get a turn."""
     with engine:
         tasks, size = plan_tasks(view, keys, work.extent.depth)
-        is_warm = work.extent.only_conflicts and all(_warm(view, key) for key in keys)
+        is_warm = all(_warm(view, key, work) for key in keys)
         count = 1 if work.is_local or is_warm else _worker_count(engine, size, workers)
         source = source_of(engine, view) if count > 1 else None
     if source:
@@ -148,8 +148,8 @@ def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
         for batch in list(view.batches(part)) if isinstance(part, str) else [part]:
             key = batch.scenario
             now = view.reasoner(key).instant(work.at)
-            warm = _warm(view, key) if work.extent.only_conflicts else None
-            results.append(work.job(derive_batch(warm or view, batch, now, work.extent)))
+            source = _warm(view, key, work) or view
+            results.append(work.job(derive_batch(source, batch, now, work.extent)))
             if batch.is_last:
                 view.release(key)
             else:
@@ -157,9 +157,9 @@ def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
     return results
 
 
-def _warm(view: View, key: str) -> View | None:
+def _warm(view: View, key: str, work: Work[T]) -> View | None:
     """A running world's own view, which has followed its events and need not read them again."""
-    origin = view.origin_with(key)
+    origin = view.origin_with(key) if work.extent.only_conflicts else None
     return origin if origin and origin.reasoner(key).scenario.has_followed_events else None
 
 

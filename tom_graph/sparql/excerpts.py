@@ -4,7 +4,6 @@ A belief's plain triple is one quad, and its record fifty. So these are derived 
 wanted, and a world that keeps changing never has to bring its whole index up to date for them.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
 from typing import NamedTuple
@@ -13,15 +12,11 @@ from tom_graph.engine.scope import Scope, When
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.rdf.dataset import Lifting, lift_plain
 from tom_graph.reasoning.derivation import Extent
-from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.reasoning.sparql.mentions import minds_named
 from tom_graph.reasoning.sparql.outline import Outline, Triple
 from tom_graph.reasoning.sparql.pool import Query
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.sparql.tokens import Token, dataset_in
 from tom_graph.sparql.index import NamedMinds
-from tom_graph.values.errors import AccessError, UnknownNameError
-from tom_graph.values.names import Chain
 
 _SUBJECTS_AT_ONCE = 2000
 _MOST_MINDS = 16
@@ -37,7 +32,7 @@ class Excerpt(NamedTuple):
     has_every_mind: bool = False
 
 
-def excerpt_for(query: Query, tokens: list[Token], iris: Iris) -> Excerpt | None:
+def excerpt_for(query: Query, tokens: list[Token], minds: NamedMinds, iris: Iris) -> Excerpt | None:
     """None unless it is sure that the query would match nothing else."""
     outline = _outline(tokens)
     if outline is None:
@@ -50,7 +45,6 @@ def excerpt_for(query: Query, tokens: list[Token], iris: Iris) -> Excerpt | None
     if all(each.subject.kind == "iri" and len(each.path) == 1 for each in triples):
         subjects = frozenset(iris.name_in(each.subject.text) for each in triples)
     has_every_mind = any(graph.kind != "iri" for graph in outline.graphs)
-    minds = frozenset(minds_named(query, tokens, iris))
     if not triples or (subjects is None and (has_every_mind or len(minds) > _MOST_MINDS)):
         return None
     return Excerpt(minds, subjects, has_every_mind)
@@ -64,7 +58,8 @@ def snapshot_of(
     keys = scope.keys(view) if excerpt.has_every_mind else _keys_named(scope, excerpt)
     for key in keys:
         reasoner = view.reasoner(key)
-        now, minds = reasoner.instant(at), tuple(_readable(reasoner, excerpt))
+        named = (chain for scenario, chain in excerpt.minds if scenario == key)
+        now, minds = reasoner.instant(at), tuple(filter(reasoner.may_read, named))
         extent = Extent(depth, minds, only_named=not excerpt.has_every_mind, only_plain=True)
         subjects = sorted(excerpt.subjects or reasoner.minds.subjects())
         step = 1 if excerpt.subjects else _SUBJECTS_AT_ONCE
@@ -100,11 +95,3 @@ def _is_plain(triple: Triple, iris: Iris) -> bool:
 def _keys_named(scope: Scope, excerpt: Excerpt) -> list[str]:
     named = {key for key, _ in excerpt.minds}
     return [key for key in scope.keys(scope.view()) if key in named] if named else []
-
-
-def _readable(reasoner: Reasoner, excerpt: Excerpt) -> Iterator[Chain]:
-    for key, chain in excerpt.minds:
-        if key == reasoner.scenario.key:
-            with suppress(AccessError, UnknownNameError):
-                reasoner.check_mind(chain)
-                yield chain

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, MutableMapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -36,7 +36,6 @@ from tom_graph.sparql.excerpts import Excerpt, excerpt_for, snapshot_of
 from tom_graph.sparql.index import NamedMinds, QuadSource, QueryIndex
 from tom_graph.sparql.results import Results
 from tom_graph.values.errors import (
-    AccessError,
     LimitError,
     UnknownNameError,
     did_you_mean,
@@ -158,9 +157,10 @@ def needs_of(
             fix="Give a `depth`, bound `tom:depth` by a number, or name each mind.",
         )
     reached = max(sought, DEFAULT_DEPTH) if depth is None else depth
-    minds = frozenset(mind for mind in minds_named(query, tokens, iris) if len(mind[1]) > reached)
+    named = frozenset(minds_named(query, tokens, iris))
+    minds = frozenset(mind for mind in named if len(mind[1]) > reached)
     sought = sought if sought > DEFAULT_DEPTH else 0
-    excerpt = None if sought else excerpt_for(query, tokens, iris)
+    excerpt = None if sought else excerpt_for(query, tokens, named, iris)
     return Needs(at, depth, query.needs_history, sought, minds, excerpt)
 
 
@@ -177,7 +177,11 @@ def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
             fix = "Name the ones that you need, as in `GRAPH mind:a:b:a`, or give a `depth`."
             raise LimitError(problem, field="query", fix=fix) from None
         index = _index(scope, at, depth, needs.history)
-        deeper = frozenset(mind for mind in needs.minds if _may_read(scope, index, *mind))
+        deeper = frozenset(
+            (key, chain)
+            for key, chain in needs.minds
+            if key in index.scenarios and scope.view().reasoner(key).may_read(chain)
+        )
         return index.snapshot(
             deeper, lambda minds: _overlay(scope, minds, at, depth)
         ), index.expires
@@ -224,14 +228,6 @@ def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> Q
         index.catch_up(QuadSource(scope, at, extent_of(depth, history=history)))
     kept[options] = index
     return index
-
-
-def _may_read(scope: Scope, index: QueryIndex, key: str, chain: Chain) -> bool:
-    if key in index.scenarios:
-        with suppress(AccessError, UnknownNameError):
-            scope.view().reasoner(key).check_mind(chain)
-            return True
-    return False
 
 
 def _overlay(
