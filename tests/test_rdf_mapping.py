@@ -17,13 +17,15 @@ from tom_graph.formats.iris import TOM, Iris, chain_in
 from tom_graph.formats.mpai.schemas import gate
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter
+from tom_graph.formats.rdf.lowering import Lowerer
 from tom_graph.formats.rdf.reading import read_rdf
 from tom_graph.formats.rdf.shacl import shape_violations
 from tom_graph.formats.rdf.shapes import shapes_text
-from tom_graph.formats.rdf.terms import prefixes
+from tom_graph.formats.rdf.terms import JSON, MISFIT, prefixes
 from tom_graph.formats.rdf.writing import rdf_text
 from tom_graph.formats.validation import rdf_faults, through_rdf
 from tom_graph.values.errors import InputError
+from tom_graph.values.literals import LANGUAGE_STRING, XSD, Literal
 from tom_graph.values.names import scenario_key
 from tom_graph.values.resources import ONTOLOGY, SHAPES
 
@@ -104,6 +106,47 @@ def test_the_shapes_and_the_schema_give_the_same_verdict(count):
     assert same_verdicts([changed_once(random.choice(valid), random) for _ in range(count)]) > (
         count / 2
     )
+
+
+TERMS = [
+    *(IRIS.name("sally"), IRIS.item("", "k1"), "http://example.org/a", TOM + "status-known", "_:b"),
+    *map(Literal, ("sally", "known", "", "1", "MMC-EKN-V2.5", "2026-03-01T09:00:00Z", "urn:a:b")),
+    *(Literal(text, XSD + "dateTime") for text in ("2026-03-01T09:00:00Z", "2026-03-01", "soon")),
+    *(Literal("1", XSD + kind) for kind in ("integer", "int", "decimal", "boolean", "token")),
+    *(Literal("1.0", XSD + kind) for kind in ("integer", "decimal", "double", "float")),
+    *(Literal(text, kind) for text in ("{}", "[]", "1", '"sally"') for kind in (JSON, MISFIT)),
+    Literal("true", XSD + "boolean"),
+    Literal("1e-07", XSD + "double"),
+    Literal("2026-03-01", XSD + "date"),
+    Literal("sally", LANGUAGE_STRING, "en"),
+]
+
+
+def with_each_term(records):
+    """For each property of each class: the first record to have it, with each term in its place."""
+    tried = set()
+    for record in map(through_rdf, records):
+        nodes = {node: statements for node, _, statements in record.parts}
+        for node, layout, statements in record.parts:
+            for place, (property, _) in enumerate(statements):
+                if property in layout.by_property and (layout, property) not in tried:
+                    tried.add((layout, property))
+                    for term in TERMS:
+                        changed = [*statements[:place], (property, term), *statements[place + 1 :]]
+                        yield Lowerer(nodes | {node: changed}, IRIS).item(
+                            record.node, record.layout
+                        )
+
+
+@pytest.mark.parametrize("step", [8, pytest.param(1, marks=pytest.mark.long)])
+def test_the_shapes_take_every_record_that_is_not_shown_to_them(step):
+    random = Random(3)
+    drawn = [valid_record(random, fullness) for fullness in (0.1, 0.3, 0.6, 1) * 50]
+    changed = list(with_each_term(sorted(drawn, key=lambda record: len(str(record)))))
+    sound = [each for each in changed if gate("table")(each.json) and not each.faults]
+    unseen = [(str(each.json), each) for each in sound if each.is_as_lifted]
+    assert len(sound) > len(unseen) > 500
+    assert shape_violations(unseen[::step], absences=True) == []
 
 
 def test_the_shapes_hold_mpais_three_conditions():

@@ -21,8 +21,8 @@ from tom_graph.formats.mpai_types.ur_input import names_its_user, told_items
 from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.layouts import record_layout, ur_input_layout
 from tom_graph.formats.rdf.lifting import Lifter
-from tom_graph.formats.rdf.lowering import Lowered
-from tom_graph.formats.rdf.parsing import RdfSource, parse_quads
+from tom_graph.formats.rdf.lowering import Lowered, Lowerer
+from tom_graph.formats.rdf.parsing import RdfSource, parse_runs
 from tom_graph.formats.rdf.reading import Document
 from tom_graph.formats.rdf.shacl import violations
 from tom_graph.formats.tables.reading import AS_IT_IS, TableOptions, file_table
@@ -145,7 +145,7 @@ def rdf_faults(
 ) -> Iterator[InputError]:
     """Every fault in some RDF. Triples that are in no item are one, and so is an empty graph."""
     try:
-        document = Document(parse_quads(source, name, format, contexts), name)
+        document = Document(parse_runs(source, name, format, contexts), name)
     except InputError as error:
         yield error.at(name)
         return
@@ -184,5 +184,5 @@ def through_rdf(record: Json) -> Lowered:
     lifter = Lifter(iris, "")
     layout = ur_input_layout() if type_of(record) == UR_INPUT else record_layout()
     lifter.node(layout, record, iri, [])
-    document = Document(parse_quads(io.BytesIO(lifter.take()), "", "nquads"), "")
-    return Lowered(document.nodes, iris, iri, layout)
+    runs = parse_runs(io.BytesIO(lifter.take()), "", "nquads")
+    return Lowerer({node: statements for node, _, statements in runs}, iris).item(iri, layout)

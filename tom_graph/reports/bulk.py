@@ -4,7 +4,6 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +17,7 @@ from tom_graph.journal.entries import Entry
 from tom_graph.journal.selection import Selection
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reports.deriving import derive_batch
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import TomGraphError
 from tom_graph.values.policy import Policy, Reader
 
@@ -78,18 +78,6 @@ def run(
         with engine:
             results = run_task(view, task, work)
         yield from results
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """While a big result grows, each run of the cycle collector would walk it all again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def plan_tasks(

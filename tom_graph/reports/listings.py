@@ -21,7 +21,8 @@ from tom_graph.formats.mpai import Form, write_record
 from tom_graph.reasoning.conflicts import REPORTED, claims_in
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.scenario_graph import kinds_of
-from tom_graph.reports.bulk import T, Work, collector_paused, run
+from tom_graph.reports.bulk import T, Work, run
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.declarations import Ontology, Shapes
 from tom_graph.values.errors import InputError, UnknownNameError, require_count
 from tom_graph.values.items import Record

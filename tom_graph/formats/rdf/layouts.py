@@ -17,10 +17,21 @@ from tom_graph.events.event import Event
 from tom_graph.formats.iris import TOM, Iris, is_absolute
 from tom_graph.formats.mpai.schemas import schema_of
 from tom_graph.formats.rdf.naming import Role, class_name, concept, property_of, role_of
-from tom_graph.formats.rdf.terms import date_time_literal, literal, utc_text
+from tom_graph.formats.rdf.terms import (
+    DATE_TIME,
+    JSON,
+    MISFIT,
+    Term,
+    date_time_literal,
+    is_blank,
+    literal,
+    literal_of,
+    utc_text,
+)
 from tom_graph.journal.entries import Accepted, AnyItem
 from tom_graph.values.declarations import Declaration
 from tom_graph.values.items import Item, Record, kind_of
+from tom_graph.values.literals import STRING, Literal
 from tom_graph.values.terms import Json
 
 POSITION = f"{TOM}position"
@@ -54,6 +65,8 @@ class Field:
     """It is a list of lists, laid out as a list of entries with a `value`."""
     whole: bool = False
     """Its numbers are integers."""
+    is_object: bool = False
+    """It holds the object of a proposition, which may be any term."""
     pattern: re.Pattern[str] | None = None
     max_length: int | None = None
 
@@ -113,6 +126,8 @@ class _Compiler:
                 layout.by_property[compiled.property] = compiled
                 self._take(compiled, inner, name)
             layout.object_field = layout.fields.get("Object") or layout.fields.get("object")
+            if layout.object_field:
+                layout.object_field.is_object = True
             layout.header = schema["properties"].get("Header", {}).get("enum", [None])[0]
         return self._layouts[name]
 
@@ -244,6 +259,28 @@ def lowered(iri: str, field: Field, iris: Iris) -> str:
         case Role.CONCEPT:
             return next((word for word, concept in field.concepts.items() if concept == iri), iri)
     return iri
+
+
+def is_as_lifted(term: Term, value: object, field: Field) -> bool:
+    """Whether a value came from the kind of term that lifting gives it.
+
+    The shapes take such a term if the JSON Schema takes its value.
+    """
+    if not isinstance(term, Literal):
+        if field.role is Role.CONCEPT:
+            return value != term
+        return field.role not in (Role.TEXT, Role.TIME) and not is_blank(term)
+    if field.is_object:
+        return term.datatype != MISFIT
+    if term.datatype == STRING:
+        return field.role is not Role.CONCEPT
+    if term.datatype == DATE_TIME:
+        return field.role is Role.TIME and term.text == utc_text(term.text)
+    if term.datatype == JSON:
+        return field.free and isinstance(value, dict)
+    if isinstance(value, float):
+        return not field.whole and term == literal_of(value)
+    return isinstance(value, int) and term == literal_of(value)
 
 
 def id_in(iri: str, iris: Iris) -> str:

@@ -1,9 +1,13 @@
 """An item's nodes as JSON again: the inverse of lifting."""
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Any
 from unicodedata import normalize
+
+from msgspec import Struct
 
 from tom_graph.formats.iris import TOM, Iris
 from tom_graph.formats.json_values import too_deep
@@ -14,6 +18,7 @@ from tom_graph.formats.rdf.layouts import (
     SPELT_FIELD,
     Field,
     Layout,
+    is_as_lifted,
     lowered,
     record_layout,
 )
@@ -28,7 +33,7 @@ from tom_graph.formats.rdf.terms import (
     RDF,
     RDFS,
     TYPE,
-    Quad,
+    Statement,
     Term,
     compact,
     is_blank,
@@ -37,6 +42,7 @@ from tom_graph.formats.rdf.terms import (
 from tom_graph.values.errors import InputError, LimitError, did_you_mean
 from tom_graph.values.limits import MAX_ITEM_STATEMENTS, MAX_NESTING
 from tom_graph.values.literals import Literal, plain_value
+from tom_graph.values.meaning import Value
 from tom_graph.values.terms import Json
 
 ON_ANY_NODE = (TYPE, POSITION, SPELLING, f"{RDFS}label", f"{RDFS}comment", f"{TOM}obtainedMoment")
@@ -53,37 +59,40 @@ ON_A_RECORD = (
 """What an export adds to a record for the sake of queries."""
 
 ON_ANOTHER_ITEM = (f"{TOM}inScenario", f"{TOM}mind", f"{TOM}time")
-_MEMBER = f"{RDF}_"
+_SKIPPED = frozenset(ON_ANY_NODE) - {SPELLING}
+_SKIPPED_ON_A_RECORD = _SKIPPED.union(ON_A_RECORD)
+_SKIPPED_ON_ANOTHER_ITEM = _SKIPPED.union(ON_ANOTHER_ITEM)
+_MEMBER, _VALUE, _HEADER = f"{RDF}_", f"{RDF}value", f"{TOM}header"
 
-Nodes = Mapping[str, list[Quad]]
+Nodes = Mapping[Any, Sequence[Statement]]
+"""What is said of each node, in whichever graph."""
 Values = dict[str, list[Term]]
 
 
-def values_of(nodes: Nodes, node: Term) -> Values:
-    """The distinct objects of each of a node's properties, whichever graphs they are in."""
+def values_of(statements: Sequence[Statement]) -> Values:
+    """The distinct objects of each property."""
     values: Values = {}
-    for _, predicate, term, _ in nodes.get(node, ()) if isinstance(node, str) else ():
+    for predicate, term in dict.fromkeys(statements):
         values.setdefault(predicate, []).append(term)
-    for predicate, terms in values.items():
-        if len(terms) > 1:
-            values[predicate] = list(dict.fromkeys(terms))
     return values
 
 
-def object_literal(layout: Layout, values: Values) -> Literal | None:
+def object_literal(layout: Layout, statements: Sequence[Statement]) -> Literal | None:
     """The literal that a node has for the object of its proposition."""
-    match values.get(layout.object_field.property) if layout.object_field else None:
+    match layout.object_field and values_of(statements).get(layout.object_field.property):
         case [Literal() as term] if term.datatype != MISFIT:
             return term
     return None
 
 
-def position_in(values: Values) -> float:
+def position_in(statements: Sequence[Statement]) -> float:
     """A node's `tom:position`. Those without one come last."""
-    for term in values.get(POSITION, ()):
-        if isinstance(term, Literal) and isinstance(number := scalar(term), int | float):
-            return number
-    return float("inf")
+    for predicate, term in statements:
+        if predicate == POSITION and isinstance(term, Literal):
+            number = plain_value(term.text, term.datatype)
+            if not isinstance(number, str):
+                return number
+    return inf
 
 
 def scalar(term: Literal) -> Any:
@@ -97,68 +106,104 @@ def scalar(term: Literal) -> Any:
     return plain_value(term.text, term.datatype)
 
 
-class Lowered:
+class Lowered(Struct, eq=False):
     """One item as JSON, with the nodes that it came from and what was wrong with them."""
 
-    def __init__(self, nodes: Nodes, iris: Iris, node: str, layout: Layout) -> None:
-        self._nodes = nodes
-        self._iris = iris
-        self._depth = 0
-        self.statements = 0
-        self.node = node
-        self.layout = layout
-        self.parts: list[tuple[str, Layout, Values]] = []
-        """Each node, the item's own first, with the layout that it was read by."""
-        self.spellings: dict[Term, list[Term]] = {}
-        """Each spelling's node, with the property that it is for."""
-        self.faults: list[InputError] = []
-        extras = ON_A_RECORD if layout is record_layout() else ON_ANOTHER_ITEM
-        self.json = layout.implied | self._object(node, layout, values_of(nodes, node), extras)
+    node: str
+    layout: Layout
+    json: Json = {}
+    parts: list[tuple[str, Layout, Sequence[Statement]]] = []
+    """Each node, the item's own first, with the layout that it was read by."""
+    spellings: dict[Term, list[Term]] = {}
+    """Each spelling's node, with the property that it is for."""
+    faults: list[InputError] = []
+    size: int = 0
+    """The number of its nodes and statements."""
+    is_as_lifted: bool = True
+    """Each value has the kind of term that an export gives it, so its JSON hides nothing."""
 
     @property
-    def values(self) -> Values:
+    def statements(self) -> Sequence[Statement]:
         return self.parts[0][2]
 
-    def _object(
-        self, node: str, layout: Layout, values: Values, extras: tuple[str, ...] = ()
-    ) -> Json:
-        self.statements += len(self._nodes.get(node, ())) + 1
-        if self.statements > MAX_ITEM_STATEMENTS:
+
+class Lowerer:
+    """Reads items from the nodes of one document, one at a time."""
+
+    def __init__(self, nodes: Nodes, iris: Iris) -> None:
+        self._nodes = nodes
+        self._iris = iris
+        self._scalars: dict[Field, dict[Term, Value]] = defaultdict(dict)
+        """What each term has stood for in a field, if it is as an export has it."""
+
+    def item(self, node: str, layout: Layout) -> Lowered:
+        self._item, self._depth = Lowered(node, layout), 0
+        skipped = _SKIPPED_ON_A_RECORD if layout is record_layout() else _SKIPPED_ON_ANOTHER_ITEM
+        self._item.json = layout.implied | self._object(node, layout, skipped)
+        return self._item
+
+    def _object(self, node: str, layout: Layout, skipped: frozenset[str] = _SKIPPED) -> Json:
+        item, statements = self._item, self._nodes.get(node, ())
+        item.size += len(statements) + 1
+        if item.size > MAX_ITEM_STATEMENTS:
             raise LimitError(f"has more than {MAX_ITEM_STATEMENTS:,} statements")
-        spelt = self._spelt(values[SPELLING]) if SPELLING in values else {}
-        if (names := ALSO_READ.get(layout.name)) and values.keys().isdisjoint(names.values()):
-            values, spelt = ({names.get(p, p): v for p, v in of.items()} for of in (values, spelt))
-        self.parts.append((node, layout, values))
+        if names := layout.name in ALSO_READ and self._other_names(layout, statements):
+            statements = [(names.get(property, property), term) for property, term in statements]
+        item.parts.append((node, layout, statements))
         fields: Json = {}
-        term = object_literal(layout, values)
-        for property in values | spelt:  # An empty list has only its spelling.
-            terms = values.get(property, [])
-            if field := layout.by_property.get(property):
-                if term and field is layout.object_field:
-                    fields[field.key] = plain_value(term.text, term.datatype)
-                elif terms or field.many:
-                    fields[field.key] = self._field(field, terms, spelt.get(property))
-            elif property == EXTENSION:
+        rest: Values = {}
+        field_of, scalars = layout.by_property, self._scalars
+        for property, term in statements:
+            if property not in field_of:
+                if property not in skipped:
+                    rest.setdefault(property, []).append(term)
+            elif (field := field_of[property]).many or field.key in fields:
+                fields.setdefault(field.key)  # Keys keep the order of the statements.
+                rest.setdefault(property, []).append(term)
+            else:
+                fields[field.key] = scalars[field].get(term) or self._value(field, term)
+        if not rest:
+            return fields
+
+        spelt = self._spelt(rest.pop(SPELLING), names or {}) if SPELLING in rest else {}
+        for property in rest | spelt:  # An empty list has only its spelling.
+            terms = list(dict.fromkeys(rest.get(property, ())))
+            if property == EXTENSION:
                 fields |= self._extension(terms)
-            elif property not in ON_ANY_NODE and property not in extras:
-                self.faults.append(unknown_property(property, layout))
-        if term and (field := layout.object_field) and field.property in spelt:
-            as_spelt = fields | {field.key: spelt[field.property]}
-            return as_spelt if is_spelling_of(term, as_spelt) else fields
+            elif property not in field_of:
+                if property not in skipped and property != SPELLING:
+                    item.faults.append(unknown_property(property, layout))
+            elif (field := field_of[property]).many:
+                if terms or not field.one or isinstance(spelt[property], list):
+                    fields[field.key] = self._members(field, terms, spelt.get(property))
+            else:
+                if terms:
+                    self._require_one(field, values_of(statements)[property])
+                if property in spelt and field.key in fields:
+                    typed = object_literal(layout, statements) if field.is_object else None
+                    _respell(fields, field, spelt[property], typed)
         return fields
 
-    def _field(self, field: Field, terms: list[Term], spelling: Any) -> Any:
-        is_list = field.many and (not field.one or len(terms) > 1 or isinstance(spelling, list))
+    def _other_names(self, layout: Layout, statements: Sequence[Statement]) -> dict[str, str]:
+        names = ALSO_READ[layout.name]
+        return names if dict(statements).keys().isdisjoint(names.values()) else {}
+
+    def _require_one(self, field: Field, terms: list[Term]) -> None:
+        if len(terms) > 1:
+            self._fault(field, f"has {len(terms)} values", "Give it one.")
+
+    def _members(self, field: Field, terms: list[Term], spelling: Any) -> Any:
+        """The value of a field that takes a list."""
+        is_list = not field.one or len(terms) > 1 or isinstance(spelling, list)
         if not is_list or (terms and isinstance(terms[0], Literal) and terms[0].datatype == MISFIT):
-            if len(terms) > 1:
-                self._fault(field, f"has {len(terms)} values", "Give it one.")
-            value = self._value(field, terms[0])
-            return spelling if spelling is not None and _read(field, spelling) == value else value
+            self._require_one(field, terms)
+            return _as_spelt(field, self._value(field, terms[0]), spelling)
         if not field.layouts:
             members = [self._value(field, term) for term in terms]
             return self._in_order(field, members, spelling if isinstance(spelling, list) else [])
-        ordered = sorted(terms, key=lambda term: position_in(values_of(self._nodes, term)))
-        entries = [self._value(field, term) for term in ordered]
+        if len(terms) > 1:
+            terms.sort(key=lambda term: position_in(self._nodes.get(term, ())))
+        entries = [self._value(field, term) for term in terms]
         if (field.keyed or field.nested) and not all(isinstance(each, dict) for each in entries):
             return entries
         if field.keyed:
@@ -167,6 +212,8 @@ class Lowered:
 
     def _in_order(self, field: Field, members: list[Any], spelling: list[Any]) -> list[Any]:
         """The triples say what is in a list. A spelling only orders, repeats and respells it."""
+        if len(members) == 1 and not spelling:
+            return members
         by_text = {repr(member): member for member in members}
         kept = [each for each in spelling if repr(_read(field, each)) in by_text]
         covered = {repr(_read(field, each)) for each in kept}
@@ -177,45 +224,58 @@ class Lowered:
 
     def _value(self, field: Field, term: Term) -> Any:
         if isinstance(term, Literal):
-            return scalar(term)
-        if field.layouts:
+            is_plain = field.is_object and term.datatype != MISFIT
+            value = plain_value(term.text, term.datatype) if is_plain else scalar(term)
+        elif field.layouts:
             if self._depth >= MAX_NESTING:  # A formula's nodes may even form a cycle.
                 raise too_deep()
-            values = values_of(self._nodes, term)
+            layout = self._layout_of(field, term) if len(field.layouts) > 1 else field.layouts[0]
             self._depth += 1
-            inner = self._object(term, _layout_of(field, values), values)
+            inner = self._object(term, layout)
             self._depth -= 1
             return inner
-        if is_blank(term):
-            self._fault(field, "is a blank node", "Give a name or a value.")
-        return lowered(term, field, self._iris)
+        else:
+            if is_blank(term):
+                self._fault(field, "is a blank node", "Give a name or a value.")
+            value = lowered(term, field, self._iris)
+        if not is_as_lifted(term, value, field):
+            self._item.is_as_lifted = False
+        elif not isinstance(value, dict):
+            self._scalars[field][term] = value
+        return value
 
-    def _spelt(self, spellings: list[Term]) -> dict[str, Any]:
+    def _layout_of(self, field: Field, node: str) -> Layout:
+        terms = (term for property, term in self._nodes.get(node, ()) if property == _HEADER)
+        return field.layout_for(next((t.text for t in terms if isinstance(t, Literal)), None))
+
+    def _spelt(self, spellings: list[Term], names: dict[str, str]) -> dict[str, Any]:
         spelt = {}
         for spelling in spellings:
-            values = values_of(self._nodes, spelling)
-            written = {
-                property.removeprefix(_MEMBER): scalar(terms[0])
-                for property, terms in values.items()
-                if isinstance(terms[0], Literal)
-            }
-            places = sorted(filter(str.isdecimal, written), key=lambda n: (len(n), n))
-            self.spellings[spelling] = values.get(SPELT_FIELD, [])
-            for property in self.spellings[spelling]:
-                spelt[str(property)] = written.get(f"{RDF}value", [written[n] for n in places])
+            properties: list[Term] = []
+            written: Json = {}
+            for property, term in self._nodes.get(spelling, ()):
+                if property == SPELT_FIELD:
+                    properties.append(term)
+                elif isinstance(term, Literal):
+                    written.setdefault(property, scalar(term))
+            self._item.spellings[spelling] = properties
+            value = written[_VALUE] if _VALUE in written else _numbered(written)
+            for property in map(str, properties):
+                spelt[names.get(property, property)] = value
         return spelt
 
     def _extension(self, terms: list[Term]) -> Json:
         fields: Json = {}
+        self._item.is_as_lifted = False
         for term in terms:
             if isinstance(term, Literal) and isinstance(more := scalar(term), dict):
                 fields |= more
             else:
-                self.faults.append(InputError("must be a JSON object", field="tom:extension"))
+                self._item.faults.append(InputError("must be a JSON object", field="tom:extension"))
         return fields
 
     def _fault(self, field: Field, problem: str, fix: str) -> None:
-        self.faults.append(InputError(problem, field=compact(field.property), fix=fix))
+        self._item.faults.append(InputError(problem, field=compact(field.property), fix=fix))
 
 
 def unknown_property(property: str, layout: Layout) -> InputError:
@@ -224,11 +284,22 @@ def unknown_property(property: str, layout: Layout) -> InputError:
     return InputError(f"is no property of a tom:{layout.name}", field=name, fix=fix)
 
 
-def _layout_of(field: Field, values: Values) -> Layout:
-    if len(field.layouts) == 1:
-        return field.layouts[0]
-    headers = [term.text for term in values.get(f"{TOM}header", ()) if isinstance(term, Literal)]
-    return field.layout_for(headers[0] if headers else None)
+def _numbered(written: Json) -> list[Any]:
+    """The values of `rdf:_1`, `rdf:_2` and so on."""
+    members = {property.removeprefix(_MEMBER): value for property, value in written.items()}
+    return [members[n] for n in sorted(filter(str.isdecimal, members), key=lambda n: (len(n), n))]
+
+
+def _respell(fields: Json, field: Field, spelling: Any, typed: Literal | None) -> None:
+    """`typed` is the field's term, if that is a literal and the object of a proposition."""
+    if typed is None:
+        fields[field.key] = _as_spelt(field, fields[field.key], spelling)
+    elif is_spelling_of(typed, fields | {field.key: spelling}):
+        fields[field.key] = spelling
+
+
+def _as_spelt(field: Field, value: Any, spelling: Any) -> Any:
+    return spelling if spelling is not None and _read(field, spelling) == value else value
 
 
 def _read(field: Field, written: Any) -> Any:

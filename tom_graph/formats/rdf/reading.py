@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from math import inf
 from typing import Any
 
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, chain_in
 from tom_graph.formats.json_values import capitalised, object_fields
 from tom_graph.formats.rdf.contexts import Contexts
+from tom_graph.formats.rdf.guards import grows_too_much
 from tom_graph.formats.rdf.layouts import (
     SPELLING,
     Layout,
@@ -21,25 +23,29 @@ from tom_graph.formats.rdf.lowering import (
     ON_A_RECORD,
     ON_ANOTHER_ITEM,
     Lowered,
+    Lowerer,
+    Values,
     object_literal,
     position_in,
     scalar,
     values_of,
 )
 from tom_graph.formats.rdf.objects import claim_of
-from tom_graph.formats.rdf.parsing import RdfSource, grows_too_much, is_rdflib_graph, parse_quads
+from tom_graph.formats.rdf.parsing import RdfSource, is_rdflib_graph, parse_runs
 from tom_graph.formats.rdf.premises import CLASSES
 from tom_graph.formats.rdf.shacl import shape_violations, violations
 from tom_graph.formats.rdf.terms import (
     RDFS,
     TYPE,
-    Quad,
+    Run,
+    Statement,
     Term,
     compact,
     is_blank,
     literal_of,
     prefixes,
 )
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
 from tom_graph.values.literals import Literal, plain_value
@@ -70,15 +76,18 @@ _DERIVED = {
     )
 }
 _MIND_CLASS, _MIND, _BASE = f"{TOM}Mind", f"{TOM}mind", f"{TOM}base"
+_TELLING = frozenset({TYPE, _MIND, _BASE})
 _SUMMARY = [TOM + name for name in ("subject", "predicate", "object", "mind")]
+_LABEL = f"{RDFS}label"
 
 
 class Document:
     """Some quads sorted out: the items among them, and what is left over."""
 
-    def __init__(self, quads: Iterable[Quad], name: str) -> None:
+    def __init__(self, runs: Iterable[Run], name: str) -> None:
         self.name = name
-        self.nodes: dict[str, list[Quad]] = defaultdict(list)
+        self._runs = list(runs)
+        self._nodes: dict[Term, list[Statement]] = defaultdict(list)
         self._items: dict[str, Layout] = {}
         self._derived: set[str] = set()
         self._used: set[Term] = set()
@@ -88,22 +97,25 @@ class Document:
         }
         lists_minds = fills_minds = False
         base = None
-        for quad in quads:
-            subject, predicate, term, _ = quad
-            self.nodes[subject].append(quad)
-            if predicate == TYPE:
-                lists_minds |= term == _MIND_CLASS
-                if term in layouts:
-                    self._items[subject] = layouts[str(term)]
-                elif term in _DERIVED:
-                    self._derived.add(subject)
-            elif predicate == _MIND:
-                fills_minds = True
-            elif predicate == _BASE and isinstance(term, Literal):
-                if base not in (None, term.text):
-                    raise InputError("holds exports with different bases", fix="Add each alone.")
-                base = term.text
-        if not self.nodes:
+        for subject, _, statements in self._runs:
+            self._nodes[subject] += statements
+            for predicate, term in statements:
+                if predicate not in _TELLING:
+                    continue
+                if predicate == TYPE:
+                    lists_minds |= term == _MIND_CLASS
+                    if term in layouts:
+                        self._items[subject] = layouts[str(term)]
+                    elif term in _DERIVED:
+                        self._derived.add(subject)
+                elif predicate == _MIND:
+                    fills_minds = True
+                elif isinstance(term, Literal):
+                    if base not in (None, term.text):
+                        problem = "holds exports with different bases"
+                        raise InputError(problem, fix="Add each alone.")
+                    base = term.text
+        if not self._nodes:
             raise InputError("holds no triples", fix="Check that it was written in full.")
         self.is_export = base is not None
         if self.is_export and lists_minds and not fills_minds:
@@ -112,17 +124,27 @@ class Document:
         self.iris = Iris(base or DEFAULT_BASE)
         self._prefixes = prefixes(self.iris)
 
+    @cached_property
+    def graphs(self) -> dict[str, list[str | None]]:
+        """Those in which each item has its type."""
+        graphs = defaultdict(list)
+        for subject, graph, statements in self._runs:
+            if subject in self._items and TYPE in dict(statements):
+                graphs[subject].append(graph)
+        return graphs
+
     def items(self) -> Iterator[tuple[str, Lowered | InputError]]:
         """Each item with where it stands, or what stopped it from being read."""
-        room = MAX_RDF_GROWTH * sum(map(len, self.nodes.values()))
+        room = MAX_RDF_GROWTH * sum(map(len, self._nodes.values()))
+        lowerer = Lowerer(self._nodes, self.iris)
         for number, (node, layout) in enumerate(self._items.items(), 1):
             where = f"{self.name}: {f'item {number}' if is_blank(node) else self._shown(node)}"
             try:
-                item = Lowered(self.nodes, self.iris, node, layout)
+                item = lowerer.item(node, layout)
             except InputError as error:
                 yield where, error.at(where)
                 continue
-            if (room := room - item.statements) < 0:
+            if (room := room - item.size) < 0:
                 raise grows_too_much("nodes that many items share").at(self.name)
             self._used.update([part for part, _, _ in item.parts], item.spellings)
             yield where, item
@@ -131,10 +153,15 @@ class Document:
         """After `items`: an error if any triple is neither in an item nor derived from one."""
         derived = self._derived if self.is_export else set()
         used = self._used | derived
-        rest = [quad for node, quads in self.nodes.items() if node not in used for quad in quads]
+        rest = [
+            (subject, *statement, graph)
+            for subject, graph, statements in self._runs
+            if subject not in used
+            for statement in statements
+        ]
         if rest:
-            implied = self._plain_triples([*self._items, *derived])
-            rest = [quad for quad in rest if quad not in implied]
+            implied, labelled = self._plain_triples([*self._items, *derived]), self._labelled()
+            rest = [q for q in rest if not (q in implied or (q[1] == _LABEL and q[0] in labelled))]
         if not rest:
             return None
         example = " ".join(map(self._shown, rest[0][:3]))
@@ -151,18 +178,16 @@ class Document:
         """The plain triples that an export of these records and facts may hold."""
         implied: set[tuple[object, ...]] = set()
         for node in nodes:
-            values = values_of(self.nodes, node)
-            if f"{TOM}LabelDeclaration" in values.get(TYPE, ()):
-                implied.update(
-                    quad
-                    for name in values.get(f"{TOM}name", ())
-                    for quad in self.nodes.get(str(name), ())
-                    if quad.predicate == f"{RDFS}label" and self.is_export
-                )
-            if all(property in values for property in _SUMMARY):
-                *triple, mind = (values[property][0] for property in _SUMMARY)
-                implied |= {(*triple, mind), (*triple, None)}
+            first = dict(reversed(self._nodes[node]))
+            if None not in (summary := tuple(map(first.get, _SUMMARY))):
+                implied.update((summary, (*summary[:3], None)))
         return implied
+
+    def _labelled(self) -> set[Term]:
+        """The names to which an export gives an `rdfs:label`."""
+        layout = item_layouts()["label"]
+        labels = (node for node in self._items if self._items[node] is layout and self.is_export)
+        return {term for node in labels for p, term in self._nodes[node] if p == f"{TOM}name"}
 
     def _shown(self, term: object) -> str:
         if isinstance(term, Literal):
@@ -171,12 +196,13 @@ class Document:
         return short if short != term or is_blank(short) else f"<{short}>"
 
 
+@collector_paused()
 def read_rdf(
     source: RdfSource, name: str, format: str | None = None, contexts: Contexts | None = None
 ) -> Iterator[tuple[str, Json]]:
     """Each item with where it stands, in the order of acceptance; inferred records last."""
     try:
-        document = Document(parse_quads(source, name, format, contexts), name)
+        document = Document(parse_runs(source, name, format, contexts), name)
     except InputError as error:
         raise error.at(name) from None
     items: list[tuple[tuple[Any, ...], str, Json]] = []
@@ -222,7 +248,7 @@ def _place(item: Lowered, unordered: bool) -> tuple[Any, ...]:
         numbers = [accepted.get(key) for key in ("order", "time", "tick")]
         rank = _INFERRED if accepted.get("inferred_from") else _ASSERTED
         return rank, *(n if isinstance(n, int | float) else -inf for n in numbers), item.node
-    position = position_in(item.values)
+    position = position_in(item.statements)
     if unordered and position == inf and "event" in item.json:
         problem = "is an event with no place in the sequence: a graph keeps no order"
         raise InputError(problem, fix="Number the items with tom:position.")
@@ -233,45 +259,44 @@ def _completed(item: Lowered, document: Document) -> Json:
     """A hand-written item takes what it leaves out from its IRI, its graph and its shorthand."""
     if _accepted(item.json) or item.layout is ur_input_layout():
         return item.json
-    json = dict(item.json)
+    json, values = dict(item.json), values_of(item.statements)
     is_record = item.layout is record_layout()
     for property in ON_A_RECORD if is_record else ON_ANOTHER_ITEM:
         is_shorthand = property in _SHORTHAND and "Proposition" not in json
-        if property in item.values and property != f"{TOM}mind" and not is_shorthand:
+        if property in values and property != f"{TOM}mind" and not is_shorthand:
             fix = "Only exports have it there. Give the field that it is derived from."
             raise InputError("would be ignored", field=compact(property), fix=fix)
     if not is_blank(item.node):
         json.setdefault("KnowledgeID" if is_record else "id", id_in(item.node, document.iris))
-    graphs = [quad.graph for quad in document.nodes[item.node] if quad.predicate == TYPE]
-    minds = dict.fromkeys([*item.values.get(f"{TOM}mind", ()), *graphs])
+    minds = dict.fromkeys([*values.get(f"{TOM}mind", ()), *document.graphs[item.node]])
     if not is_record:
         if "datatype" in item.layout.fields:
-            json |= _literal_fields(object_literal(item.layout, item.values), json)
+            json |= _literal_fields(object_literal(item.layout, item.statements), json)
         chains = (chain_in(iri) for iri in minds if isinstance(iri, str))
         if "declare" in json and "mind" in item.layout.fields:  # A desire, goal or intention.
             json.setdefault("mind", next(filter(None, chains), ()))
         return json
-    if "Proposition" not in json and (proposition := _shorthand(item, document)):
+    if "Proposition" not in json and (proposition := _shorthand(values, document)):
         json["Proposition"] = proposition
-    for node, layout, values in item.parts:
-        if node in item.values.get(f"{TOM}proposition", ()) and SPELLING not in values:
-            typed = _literal_fields(object_literal(layout, values), json["Proposition"])
+    for node, layout, statements in item.parts:
+        if node in values.get(f"{TOM}proposition", ()) and SPELLING not in dict(statements):
+            typed = _literal_fields(object_literal(layout, statements), json["Proposition"])
             json["Proposition"] = json["Proposition"] | capitalised(typed)
     for iri in minds:
         if isinstance(iri, str) and (chain := chain_in(iri)):
             scenario, _ = document.iris.mind_in(iri) or ("", chain)
             _put_in_mind(json, scenario, chain)
-        elif iri in item.values.get(f"{TOM}mind", ()):
+        elif iri in values.get(f"{TOM}mind", ()):
             fix = "Write it as mind:anne:sally."
             raise InputError("is not the IRI of a mind", field="tom:mind", value=iri, fix=fix)
     return json
 
 
-def _shorthand(item: Lowered, document: Document) -> Json:
+def _shorthand(values: Values, document: Document) -> Json:
     fields = record_layout().fields["Proposition"].layouts[0].fields
     proposition = {}
     for property, key in _SHORTHAND.items():
-        match item.values.get(property, []):
+        match values.get(property, []):
             case []:
                 continue
             case [Literal() as term] if key == "Object":

@@ -9,7 +9,7 @@ from tom_graph.formats.iris import TOM
 from tom_graph.formats.json_values import json_bytes, too_large
 from tom_graph.formats.mpai.schemas import gate, values_gate
 from tom_graph.formats.rdf.layouts import SPELT_FIELD, Layout, record_layout
-from tom_graph.formats.rdf.lowering import Lowered, unknown_property
+from tom_graph.formats.rdf.lowering import Lowered, unknown_property, values_of
 from tom_graph.formats.rdf.shapes import CONDITION, SH
 from tom_graph.formats.rdf.terms import (
     DATE_TIME,
@@ -42,15 +42,16 @@ def violations(
     """Every violation, in the order of the records, each of which comes with where it stands.
 
     pySHACL takes milliseconds a record, and the JSON Schema checks the same values. So it sees
-    what the schema refuses, and what JSON cannot show: each new use of a property.
+    what the schema refuses, and what JSON cannot show: each new use of a property in a record
+    that has other kinds of term than an export would.
     Without `absences`, leave out what is only missing: the record reader has defaults for it.
     """
     passes = gate("table") if absences else values_gate()
     doubtful = (pair for pair in records if _is_doubtful(pair[1], passes))
-    size = 1  # The first record often vouches for all the others.
+    size = 1  # The first few records often vouch for all the others.
     while batch := list(islice(doubtful, size)):
         yield from shape_violations(batch, absences=absences)
-        size = _RECORDS_AT_ONCE
+        size = min(2 * size, _RECORDS_AT_ONCE)
 
 
 def shape_violations(batch: list[tuple[str, Lowered]], *, absences: bool) -> list[InputError]:
@@ -74,14 +75,14 @@ def shape_violations(batch: list[tuple[str, Lowered]], *, absences: bool) -> lis
 def _is_doubtful(record: Lowered, passes: Callable[[Any], bool]) -> bool:
     if record.faults or record.layout is not record_layout():
         return True
-    return not (passes(record.json) and _uses(record) <= _conforming)
+    return not (passes(record.json) and (record.is_as_lifted or _uses(record) <= _conforming))
 
 
 def _uses(record: Lowered) -> set[_Use]:
     return {
         (layout.name, property, len(terms) > 1, _kind(term))
-        for _, layout, values in record.parts
-        for property, terms in values.items()
+        for _, layout, statements in record.parts
+        for property, terms in values_of(statements).items()
         for term in terms
     }
 
@@ -118,9 +119,9 @@ def _graph(batch: list[tuple[str, Lowered]]) -> Any:
         numbered = [(URIRef(f"{_PART}{n}"), part) for n, part in enumerate(record.parts, number)]
         number += len(numbered)
         renamed: dict[Term, Any] = {node: iri for iri, (node, _, _) in numbered}
-        for iri, (_, layout, values) in numbered:
+        for iri, (_, layout, statements) in numbered:
             graph.add((iri, URIRef(TYPE), URIRef(layout.type)))
-            for property, terms in values.items():
+            for property, terms in values_of(statements).items():
                 field = layout.by_property.get(property)
                 for term in terms if property != TYPE else ():
                     part = renamed.get(term) if field and field.layouts else None

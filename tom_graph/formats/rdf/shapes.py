@@ -98,10 +98,7 @@ def _node_shape(layout: Layout, derived: tuple[str, ...]) -> str:
         f"sh:targetClass tom:{layout.name}",
         "sh:closed true",
         f"sh:ignoredProperties ( {ignored} )",
-        *(
-            _property_shape(field, field.key in required, field is layout.object_field)
-            for field in fields
-        ),
+        *(_property_shape(field, field.key in required) for field in fields),
     ]
     lists = [field for field in fields if field.key in required and _may_be_empty(field)]
     return "\n\n".join([" ;\n  ".join(lines) + " .", *(_list_shape(layout, f) for f in lists)])
@@ -124,9 +121,9 @@ def _list_shape(layout: Layout, field: Field) -> str:
     return " ;\n  ".join(lines) + " ."
 
 
-def _property_shape(field: Field, required: bool, is_object: bool) -> str:
+def _property_shape(field: Field, required: bool) -> str:
     options = [option for schema in field.scalars for option in _scalar_options(field, schema)]
-    if is_object:
+    if field.is_object:
         options = [(_ANY_TERM, "an IRI or a literal")]
     options += [(f"sh:class tom:{each.name}", f"a tom:{each.name}") for each in field.layouts]
     if field.free:

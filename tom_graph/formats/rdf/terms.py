@@ -6,6 +6,7 @@ rdflib is slow to load, so it is imported only when it is used.
 import json
 import logging
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -46,6 +47,10 @@ _LONGEST_DECIMAL = 20  # Oxigraph keeps 18 places.
 Term = str | Literal
 """An IRI, a blank node (`_:` and its label) or a literal."""
 Triple = tuple[str, str, Term]
+Statement = tuple[str, Term]
+"""A predicate and an object."""
+Run = tuple[str, str | None, list[Statement]]
+"""Some quads that have one subject and one graph: those two, and the statements."""
 
 
 class Quad(NamedTuple):
@@ -142,6 +147,15 @@ def utc_text(text: str) -> str | None:
     except (ValueError, OverflowError):
         return None
     return (moment.isoformat().rstrip("0") if moment.microsecond else moment.isoformat()) + "Z"
+
+
+def from_oxigraph(term: Any) -> Term:
+    match type(term).__name__:
+        case "NamedNode":
+            return str(term.value)
+        case "Literal":
+            return Literal(term.value, sys.intern(term.datatype.value), term.language)
+    return str(term)
 
 
 def dataset_of(quads: Iterable[Quad], prefixes: dict[str, str]) -> "rdflib.Dataset":

@@ -26,9 +26,10 @@ from tom_graph.formats.rdf.dataset import Lifting
 from tom_graph.interfaces.cluster.shuffle import Chunk, chunks_for, may_be_for_all, shard_of
 from tom_graph.interfaces.cluster.workspace import Workspace
 from tom_graph.reasoning.derivation import Extent
-from tom_graph.reports.bulk import T, Work, collector_paused, plan_tasks, run_task
+from tom_graph.reports.bulk import T, Work, plan_tasks, run_task
 from tom_graph.reports.export import count_hidden_from, lifting_work, parts_of
 from tom_graph.reports.listings import Tally, written
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError
 from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain, scenario_label
 from tom_graph.values.policy import Reader
