@@ -18,7 +18,9 @@ OBJECTS = [
     *NODES,
     *(str(ox.Literal(text)) for text in (*HOSTILE, "x <urn:a> .", '" <urn:a> .\n<urn:a> ')),
     '"1"^^<http://www.w3.org/2001/XMLSchema#integer>',
-    '"chat"@fr-be',
+    '"chat"@fr-BE',
+    '"caf\\u00E9\t\x01"',
+    '"x"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString>',
 ]
 SLIPS = [*' \t\r\n.#<>"\\:@_\ufeff', "", " .", " . # ", " <urn:g>", "\\u0041", "%", "X", " .\n"]
 
@@ -50,7 +52,6 @@ def as_oxigraph_reads(text, syntax):
 @pytest.mark.parametrize("syntax", [NQUADS, NTRIPLES], ids=lambda syntax: syntax.name)
 def test_the_same_quads_or_the_same_error(syntax, block, monkeypatch):
     monkeypatch.setattr(lines, "_BLOCK_BYTES", block)
-    monkeypatch.setattr(lines, "_STATEMENTS_REMEMBERED", 2)
     random, cut, refused = Random(block), 0, 0
     graphs = ["", " <urn:g>", " _:g"] if syntax.has_graphs else [""] * 20 + [" <urn:g>"]
     for _ in range(2000):

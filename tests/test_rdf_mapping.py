@@ -84,6 +84,24 @@ def test_every_field_survives(records, syntax):
     assert [item for _, item in read_rdf(source, "records", syntax.name)] == records != []
 
 
+def test_a_record_has_the_same_quads_among_others_as_alone():
+    random = Random(4)
+    valid = [valid_record(random) for _ in range(20)]
+    drawn = [changed_once(random.choice(valid), random) for _ in range(300)]
+    drawn += [MINIMAL | {"Perspective": {"EstimationConfidence": one}} for one in (1, True, 1.0)]
+    drawn += [
+        MINIMAL | {"Proposition": {"PredicateClass": p, "Object": 1}} for p in ("located_in", "is")
+    ]
+    together = Lifter(IRIS, "")
+    apart = b""
+    for number, record in enumerate(drawn):
+        for lifter in together, (alone := Lifter(IRIS, "")):
+            lifter.enter(IRIS.mind("", (f"agent{number % 3}",)))
+            lifter.node(record_layout(), record, IRIS.item("", str(number)), [])
+        apart += alone.take()
+    assert together.take() == apart
+
+
 def test_every_field_survives_rdflib_too(records):
     graph = rdflib.Graph().parse(data=written(records, TURTLE), format="turtle")
     assert not any(isinstance(node, rdflib.BNode) for node in graph.all_nodes())

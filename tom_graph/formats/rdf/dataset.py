@@ -1,7 +1,7 @@
 """What reasoning found, as an RDF dataset with one named graph a mind."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 
 from msgspec import Struct
@@ -150,7 +150,7 @@ def with_listing(lifted: Iterable[Lifted], lifting: Lifting) -> Iterator[bytes]:
             if mind not in listed[each.scenario]:
                 listed[each.scenario].add(mind)
                 writer.list_mind(mind)
-        yield writer.take() + each.text
+        yield from filter(None, (writer.take(), each.text))
 
 
 def heading(lifting: Lifting) -> bytes:
@@ -166,35 +166,23 @@ class _Writer(Lifter):
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
         self._summaries: dict[tuple[Proposition, type], list[str]] = {}
-        self.enter(None)
+        self._mind = cache(partial(self._iris.mind, scenario))
+        self._item = lru_cache(1 << 12)(partial(self._iris.item, scenario))
         self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
-
-    def enter(self, graph: str | None) -> None:
-        super().enter(graph)
-        self._graph, self._is_mirrored = graph, False
-
-    def say(self, subject: str, statements: list[str]) -> None:
-        super().say(subject, statements)
-        if self._is_mirrored:
-            super().enter(None)
-            super().say(subject, statements)
-            super().enter(self._graph)
 
     def take(self) -> bytes:
         return part_in(self._lifting.syntax, self._lifting.prefixes, super().take())
 
     def plain_facts(self, facts: list[Fact]) -> str:
         """It enters reality's graph, and gives its name."""
-        graph = self._enter_mind(REALITY)
         propositions = [fact.proposition for fact in facts if not fact.contested]
         self._plain(REALITY, [each for each in propositions if not each.negated])
-        return graph
+        return self._enter_mind(REALITY)
 
     def plain_beliefs(self, chain: Chain, findings: list[Finding]) -> str:
         """Likewise for a mind."""
-        graph = self._enter_mind(chain)
         self._plain(chain, [finding.proposition for finding in findings if finding.plain])
-        return graph
+        return self._enter_mind(chain)
 
     def reality(self, facts: list[Fact]) -> None:
         graph = self.plain_facts(facts)
@@ -322,27 +310,29 @@ class _Writer(Lifter):
             f"<{TOM}depth> {literal(len(chain))}",
         ]
 
-    def _enter_mind(self, chain: Chain) -> str:
+    def _enter_mind(self, chain: Chain, may_mirror: bool = True) -> str:
         graph = self._mind(chain)
-        self.enter(graph if self._lifting.syntax.has_graphs else None)
-        self._is_mirrored = self._lifting.mirrors
+        if not self._lifting.syntax.has_graphs:
+            self.enter(None)
+        elif self._lifting.mirrors and may_mirror:
+            self.enter(graph, None)
+        else:
+            self.enter(graph)
         return graph
 
     def _plain(self, chain: Chain, propositions: list[Proposition]) -> None:
         wanted = self._lifting.plain
         if wanted is not None and (self._scenario, chain) not in wanted:
             return
+        self._enter_mind(chain, not chain and self._scenario == self._lifting.real)
         iris = self._iris
         triples = dict.fromkeys(
             (p.subject, f"<{iris.predicate(p.predicate)}> {object_term(p, iris)}")
             for p in propositions
             if not p.qualifier
         )
-        mirrors = self._is_mirrored
-        self._is_mirrored = mirrors and not chain and self._scenario == self._lifting.real
         for subject, statement in triples:
             self.say(self._iris.name(subject), [statement])
-        self._is_mirrored = mirrors
 
     def _summary(self, proposition: Proposition) -> list[str]:
         """The proposition as the engine understood it, the same for a sentence as for a triple."""
@@ -363,12 +353,6 @@ class _Writer(Lifter):
         if proposition.qualifier:
             statements.append(f"<{TOM}qualifiedBy> {literal(proposition.qualifier)}")
         return statements
-
-    def _mind(self, chain: Chain) -> str:
-        return self._iris.mind(self._scenario, chain)
-
-    def _item(self, id: str) -> str:
-        return self._iris.item(self._scenario, id)
 
 
 def _is_concluded_by_rules(conflict: str) -> bool:

@@ -21,6 +21,7 @@ from tom_graph.formats.rdf.terms import (
     DATE_TIME,
     JSON,
     MISFIT,
+    TYPE,
     Term,
     date_time_literal,
     is_blank,
@@ -77,7 +78,10 @@ class Field:
 
     def layout_for(self, header: object) -> "Layout":
         """MPAI's objects tell themselves apart by their `Header`."""
-        return next((each for each in self.layouts if each.header == header), self.layouts[0])
+        for each in self.layouts:
+            if each.header == header:
+                return each
+        return self.layouts[0]
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +97,11 @@ class Layout:
     """The field that holds the object of its proposition, if it has one."""
     implied: Json = field(default_factory=dict)
     """What the class alone says, such as `{"event": "move"}`."""
+    typed: str = field(init=False)
+    """The statement of its class, in N-Quads."""
+
+    def __post_init__(self) -> None:
+        self.typed = f"<{TYPE}> <{self.type}>"
 
     @property
     def type(self) -> str:

@@ -1,26 +1,27 @@
 """N-Quads and N-Triples, without parsing the same words twice.
 
 These syntaxes write every term in full on every line, so most of a file repeats itself. The lines
-are cut into subjects, statements and graphs, and Oxigraph parses only the statements that are new.
+are cut into subjects, statements and graphs, and only the new ones are read. Oxigraph still judges
+every IRI, datatype, language and escape.
 """
 
 import codecs
 import re
-import sys
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import chain, filterfalse
 from typing import BinaryIO
 
 import pyoxigraph as ox
 
 from tom_graph.formats.files import Syntax
-from tom_graph.formats.rdf.terms import Run, Statement, from_oxigraph
+from tom_graph.formats.rdf.terms import Run, Statement, Term, from_oxigraph
+from tom_graph.values.literals import Literal
 
 _BLOCK_BYTES = 1 << 18
-_STATEMENTS_REMEMBERED = 1 << 14
+_REMEMBERED = 1 << 13
 
 _PLAIN_BLANK = re.compile(r"_:\w[\w-]*", re.ASCII)
+_LITERAL = re.compile(r'"((?:[^"\\\r\n]++|\\.)*+)"(|@[\w-]++|\^\^<[^<>]*+>)')
 _RUN = re.compile(
     r"""
     (?P<start> [^ ]++ [ ] )
@@ -49,23 +50,24 @@ class LineReader:
 
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
-        self._statements: dict[str, Statement] = {}
-        self._graph = lru_cache(1 << 12)(self._graph_in)
+        self._statement = lru_cache(_REMEMBERED)(self._statement_in)
+        self._predicate = lru_cache(_REMEMBERED)(_iri)
+        self._graph = lru_cache(_REMEMBERED)(self._graph_in)
+        self._node = lru_cache(1 << 8)(_node)
+        self._kind = lru_cache(_REMEMBERED)(lambda suffix: _parsed('""' + suffix)[1:])
 
     def runs_in(self, block: str) -> list[Run] | None:
-        """`None` unless each line is valid, and is written just as Oxigraph would write it."""
-        cut = []
+        """`None` unless each line is valid, and is laid out in the usual way."""
+        runs = []
         try:
             for start, end, lines in _RUN.findall(block):
                 if not (start and lines.endswith(end)):
                     return None
-                texts = lines[: -len(end)].split(end + start)
-                cut.append((_node(start[:-1]), self._graph(end), texts))
-            self._learn(chain.from_iterable(texts for _, _, texts in cut))
-        except (ValueError, SyntaxError):
+                statements = map(self._statement, lines[: -len(end)].split(end + start))
+                runs.append((self._node(start[:-1]), self._graph(end), list(statements)))
+        except (ValueError, SyntaxError, MemoryError):
             return None
-        statement = self._statements.__getitem__
-        return [(subject, graph, list(map(statement, texts))) for subject, graph, texts in cut]
+        return runs
 
     def _graph_in(self, end: str) -> str | None:
         name = end.rstrip()[1:-2]
@@ -73,25 +75,25 @@ class LineReader:
             raise ValueError("a triple has no graph")
         return _node(name) if name else None
 
-    def _learn(self, texts: Iterator[str]) -> None:
-        known = self._statements
-        if len(known) > _STATEMENTS_REMEMBERED:
-            known.clear()
-        new = dict.fromkeys(filterfalse(known.__contains__, texts))
-        written = ["_:s " + text for text in new]
-        document = " .\n".join([*written, ""])
-        if "<<" in document:
-            raise ValueError("quoted triples could nest too deeply for the parser")
-        triples = list(ox.parse(document, ox.RdfFormat.N_TRIPLES))
-        if list(map(str, triples)) != written:
-            raise ValueError("some text is more than a predicate and an object")
-        for text, triple in zip(new, triples, strict=True):
-            known[text] = sys.intern(triple.predicate.value), from_oxigraph(triple.object)
+    def _statement_in(self, text: str) -> Statement:
+        predicate, _, term = text.partition(" ")
+        if not (found := _LITERAL.fullmatch(term)):
+            return self._predicate(predicate), self._node(term)
+        quoted, suffix = found.groups()
+        literal = _parsed(term) if "\\" in quoted else Literal(quoted, *self._kind(suffix))
+        return self._predicate(predicate), literal
+
+
+def _iri(text: str) -> str:
+    if text[:1] != "<" or text[-1] != ">":
+        raise ValueError("no IRI")
+    return ox.NamedNode(text[1:-1]).value
 
 
 def _node(text: str) -> str:
-    if text[0] == "<" and text[-1] == ">":
-        return ox.NamedNode(text[1:-1]).value
-    if _PLAIN_BLANK.fullmatch(text):
-        return text
-    raise ValueError("neither an IRI nor a plain label")
+    return text if text[:1] == "_" and _PLAIN_BLANK.fullmatch(text) else _iri(text)
+
+
+def _parsed(literal: str) -> Term:
+    (triple,) = ox.parse(f"_:s <urn:p> {literal} .", ox.RdfFormat.N_TRIPLES)
+    return from_oxigraph(triple.object)

@@ -6,6 +6,7 @@ class of its name, and a string is a literal. These tables hold the exceptions.
 
 import re
 from enum import Enum, auto
+from functools import cache
 
 from tom_graph.formats.iris import TOM
 from tom_graph.formats.rdf.terms import PROV
@@ -159,6 +160,7 @@ def role_of(property: str) -> Role:
     return _ROLES.get(property, Role.TEXT)
 
 
+@cache
 def concept(scheme: str, word: str) -> str:
     """The IRI of one word of an enumeration: `tom:status-false-belief`."""
     return f"{TOM}{_SCHEMES.get(scheme) or _camel(scheme)}-{word}"

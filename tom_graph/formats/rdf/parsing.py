@@ -143,7 +143,7 @@ def _from_lines(stream: BinaryIO, syntax: Syntax) -> Iterator[Run]:
         except SyntaxError:  # Again, so that the message counts the lines of the whole file.
             list(_from_text("\n" * lines_before + block, syntax))
             raise
-        lines_before += block.count("\n")
+        lines_before += block.count("\n") + block.count("\r") - block.count("\r\n")
 
 
 def _from_text(text: str, syntax: Syntax) -> Iterator[Run]:

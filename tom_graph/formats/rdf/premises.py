@@ -97,7 +97,9 @@ def term_of(value: Value, iris: Iris) -> str:
 
 def time_term(time: Time) -> str:
     plain = time.plain()
-    return date_time_literal(utc_text(plain) or plain) if isinstance(plain, str) else literal(plain)
+    if not isinstance(plain, str):
+        return literal(plain)
+    return date_time_literal(utc_text(plain) or plain if "." in plain else plain)
 
 
 def _said(**values: Value | None) -> list[str]:

@@ -136,6 +136,7 @@ def date_time_literal(text: str) -> str:
     return f'"{text}"^^<{DATE_TIME}>'
 
 
+@lru_cache(maxsize=1 << 12)
 def utc_text(text: str) -> str | None:
     """The one spelling of an ISO 8601 instant that RDF tools agree on; `None` for other text."""
     if not _INSTANT.fullmatch(text):
