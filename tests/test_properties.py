@@ -18,7 +18,8 @@ from tests.random_worlds import (
     record,
 )
 from tom_graph import ImpossibleEventError, Reader, World
-from tom_graph.minds import movements
+from tom_graph.minds import facts, movements, shelf
+from tom_graph.reasoning import reasoner
 
 SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
 FEWER_SEEDS = SEEDS[:12] + SEEDS[24:150]
@@ -179,6 +180,28 @@ def test_a_setting_that_is_read_name_by_name_gives_the_same_answers(seed, tmp_pa
     monkeypatch.setattr(movements, "_READ_AT_ONCE", 0)
     with World(tmp_path / "copy.tom") as lazy:
         assert observed(lazy) == expected
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_a_history_that_is_left_in_the_journal_gives_the_same_answers(seed, monkeypatch):
+    items = list(grow(World(), Random(seed), 90, records=0.1 * (seed % 2)))
+
+    def observed():
+        world, found = World(), []
+        for number, item in enumerate(items):
+            world.add(item)
+            if number % 15 == 14:
+                found += all_answers(world), all_answers(world.what_if(items[number + 1 :][:2]))
+        proofs = [str(answer.why()) for answer in all_answers(world).values()]
+        return found, proofs, all_answers(world, at=5), world.conflicts(), world.records()
+
+    monkeypatch.setattr(facts, "_FEW", len(items))
+    expected = observed()
+    monkeypatch.setattr(facts, "_FEW", 0)
+    monkeypatch.setattr(shelf, "KEPT_WHOLE", 0)
+    monkeypatch.setattr(shelf, "_MOST_AT_HAND", 2)
+    monkeypatch.setattr(reasoner, "_ENTRIES_BETWEEN_SWEEPS", 7)
+    assert observed() == expected
 
 
 @pytest.mark.parametrize("seed", FEWER_SEEDS)

@@ -110,7 +110,7 @@ class _Search:
             newcomers = audience
         for name in inside - self._for_all:
             slot = name, LOCATED_IN, ""
-            is_shallow = self._depth < 2 and not self._has_records(slot)
+            is_shallow = self._depth < 2 and not self._scenario.has_records(slot)
             viewers = newcomers if is_shallow and self._is_as_it_was(name, since) else audience
             if is_shallow and not minds.sight.shows(viewed, name, now):
                 held = ((a, minds.timeline((a,), slot, now).values(now)) for a in viewers)
@@ -156,7 +156,7 @@ class _Search:
         slots = {(subject, LOCATED_IN, ""), *(s for s in self._spoken_of if s[0] == subject)}
         for slot in slots:
             if slot in self._spoken_of or self._minds.may_conflict(slot):
-                if index.reviews or self._has_records(slot):
+                if index.reviews or self._scenario.has_records(slot):
                     return None
                 if not index.clashes_of(slot[1]).single_valued or not (
                     pair := self._opponents(slot, touched)
@@ -168,7 +168,7 @@ class _Search:
     def _opponents(self, slot: Slot, touched: set[str]) -> tuple[str, str] | None:
         minds, now = self._minds, self._now
         camps: dict[str, tuple[str, Stance]] = {}
-        for agent in minds.agents_near(slot, now) - touched:
+        for agent in minds.agents_near(slot) - touched:
             for stance in minds.timeline((agent,), slot, now).values(now)[:1]:
                 if stance.value not in camps:
                     for other, theirs in camps.values():
@@ -176,11 +176,6 @@ class _Search:
                             return agent, other
                     camps[stance.value] = agent, stance
         return None
-
-    def _has_records(self, slot: Slot) -> bool:
-        """These name minds of any depth, and periods."""
-        matter = self._scenario.matter(slot)
-        return matter is not None and any(matter.stated)
 
     def _contents(self, holder: str) -> set[str]:
         return self._after.contents(self._scenario.key, holder)

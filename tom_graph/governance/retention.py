@@ -34,6 +34,7 @@ from tom_graph.values.names import (
     scenario_key,
     scenario_parts,
 )
+from tom_graph.values.time import BEGINNING
 
 _OUTCOMES = {
     "retention": "is not enforced, as it names no duration or date.",
@@ -228,7 +229,7 @@ def _with_ended_facts(scope: Scope, key: str, new_key: str | None) -> Iterator[E
     for entry in _entries(scope.engine.journal, key, new_key):
         if served_until(entry) <= time.time() and (claim := entry.proposition()):
             minds = scope.engine.owner.reasoner(key).minds.plain
-            losses = minds.timeline(REALITY, claim.slot, minds.scenario.now()).losses
+            losses = minds.timeline(REALITY, claim.slot, minds.scenario.now(), BEGINNING).losses
             replaced = (stance for cause, stance in losses if cause.id == entry.id)
             entry.ended_facts = tuple(g.entry.id for stance in replaced for g in stance.grounds)
         yield entry

@@ -18,7 +18,8 @@ READER_SECONDS = 0.01
 longer than this has to `settle` afterwards."""
 
 _OPENING_SECONDS = 1
-_CACHE_KIB = 64 * 1024
+_CACHE_KIB = 8 * 1024
+_BULK_CACHE_KIB = 64 * 1024
 _SMALLEST_DATABASE = 512
 _FIRST_PAUSE_SECONDS = 0.0001
 _LONGEST_PAUSE_SECONDS = 0.002
@@ -47,6 +48,7 @@ class Database(sqlite3.Connection):
     locks: Locks | None = None
     stamp: Stamp | None = None
     """Set if no lock keeps what it reads from changing: how the store was when it was opened."""
+    _has_bulk_cache: bool | None = None
 
     def __del__(self) -> None:
         if self.locks:
@@ -63,6 +65,12 @@ class Database(sqlite3.Connection):
     def is_outdated(self) -> bool:
         """If so, nothing that it reads can be trusted, and the store has to be opened again."""
         return self.stamp is not None and self.stamp != stamp_of(self.file)
+
+    def size_cache(self, *, for_bulk: bool) -> None:
+        """A large write touches many pages of each index. Else the system's cache is enough."""
+        if for_bulk != self._has_bulk_cache:
+            self.execute(f"PRAGMA cache_size = -{_BULK_CACHE_KIB if for_bulk else _CACHE_KIB}")
+            self._has_bulk_cache = for_bulk
 
     def take_turn(self) -> None:
         """Wait for other writers."""
@@ -84,6 +92,7 @@ class Database(sqlite3.Connection):
             ):
                 any(log == folded >= 0 for _, log, folded in self._checkpoints(READER_SECONDS))
             self._wait_when_busy()
+            self.size_cache(for_bulk=False)
         self.locks.end_turn()
 
     def empty_log(self) -> bool:
@@ -267,7 +276,7 @@ def _refuse_unread(path: Path) -> None:
 
 def _prepare(db: Database, path: Path | None, create: bool) -> None:
     db.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves a commit in the drive's cache.
-    db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
+    db.size_cache(for_bulk=False)
     if create and _is_blank(db):
         with db:
             db.execute("BEGIN IMMEDIATE")

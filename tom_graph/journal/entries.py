@@ -116,6 +116,11 @@ class Entry(Struct, omit_defaults=True, gc=False):
     given: bytes = b""
     retracted_by: int | None = None
 
+    @property
+    def entry(self) -> "Entry":
+        """Itself, so that it can stand wherever its stub can."""
+        return self
+
     def agents(self) -> Names:
         """The agents that it names."""
         names, staging = self.item.agents(), self.staging

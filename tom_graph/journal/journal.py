@@ -262,6 +262,7 @@ class Journal:
             self._has_retractions = True
             self._flush()
         elif len(self._pending) >= _PAGE:
+            self._db.size_cache(for_bulk=True)
             self._flush()
 
     def withdraw(self, entries: Sequence[Entry]) -> None:

@@ -23,9 +23,11 @@ from tom_graph.journal.entries import (
     served_until,
 )
 from tom_graph.journal.selection import Selection
+from tom_graph.minds import shelf
 from tom_graph.minds.concealment import as_seen, hidden_effect
 from tom_graph.minds.growing import duplicate
 from tom_graph.minds.presence import Presence, scenes_of, was_perceived
+from tom_graph.minds.shelf import Filed
 from tom_graph.values.declarations import Context, Trust
 from tom_graph.values.errors import AccessError
 from tom_graph.values.items import Item, Record, Retract, Review
@@ -150,6 +152,14 @@ class VisibleEntries:
         """As the reader has it: the same object, until an entry that moved somebody is hidden."""
         self.served_until = NEVER
         """The wall time at which the first of those shown so far passes its retention."""
+        self._shelf = shelf.Shelf(selection.journal, selection.aliases(key))
+
+    def file(self, entry: Entry) -> Filed:
+        """What an index is to hold for an entry: a stub, if the journal can give it again."""
+        is_old_enough = shelf.KEPT_WHOLE < entry.seq <= self.selection.position
+        if is_old_enough and self.seen is self.presence and isinstance(entry.item, Event):
+            return self._shelf.put(entry)
+        return entry
 
     def shows(self, entry: Entry) -> bool:
         """Whether answers may be derived from an entry."""

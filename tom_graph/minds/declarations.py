@@ -10,7 +10,9 @@ from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import is_dated_after_undated
 from tom_graph.minds.growing import Growing, Histories
-from tom_graph.minds.presence import EventIndex, viewing_scene
+from tom_graph.minds.presence import viewing_scene
+from tom_graph.minds.scenes import EventIndex
+from tom_graph.minds.shelf import Filed
 from tom_graph.values.declarations import (
     Container,
     Declaration,
@@ -43,14 +45,14 @@ class Declarations(Growing):
         self._glass: set[str] = set()
         self.views = Histories(EventIndex)
         """For each place or container, the scenes in which its content was in sight."""
-        self.placings = Histories[list[Entry]](list)
+        self.placings = Histories[list[Filed]](list)
         """For each agent or container, the entries here that changed where it is."""
         self.kinds: dict[str, list[Entry]] = {}
         """For each thing, the declarations that give it a kind."""
         self.things: dict[str, set[str]] = {}
         """For each kind, whatever was ever declared to be of it."""
-        self.acts: dict[str, list[Entry]] = {}
-        """For each agent, their going, looking and waiting."""
+        self.acts: dict[str, list[Filed]] | None = None
+        """For each agent, their going, looking and waiting, once `Scenario.acts` has read them."""
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
         """For each hearer, the declarations by which they came to distrust somebody."""
@@ -66,7 +68,7 @@ class Declarations(Growing):
         self.groups: dict[str, list[Entry]] = {}
         self._trust: dict[tuple[str, str], list[Entry]] = {}
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, filed: Filed) -> None:
         item, staging = entry.item, entry.staging
         if isinstance(item, Declaration):
             self._declare(entry)
@@ -74,21 +76,22 @@ class Declarations(Growing):
             self.openings.append(entry)
         for name in entry.placings():
             if (placings := self.placings.to_extend(name)) is not None:
-                placings.append(entry)
+                placings.append(filed)
         if not (staging and isinstance(item, Event)):
             return
         for agent in item.distracted:
             insort(self.distractions.setdefault(agent, []), entry, key=_instant)
-        for agent in item.actors() if item.is_conduct else ():
-            self.acts.setdefault(agent, []).append(entry)
+        if self.acts is not None:
+            note_act(self.acts, entry, filed)
         if is_dated_after_undated(entry):
             self.last_dated_tick[entry.instant[0]] = entry.instant[1]
         if item.declared_place:
-            self._add_place(item.declared_place)
+            self.places.add(item.declared_place)
         if staging.new_container and item.shown_holder:
             self._add_container(item.shown_holder, entry)
         for holder in item.opens_to_view(staging):
-            self._open_to_view(holder, entry)
+            if (scene := viewing_scene(entry)) and (views := self.views.to_extend(holder)):
+                views.add(scene, filed)
 
     def declared(self, kind: type[D]) -> list[tuple[Entry, D]]:
         """The declarations of one kind, in journal order."""
@@ -146,13 +149,13 @@ class Declarations(Growing):
             return
         self._declarations.setdefault(type(item), []).append(entry)
         if isinstance(item, Place):
-            self._add_place(item.name)
+            self.places.add(item.name)
         elif isinstance(item, Container):
             self._add_container(item.name, entry)
             if not item.opaque:
                 self._glass.add(item.name)
             if item.place and item.place not in self.containers:
-                self._add_place(item.place)
+                self.places.add(item.place)
         elif isinstance(item, Thing) and item.kind:
             self.kinds.setdefault(item.name, []).append(entry)
             self.things.setdefault(item.kind, set()).add(item.name)
@@ -171,15 +174,14 @@ class Declarations(Growing):
             changes = {name: value for name, value in settings.items() if value is not None}
             self.policy = msgspec.structs.replace(self.policy, **changes)
 
-    def _add_place(self, name: str) -> None:
-        self.places.add(name)
-
     def _add_container(self, name: str, entry: Entry) -> None:
         insort(self.containers.setdefault(name, []), entry, key=_instant)
 
-    def _open_to_view(self, holder: str, entry: Entry) -> None:
-        if (scene := viewing_scene(entry)) and (views := self.views.to_extend(holder)):
-            views.add(scene)
+
+def note_act(acts: dict[str, list[Filed]], entry: Entry, filed: Filed) -> None:
+    item = entry.item
+    for agent in item.actors() if isinstance(item, Event) and item.is_conduct else ():
+        acts.setdefault(agent, []).append(filed)
 
 
 def _in_force(history: list[Entry], instant: Instant) -> Entry | None:

@@ -30,14 +30,14 @@ class Weigher:
         self._face_value = face_value
         """Testimony weighs what the hearer's trust does, and betrays nothing of the speaker."""
         self._pooled: dict[_Key, tuple[Evidence, ...]] = {}
-        self._era = minds.scenario.era
+        self._era = minds.scenario.eras.number
 
     def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> tuple[Evidence, ...]:
         """What the grounds in force give together, each origin once, the strongest first."""
         if len(stance.grounds) == 1 and stance.grounds[0].basis is not Basis.TOLD:
             return _pool(direct_evidence(stance.grounds[0]))
-        if self._era != self._minds.scenario.era:
-            self._era, self._pooled = self._minds.scenario.era, {}
+        if self._era != self._minds.scenario.eras.number:
+            self._era, self._pooled = self._minds.scenario.eras.number, {}
         pending = [_step(chain, stance, instant)]
         # A rumour can pass through more mouths than Python's stack has frames.
         while pending:

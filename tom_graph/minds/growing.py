@@ -1,15 +1,18 @@
 """What a scenario holds in memory only grows, so a what-if can start from a cheap copy of it."""
 
+from array import array
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from typing import Any, TypeVar, overload
+
+from msgspec import Struct
 
 T = TypeVar("T")
 D = TypeVar("D")
 
 
 class Growing:
-    """Made of dicts, sets and lists that grow. What its lists and sets hold never changes."""
+    """Made of dicts, sets, lists and arrays that grow. What those hold never changes."""
 
     __slots__ = ()
 
@@ -70,10 +73,11 @@ class Histories(Mapping[str, T]):
 def duplicate(value: T) -> T:
     """A copy that can grow on its own."""
     result: Any = value
-    if isinstance(value, list | set):
-        result = value.copy()
+    if isinstance(value, list | set | array):
+        result = copy(value)
     elif isinstance(value, dict):
-        result = {key: duplicate(member) for key, member in value.items()}
+        is_flat = isinstance(next(iter(value.values()), None), Struct | None)
+        result = value.copy() if is_flat else {k: duplicate(each) for k, each in value.items()}
     elif type(result) is Histories:
         result = result.shared()
     elif isinstance(value, Growing):

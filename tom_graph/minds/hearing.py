@@ -51,7 +51,7 @@ class Hearing:
         self._scenario = minds.scenario
         self._utterances: defaultdict[str, dict[tuple[int, str], Utterance]] = defaultdict(dict)
         """By subject."""
-        self._era = minds.scenario.era
+        self._era = minds.scenario.eras.number
         self._mouths = 0
 
     def grounds(
@@ -108,11 +108,11 @@ class Hearing:
 
     def utterance(self, entry: Entry) -> Utterance:
         """A claim's word is its speaker's, whose belief may rest on other claims in turn."""
-        if self._era != self._scenario.era:
-            changed = self._scenario.subjects_changed_since(self._era)
+        if self._era != self._scenario.eras.number:
+            changed = self._scenario.eras.outdated_since(self._era)
             for subject in list(self._utterances) if changed is None else changed:
                 self._utterances.pop(subject, None)
-            self._era = self._scenario.era
+            self._era = self._scenario.eras.number
         tell = cast(Tell, entry.item)
         if tell.first_said:
             entry = replace(self._first_saying(tell), item=(tell := replace(tell, first_said=None)))
@@ -234,7 +234,7 @@ class Hearing:
         for earlier in matter.tellings_of(tell) if matter else ():
             if earlier.instant >= entry.instant:
                 break
-            if self.utterance(earlier).is_lie:
+            if self.utterance(earlier.entry).is_lie:
                 return earlier.instant
         return entry.instant
 

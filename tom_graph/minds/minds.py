@@ -25,16 +25,19 @@ from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_TIMELINES = 200_000
 
+_Key = tuple[Chain | Instant, Slot]
+"""Reality has a timeline for each floor. That which reaches furthest on is also its chain's."""
+
 
 class Minds:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.sight = Sight(self)
         self.hearing = Hearing(self, self.sight)
-        self._timelines: dict[tuple[Chain, Slot], Timeline] = {}
-        self._keys: dict[str, list[tuple[Chain, Slot]]] = {}
+        self._timelines: dict[_Key, Timeline] = {}
+        self._keys: dict[str, list[_Key]] = {}
         """Those of each subject's timelines."""
-        self._era = scenario.era
+        self._era = scenario.eras.number
         self._lender: tuple[Minds, int] | None = None
 
     def borrow_from(self, original: "Minds") -> None:
@@ -93,7 +96,7 @@ class Minds:
         matter = self.scenario.matter(slot)
         if matter is None:
             return []
-        found = {chain for chain in matter.stated if chain}
+        found = set(matter.stated)
         if matter.group_minds:
             found.update(self.scenario.society.member_minds(matter))
         if self._has_events(slot, matter):
@@ -101,16 +104,16 @@ class Minds:
             found.update(self._reached(slot, matter, depth, instant, among))
         return sorted(c for c in found if among is None or any(a in among for a in c[:2]))
 
-    def agents_near(self, slot: Slot, instant: Instant | None = None) -> set[str]:
+    def agents_near(self, slot: Slot) -> set[str]:
         """At least all those whose minds an event on a slot reached."""
         matter = self.scenario.matter(slot)
         if matter is None or not self._has_events(slot, matter):
             return set()
-        views = self.sight.views_of(slot, instant or self.scenario.now())
+        views = self.sight.views_of(slot)
         glimpses = self.scenario.glimpses(slot, matter)
         tracks = filter(None, (matter.seen, matter.heard, glimpses, *views))
         seen_with = self.scenario.declarations.seen_with(slot)
-        near = set() if seen_with == slot else self.agents_near(seen_with, instant)
+        near = set() if seen_with == slot else self.agents_near(seen_with)
         return near.union(
             self.scenario.players() if matter.is_variable else (),
             *(track.agents(self.scenario.presence) for track in tracks),
@@ -122,21 +125,50 @@ class Minds:
     ) -> Timeline:
         """A timeline that answers for an instant, or for the whole period from `since` to it."""
         scenario = self.scenario
-        if self._era != scenario.era or len(self._timelines) > _MOST_TIMELINES:
+        if self._era != scenario.eras.number or len(self._timelines) > _MOST_TIMELINES:
             self._drop_outdated()
         needed = since or instant
         timeline = self._timelines.get((chain, slot))
-        if timeline is None and self._lender and not chain:
-            timeline = self._borrowed(slot)
-        if timeline and timeline.floor <= needed:
-            version, checked = timeline.checked
-            if instant <= timeline.folded or (version == scenario.version and instant <= checked):
-                return timeline
-            if not chain and timeline.taken == self._count_facts(slot):
-                return timeline
-        else:
+        if timeline is None or needed < timeline.floor:
             timeline = None
-        return self._extend(timeline, chain, slot, instant, needed)
+        elif instant <= timeline.folded or timeline.is_checked(scenario.version, instant):
+            return timeline
+        if chain:
+            return self._extend(timeline, chain, slot, instant, needed)
+        return self._of_reality(timeline, slot, instant, since)
+
+    def last_clashing_fact(
+        self, real: Timeline, claim: Stance, after: Instant, until: Instant
+    ) -> Stance | None:
+        """The last to begin in a period. `real` is reality's timeline at the end of that."""
+        while not (fact := real.last_clash(claim, after, until)) and after < real.floor:
+            if real.floor == BEGINNING:
+                break
+            until = just_before(real.floor)
+            real = self.timeline(REALITY, claim.proposition.slot, until)
+        return fact
+
+    def last_moment_in(
+        self, thing: str, holder: str, after: Instant, until: Instant
+    ) -> Instant | None:
+        """The last of a period at which a thing really was directly in a holder."""
+        matter, end = self.scenario.matter(slot := (thing, LOCATED_IN, "")), until
+        while matter and after < end:
+            real = self.timeline(REALITY, slot, end)
+            if stay := real.last_held(holder, end):
+                return min(end, just_before(stay.end)) if after < stay.end else None
+            earlier = matter.facts.last_stretch_with(holder, after, just_before(real.floor))
+            end = earlier or after
+        return None
+
+    def cheap_subjects(self) -> list[str]:
+        """Those whose timelines would be quick to make again."""
+        timelines = self._timelines
+        return [
+            subject
+            for subject, keys in self._keys.items()
+            if not any(timelines[key].is_costly for key in keys)
+        ]
 
     def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
         """When a mind's stances on a slot may have changed, and the item that began one then."""
@@ -175,26 +207,48 @@ class Minds:
 
     def _drop_outdated(self) -> None:
         scenario = self.scenario
-        changed = scenario.subjects_changed_since(self._era)
+        changed = scenario.eras.outdated_since(self._era)
         if changed is None or len(self._timelines) > _MOST_TIMELINES:
             self._timelines, self._keys = {}, {}
         for subject in changed or ():
             for key in self._keys.pop(subject, ()):
                 del self._timelines[key]
-        self._era, self._lender = scenario.era, None
+        self._era, self._lender = scenario.eras.number, None
 
-    def _borrowed(self, slot: Slot) -> Timeline | None:
-        """Reality's timelines are whole, so in a long history a copy saves much."""
-        assert self._lender
+    def _of_reality(
+        self, latest: Timeline | None, slot: Slot, until: Instant, since: Instant | None
+    ) -> Timeline:
+        """`latest` is the last one made, if it goes back far enough."""
+        matter, floor = self.scenario.matter(slot), BEGINNING
+        if latest and not (matter and (matter.is_variable or latest.folded < matter.facts.latest)):
+            return latest
+        if matter and not matter.is_variable:
+            floor = matter.facts.wide_floor(since) if since else matter.facts.floor(until)
+        if latest and floor <= latest.folded:
+            timeline: Timeline | None = latest
+        else:
+            timeline = self._timelines.get((floor, slot)) or self._borrowed(slot, floor)
+        if timeline is None or not (
+            until <= timeline.folded or timeline.is_checked(self.scenario.version, until)
+        ):
+            timeline = self._extend(timeline, REALITY, slot, until, floor)
+        known = self._timelines.get((REALITY, slot))
+        if since or known is None or known.folded <= timeline.folded:
+            self._keep((REALITY, slot), timeline)
+        return timeline
+
+    def _borrowed(self, slot: Slot, floor: Instant) -> Timeline | None:
+        """A copy of the lender's, where nothing has settled the matter for long."""
+        if self._lender is None:
+            return None
         lender, version = self._lender
-        if (lender.scenario.version, lender.scenario.era) != (version, lender._era):
+        if (lender.scenario.version, lender.scenario.eras.number) != (version, lender._era):
             self._lender = None
-        elif (original := lender._timelines.get((REALITY, slot))) and original.stances:
-            matter = self.scenario.matter(slot)
-            grounds = matter.stated.get(REALITY) if matter else None
-            is_shared = grounds and grounds[0] is original.stances[0].grounds[0]
-            if is_shared and original.folded <= lender.scenario.latest:
-                return self._keep(REALITY, slot, original.copy(*self._containment(REALITY, slot)))
+        elif (original := lender._timelines.get((floor, slot))) and original.stances:
+            matter, first = self.scenario.matter(slot), original.stances[0].grounds[0]
+            grounds = matter.facts.between(just_before(first.start), first.start) if matter else []
+            if grounds and grounds[0] is first and original.folded <= lender.scenario.latest:
+                return self._keep((floor, slot), original.copy(*self._containment(REALITY, slot)))
         return None
 
     def _containment(
@@ -229,18 +283,11 @@ class Minds:
             kept.append(ground)
         return kept
 
-    def _keep(self, chain: Chain, slot: Slot, timeline: Timeline) -> Timeline:
-        if (key := (chain, slot)) not in self._timelines:
-            self._keys.setdefault(slot[0], []).append(key)
+    def _keep(self, key: _Key, timeline: Timeline) -> Timeline:
+        if key not in self._timelines:
+            self._keys.setdefault(key[1][0], []).append(key)
         self._timelines[key] = timeline
         return timeline
-
-    def _count_facts(self, slot: Slot) -> int:
-        """-1 for a variable, whose facts may follow from any step."""
-        matter = self.scenario.matter(slot)
-        return (
-            0 if not matter else -1 if matter.is_variable else len(matter.stated.get(REALITY, ()))
-        )
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
         if matter.seen or matter.heard or matter.is_glimpsed or matter.asked or matter.is_variable:
@@ -259,7 +306,7 @@ class Minds:
         instant: Instant,
         among: Collection[str] | None,
     ) -> list[Chain]:
-        agents = set(among) if among and depth == 1 else self.agents_near(slot, instant)
+        agents = set(among) if among and depth == 1 else self.agents_near(slot)
         found: list[Chain] = []
         level = [REALITY]
         if depth > MAX_CHAIN_LENGTH or (len(agents) - 1) ** depth > MAX_MINDS_ON_A_SUBJECT:
@@ -287,8 +334,9 @@ class Minds:
         if timeline and timeline.clashes is not matter.clashes:  # It was made before any item.
             timeline = None
         perceives = chain and self._has_events(slot, matter)
-        after, floor = (timeline.folded if timeline else BEGINNING), BEGINNING
-        grounds: list[Ground] = []
+        floor = BEGINNING if chain else needed
+        after = timeline.folded if timeline else max(BEGINNING, just_before(floor))
+        grounds = [] if chain else matter.facts.between(after, until)
         if perceives:
             limit = until
             while ground := self.sight.last_settling(chain, slot, matter, after, limit):
@@ -312,7 +360,8 @@ class Minds:
             grounds.sort(key=by_start)
         if timeline is None:
             inside, around = self._containment(chain, slot)
-            timeline = self._keep(chain, slot, Timeline(matter.clashes, inside, floor, around))
+            timeline = Timeline(matter.clashes, inside, floor, around)
+            self._keep((chain or floor, slot), timeline)
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
         notices_absence = perceives and scenario.declarations.views and slot[1:] == (LOCATED_IN, "")
@@ -332,6 +381,6 @@ class Minds:
             self.sight.notice_absence(chain, timeline, until)
         if timeline.folded < (known := until if until < scenario.latest else scenario.latest):
             timeline.folded = known
-        if scenario.settled < timeline.folded:
-            scenario.settled = timeline.folded
+        if scenario.eras.settled < timeline.folded:
+            scenario.eras.settled = timeline.folded
         return timeline

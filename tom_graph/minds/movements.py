@@ -6,7 +6,9 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
-from tom_graph.minds.presence import EventIndex, Itinerary, viewing_scene
+from tom_graph.minds.presence import Itinerary, viewing_scene
+from tom_graph.minds.scenes import EventIndex
+from tom_graph.minds.shelf import Filed
 
 _READ_AT_ONCE = 2000
 
@@ -20,7 +22,7 @@ def load_setting(entries: VisibleEntries, declarations: Declarations) -> None:
     for entry in selection.setting(key) if outline is None else outline:
         entries.take_presence(entry)
         if entries.shows(entry):
-            declarations.add(entries.as_seen(entry))
+            declarations.add(seen := entries.as_seen(entry), entries.file(seen))
         elif entry.ended_facts:
             declarations.ended_facts |= dict.fromkeys(entry.ended_facts, entry.instant)
     for each in histories:
@@ -29,18 +31,19 @@ def load_setting(entries: VisibleEntries, declarations: Declarations) -> None:
 
 
 def read_the_rest_from(entries: VisibleEntries, declarations: Declarations) -> None:
-    def filed(name: str, *prefixes: str) -> list[Entry]:
+    def tagged(name: str, *prefixes: str) -> list[Entry]:
         return entries.selection.filed_under(entries.key, name, *prefixes)
 
     def itinerary(agent: str) -> Itinerary:
-        return Itinerary.of(agent, filed(agent, filing.PLACED))
+        return Itinerary.of(agent, tagged(agent, filing.PLACED))
 
-    def placings(name: str) -> list[Entry]:
-        return [e for e in entries.shown(filed(name, filing.PLACED)) if name in e.placings()]
+    def placings(name: str) -> list[Filed]:
+        shown = entries.shown(tagged(name, filing.PLACED))
+        return [entries.file(entry) for entry in shown if name in entry.placings()]
 
     def views(holder: str) -> EventIndex:
-        viewings = entries.shown(filed(holder, filing.ENTERED, filing.VIEWED))
-        return EventIndex(filter(None, map(viewing_scene, viewings)))
+        viewings = entries.shown(tagged(holder, filing.ENTERED, filing.VIEWED))
+        return EventIndex((viewing_scene(entry), entries.file(entry)) for entry in viewings)
 
     entries.presence.itineraries.read = itinerary
     declarations.placings.read, declarations.views.read = placings, views

@@ -4,9 +4,10 @@ Audiences refer to it, so an event among a thousand agents is as small as one am
 made from every entry, hidden and retracted ones too: that keeps each audience fixed.
 """
 
-from bisect import bisect_right, insort
+from array import array
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import cast
 
 from msgspec import Struct
@@ -14,13 +15,13 @@ from msgspec import Struct
 from tom_graph.events.event import Audience, Event
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.growing import Growing, Histories
+from tom_graph.minds.shelf import Filed
 from tom_graph.values.declarations import Group
 from tom_graph.values.items import Names
-from tom_graph.values.names import Chain
 from tom_graph.values.time import Instant
 
-_instant = attrgetter("instant")
-_position = attrgetter("position")
+Stays = dict[str, "array[int]"]
+"""For each place: the positions of arriving and leaving, in turn."""
 
 
 def before(entry: Entry) -> int:
@@ -39,8 +40,7 @@ class Itinerary(Growing):
 
     def __init__(self) -> None:
         self.place: str | None = None
-        self.stays: dict[str, list[int]] = {}
-        """For each place: the positions of arriving and leaving, in turn."""
+        self.stays: Stays = {}
 
     @classmethod
     def of(cls, agent: str, entries: Iterable[Entry]) -> "Itinerary":
@@ -54,8 +54,10 @@ class Itinerary(Growing):
     def go(self, place: str | None, position: int) -> None:
         if self.place:
             self.stays[self.place].append(position)
-        if place:
-            self.stays.setdefault(place, []).append(position)
+        if place in self.stays:
+            self.stays[place].append(position)
+        elif place:
+            self.stays[place] = array("q", [position])
         self.place = place
 
 
@@ -146,8 +148,7 @@ class Presence(Growing):
 class Scene(Struct, gc=False, eq=False):
     """An event together with one of its audiences. A carry has two: one at each end."""
 
-    entry: Entry
-    event: Event
+    filed: Filed
     instant: Instant
     place: str | None
     named: Collection[str]
@@ -157,17 +158,19 @@ class Scene(Struct, gc=False, eq=False):
 
     @classmethod
     def of(cls, entry: Entry, audience: Audience, position: int) -> "Scene":
-        event, named = cast(Event, entry.item), audience.named and frozenset(audience.named)
-        return cls(
-            entry,
-            event,
-            entry.instant,
-            audience.place,
-            named,
-            audience.groups,
-            position,
-            event.secretly,
+        named, secretly = (
+            audience.named and frozenset(audience.named),
+            cast(Event, entry.item).secretly,
         )
+        return cls(entry, entry.instant, audience.place, named, audience.groups, position, secretly)
+
+    @property
+    def entry(self) -> Entry:
+        return self.filed.entry
+
+    @property
+    def event(self) -> Event:
+        return self.filed.entry.item  # type: ignore[return-value]
 
     def has(self, agent: str, presence: Presence) -> bool:
         """Whether the agent was present."""
@@ -183,16 +186,15 @@ class Scene(Struct, gc=False, eq=False):
         return set(self.named).union(*(presence.members(g, self.position) for g in self.groups))
 
     def perceived_by(self, agent: str, presence: Presence) -> bool:
-        event = self.event
         return agent in self.secretly or (
-            self.has(agent, presence) and not event.is_missed_by(agent)
+            self.has(agent, presence) and not self.event.is_missed_by(agent)
         )
 
     def reaches(self, chain: Names, presence: Presence) -> bool:
         """Its first agent perceived the event, and every later one was present."""
-        if not self.perceived_by(chain[0], presence):
+        if len(chain) > 1 and not all(self.has(agent, presence) for agent in chain[1:]):
             return False
-        return len(chain) == 1 or all(self.has(agent, presence) for agent in chain[1:])
+        return self.perceived_by(chain[0], presence)
 
 
 def main_scene(entry: Entry) -> Scene | None:
@@ -227,141 +229,6 @@ def scenes_of(entry: Entry) -> Iterator[Scene]:
     for place in dict.fromkeys((entry.staging.origin, *entry.staging.departures.values())):
         if place:
             yield parting_scene(entry, place)
-
-
-class EventIndex(Growing):
-    __slots__ = ("_by_agent", "_by_place", "_mixed")
-
-    def __init__(self, scenes: Iterable[Scene] = ()) -> None:
-        self._by_place: dict[str, list[Scene]] = {}
-        """Each in order of both instant and position."""
-        self._by_agent: dict[str, list[Scene]] = {}
-        self._mixed: list[Scene] = []
-        for scene in scenes:
-            self.add(scene)
-
-    def add(self, scene: Scene) -> None:
-        for agent in scene.secretly:
-            _insert(self._by_agent.setdefault(agent, []), scene)
-        if scene.place:
-            lane = self._by_place.setdefault(scene.place, [])
-            if not lane or (
-                lane[-1].instant <= scene.instant and lane[-1].position <= scene.position
-            ):
-                lane.append(scene)
-            else:
-                _insert(self._mixed, scene)
-        elif scene.groups:
-            _insert(self._mixed, scene)
-        else:
-            for agent in scene.named:
-                _insert(self._by_agent.setdefault(agent, []), scene)
-
-    def last(
-        self, chain: Chain, after: Instant, until: Instant, presence: Presence
-    ) -> Scene | None:
-        """The last scene in a period that reaches a mind."""
-        found = None
-        for lane in self._by_agent.get(chain[0]), self._mixed:
-            if lane and (scene := _last_listed(lane, chain, after, until, presence)):
-                found, after = scene, scene.instant
-        everywhere = [presence.itinerary(agent).stays for agent in chain]
-        for place, lane in self._by_place.items():
-            if lane[-1].instant > after and (
-                scenes := _in_place(place, lane, chain[0], everywhere, after, until, 1)
-            ):
-                found, after = scenes[0], scenes[0].instant
-        return found
-
-    def backwards(
-        self, chain: Chain, after: Instant, until: Instant, presence: Presence
-    ) -> list[Scene]:
-        """Every scene in a period that reaches a mind, latest first."""
-        found = {
-            scene.instant: scene
-            for lane in (self._by_agent.get(chain[0]), self._mixed)
-            if lane
-            for scene in lane[_count_until(lane, after) : _count_until(lane, until)]
-            if scene.reaches(chain, presence)
-        }
-        everywhere = [presence.itinerary(agent).stays for agent in chain]
-        for place, lane in self._by_place.items():
-            if lane[-1].instant > after:
-                for scene in _in_place(place, lane, chain[0], everywhere, after, until):
-                    found.setdefault(scene.instant, scene)
-        return [found[instant] for instant in sorted(found, reverse=True)]
-
-    def latest(self) -> Scene | None:
-        return max((lane[-1] for lane in self._lanes() if lane), key=_instant, default=None)
-
-    def scenes(self) -> list[Scene]:
-        """All of them, in order of time."""
-        return sorted({scene: None for lane in self._lanes() for scene in lane}, key=_instant)
-
-    def agents(self, presence: Presence) -> set[str]:
-        """At least everybody who perceived a scene, or was present at one."""
-        agents = set(self._by_agent)
-        agents.update(*(presence.visitors(place) for place in self._by_place))
-        agents.update(*(scene.present(presence) for scene in self._mixed))
-        return agents
-
-    def _lanes(self) -> list[list[Scene]]:
-        return [*self._by_place.values(), *self._by_agent.values(), self._mixed]
-
-
-def _insert(lane: list[Scene], scene: Scene) -> None:
-    insort(lane, scene, key=_instant)
-
-
-def _count_until(lane: list[Scene], instant: Instant) -> int:
-    if not lane or lane[-1].instant <= instant:
-        return len(lane)
-    return bisect_right(lane, instant, key=_instant)
-
-
-def _last_listed(
-    lane: list[Scene], chain: Chain, after: Instant, until: Instant, presence: Presence
-) -> Scene | None:
-    for index in reversed(range(_count_until(lane, until))):
-        scene = lane[index]
-        if scene.instant <= after:
-            break
-        if scene.reaches(chain, presence):
-            return scene
-    return None
-
-
-def _in_place(
-    place: str,
-    lane: list[Scene],
-    first: str,
-    stays: list[dict[str, list[int]]],
-    after: Instant,
-    until: Instant,
-    most: int | None = None,
-) -> list[Scene]:
-    """Those that reached a chain, which has a `first` agent and each agent's `stays`, latest first.
-
-    It leaps back over each stretch in which one of the agents was away.
-    """
-    found: list[Scene] = []
-    end = len(lane) if lane[-1].instant <= until else bisect_right(lane, until, key=_instant)
-    while end and (scene := lane[end - 1]).instant > after:
-        position = scene.position
-        for own in stays:
-            if not (index := bisect_right(bounds := own.get(place, ()), position)):
-                return found
-            if not index % 2:
-                position = bounds[index - 1] - 1
-        if position < scene.position:
-            end = bisect_right(lane, position, hi=end, key=_position)
-        else:
-            end -= 1
-            if not scene.event.is_missed_by(first):
-                found.append(scene)
-                if len(found) == most:
-                    break
-    return found
 
 
 def was_perceived(entry: Entry, agent: str, presence: Presence) -> bool:

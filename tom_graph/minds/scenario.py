@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_right
+from collections.abc import Iterator
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,15 @@ from tom_graph.journal.filing import speaks_of_identity
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
-from tom_graph.minds.declarations import Declarations
+from tom_graph.minds.declarations import Declarations, note_act
+from tom_graph.minds.eras import Eras
 from tom_graph.minds.growing import duplicate
+from tom_graph.minds.loaded import SubjectIndexes
 from tom_graph.minds.movements import load_setting, read_the_rest_from
-from tom_graph.minds.presence import EventIndex, Presence
+from tom_graph.minds.presence import Presence
+from tom_graph.minds.scenes import EventIndex
 from tom_graph.minds.society import Society
-from tom_graph.minds.subjects import PredicateIndex, SubjectIndex, SubjectIndexes
+from tom_graph.minds.subjects import PredicateIndex, SubjectIndex
 from tom_graph.values.declarations import (
     Alias,
     Exclusive,
@@ -42,7 +46,6 @@ STANCE = "stance"
 """The word that begins the ids of inferred records."""
 
 _SECONDS_TO_FADE = 1
-_MOST_SOLE_CHANGES = 10_000
 _MOST_LAPSES = 5000
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
@@ -77,12 +80,7 @@ class Scenario:
         self.clearance = clearance
         self.version = 0
         """Changes with every entry."""
-        self.era = 0
-        """Changes whenever the past does, so that timelines have to be made again."""
-        self._sole_changes: dict[int, str] = {}
-        """For the latest eras that began with a change to one subject alone, that subject."""
-        self.settled = BEGINNING
-        """Timelines have been made up to here; an entry at or before it changes the past."""
+        self.eras = Eras()
         self.opening_policy = policy
         self._wall = wall
         self._stance_ids = -1, set[str]()
@@ -120,12 +118,19 @@ class Scenario:
         held = sum(name in self.indexes for name in self.declarations.placings)
         return 2 * held > len(self.declarations.placings)
 
-    def subjects_changed_since(self, era: int) -> list[str] | None:
-        """Those whose past has changed, or None if any may have."""
-        eras = range(era + 1, self.era + 1)
-        if all(each in self._sole_changes for each in eras):
-            return [self._sole_changes[each] for each in eras]
-        return None
+    def acts(self, agent: str) -> Iterator[Entry]:
+        """An agent's going, looking and waiting, latest first."""
+        declarations = self.declarations
+        if declarations.acts is None:
+            declarations.acts = {}
+            for entry in self.entries.shown(self.selection.setting(self.key)):
+                note_act(declarations.acts, entry, self.entries.file(entry))
+        return (filed.entry for filed in reversed(declarations.acts.get(agent, ())))
+
+    def has_records(self, slot: Slot) -> bool:
+        """These name minds of any depth, and periods."""
+        matter = self.matter(slot)
+        return matter is not None and bool(matter.stated)
 
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
@@ -157,7 +162,9 @@ class Scenario:
         if name not in self._agents and not self._has_all_agents:
             if not self.entries.may_hide_something():
                 self._agents |= self.selection.agents(self.key, name)
-            elif any(name in entry.agents() for entry in self.declarations.placings.get(name, ())):
+            elif any(
+                name in each.entry.agents() for each in self.declarations.placings.get(name, ())
+            ):
                 self._agents.add(name)
             elif self.selection.agents(self.key, name):  # Only reading all can settle it.
                 self.agents()
@@ -227,12 +234,12 @@ class Scenario:
     def release(self) -> None:
         """Free the memory that indexes hold. They are loaded again when needed."""
         self.indexes = SubjectIndexes(self.entries, self.declarations, self.clash_book, self.now)
-        self._change_past()
+        self.eras.end()
 
     def fork(self, selection: Selection, wall: float | None) -> "Scenario":
         """The same, for a selection that holds the same entries now and will go its own way."""
         other = copy(self)
-        other.selection, other._wall, other._society = selection, wall, None
+        other.selection, other._wall, other._society, other.eras = selection, wall, None, Eras()
         other.presence, other.declarations = duplicate(self.presence), duplicate(self.declarations)
         is_whole = self.presence is self.entries.presence
         real = other.presence if is_whole else duplicate(self.entries.presence)
@@ -245,7 +252,7 @@ class Scenario:
         if self._possibilities:
             other._possibilities = self._possibilities.fork(other.declarations, other.entries)
         other.release()
-        other.settled = self.latest  # It may borrow timelines too.
+        other.eras.settled = self.latest  # It may borrow timelines too.
         self.indexes.lend_to(other.indexes)
         return other
 
@@ -273,22 +280,23 @@ class Scenario:
         if not self.entries.shows(entry):
             return self._load() if self.entries.still_replaces(entry) else None
         entry = self.entries.as_seen(entry)
+        filed = self.entries.file(entry)
         if type(item) is Group or (type(item) is Record and item.social):
             self._join_society(entry)
         self.has_identities = self.has_identities or speaks_of_identity(entry)
         if not self._agents.issuperset(agents := entry.agents()):
             # A person's absence is seen where a thing's is not, so it matters who is one.
             if any(name in self.indexes for name in set(agents) - self._agents):
-                self._change_past()
+                self.eras.end()
             self._agents.update(agents)
         self._note_time(entry)
-        if entry.instant <= self.settled and not isinstance(item, Review | Retract):
+        if entry.instant <= self.eras.settled and not isinstance(item, Review | Retract):
             self._change_past(entry)
         if in_setting:
             if outdated := self.indexes.outdated_by(entry):
                 self.indexes.drop(outdated)
-                self._change_past()
-            self.declarations.add(entry)
+                self.eras.end()
+            self.declarations.add(entry, filed)
         if self._possibilities:
             self._possibilities.take(entry)
         if isinstance(item, _CHANGES_CLASHES):
@@ -297,7 +305,7 @@ class Scenario:
         if self.indexes.is_recast_by(entry):
             self.indexes.drop([filing.subject_of(entry)])
             self._change_past(entry)
-        return self.indexes.take(entry, in_setting)
+        return self.indexes.take(entry, filed, in_setting)
 
     def take_lapses(self) -> None:
         """Let go of the entries whose retention has run out."""
@@ -340,7 +348,7 @@ class Scenario:
             for entry in filter(
                 self.entries.shows, self.selection.tagged(EVERY_SCENARIO, filing.SETTING)
             ):
-                self.declarations.add(entry)
+                self.declarations.add(entry, entry)
         self._shared_until = self.entries.served_until
         load_setting(self.entries, self.declarations)
         self.presence = self.entries.seen
@@ -352,7 +360,7 @@ class Scenario:
         if self._society:
             self._society.add(entry)
         if not isinstance(entry.item, Group):
-            self._change_past()
+            self.eras.end()
         elif entry.item.name not in self.declarations.groups:
             self.release()
 
@@ -377,12 +385,9 @@ class Scenario:
         self.latest = max(self.latest, entry.instant)
         return True
 
-    def _change_past(self, by: Entry | None = None) -> None:
-        self.era += 1
-        if by and len(self._sole_changes) < _MOST_SOLE_CHANGES and (name := self._sole_subject(by)):
-            self._sole_changes[self.era] = name
-        else:
-            self.settled, self._sole_changes = BEGINNING, {}
+    def _change_past(self, by: Entry) -> None:
+        name = self._sole_subject(by)
+        self.eras.end([name] if name else None)
 
     def _sole_subject(self, entry: Entry) -> str | None:
         """That of an entry's claim, if no other subject's timelines can depend on it."""

@@ -7,8 +7,10 @@ from typing import Protocol
 
 from cachetools import LRUCache
 
-from tom_graph.minds.presence import EventIndex, Scene
+from tom_graph.minds.facts import Facts
+from tom_graph.minds.presence import Scene
 from tom_graph.minds.scenario import Scenario
+from tom_graph.minds.scenes import EventIndex
 from tom_graph.minds.stance import Basis, Ground, Stance
 from tom_graph.minds.subjects import PredicateIndex
 from tom_graph.minds.timeline import Timeline
@@ -18,6 +20,7 @@ from tom_graph.values.time import Instant, has_lasted, just_before
 
 _EYEWITNESS = (Basis.WITNESSED, Basis.SEEN)
 _MOST_REMEMBERED = 50_000
+_NO_FACTS = Facts()
 _instant = attrgetter("instant")
 
 
@@ -29,6 +32,9 @@ class Timelines(Protocol):
     def timeline(
         self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
     ) -> Timeline: ...
+    def last_moment_in(
+        self, thing: str, holder: str, after: Instant, until: Instant
+    ) -> Instant | None: ...
     def holder(self, name: str, instant: Instant, chain: Chain = REALITY) -> str | None: ...
     def enclosing(self, name: str, instant: Instant, chain: Chain = REALITY) -> Iterator[str]: ...
     def inside(self, chain: Chain, inner: str, outer: str, instant: Instant) -> bool: ...
@@ -68,7 +74,7 @@ class Sight:
         """Withdraw the places where the mind has since seen that the thing is not."""
         absences = []
         for stance in timeline.values(timeline.folded):
-            if not self._showing(stance.value, until):
+            if not self._showing(stance.value):
                 continue
             thing = stance.proposition.subject
             last = min(until, just_before(stance.end))
@@ -86,7 +92,7 @@ class Sight:
         views, presence = self._scenario.declarations.views, self._scenario.presence
         scenes = [
             (scene, viewed)
-            for viewed in self._showing(holder, until)
+            for viewed in self._showing(holder)
             if viewed in views
             for scene in views[viewed].backwards(chain, after, until, presence)
         ]
@@ -141,7 +147,10 @@ class Sight:
         seen = [s for s in held if s.belief and self._is_still_as_seen(chain, s, instant)]
         if is_location and any(stance.value == chain[-1] for stance in seen):
             return True
-        if not (seen or is_location) or not (stay := self._stay(chain, instant)):
+        may_see_into = (
+            is_location and not claim.negated and self._may_see_into(chain[0], holder, instant)
+        )
+        if not (seen or may_see_into) or not (stay := self._stay(chain, instant)):
             return False
         place, together_since = stay
         for stance in seen:
@@ -152,11 +161,7 @@ class Sight:
                 else self._has_stayed_in_sight(place, thing, since, instant)
             ):
                 return True
-        return (
-            is_location
-            and not claim.negated
-            and self.is_seen_without(place, holder, thing, instant)
-        )
+        return may_see_into and self.is_seen_without(place, holder, thing, instant)
 
     def has_faded(self, chain: Chain, stance: Stance, instant: Instant) -> bool:
         """Whether a belief has gone unrenewed for longer than `memory`, and out of sight."""
@@ -176,13 +181,13 @@ class Sight:
             stay and self.shows(stay[0], claim.subject, instant)
         )
 
-    def views_of(self, slot: Slot, instant: Instant) -> list[EventIndex]:
+    def views_of(self, slot: Slot) -> list[EventIndex]:
         """The tracks of the views that may have shown a subject."""
         views = self._scenario.declarations.views
         if slot[1:] != (LOCATED_IN, "") or not views:
             return []
-        holders = self._real(slot[0], instant).ever_affirmed()
-        names = {viewed for holder in holders for viewed in self._showing(holder, instant)}
+        holders = self._facts(slot[0]).values
+        names = {viewed for holder in holders for viewed in self._showing(holder)}
         return [views[name] for name in names if name in views]
 
     def _last_sight_of_kind(
@@ -197,6 +202,11 @@ class Sight:
         if len(facts) != 1:
             return None
         return Ground(facts[0].proposition, seen.entry, seen.start, Basis.SEEN, absolute=True)
+
+    def _may_see_into(self, agent: str, holder: str, instant: Instant) -> bool:
+        """Only if it is see-through, or the agent may stand in it."""
+        is_clear = self._scenario.declarations.is_see_through(holder, instant)
+        return is_clear or holder in self._facts(agent).values
 
     def _stay(self, chain: Chain, instant: Instant) -> tuple[str, Instant] | None:
         """The place in which all the agents of a chain stand, and since when."""
@@ -233,18 +243,16 @@ class Sight:
         declarations, presence = self._scenario.declarations, self._scenario.presence
         if not (views := declarations.views):
             return None
-        real, found = self._real(thing, until), None
-        for holder in real.affirmed_after(after):
+        found = None
+        facts, is_variable = self._facts(thing), (thing, LOCATED_IN, "") in declarations.variables
+        for holder in facts.values if is_variable else facts.values_after(after):
             if holder not in views and not declarations.was_ever_see_through(holder):
                 continue
-            for viewed in self._showing(holder, until):
+            for viewed in self._showing(holder):
                 limit = until
                 # Leaps between the mind's views and the thing's stays in the holder.
-                while viewed in views and (stay := real.last_held(holder, limit)):
-                    if stay.end <= after:
-                        break
-                    limit = min(limit, just_before(stay.end))
-                    scene = views[viewed].last(chain, after, limit, presence)
+                while last := self._minds.last_moment_in(thing, holder, after, limit):
+                    scene = views[viewed].last(chain, after, last, presence)
                     if scene is None:
                         break
                     if self.shows(viewed, thing, scene.instant):
@@ -253,10 +261,10 @@ class Sight:
                     limit = just_before(scene.instant)
         return found
 
-    def _showing(self, holder: str, instant: Instant) -> list[str]:
+    def _showing(self, holder: str) -> list[str]:
         """Of the holder, and whatever it ever stood in while it may have been see-through, those
         that were ever looked into."""
-        declarations, state = self._scenario.declarations, (instant, self._scenario.version)
+        declarations, state = self._scenario.declarations, self._scenario.version
         if not declarations.was_ever_see_through(holder):
             return [holder] if holder in declarations.views else []
         if (holder, state) not in self._viewed:
@@ -266,7 +274,7 @@ class Sight:
                 name = pending.pop()
                 if name not in outer and (name, state) not in self._viewed:
                     is_clear = declarations.was_ever_see_through(name)
-                    outer[name] = self._real(name, instant).ever_affirmed() if is_clear else []
+                    outer[name] = list(self._facts(name).values) if is_clear else []
                     pending += outer[name]
             for name in reversed(outer):
                 known = [self._viewed.get((each, state)) for each in outer[name]]
@@ -285,6 +293,10 @@ class Sight:
             or (not fact.exact and self._minds.inside(REALITY, holder, fact.value, instant))
             for fact in self._real(thing, instant).values(instant)
         )
+
+    def _facts(self, thing: str) -> Facts:
+        matter = self._scenario.matter((thing, LOCATED_IN, ""))
+        return matter.facts if matter else _NO_FACTS
 
     def _real(self, thing: str, instant: Instant) -> Timeline:
         return self._minds.timeline(REALITY, (thing, LOCATED_IN, ""), instant)

@@ -59,8 +59,8 @@ class ScenarioStage:
     def where_is(self, agent: str) -> str | None:
         if self._instant >= self._scenario.latest:
             return self._presence.where_is(agent)
-        for entry in reversed(self._declarations.placings.get(agent, ())):
-            staging = entry.staging if entry.instant <= self._instant else None
+        for filed in reversed(self._declarations.placings.get(agent, ())):
+            staging = filed.entry.staging if filed.instant <= self._instant else None
             if staging and (agent in staging.arrivals or agent in staging.departures):
                 return staging.arrivals.get(agent)
         return None
@@ -98,10 +98,9 @@ class ScenarioStage:
         moved = target.staging.departures | target.staging.arrivals if target.staging else {}
         whereabouts: dict[str, str | None] = {}
         for agent in moved:
-            steps = [
-                e.staging for e in self._declarations.placings.get(agent, ()) if e.id != target.id
-            ]
-            whereabouts[agent] = steps[-1].arrivals.get(agent) if steps and steps[-1] else None
+            placings = reversed(self._declarations.placings.get(agent, ()))
+            last = next((each.entry.staging for each in placings if each.seq != target.seq), None)
+            whereabouts[agent] = last.arrivals.get(agent) if last else None
         return Staging(whereabouts=whereabouts) if whereabouts else None
 
     def audience(self, event: Event, place: str | None, also: str | None = None) -> Audience:
@@ -184,9 +183,10 @@ def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
     presence, declarations = scenario.presence, scenario.declarations
     places: dict[str, str | None] = dict.fromkeys(presence.whereabouts)
     for name, entries in declarations.placings.items():
-        for staging in (entry.staging for entry in entries):
+        for staging in (each.entry.staging for each in reversed(entries)):
             if staging and (name in staging.arrivals or name in staging.departures):
                 places[name] = staging.arrivals.get(name)
+                break
     members: dict[str, Names] = dict.fromkeys(presence.groups(), ())
     members |= {group.name: group.members for _, group in declarations.declared(Group)}
     moved = {name: place for name, place in places.items() if presence.where_is(name) != place}

@@ -18,6 +18,7 @@ _Key = tuple[str, bool, bool]
 
 # One thing is never said to be in more holders than this that all lie inside each other.
 _MOST_NESTED = 32
+_MANY_GROUNDS = 64
 
 
 class Timeline:
@@ -90,6 +91,9 @@ class Timeline:
     def same_names(self) -> Mapping[str, set[str]]:
         """For each value, the names that the mind holds to be the same."""
         return {}
+
+    def is_checked(self, version: int, instant: Instant) -> bool:
+        return self.checked[0] == version and instant <= self.checked[1]
 
     def add(self, grounds: Sequence[Ground]) -> None:
         """Take the grounds of one instant, later than all before: some records', or an event's."""
@@ -207,6 +211,11 @@ class Timeline:
             return max(stance.lead(moment).start, stance.refined_by.start)
         return moment
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether much would have to be put in order to make it again."""
+        return self.taken > _MANY_GROUNDS and len(self._settlings) < 2
+
     def last_settled(self, instant: Instant) -> Instant:
         """When a ground last replaced everything, up to an instant."""
         index = bisect_right(self._settlings, instant)
@@ -220,18 +229,6 @@ class Timeline:
     def last_held(self, value: str, instant: Instant) -> Stance | None:
         """The last stance that affirmed a value, up to an instant."""
         return self._latest((value, False, True), instant)
-
-    def affirmed_after(self, instant: Instant) -> Iterable[str]:
-        """At least the values of a single-valued predicate that stood after an instant."""
-        first = max(0, bisect_right(self._marks, instant) - 1)
-        if len(self._marks) - first > len(self._by_key):
-            return self.ever_affirmed()
-        return {
-            stance.value: None for values in reversed(self._values[first:]) for stance in values
-        }
-
-    def ever_affirmed(self) -> list[str]:
-        return [value for value, negated, belief in self._by_key if belief and not negated]
 
     def stands(self, stance: Stance, instant: Instant) -> bool:
         if not stance.start <= instant < stance.end:

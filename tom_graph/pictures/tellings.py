@@ -123,7 +123,7 @@ def tellings(
 def _tellings(scope: Scope, about: Subject, at: When | None) -> list[Telling]:
     reasoner, (subject, predicate, _) = about.reasoner, about.slot
     heard: dict[str, dict[str, HeardClaim]] = {}
-    for agent in sorted(reasoner.minds.plain.agents_near(about.slot, about.now)):
+    for agent in sorted(reasoner.minds.plain.agents_near(about.slot)):
         chain = about.outer if about.outer[-1:] == (agent,) else (*about.outer, agent)
         for claim in claims(scope, chain, subject, predicate, at):
             if claim.speaker != agent:

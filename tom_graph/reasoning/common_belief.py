@@ -176,7 +176,7 @@ def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) ->
     tracks = [matter.seen, matter.heard, scenario.glimpses(slot, matter)]
     if slot[1] == LOCATED_IN:
         tracks += scenario.declarations.views.values()
-    return [s for track in tracks if track for s in track.scenes() if floor < s.instant <= now]
+    return [s for track in tracks if track for s in track.scenes(floor) if s.instant <= now]
 
 
 def _stay(minds: Minds, agent: str, instant: Instant, scenes: list[Scene]) -> object:

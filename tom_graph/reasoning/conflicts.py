@@ -135,7 +135,7 @@ class Disputes:
             entries = entries + self._of_ground.get((chain, ground.entry.seq), [])
         found: dict[tuple[str, str | None], Opposition] = {}
         for dispute, other, current, id in entries:
-            is_own_fact = not other.chain and other.ground.entry is ground.entry
+            is_own_fact = not other.chain and other.ground.entry.seq == ground.entry.seq
             opponent = None if is_own_fact else id
             is_open = current and (self.now < ground.until or stance.is_about_a_period)
             if is_open or (dispute.id, opponent) not in found:
@@ -260,7 +260,7 @@ def reported_conflicts(
 ) -> Iterator[Conflict]:
     """The entries of `Conflicts` that came with records, less those that the engine found too."""
     matters = scenario.subject(subject).matters.values()
-    stated = (g for m in matters for chain, grounds in m.stated.items() if chain for g in grounds)
+    stated = (g for m in matters for grounds in m.stated.values() for g in grounds)
     for ground in stated:
         entry, record = ground.entry, ground.entry.item
         if b'"Conflicts"' not in entry.given or not ground.is_asserted or entry.instant > now:

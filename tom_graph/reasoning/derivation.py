@@ -33,7 +33,15 @@ from tom_graph.reasoning.premises import Premises
 from tom_graph.reasoning.transcript import expiry_of, lineage_of, stamp
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import IS, ConflictKind, ConflictType, Slot
-from tom_graph.values.time import DAWN, FOREVER, Instant, clock_time, just_before, time_of
+from tom_graph.values.time import (
+    BEGINNING,
+    DAWN,
+    FOREVER,
+    Instant,
+    clock_time,
+    just_before,
+    time_of,
+)
 
 DEFAULT_DEPTH = 2
 
@@ -129,6 +137,8 @@ class _SlotDerivation:
                 minds.timeline(chain, self._slot, self._now).clashes for chain in (REALITY, *chains)
             )
             self._disputes.clashes = min(every, key=lambda clashes: clashes.is_undecided)
+        if self._premises or self._scenario.has_records(self._slot):
+            minds.timeline(REALITY, self._slot, self._now, BEGINNING)  # Each fact with its end.
         for chain in chains:
             self._examine_mind(chain)
         if clearance.sees_reality and (REALITY in extent.minds or not extent.only_named):
@@ -211,7 +221,7 @@ class _SlotDerivation:
         """Records whose validity has not begun contribute nothing, but are not left out."""
         matter = self._scenario.matter(self._slot)
         for chain, grounds in matter.stated.items() if matter else ():
-            for ground in grounds if chain and grounds[-1].start > self._now else ():
+            for ground in grounds if grounds[-1].start > self._now else ():
                 is_made = ground.entry.instant <= self._now or self._now >= self._scenario.latest
                 if is_made and self._now < ground.start and ground.is_asserted:
                     stance, nothing = Stance(ground), Assessment(ruling_on_nothing(), [])
@@ -273,7 +283,7 @@ class _SlotDerivation:
             identity = self._disputes.error_identity(chain, stance)
             other = self._as_reviewed(found[0], identity, side, instant) or other
             opposing = Side(chain[1:], other, other.lead(instant))
-            is_own = opposing.ground.entry is side.ground.entry  # The record says it is false.
+            is_own = opposing.ground.entry.seq == side.ground.entry.seq  # It says that it is false.
             self._disputes.note(found, identity, [side], opposing, instant, both_ways=not is_own)
         return found is not None
 

@@ -145,7 +145,7 @@ class Evaluation:
         matter = scenario.matter(slot)
         assert matter
         is_in_sight = slot[1] == LOCATED_IN and bool(scenario.declarations.views)
-        return bool(matter.heard or any(matter.stated) or is_in_sight or scenario.infers)
+        return bool(matter.heard or matter.stated or is_in_sight or scenario.infers)
 
     def _by_stances(self, chains: tuple[Chain, ...], formula: Formula, firmly: bool) -> Support:
         if claim := formula.proposition:

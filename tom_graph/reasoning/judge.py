@@ -116,7 +116,7 @@ class Judge:
                 parties.append((_FACT, fact, True))
             if chain and conviction.evidence:
                 oldest = min([evidence.instant for evidence in conviction.evidence])
-                spoiler = real.last_clash(stance, oldest, instant)
+                spoiler = self._minds.last_clashing_fact(real, stance, oldest, instant)
                 if spoiler:
                     parties.append((_FACT, spoiler, False))
         policy, justifications = self._scenario.declarations.policy, set()
@@ -136,7 +136,7 @@ class Judge:
     def telling_moment(self, stance: Stance, start: Instant, last: Instant) -> Instant:
         """When to judge a claim about a period: the last moment of it at which reality had it
         otherwise, or else at which reality bore it out."""
-        real = self._minds.timeline(REALITY, stance.proposition.slot, last)
+        real = self._minds.timeline(REALITY, stance.proposition.slot, last, start)
         borne_out = None
         for fact in reversed(real.stances[: bisect_right(real.stances, last, key=by_start)]):
             moment = min(last, just_before(fact.end))

@@ -20,8 +20,8 @@ def peeked_into(minds: Minds, chain: Chain, agent: str, slot: Slot, now: Instant
     return {
         holder
         for holder, views in scenario.declarations.views.items()
-        for view in views.scenes()
-        if moved < view.instant <= now
+        for view in views.scenes(moved)
+        if view.instant <= now
         and agent in (view.event.only_viewers or ())
         and (scene := main_scene(view.entry))
         and scene.reaches(chain, scenario.presence)

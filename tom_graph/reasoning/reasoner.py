@@ -20,6 +20,8 @@ from tom_graph.values.time import Instant, just_before, parse_time
 if TYPE_CHECKING:
     from tom_graph.reasoning.inference.minds import InferringMinds
 
+_ENTRIES_BETWEEN_SWEEPS = 2000
+"""A running world lets go of its timelines so often, or they would pile up with its history."""
 _MOST_KEPT = 2000
 _MOST_REMEMBERED = 100_000
 
@@ -46,6 +48,8 @@ class Reasoner:
         if isinstance(entry.item, Ontology | Rule):
             return False
         self.scenario.feed(entry)
+        if self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0:
+            self.scenario.eras.end(self.minds.plain.cheap_subjects())
         if self._inferring is None:
             return not self.scenario.has_identities
         self._inferring.take(entry)

@@ -160,7 +160,7 @@ class Watch:
         return [scene.instant for scene in (earlier, *later) if scene]
 
     def _turns(self) -> list[Turn]:
-        own = map(self._as_seen, reversed(self._declarations.acts.get(self.agent, ())))
+        own = map(self._as_seen, self.scenario.acts(self.agent))
         turns = list(islice(filter(None, own), MAX_ACTS_WEIGHED))
         since = turns[-1].instant if len(turns) == MAX_ACTS_WEIGHED else BEGINNING
         turns += filter(None, map(self._as_seen, self._acts_on_subjects(since)))

@@ -182,8 +182,8 @@ class Task:
         if not self.terms.honest or self.can_change(slot):
             return False
         matter = scenario.matter(slot)
-        claims: set[Proposition] = matter.claims if matter else set()
-        if can_be_seen(slot) and not (matter and REALITY in matter.stated):
+        claims: set[Proposition] = set(matter.claims if matter else ())
+        if can_be_seen(slot) and not (matter and matter.facts):
             return False  # It may be seen not to be so.
         return len(claims) < 2 and not scenario.declarations.policy.memory
 

@@ -74,8 +74,7 @@ def forecast_page(
 
 def _has_sought_or_taken(scenario: Scenario, agent: str) -> bool:
     """Nobody else can be under way, and watching a whole crowd is slow."""
-    acts = scenario.declarations.acts.get(agent, ())
-    has_sought = any(isinstance(entry.item, Look | Approach) for entry in acts)
+    has_sought = any(isinstance(entry.item, Look | Approach) for entry in scenario.acts(agent))
     return has_sought or any(scenario.entries.moves_into(agent))
 
 

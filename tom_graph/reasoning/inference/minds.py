@@ -90,13 +90,6 @@ class Joined(Timeline):
     def last_settled(self, instant: Instant) -> Instant:
         return self._own.last_settled(instant)
 
-    def last_held(self, value: str, instant: Instant) -> Stance | None:
-        return self.find(value, False, instant) or self._own.last_held(value, instant)
-
-    def ever_affirmed(self) -> list[str]:
-        added = [stance.value for stance in self._amendments.added if not stance.negated]
-        return list(dict.fromkeys(self._own.ever_affirmed() + added))
-
     def _amended(self, stances: list[Stance]) -> list[Stance]:
         changed = self._amendments.changed
         return [changed.get(identity_of(s), s) for s in stances] if changed else stances
@@ -179,7 +172,7 @@ class InferringMinds(Minds):
         if (topic := self._topic(slot)) is None:
             return self._plain.timeline(chain, slot, instant, since)
         amendments = self._deduction(chain, topic, instant).amendments(slot)
-        own = self._plain.timeline(chain, slot, instant, since)
+        own = self._plain.timeline(chain, slot, instant, since if chain else BEGINNING)
         return Joined(own, amendments, partial(self._past_clash, chain, slot))
 
     def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
@@ -200,7 +193,7 @@ class InferringMinds(Minds):
             self._program: Program = program_of(ontologies, rules)
             self._topics: Topics = Topics(self._plain, self._program)
             self._declarations = scenario.declarations
-        if self._state != (state := (scenario.version, scenario.era)):
+        if self._state != (state := (scenario.version, scenario.eras.number)):
             self._state = state
             self._forget()
 

@@ -180,7 +180,7 @@ class Explainer:
     def _falsity(self, chain: Chain, stance: Stance, instant: Instant) -> list[ProofStep]:
         """The first fact to clash with it since its latest ground, and the one that stands."""
         own, slot = stance.lead(instant), stance.proposition.slot
-        real, judge = self._minds.timeline(REALITY, slot, instant), self._reasoner.judge
+        real, judge = self._minds.timeline(REALITY, slot, instant, own.start), self._reasoner.judge
         standing = next(real.against(stance, instant), None)
         if standing is None:
             return []

@@ -138,11 +138,8 @@ class Misses:
         placings = self._scenario.declarations.placings.get(agent, [])
         index = bisect_left(placings, last // 2, key=_seq)
         if index < len(placings) and placings[index].seq == last // 2:
-            return (
-                placings[index]
-                if self._reasoner.scenario.entries.knows_of(placings[index])
-                else None
-            )
+            entry = placings[index].entry
+            return entry if self._reasoner.scenario.entries.knows_of(entry) else None
         return None
 
     def of_losses(
