@@ -1,41 +1,42 @@
 """What reasoning found, as an RDF dataset with one named graph a mind."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache
 from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tom_graph.findings import Conflict, Derivation, Fact, Finding, Matter, Standing
+from tom_graph.findings import Derivation, Fact, Finding, Matter, Standing
 from tom_graph.formats.files import NQUADS, Syntax
 from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, escaped, is_absolute
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
 from tom_graph.formats.rdf import premises
+from tom_graph.formats.rdf.descriptions import Describer, Nodes
 from tom_graph.formats.rdf.layouts import item_layouts, record_layout
 from tom_graph.formats.rdf.lifting import Lifter, proof_statements
-from tom_graph.formats.rdf.naming import concept
-from tom_graph.formats.rdf.objects import object_term, quantity_statements
+from tom_graph.formats.rdf.objects import object_term
 from tom_graph.formats.rdf.terms import (
     PROV,
-    RDF,
     RDFS,
-    TYPE,
+    a,
+    flag,
+    link,
     literal,
     prefixes,
 )
 from tom_graph.formats.rdf.writing import Prefixes, document_of, part_in
 from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.aims import Attitude
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.declarations import Label
 from tom_graph.values.items import Record, kind_of
-from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain, mind_label, scenario_label
+from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain
 from tom_graph.values.resources import ONTOLOGY
 from tom_graph.values.terms import ConflictKind, Json, Proposition, Status
 from tom_graph.values.time import Time
 
-_TRUE = literal(True)
 _KINDS_OF_THE_RULES = frozenset(ConflictKind) - {ConflictKind.VIOLATION}
 
 
@@ -91,6 +92,7 @@ class Lifted(Struct, frozen=True):
     about_scenario: list[str]
 
 
+@collector_paused()
 def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     """The records, plain triples, facts and conflicts of one derivation. A pure function."""
     writer = _Writer(lifting, derivation.scenario)
@@ -105,7 +107,7 @@ def lift_derivation(derivation: Derivation, lifting: Lifting) -> Lifted:
     writer.enter(None)
     for conflict in derivation.conflicts:
         if lifting.derived or not _is_concluded_by_rules(conflict.id):
-            writer.conflict(conflict)
+            writer.say_each(writer.describe.conflict(conflict))
     about = [f"<{TOM}eventDepth> {literal(derivation.depth)}"]
     about += premises.of_scenario(derivation)
     return Lifted(
@@ -145,18 +147,18 @@ def with_listing(lifted: Iterable[Lifted], lifting: Lifting) -> Iterator[bytes]:
         writer = _Writer(lifting, each.scenario)
         if each.scenario not in listed:
             listed[each.scenario] = set()
-            writer.list_scenario(each.about_scenario)
+            writer.say_each(writer.describe.scenario(each.about_scenario))
         for mind in each.minds:
             if mind not in listed[each.scenario]:
                 listed[each.scenario].add(mind)
-                writer.list_mind(mind)
+                writer.say_each(writer.describe.mind(mind))
         yield from filter(None, (writer.take(), each.text))
 
 
 def heading(lifting: Lifting) -> bytes:
     """States the base, by which a reader turns IRIs back into names."""
     writer = _Writer(lifting, "")
-    statements = [_a("Dataset"), f"<{TOM}base> {literal(lifting.base)}"]
+    statements = [a("Dataset"), f"<{TOM}base> {literal(lifting.base)}"]
     writer.say(Iris(lifting.base).dataset, statements)
     return writer.take()
 
@@ -165,10 +167,12 @@ class _Writer(Lifter):
     def __init__(self, lifting: Lifting, scenario: str) -> None:
         super().__init__(Iris(lifting.base), scenario)
         self._lifting = lifting
-        self._summaries: dict[tuple[Proposition, type], list[str]] = {}
-        self._mind = cache(partial(self._iris.mind, scenario))
-        self._item = lru_cache(1 << 12)(partial(self._iris.item, scenario))
-        self._in_scenario = _link("inScenario", self._iris.scenario(scenario))
+        self.describe = Describer(self._iris, scenario)
+        self._item, self._summary = self.describe.item_iri, self.describe.summary
+
+    def say_each(self, nodes: Nodes) -> None:
+        for iri, statements in nodes:
+            self.say(iri, statements)
 
     def take(self) -> bytes:
         return part_in(self._lifting.syntax, self._lifting.prefixes, super().take())
@@ -187,10 +191,10 @@ class _Writer(Lifter):
     def reality(self, facts: list[Fact]) -> None:
         graph = self.plain_facts(facts)
         for fact in facts:
-            statements = [_a("Fact"), _link("mind", graph), *self._summary(fact.proposition)]
+            statements = [a("Fact"), link("mind", graph), *self._summary(fact.proposition)]
             statements.append(f"<{PROV}wasDerivedFrom> <{self._item(fact.source)}>")
             if fact.contested and self._lifting.derived:
-                statements.append(f"<{TOM}contested> {_TRUE}")
+                statements.append(flag("contested"))
             iri = self._iris.fact(self._scenario, fact.proposition)
             self.say(iri, statements + self._standing(iri, fact.proposition, fact.standing))
 
@@ -198,33 +202,32 @@ class _Writer(Lifter):
         for stance in matter.unrecorded:
             iri = f"{self._iris.matter(self._scenario, matter.slot)}:{stance.id}"
             statements = [
-                _a("Stance" if stance.mind else "PastFact"),
-                _link("mind", self._enter_mind(stance.mind)),
+                a("Stance" if stance.mind else "PastFact"),
+                link("mind", self._enter_mind(stance.mind)),
                 *self._summary(stance.proposition),
                 f"<{PROV}wasDerivedFrom> <{self._item(stance.source)}>",
-                *[f"<{TOM}ended> {_TRUE}"] * stance.ended,
+                *[flag("ended")] * stance.ended,
             ]
             self.say(iri, statements + self._standing(iri, stance.proposition, stance.standing))
         self.enter(None)
-        for node, statements in premises.of_matter(matter, self._iris, self._scenario):
-            self.say(node, statements)
+        self.say_each(premises.of_matter(matter, self._iris, self._scenario))
 
     def _standing(self, iri: str, claim: Proposition, standing: Standing | None) -> list[str]:
         if standing is None:
             return []
-        statements = [_link("matter", self._iris.matter(self._scenario, claim.slot))]
+        statements = [link("matter", self._iris.matter(self._scenario, claim.slot))]
         for number, period in enumerate(standing.false_periods * self._lifting.derived, 1):
-            statements.append(_link("falsePeriod", node := f"{iri}:false:{number}"))
-            self.say(node, [_a("Period"), *premises.of_period(period)])
+            statements.append(link("falsePeriod", node := f"{iri}:false:{number}"))
+            self.say(node, [a("Period"), *premises.of_period(period)])
         return statements + premises.of_standing(standing, claim, self._iris)
 
     def mind(self, chain: Chain, findings: list[Finding]) -> None:
-        in_mind = _link("mind", self.plain_beliefs(chain, findings))
+        in_mind = link("mind", self.plain_beliefs(chain, findings))
         for finding in findings:
             accepted = finding.accepted
             also = [in_mind, *self._summary(finding.proposition), *_time(accepted)]
             if finding.ended:
-                also.append(f"<{TOM}ended> {_TRUE}")
+                also.append(flag("ended"))
             for source in dict.fromkeys(accepted.inferred_from):
                 also.append(f"<{PROV}wasDerivedFrom> <{self._item(source)}>")
             asserted = finding.entry and finding.entry.item
@@ -248,70 +251,18 @@ class _Writer(Lifter):
                 self.say(f"{iri}:proof", proof_statements(iri, ours, self._item))
 
     def entry(self, entry: Entry, accepted: Accepted) -> None:
-        also = [self._in_scenario, *_time(accepted)]
+        also = [self.describe.in_scenario, *_time(accepted)]
         layout = item_layouts()[kind_of(entry.item)]
         if isinstance(label := entry.item, Label):
             text = f"{literal(label.text)}@{label.language.lower()}"
             self.say(self._iris.name(label.name), [f"<{RDFS}label> {text}"])
         if isinstance(entry.item, Attitude):
-            also.append(_link("mind", self._enter_mind(entry.item.chain)))
+            also.append(link("mind", self._enter_mind(entry.item.chain)))
         self.node(layout, write_item(entry, accepted), self._item(accepted.id), also)
         self.enter(None)
 
-    def conflict(self, conflict: Conflict) -> None:
-        iri = self._iris.conflict(self._scenario, conflict.id)
-        camps = {f"{iri}:camp:{number}": camp for number, camp in enumerate(conflict.camps, 1)}
-        statements = [
-            _a("Conflict"),
-            self._in_scenario,
-            f"<{TOM}conflictId> {literal(conflict.id)}",
-            _link("conflictKind", concept("ConflictKind", conflict.kind)),
-            _link("conflictType", concept("ConflictType", conflict.type)),
-            _link("conflictStatus", concept("ConflictStatus", conflict.status)),
-            _link("subject", self._iris.name(conflict.subject)),
-            _link("predicate", self._iris.predicate(conflict.predicate)),
-            f"<{TOM}note> {literal(conflict.note)}",
-        ]
-        self.say(iri, statements + [_link("camp", camp) for camp in camps])
-        for camp_iri, camp in camps.items():
-            holders = [_link("heldBy", self._mind(mind)) for mind in camp.minds]
-            grounds = [_link("restsOn", self._item(record)) for record in camp.records]
-            statements = [_a("Camp"), *self._summary(camp.proposition), *holders, *grounds]
-            self.say(camp_iri, list(dict.fromkeys(statements)))
-
-    def list_scenario(self, about: list[str]) -> None:
-        self.say(
-            self._iris.scenario(self._scenario),
-            [
-                _a("Scenario"),
-                f"<{RDFS}label> {literal(scenario_label(self._scenario))}",
-                *about,
-                _link("reality", self._mind(REALITY)),
-            ],
-        )
-        self.say(self._mind(REALITY), [_a("Reality"), *self._listing(REALITY)])
-
-    def list_mind(self, chain: Chain) -> None:
-        statements = [
-            _a("Mind"),
-            *self._listing(chain),
-            _link("holder", self._iris.name(chain[0])),
-            _link("believer", self._iris.name(chain[-1])),
-            _link("modelOf", self._mind(chain[1:])),
-            _link("imaginedIn", self._mind(chain[:-1])),
-        ]
-        agents = [f"<{RDF}_{n}> <{self._iris.name(agent)}>" for n, agent in enumerate(chain, 1)]
-        self.say(self._mind(chain), statements + agents)
-
-    def _listing(self, chain: Chain) -> list[str]:
-        return [
-            f"<{RDFS}label> {literal(mind_label(chain))}",
-            self._in_scenario,
-            f"<{TOM}depth> {literal(len(chain))}",
-        ]
-
     def _enter_mind(self, chain: Chain, may_mirror: bool = True) -> str:
-        graph = self._mind(chain)
+        graph = self.describe.mind_iri(chain)
         if not self._lifting.syntax.has_graphs:
             self.enter(None)
         elif self._lifting.mirrors and may_mirror:
@@ -334,26 +285,6 @@ class _Writer(Lifter):
         for subject, statement in triples:
             self.say(self._iris.name(subject), [statement])
 
-    def _summary(self, proposition: Proposition) -> list[str]:
-        """The proposition as the engine understood it, the same for a sentence as for a triple."""
-        key = proposition, type(proposition.object)  # To Python, True is 1.
-        return self._summaries.get(key) or self._summaries.setdefault(
-            key, self._summed(proposition)
-        )
-
-    def _summed(self, proposition: Proposition) -> list[str]:
-        statements = [
-            _link("subject", self._iris.name(proposition.subject)),
-            _link("predicate", self._iris.predicate(proposition.predicate)),
-            f"<{TOM}object> {object_term(proposition, self._iris)}",
-            *quantity_statements(proposition),
-        ]
-        if proposition.negated:
-            statements.append(f"<{TOM}negated> {_TRUE}")
-        if proposition.qualifier:
-            statements.append(f"<{TOM}qualifiedBy> {literal(proposition.qualifier)}")
-        return statements
-
 
 def _is_concluded_by_rules(conflict: str) -> bool:
     return conflict.rpartition("-")[0] in _KINDS_OF_THE_RULES
@@ -368,14 +299,6 @@ def _unjudged(finding: Finding) -> Finding:
         oppositions=[o for o in finding.oppositions if not _is_concluded_by_rules(o.conflict)],
         extra={key: value for key, value in (finding.extra or {}).items() if key != "Explanations"},
     )
-
-
-def _a(name: str) -> str:
-    return f"<{TYPE}> <{TOM}{name}>"
-
-
-def _link(name: str, iri: str) -> str:
-    return f"<{TOM}{name}> <{iri}>"
 
 
 def _see_also(reference: Json | None) -> list[str]:

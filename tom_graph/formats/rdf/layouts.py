@@ -21,8 +21,8 @@ from tom_graph.formats.rdf.terms import (
     DATE_TIME,
     JSON,
     MISFIT,
-    TYPE,
     Term,
+    a,
     date_time_literal,
     is_blank,
     literal,
@@ -101,7 +101,7 @@ class Layout:
     """The statement of its class, in N-Quads."""
 
     def __post_init__(self) -> None:
-        self.typed = f"<{TYPE}> <{self.type}>"
+        self.typed = a(self.name)
 
     @property
     def type(self) -> str:

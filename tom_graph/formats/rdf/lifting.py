@@ -33,7 +33,7 @@ from tom_graph.formats.rdf.terms import (
     MISFIT,
     PROV,
     RDF,
-    TYPE,
+    a,
     json_literal,
     literal,
     literal_of,
@@ -48,7 +48,7 @@ _SCALARS = str, bool, int, float
 _OWN = "\0"
 """The mark in a template. N-Quads has this character only as an escape, like a line break."""
 
-_OF_EVERY_PROOF = [f"<{TYPE}> <{TOM}Proof>", f"<{TOM}firedRule> {literal(STATUS_RULE)}"]
+_OF_EVERY_PROOF = [a("Proof"), f"<{TOM}firedRule> {literal(STATUS_RULE)}"]
 
 
 class Lifter:
@@ -189,7 +189,7 @@ def _members(field: Field, value: Any) -> list[Any] | None:
 
 
 def _spelling(field: Field, value: Any) -> list[str]:
-    statements = [f"<{TYPE}> <{TOM}Spelling>", f"<{SPELT_FIELD}> <{field.property}>"]
+    statements = [a("Spelling"), f"<{SPELT_FIELD}> <{field.property}>"]
     if not isinstance(value, list):
         return [*statements, f"<{RDF}value> {literal(value)}"]
     for position, member in enumerate(value, 1):

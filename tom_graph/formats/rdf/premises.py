@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tom_graph.findings import Derivation, Finding, Matter, Period, Standing
 from tom_graph.formats.iris import TOM, Iris
-from tom_graph.formats.rdf.terms import TYPE, date_time_literal, literal, utc_text
+from tom_graph.formats.rdf.terms import a, date_time_literal, literal, utc_text
 from tom_graph.values.meaning import Value, is_plain
 from tom_graph.values.terms import Proposition
 from tom_graph.values.time import Time
@@ -58,10 +58,10 @@ def of_period(period: Period) -> list[str]:
 def of_matter(matter: Matter, iris: Iris, scenario: str) -> Iterator[tuple[str, list[str]]]:
     """Each node with its statements."""
     iri = iris.matter(scenario, matter.slot)
-    own = [f"<{TYPE}> <{TOM}Matter>", f"<{TOM}inScenario> <{iris.scenario(scenario)}>"]
+    own = [a("Matter"), f"<{TOM}inScenario> <{iris.scenario(scenario)}>"]
     own += _said(singleValued=matter.single_valued, undecided=matter.is_undecided or None)
     own += [f"<{TOM}moment> {literal(moment)}" for moment in matter.moments]
-    relation = f"<{TYPE}> <{TOM}Relation>"
+    relation = a("Relation")
     for number, pair in enumerate(matter.exclusions, 1):
         own.append(f"<{TOM}exclusion> <{iri}:exclusion:{number}>")
         members = [f"<{TOM}excluded> {term_of(value, iris)}" for value in pair]
@@ -83,7 +83,7 @@ def of_matter(matter: Matter, iris: Iris, scenario: str) -> Iterator[tuple[str, 
             members = [f"<{TOM}{e}> {term_of(v, iris)}" for e, v in zip(ends, names, strict=True)]
             yield node, [relation, f"<{TOM}accordingTo> <{iris.mind(scenario, chain)}>", *members]
     for moment, statements in moments.items():
-        yield f"{iri}:at:{moment}", [f"<{TYPE}> <{TOM}Moment>", *statements]
+        yield f"{iri}:at:{moment}", [a("Moment"), *statements]
 
 
 def term_of(value: Value, iris: Iris) -> str:

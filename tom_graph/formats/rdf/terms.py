@@ -103,6 +103,19 @@ def literal(value: Value) -> str:
     return quoted(value) if isinstance(value, str) else _written_scalar(value)
 
 
+def a(name: str) -> str:
+    """The statement that a node is of one of our classes."""
+    return f"<{TYPE}> <{TOM}{name}>"
+
+
+def link(name: str, iri: str) -> str:
+    return f"<{TOM}{name}> <{iri}>"
+
+
+def flag(name: str) -> str:
+    return f"<{TOM}{name}> {literal(True)}"
+
+
 def literal_of(value: Value) -> Literal:
     if isinstance(value, str):
         return Literal(value)

@@ -24,10 +24,10 @@ _XML_END = b"\n</rdf:RDF>"
 _NOT_XML = re.compile(
     rb'[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|oxprefix:(?: xmlns:oxprefix="([^"]*)|>)'
 )
-_NODE = r"<[^>]*>|_:\S+"
 _QUAD = re.compile(
-    rf'^({_NODE}) <([^>]*)> ({_NODE}|".*"[^" ]*) (?:({_NODE}) )?\.$', re.MULTILINE | re.ASCII
+    r'^([^ ]++) ([^ ]++ (?!<<)(?:"(?:[^"\\]++|\\.)*+")?+[^ ]*+) (?:\.|([^ ]++) \.)\n', re.MULTILINE
 )
+"""Its subject, its predicate with its object, and its graph."""
 
 
 def part_in(syntax: Syntax, prefixes: Prefixes, nquads: bytes) -> bytes:
@@ -89,14 +89,14 @@ class _JsonLd:
     def __init__(self, prefixes: Prefixes) -> None:
         self._prefixes = prefixes
         self._short = lru_cache(None)(self._short_iri)
-        self._value = lru_cache(None)(self._object)
+        self._member = lru_cache(None)(self._key_and_value)
 
     def part(self, nquads: str) -> Iterator[bytes]:
         """Each node and each graph follows a comma."""
         quads = _QUAD.findall(nquads)
         if len(quads) != nquads.count("\n"):
             raise InputError("JSON-LD cannot hold a quoted triple", fix="Use Turtle.")
-        for graph, in_graph in groupby(quads, itemgetter(3)):
+        for graph, in_graph in groupby(quads, itemgetter(2)):
             nodes = b",\n  ".join(self._node(*each) for each in groupby(in_graph, itemgetter(0)))
             if graph:
                 name = msgspec.json.encode(self._id(graph))
@@ -104,14 +104,23 @@ class _JsonLd:
             else:
                 yield b",\n  " + nodes
 
-    def _node(self, subject: str, quads: Iterable[tuple[str, str, str, str]]) -> bytes:
-        values: dict[str, list[object]] = {"@id": [self._id(subject)]}
-        for _, predicate, term, _ in quads:
-            if predicate == TYPE and term[0] != '"':
-                values.setdefault("@type", []).append(self._id(term))
+    def _node(self, subject: str, quads: Iterable[tuple[str, str, str]]) -> bytes:
+        node: dict[str, object] = {"@id": self._id(subject)}
+        for _, statement, _ in quads:
+            key, value = self._member(statement)
+            if key not in node:
+                node[key] = value
+            elif isinstance(earlier := node[key], list):
+                earlier.append(value)
             else:
-                values.setdefault(self._short(predicate), []).append(self._value(term))
-        return msgspec.json.encode({k: v[0] if len(v) == 1 else v for k, v in values.items()})
+                node[key] = [earlier, value]
+        return msgspec.json.encode(node)
+
+    def _key_and_value(self, statement: str) -> tuple[str, object]:
+        predicate, _, term = statement[1:].partition("> ")
+        if predicate == TYPE and term[0] != '"':
+            return "@type", self._id(term)
+        return self._short(predicate), self._object(term)
 
     def _id(self, node: str) -> str:
         return self._short(node[1:-1]) if node[0] == "<" else node
@@ -131,7 +140,8 @@ class _JsonLd:
         if term[0] != '"':
             return {"@id": self._id(term)}
         end = term.rindex('"') + 1
-        text, suffix = json.loads(term[:end]), term[end:]  # Both writers escape as JSON does.
+        # Both writers escape as JSON does.
+        text, suffix = msgspec.json.decode(term[:end]), term[end:]
         if not suffix:
             return text
         if suffix[0] == "@":
