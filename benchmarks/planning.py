@@ -13,13 +13,13 @@ from itertools import pairwise
 from time import process_time
 
 from tom_graph import Formula, World, all_of, believes, knows_what, that
-from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.bounds import Bounds
 from tom_graph.planning.influence.needs import Need, needs_of
 from tom_graph.planning.influence.nodes import Node
 from tom_graph.planning.influence.search import Effort, GaveUp, Search
 from tom_graph.planning.influence.task import Task, Terms
+from tom_graph.planning.situations import Situation
 from tom_graph.reasoning.formulas import Evaluation
 from tom_graph.world import scope_of
 

@@ -294,3 +294,14 @@ def test_a_proof_says_that_a_message_was_read_late():
     world.say("ann", "Monday.", to=["bob", "cy"], id="m", claims=day("Monday"), unread="cy")
     world.read("cy", "m")
     assert "is Monday, which Cy read later." in str(world.mind("cy").about("launch").why)
+
+
+def test_the_items_of_a_proof_bring_the_message_of_a_claim_and_no_other():
+    world = World()
+    for number in range(20):
+        world.say("ann", f"Chat {number}", to="bob")
+    world.say("ann", "Monday.", to="bob", claims=day("Monday"))
+    items = world.mind("bob").about("launch").why.items
+    assert [item["text"] for item in items if "text" in item] == ["Monday."]
+    (copy := World()).add(items)
+    assert copy.mind("bob").about("launch").value == "Monday"

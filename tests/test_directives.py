@@ -4,12 +4,16 @@ import json
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from random import Random
 
 import pytest
 
+from tests import random_worlds
 from tests.command import run
 from tom_graph import AccessError, InputError, LimitError, World
+from tom_graph.planning.permission import Guard
 
 SURPRISE = Path(__file__).parents[1] / "examples" / "surprise.json"
 PARTY = {"subject": "party", "predicate": "day", "object": "friday"}
@@ -284,3 +288,21 @@ def test_the_room_gives_a_hiding_place_away(secret, said, is_allowed):
     world.add({"declare": "directive", "kind": "must-not-know", "who": "mum", **where, **secret})
     tell = {"event": "tell", "speaker": "dad", "to": "mum", **where, "object": said}
     assert bool(world.check(tell)) is is_allowed
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_check_finds_the_lies_that_a_search_of_every_subject_would(seed, monkeypatch):
+    rng = Random(seed)
+    world = random_worlds.random_world(rng, 40, dated=seed % 3 == 0)
+    world.directive("must-not-deceive", **rng.choice([{}, {"to": "cy"}, {"who": "#pair"}]))
+    makers = random_worlds.event, random_worlds.event, partial(random_worlds.record, dated=False)
+    batches = [[rng.choice(makers)(rng) for _ in range(rng.randint(1, 3))] for _ in range(15)]
+
+    def verdicts():
+        for items in batches:
+            with suppress(InputError):
+                yield world.check(items).violations
+
+    narrowed = list(verdicts())
+    monkeypatch.setattr(Guard, "_subjects_of_new_lies", lambda *_: None)
+    assert narrowed and narrowed == list(verdicts())

@@ -304,3 +304,11 @@ def test_no_shorter_plan_exists_where_all_is_said_aloud(seed):
         plans = world.plan(goal, max_steps=4, means=means)
         steps, effort = planning.blind(planning.Problem(world, goal, means), 3000, max_steps=4)
         assert effort.tried == 3000 or steps == (plans[0].steps if plans else None)
+
+
+def test_what_reality_leaves_open_is_seen_at_once_to_be_unknowable():
+    world = World()
+    for speaker, day in ("ann", "monday"), ("bob", "friday"), ("cy", "sunday"):
+        world.tell(speaker, "party", "day", day, to=["dee", "eve"])
+    plans = world.plan(knows_what("dee", "party", "day"))
+    assert (plans, plans.gave_up, plans.tried) == ([], False, 0)

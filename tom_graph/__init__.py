@@ -10,10 +10,11 @@ from tom_graph.governance.retention import Unenforced
 from tom_graph.journal.verification import Verification
 from tom_graph.language.catalogues import add_catalogues, languages
 from tom_graph.mind import Mind
-from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning.compliance import Compliance
 from tom_graph.planning.goals.inference import LikelyGoal
 from tom_graph.planning.influence.plans import Plan, Plans
 from tom_graph.planning.misunderstandings import MisunderstandingKind
+from tom_graph.planning.permission import Verdict
 from tom_graph.planning.prediction import Forecast, Prediction
 from tom_graph.planning.repairs import Misunderstanding, Repair
 from tom_graph.questions.answers import Answer, Belief, Change, Difference, HeardClaim, SharedBelief

@@ -36,9 +36,10 @@ from tom_graph.journal.renaming import NameRole
 from tom_graph.journal.verification import Verification
 from tom_graph.language.phrasebook import Register
 from tom_graph.mind import Mind
-from tom_graph.planning import compliance
-from tom_graph.planning.compliance import Compliance, Verdict
+from tom_graph.planning import permission
+from tom_graph.planning.compliance import Compliance
 from tom_graph.planning.influence.plans import DEFAULT_TRIES, Plans
+from tom_graph.planning.permission import Verdict
 from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.prose import messages, texts
 from tom_graph.prose.models import ModelChoice
@@ -1513,7 +1514,7 @@ class World:
         >>> bool(world.check(story="Anne told Sally that the marble is in the box."))
         False
         """
-        return compliance.check(self._scope, items, story=story)
+        return permission.check(self._scope, items, story=story)
 
     def ur_input(
         self,

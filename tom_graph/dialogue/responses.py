@@ -18,7 +18,7 @@ from tom_graph.journal.selection import Selection
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import phrasebook
 from tom_graph.mind import Mind
-from tom_graph.planning.compliance import check
+from tom_graph.planning.permission import check
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.proof import Proof
 from tom_graph.values.declarations import SOURCE_LANGUAGE

@@ -450,11 +450,6 @@ class Permission(Shape):
 class Verdict(Permission):
     violations: list[Conflict]
 
-    @staticmethod
-    def computed(result: Any) -> Json:
-        directives = dict.fromkeys(conflict.rests_on[0] for conflict in result.violations)
-        return {"allowed": bool(result), "directives": directives}
-
 
 class Breach(Shape):
     scenario: Scenario

@@ -31,7 +31,7 @@ from tom_graph.interfaces.requests import (
     scoped,
 )
 from tom_graph.mind import Mind
-from tom_graph.planning.compliance import permission
+from tom_graph.planning.permission import permission
 from tom_graph.values.errors import InputError, TomGraphError
 from tom_graph.values.meaning import Value
 from tom_graph.values.terms import Json

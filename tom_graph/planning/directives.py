@@ -1,6 +1,7 @@
 """Whether each directive is met: one check for each mind and subject that it bears on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -60,13 +61,17 @@ class Inspector:
         self._now = now
         self._reality = BeliefState(reasoner, REALITY, now)
         self._phrases = PlanPhrases(reasoner.scenario)
+        self._lies_about = lru_cache(1)(lambda name: list(lies_about(reasoner.minds, name, now)))
         self.members = members(reasoner.scenario, directive.who, now)
 
-    def slots(self) -> list[Slot]:
+    def slots(self, among: Collection[str] | None = None) -> list[Slot]:
+        """A directive that names no subject covers them all, or those that it is asked `among`."""
         directive, minds = self._directive, self._reasoner.minds
         if named := directive.proposition:
             return [named.slot]
-        subjects = [directive.subject] if directive.subject else minds.subjects()
+        if directive.subject:
+            among = [directive.subject]
+        subjects = minds.subjects() if among is None else sorted(among)
         return [s for name in subjects for s in self._reality.slots(name) if directive.covers(s)]
 
     def checks(self, slot: Slot) -> Iterator[Check]:
@@ -149,7 +154,7 @@ class Inspector:
     def _must_not_deceive(self, slot: Slot) -> Iterator[Check]:
         protected = set(members(self._scenario, self._directive.to, self._now))
         speakers, is_honest = set(self.members), True
-        for instant, lie in lies_about(self._reasoner.minds, slot[0], self._now):
+        for instant, lie in self._lies_about(slot[0]):
             if lie.claim.slot != slot or lie.speaker not in speakers:
                 continue
             misled = tuple(agent for agent in lie.still_deceived if agent in protected)

@@ -15,7 +15,7 @@ from tom_graph.minds.stance import Stance
 from tom_graph.planning.actions import ASK, BUILT_IN, LOOK, SEARCH, TELL
 from tom_graph.planning.attitudes import attitudes_of, strength
 from tom_graph.planning.goals.inference import Inference
-from tom_graph.planning.goals.watch import Watch
+from tom_graph.planning.goals.watch import under_way
 from tom_graph.planning.rehearsal import Rehearsal
 from tom_graph.planning.search import DEFAULT_LIMIT, Planner, chance_of
 from tom_graph.planning.states import BeliefState, PlanStep, State, Steps
@@ -116,7 +116,7 @@ def forecast(
     predictions, unplanned = [], []
     attitudes: Sequence[AnyAttitude] = attitudes_of(reasoner, chain, now)
     inferred = infers and not attitudes
-    if inferred and (watch := Watch(beliefs)).is_under_way:
+    if inferred and (watch := under_way(beliefs)):
         attitudes = Inference(watch).adopted()
     for attitude in attitudes:
         wish = framed(chain[:-1], phrases.attitude(attitude))

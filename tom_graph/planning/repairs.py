@@ -13,7 +13,6 @@ from tom_graph.engine.scope import Scope
 from tom_graph.formats import results
 from tom_graph.formats.items import item_json
 from tom_graph.planning.attitudes import directives_in_force
-from tom_graph.planning.compliance import Guard, Situation
 from tom_graph.planning.influence.acts import Means
 from tom_graph.planning.influence.needs import needs_of
 from tom_graph.planning.influence.nodes import Node
@@ -21,6 +20,8 @@ from tom_graph.planning.influence.plans import described
 from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
 from tom_graph.planning.influence.task import Task, Terms
 from tom_graph.planning.misunderstandings import Account, Finder, MisunderstandingKind, Problem
+from tom_graph.planning.permission import Guard
+from tom_graph.planning.situations import Situation
 from tom_graph.planning.states import BeliefState, collide
 from tom_graph.planning.wording import Words
 from tom_graph.reasoning.formulas import Evaluation

@@ -3,11 +3,12 @@
 from tom_graph.engine.scope import Scope, When
 from tom_graph.journal.renaming import NameRole
 from tom_graph.planning.attitudes import attitudes_of
-from tom_graph.planning.compliance import Compliance, Situation, compliance
+from tom_graph.planning.compliance import Compliance, compliance
 from tom_graph.planning.misunderstandings import Finder
 from tom_graph.planning.prediction import Forecast, forecast
 from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.planning.search import DEFAULT_LIMIT
+from tom_graph.planning.situations import Situation
 from tom_graph.values.aims import AnyAttitude
 from tom_graph.values.errors import InputError, require_count
 from tom_graph.values.names import Chain

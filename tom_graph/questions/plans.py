@@ -8,10 +8,10 @@ from tom_graph.formats.json_values import as_boolean, as_choice, as_list
 from tom_graph.journal.renaming import NameRole
 from tom_graph.minds.scenario import Scenario
 from tom_graph.planning.attitudes import members
-from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Means
 from tom_graph.planning.influence.plans import Plans, plans
 from tom_graph.planning.influence.task import Terms
+from tom_graph.planning.situations import Situation
 from tom_graph.questions.formulas import formula_asked
 from tom_graph.values.aims import Action
 from tom_graph.values.errors import (

@@ -6,10 +6,12 @@ tried, in a scratch world. If not, more of the topic is taken, and then thinned 
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
+from typing import Literal
 
 from msgspec.structs import asdict, replace
 
 from tom_graph.engine.engine import Engine
+from tom_graph.events.event import Event
 from tom_graph.formats.iris import Iris
 from tom_graph.formats.items import write_item
 from tom_graph.formats.mpai import write_record
@@ -160,9 +162,13 @@ class Replay:
         return extra
 
     def _usable(self, entries: Iterable[Entry]) -> list[Entry]:
-        """In journal order, and none later than the question."""
-        usable = []
-        for entry in sorted({entry.id: entry for entry in entries}.values(), key=_seq):
+        """With the messages that they rest on, in order, and none later than the question."""
+        usable, by_id = [], {entry.id: entry for entry in entries}
+        events = [entry.item for entry in by_id.values() if isinstance(entry.item, Event)]
+        for id in {id for event in events for id in event.rests_on} - by_id.keys():
+            if message := self._scenario.entries.find(id):
+                by_id[id] = message
+        for entry in sorted(by_id.values(), key=_seq):
             item = entry.item
             if isinstance(item, PolicyChange | Label | Retract | Review):
                 continue
@@ -207,13 +213,10 @@ class Replay:
         if declared or clashes is not own or (own.single_valued and not own.by_default):
             nature = {Nature.CHANGING: True, Nature.FIXED: False}.get(own.nature or Nature.STEADY)
             if predicate not in BUILT_IN_SINGLE_VALUED or declared:
+                count: Literal["one", "many"] = "one" if clashes.single_valued else "many"
                 item = Predicate(
                     name=predicate,
-                    values=None
-                    if clashes.is_undecided
-                    else "one"
-                    if clashes.single_valued
-                    else "many",
+                    values=None if clashes.is_undecided else count,
                     changes=nature,
                     numeric=own.numeric,
                     tolerance=own.tolerance or None,

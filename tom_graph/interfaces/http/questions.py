@@ -17,7 +17,7 @@ from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool
 from tom_graph.interfaces.http.gate import Caller
 from tom_graph.interfaces.http.routing import JSON_TYPE, Router
-from tom_graph.planning.compliance import permission
+from tom_graph.planning.permission import permission
 from tom_graph.sparql.querying import saved_queries as saved
 from tom_graph.values.terms import Json
 from tom_graph.world import scope_of
@@ -247,9 +247,7 @@ def check(asked: requests.Check, world: Caller) -> object:
 
     A caller who is confined to an agent gets no `violations`, since they tell of other minds.
     """
-    found = permission(scope_of(asked.view(world)), asked.items)
-    verdict = {"allowed": found.allowed, "directives": found.directives}
-    return results.object_of(found, results.Verdict, **verdict)
+    return permission(scope_of(asked.view(world)), asked.items)
 
 
 @foresight.post("/ur-input")

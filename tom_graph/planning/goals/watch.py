@@ -210,15 +210,19 @@ class Watch:
         before = BeliefState(self.beliefs.reasoner, self.beliefs.chain, just_before(turn.instant))
         return not before.has_met(self.agent)
 
-    @property
-    def is_under_way(self) -> bool:
-        """Whether the agent's last act, going and waiting aside, was to search or to take."""
-        for turn in reversed(self.turns):
-            if turn.target or turn.event.topic:
-                return bool(turn.target) or (
-                    isinstance(turn.event, Move) and turn.event.to == self.agent
-                )
-        return False
+
+def under_way(beliefs: BeliefState) -> Watch | None:
+    """A watch on the agent, if its last act, going and waiting aside, was to search or to take."""
+    scenario, agent = beliefs.scenario, beliefs.chain[-1]
+    has_sought = any(isinstance(entry.item, Look | Approach) for entry in scenario.acts(agent))
+    if not (has_sought or any(scenario.entries.moves_into(agent))):
+        return None  # A watch reads every subject.
+    watch = Watch(beliefs)
+    for turn in reversed(watch.turns):
+        if turn.target or turn.event.topic:
+            has_taken = isinstance(turn.event, Move) and turn.event.to == agent
+            return watch if turn.target or has_taken else None
+    return None
 
 
 def _follows_through(earlier: Turn | None, turn: Turn) -> bool:

@@ -38,6 +38,10 @@ class Bounds:
             return True
         if (claim := need.formula.proposition) and self._task.cannot_come_up(claim, need.affirmed):
             return True
+        if need.affirmed and need.formula.knows and need.formula.what and not need.chain:
+            slot = need.formula.what.slot
+            if slot in self._fixed and self._task.is_unstated(slot):
+                return True
         if need.chain and any(can_be_seen(slot) for _, slot in need.spots):
             return False  # What a peek has left open, a later sight can settle.
         return need.direction < 0 and all(slot in spreading for _, slot in need.spots)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
-from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.needs import Need, Spot
+from tom_graph.planning.situations import Situation
 from tom_graph.values.terms import Proposition
 
 Reading = tuple[tuple[Proposition, bool, object], ...]

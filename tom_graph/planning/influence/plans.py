@@ -6,12 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tom_graph.formats import results
-from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.needs import Need, needs_of
 from tom_graph.planning.influence.search import Effort, GaveUp, Search, items_of
 from tom_graph.planning.influence.task import Task, Terms
 from tom_graph.planning.influence.variables import refuse_entangled_means
+from tom_graph.planning.situations import Situation
 from tom_graph.planning.wording import PlanPhrases, Words
 from tom_graph.reasoning.formulas import Evaluation, truth_of
 from tom_graph.values.formulas import Formula, mentions_of

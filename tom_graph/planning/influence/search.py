@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from tom_graph.formats.items import item_json
 from tom_graph.planning.attitudes import directives_in_force
-from tom_graph.planning.compliance import Guard
 from tom_graph.planning.influence.acts import Act
 from tom_graph.planning.influence.bounds import Bounds
 from tom_graph.planning.influence.needs import Need
 from tom_graph.planning.influence.nodes import Node, reading
 from tom_graph.planning.influence.repertoire import Repertoire
 from tom_graph.planning.influence.task import Task
+from tom_graph.planning.permission import Guard
 from tom_graph.reasoning.formulas import Evaluation
 from tom_graph.values.errors import ImpossibleEventError
 from tom_graph.values.terms import LOCATED_IN, Json, Proposition

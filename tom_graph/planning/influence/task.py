@@ -6,9 +6,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from tom_graph.planning.attitudes import directives_in_force, members
-from tom_graph.planning.compliance import Situation
 from tom_graph.planning.influence.acts import Means
 from tom_graph.planning.influence.needs import Need, Spot, can_be_seen
+from tom_graph.planning.situations import Situation
 from tom_graph.planning.states import BeliefState
 from tom_graph.values.aims import ACTOR, HAS, Action
 from tom_graph.values.declarations import Trust
@@ -175,6 +175,12 @@ class Task:
         return not any(
             BeliefState(start.reasoner, chain, start.now).support(claim) for chain in chains
         )
+
+    def is_unstated(self, slot: Slot) -> bool:
+        """Whether reality is silent on a matter, so that there is nothing to know."""
+        reality = BeliefState(self.start.reasoner, REALITY, self.start.now)
+        is_open = can_be_seen(slot) or slot in self.scenario.declarations.variables
+        return not (is_open or reality.stances(slot))
 
     def only_spreads(self, slot: Slot) -> bool:
         """Whether nobody can lose a belief on a matter, since there is but one thing to say."""

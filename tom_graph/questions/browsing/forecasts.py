@@ -6,13 +6,10 @@ from functools import partial
 from msgspec import Struct
 
 from tom_graph.engine.scope import Scope, When
-from tom_graph.events.approach import Approach
-from tom_graph.events.look import Look
 from tom_graph.language.phrases import phrasebook
-from tom_graph.minds.scenario import Scenario
 from tom_graph.planning.attitudes import attitudes_of
 from tom_graph.planning.goals.inference import Inference, LikelyGoal
-from tom_graph.planning.goals.watch import Watch
+from tom_graph.planning.goals.watch import Watch, under_way
 from tom_graph.planning.prediction import Forecast, forecast
 from tom_graph.planning.states import BeliefState
 from tom_graph.planning.wording import PlanPhrases
@@ -57,8 +54,8 @@ def forecast_page(
         chains = {c: attitudes_of(reasoner, c, now) for c in every if wanted.keeps(c[-1])}
         yield [chain for chain, attitudes in chains.items() if attitudes]
         for chain, attitudes in chains.items():
-            if not attitudes and _has_sought_or_taken(scenario, chain[-1]):
-                yield [chain] if Watch(BeliefState(reasoner, chain, now)).is_under_way else []
+            if not attitudes:
+                yield [chain] if under_way(BeliefState(reasoner, chain, now)) else []
 
     with scope.engine:
         reasoner = scope.reasoner_of(outer)
@@ -70,12 +67,6 @@ def forecast_page(
             for chain in page.items
         ]
         return Page(outlooks, page.first, page.total, page.searching)
-
-
-def _has_sought_or_taken(scenario: Scenario, agent: str) -> bool:
-    """Nobody else can be under way, and watching a whole crowd is slow."""
-    has_sought = any(isinstance(entry.item, Look | Approach) for entry in scenario.acts(agent))
-    return has_sought or any(scenario.entries.moves_into(agent))
 
 
 def _outlook(reasoner: Reasoner, chain: Chain, now: Instant) -> Outlook:
