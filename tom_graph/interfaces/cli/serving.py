@@ -138,7 +138,7 @@ def mcp(
 ) -> None:
     """Serve a language-model agent over MCP, on standard input and output."""
     with needing_extra("mcp"):
-        from tom_graph.interfaces.mcp import Server
+        from tom_graph.interfaces.mcp.server import Server
     grant = Grant(
         name="mcp",
         is_witness=agent is not None,

@@ -13,8 +13,8 @@ from cachetools import LRUCache
 
 from tom_graph.engine.grants import Grant
 from tom_graph.interfaces.drafts import Draft
+from tom_graph.interfaces.http.jobs import Emit
 from tom_graph.interfaces.http.served import Served
-from tom_graph.interfaces.http.workers import Emit
 from tom_graph.interfaces.requests import chosen
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot

@@ -7,8 +7,8 @@ from starlette.types import Message, Receive, Scope, Send
 from tom_graph.interfaces.http.api import API
 from tom_graph.interfaces.http.bounds import CHUNK_BYTES, Spool, WhileWanted, body_of
 from tom_graph.interfaces.http.gate import Settings
+from tom_graph.interfaces.http.jobs import Emit
 from tom_graph.interfaces.http.served import Served
-from tom_graph.interfaces.http.workers import Emit
 from tom_graph.values.terms import Json
 from tom_graph.world import World
 

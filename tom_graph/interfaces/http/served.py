@@ -39,7 +39,7 @@ class Served:
         opening, self._journal = _opening(world, is_store)
         self.iris = scope_of(world).iris
         self.workers = Workers(opening, seconds, self.follow)
-        self.indexers = Workers(opening, seconds, self.follow, by_lane=True)
+        self.indexers = Workers(opening, seconds, self.follow)
         """Apart from the others, since stopping a worker loses its SPARQL indexes."""
         self.epoch = 0
         """Changes with an erasure or a withdrawal, after which nothing derived may be used."""

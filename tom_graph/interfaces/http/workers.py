@@ -5,22 +5,17 @@ process derives nothing: each worker opens the world for itself, and can be ende
 """
 
 import asyncio
-import atexit
-import gc
-import logging
 import multiprocessing
 import os
 import pickle
-import signal
 import socket
 import sys
-import threading
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from multiprocessing.process import BaseProcess
-from typing import IO, Any, cast
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 import psutil
@@ -28,18 +23,24 @@ from cachetools import LRUCache
 
 from tom_graph.engine.grants import Grant
 from tom_graph.interfaces.http.bounds import RequestTimeoutError
-from tom_graph.reasoning.sparql.worker import HEADER, receive, send
+from tom_graph.interfaces.http.jobs import (
+    COMMIT,
+    EMITTED,
+    JOB,
+    Emit,
+    Failure,
+    Job,
+    terminate_children_of,
+    work,
+)
+from tom_graph.reasoning.sparql.worker import HEADER
 from tom_graph.values.errors import LimitError, TomGraphError
-from tom_graph.world import World, granted, scope_of
+from tom_graph.world import World
 
-Emit = Callable[[Any], None]
-Job = Callable[[World, Emit], Awaitable[None]]
-"""It is pickled, and so is whatever it emits."""
 Take = Callable[[Any], Awaitable[None]]
 
 MOST_SLOW = max(4, os.cpu_count() or 1)
 
-_JOB, _EMITTED, _COMMIT, _DONE = b"JECD"
 _QUICK_SECONDS = 0.02
 _TRIAL_SECONDS = 1
 _CLEANING_SECONDS = 2
@@ -110,7 +111,7 @@ class _Worker:
         ours, theirs = socket.socketpair()
         self._reader, self._writer = await asyncio.open_connection(sock=ours, limit=1 << 20)
         with theirs:
-            process = _context.Process(target=_work, args=(theirs, open_world))
+            process = _context.Process(target=work, args=(theirs, open_world))
             await asyncio.to_thread(process.start)
         self.process = process
         await self.finish(_ignore)
@@ -118,7 +119,7 @@ class _Worker:
     async def begin(self, run: _Run) -> None:
         await asyncio.shield(self.started)
         self._run = run
-        self._send(_JOB, run.pickled)
+        self._send(JOB, run.pickled)
 
     async def answers_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):
@@ -131,9 +132,9 @@ class _Worker:
         while True:
             kind, length = await self._next_header()
             value, self._header = pickle.loads(await self._read(length)), None
-            if kind == _EMITTED:
+            if kind == EMITTED:
                 await take(value)
-            elif isinstance(value, _Failure):
+            elif isinstance(value, Failure):
                 raise value.error
             else:
                 self._run, self.idle_since = None, time.monotonic()
@@ -150,9 +151,9 @@ class _Worker:
     async def _next_header(self) -> tuple[int, int]:
         while self._header is None:
             kind, length = HEADER.unpack(await self._read(HEADER.size))
-            if kind == _COMMIT and self._run:
+            if kind == COMMIT and self._run:
                 self._run.allow_commit()
-                self._send(_COMMIT)
+                self._send(COMMIT)
             else:
                 self._header = kind, length
         return self._header
@@ -169,7 +170,7 @@ class _Worker:
 
 
 class Workers:
-    """Jobs take one turn, so that quick ones all run in the worker that has the most loaded.
+    """Jobs take one turn, so that quick ones need no more workers than there are.
 
     A job that proves slow passes the turn on, and takes one of `MOST_SLOW` places. If those are
     full, it goes on trial: unless it ends soon or a place comes free, it is stopped, and starts
@@ -181,10 +182,7 @@ class Workers:
         open_world: Callable[[], World],
         seconds: float,
         on_commit: Callable[[], Awaitable[None]],
-        *,
-        by_lane: bool = False,
     ) -> None:
-        """`by_lane` prefers a lane's last worker, for jobs that build on the one before."""
         self.open_world = open_world
         self._seconds = seconds
         self._on_commit = on_commit
@@ -192,9 +190,8 @@ class Workers:
         self._slow = asyncio.Semaphore(MOST_SLOW)
         self._trials = asyncio.Semaphore(MOST_SLOW)
         self._lanes: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
-        self._last: LRUCache[Hashable, _Worker] | None = (
-            LRUCache(_LANES_REMEMBERED) if by_lane else None
-        )
+        self._last: LRUCache[Hashable, _Worker] = LRUCache(_LANES_REMEMBERED)
+        """Each lane's last worker, which has the index or the search that its next job needs."""
         self._idle: list[_Worker] = []
         self._current: set[_Worker] = set()
         """Those that may be used again."""
@@ -300,14 +297,13 @@ class Workers:
     def _take(self, lane: Hashable) -> _Worker:
         while True:
             self.keep_one_ready()
-            last = None if self._last is None else self._last.get(lane)
+            last = self._last.get(lane)
             worker = last if last and last in self._idle else self._idle[-1]
             if not worker.is_lost:
                 break
             self._end(worker)
         self._idle.remove(worker)
-        if self._last is not None:
-            self._last[lane] = worker
+        self._last[lane] = worker
         return worker
 
     def _end(self, worker: _Worker) -> asyncio.Task[None]:
@@ -322,20 +318,13 @@ class Workers:
 def _end(process: BaseProcess, patience: float) -> None:
     process.join(patience)
     if sys.platform == "win32" and process.is_alive():  # There it gets no time to do so itself.
-        _terminate_children_of(process.pid)
+        terminate_children_of(process.pid)
     process.terminate()
     process.join(_CLEANING_SECONDS)
     if process.is_alive():  # It is in native code, where no handler runs.
-        _terminate_children_of(process.pid)
+        terminate_children_of(process.pid)
         process.kill()
         process.join()
-
-
-def _terminate_children_of(process_id: int | None) -> None:
-    with suppress(psutil.Error):
-        for child in psutil.Process(process_id).children(recursive=True):
-            with suppress(psutil.Error):
-                child.terminate()
 
 
 async def _ignore(_: object) -> None:
@@ -344,72 +333,3 @@ async def _ignore(_: object) -> None:
 
 async def _call(function: Callable[[World], object], world: World, emit: Emit) -> None:
     emit(function(world))
-
-
-class _Failure:
-    """After it, a worker is not to be trusted with more."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
-
-
-def _work(channel: socket.socket, open_world: Callable[[], World]) -> None:
-    """A worker's whole life."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle.
-    signal.signal(signal.SIGTERM, _exit)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        asyncio.run(_take_jobs(channel.makefile("rb"), channel.makefile("wb"), open_world))
-    _exit()
-
-
-def _exit(*_: object) -> None:
-    """From wherever it is: an exception could be swallowed. SQLite undoes an open write."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    _terminate_children_of(os.getpid())
-    atexit._run_exitfuncs()  # They remove its temporary files.
-    os._exit(0)
-
-
-def _end_with_the_server() -> None:
-    cast(BaseProcess, multiprocessing.parent_process()).join()
-    os.kill(os.getpid(), signal.SIGTERM)
-
-
-async def _take_jobs(jobs: IO[bytes], replies: IO[bytes], open_world: Callable[[], World]) -> None:
-    def emit(value: object) -> None:
-        send(replies, _EMITTED, pickle.dumps(value))
-
-    def done(outcome: TomGraphError | _Failure | None = None) -> None:
-        send(replies, _DONE, pickle.dumps(outcome))
-        replies.flush()
-
-    def ask_to_commit() -> None:
-        """So that the server never reports as stopped what was in fact stored."""
-        send(replies, _COMMIT)
-        replies.flush()
-        receive(jobs)
-
-    try:
-        world = open_world()
-    except TomGraphError as error:
-        return done(_Failure(error))
-    with world:
-        scope = scope_of(world)
-        scope.engine.journal.before_commit = ask_to_commit
-        world_for = lru_cache(1024)(partial(granted, world, is_durable=scope.is_durable))
-        gc.freeze()  # Walking what was inherited would also copy it.
-        done()
-        while True:
-            grant, job = pickle.loads(receive(jobs)[1])
-            try:
-                await job(world_for(grant), emit)
-            except TomGraphError as error:
-                done(error)
-            except (EOFError, ConnectionError):
-                raise
-            except Exception:
-                logging.exception("A request failed.")
-                done(_Failure(RuntimeError("A worker failed.")))
-            else:
-                done()

@@ -1,0 +1,1 @@
+"""`tom-graph mcp`: a world as tools for a language-model agent."""
