@@ -277,6 +277,25 @@ def test_a_slack_export(tmp_path):
     assert "Psst" in run("recall", archive, "ann").stdout
 
 
+def test_a_slack_export_loses_no_channel_and_joins_no_two_people(tmp_path):
+    users = [{"id": "U0", "name": "ann_lee"}, {"id": "U1", "name": "Ann Lee"}]
+    files = {
+        "users.json": users,
+        "groups.json": [{"id": "G1", "name": "café", "members": ["U0", "U1"]}],
+        "cafe\u0301/2023-11-14.json": [{"ts": "1700000010.0", "user": "U0", "text": "Hi"}],
+        "cafe\u0301/canvas_in_the_conversation.json": {},
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(content), "utf-8-sig")
+    world = World()
+    world.add(tmp_path)
+    assert heard(world, "Ann Lee (U1)") == ["ann_lee (U0): Hi"]
+    (tmp_path / "cafe\u0301").rename(tmp_path / "coffee")
+    with pytest.raises(InputError, match="coffee: holds messages of no listed conversation"):
+        World().add(tmp_path)
+
+
 def test_the_team_assistant_tells_the_right_people_and_keeps_the_secret(capsys):
     runpy.run_path(str(Path(__file__).parent.parent / "examples" / "team-assistant" / "play.py"))
     lines = capsys.readouterr().out.splitlines()

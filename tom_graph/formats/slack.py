@@ -9,10 +9,13 @@ from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Struct
 
+from tom_graph.formats.files import text_in
+from tom_graph.formats.json_values import folded
 from tom_graph.values.errors import InputError
 from tom_graph.values.terms import Json
 
@@ -20,6 +23,9 @@ _CHANNELS = "channels.json", "groups.json"
 _DIRECT = "dms.json", "mpims.json"
 _JOINS, _LEAVES = ("channel_join", "group_join"), ("channel_leave", "group_leave")
 _SPOKEN = (None, "bot_message", "me_message", "file_share", "thread_broadcast")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_ABOUT_A_FILE = "FC:", "FC_"
+"""The folders of comments on canvases and other files."""
 _REFERENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 _ESCAPED = re.compile("&(?:amp|lt|gt);")
 
@@ -36,6 +42,10 @@ class _Conversation(Struct):
     id: str
     name: str | None = None
     members: list[str] = []
+
+    @property
+    def folder(self) -> str:
+        return normalize("NFC", self.name or self.id)
 
 
 class _Message(Struct):
@@ -55,23 +65,24 @@ class _Message(Struct):
 def is_slack_export(path: Path, format: str | None) -> bool:
     if format is not None:
         return format == "slack"
-    return path.suffix.lower() == ".zip" or (path / _CHANNELS[0]).is_file()
+    return path.suffix.lower() == ".zip" or _has_listings(path)
 
 
 def read_slack(path: Path) -> Iterator[tuple[str, Json]]:
     """In order of time. The same export gives the same ids, so it can be added again."""
     try:
         with ExitStack() as stack:
-            root: _Folder = (
-                path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
-            )
+            root: _Folder = path
+            if not path.is_dir():  # Not every ZIP file says that its names are UTF-8.
+                archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
+                root = zipfile.Path(archive)
             export = _Export(_top_of(root, str(path)))
             timed = [
                 each
                 for conversation in export.conversations()
                 for each in export.items(*conversation)
             ]
-    except (OSError, zipfile.BadZipFile) as error:
+    except (OSError, UnicodeError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot be read as a Slack export: {error}", where=str(path)) from None
     for _, where, item in sorted(timed, key=lambda each: each[0]):
         yield where, item
@@ -80,14 +91,20 @@ def read_slack(path: Path) -> Iterator[tuple[str, Json]]:
 def _top_of(root: _Folder, where: str) -> _Folder:
     """Zipping an unpacked export puts it inside a folder."""
     for folder in root, *(each for each in root.iterdir() if each.is_dir()):
-        if any((folder / name).exists() for name in (*_CHANNELS, *_DIRECT)):
+        if _has_listings(folder):
             return folder
     raise InputError(f"is no Slack export: it has no {_CHANNELS[0]}", where=where)
 
 
+def _has_listings(folder: _Folder) -> bool:
+    return any((folder / name).exists() for name in (*_CHANNELS, *_DIRECT))
+
+
 def _listed(file: _Folder, kind: Any) -> list[Any]:
+    if not file.exists():
+        return []
     try:
-        return msgspec.json.decode(file.read_bytes(), type=list[kind]) if file.exists() else []
+        return msgspec.json.decode(text_in(file.read_bytes(), str(file)), type=list[kind])
     except (msgspec.MsgspecError, OverflowError) as error:
         raise InputError(f"is not as Slack writes it: {error}", where=str(file)) from None
 
@@ -97,26 +114,34 @@ class _Export:
         self._root = root
         users = _listed(root / "users.json", _User) + _listed(root / "org_users.json", _User)
         shown = {u.id: u.profile.get("display_name") or u.name or u.id for u in users}
-        counts = Counter(name.casefold() for name in shown.values())
+        # Otherwise `ann_lee` and `Ann Lee` would be taken for one person.
+        counts = Counter(map(folded, shown.values()))
         self._names = {
-            id: name if counts[name.casefold()] == 1 else f"{name} ({id})"
+            id: name if counts[folded(name)] == 1 else f"{name} ({id})"
             for id, name in shown.items()
+        }
+        self._days = {
+            normalize("NFC", folder.name): days  # macOS decomposes accents.
+            for folder in root.iterdir()
+            if folder.is_dir() and not folder.name.startswith(_ABOUT_A_FILE)
+            if (days := [day for day in folder.iterdir() if _DAY.fullmatch(day.name)])
         }
 
     def conversations(self) -> Iterator[tuple[_Conversation, bool]]:
+        unlisted = set(self._days)
         for listing in *_CHANNELS, *_DIRECT:
             for conversation in _listed(self._root / listing, _Conversation):
+                unlisted.discard(conversation.folder)
                 yield conversation, listing in _CHANNELS
+        if unlisted:
+            fix = f"Name it as {_CHANNELS[0]} does, or take it out."
+            where = str(self._root / min(unlisted))
+            raise InputError("holds messages of no listed conversation", fix=fix, where=where)
 
     def items(
         self, conversation: _Conversation, is_channel: bool
     ) -> Iterator[tuple[float, str, Json]]:
-        folder = self._root / (conversation.name or conversation.id)
-        days = (
-            [day for day in folder.iterdir() if day.name.endswith(".json")]
-            if folder.exists()
-            else []
-        )
+        days = self._days.get(conversation.folder, ())
         messages = {m.ts: (m, str(day)) for day in days for m in _listed(day, _Message)}
         history = sorted(messages.values(), key=lambda pair: float(pair[0].ts))
         members = self._first_members(conversation, [message for message, _ in history])
