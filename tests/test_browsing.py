@@ -278,3 +278,11 @@ def test_a_grid_of_those_who_are_wrong():
     grid = party.grid(["Bob"], subjects="cake", wrong_only=True)
     held = [(row.mind[-1], row.answers[0].value) for row in grid.rows]
     assert held == [("Dev", "oven"), ("Sally", "fridge")]
+
+
+def test_the_mind_of_a_page_is_named_as_any_other():
+    world = World()
+    world.enter(["sally", "anne"], "room")
+    for mind in ["Sally"], "sally":
+        assert [row.mind for row in world.grid(mind).rows] == [("sally", "anne")]
+        assert world.cell(mind, ("anne", "located_in", "")).mind == ("sally",)

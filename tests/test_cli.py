@@ -263,3 +263,18 @@ def test_ask_loads_no_heavy_library():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_documented(name):
     assert f"\n## {name}\n" in (ROOT / "docs" / "cli.md").read_text("utf-8")
+
+
+def test_plain_triples_need_no_other_source(tmp_path):
+    triple = "<urn:tom-graph:name/key> <urn:tom-graph:vocab#locatedIn> <urn:tom-graph:name/{}> ."
+    for holder in "box", "jar":
+        (tmp_path / f"{holder}.ttl").write_text(triple.format(holder))
+    options = "--facts", tmp_path / "box.ttl", "--beliefs", f"bob={tmp_path / 'jar.ttl'}"
+    assert "bob believes that key is in jar" in output("conflicts", *options)
+    assert run("conflicts").returncode == 2
+
+
+def test_a_question_takes_a_time():
+    question = "Where does Sally think the marble is?"
+    assert "status: known" in output("ask", RECORDS, question, "--at", "2026-03-01T09:30:00Z")
+    assert "So Sally knows" in output("why", RECORDS, question, "--at", "2026-03-01T09:30:00Z")

@@ -135,3 +135,12 @@ def test_formal_english_does_not_import_babel():
         "print('babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("name", ["agent7", "j_smith", "ann.lee", "iPhone"])
+def test_a_handle_gets_no_capital(name):
+    world = World()
+    world.tell(name, "key", object="box", to="bob")
+    world.tell("bob", "hat", object="jar", to=name)
+    assert f"{name} told Bob" in world.mind("bob").about("key").why
+    assert f"Bob told {name} " in world.mind(name).about("hat").why

@@ -11,6 +11,7 @@ import msgspec
 
 from tom_graph.dialogue import briefing, responses
 from tom_graph.dialogue.briefing import Briefing
+from tom_graph.dialogue.inquiry import Inquiry
 from tom_graph.engine.engine import Engine
 from tom_graph.engine.grants import OWNER, Grant
 from tom_graph.engine.graphs import GraphSource, RuleSource
@@ -43,6 +44,7 @@ from tom_graph.planning.permission import Verdict
 from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.prose import messages, texts
 from tom_graph.prose.models import ModelChoice
+from tom_graph.prose.questions import ask_freely
 from tom_graph.questions import foresight, formulas, many_minds, metrics, plans, why
 from tom_graph.questions.answers import Answer, Belief, SharedBelief
 from tom_graph.questions.browsing.chronicle import Chronicle, chronicle
@@ -120,8 +122,8 @@ class World:
 
     **Reading.** `subject`, `predicate`, `object` and `negated` spell a proposition. In a question,
     `at` is a time or an item's id, and asks what held then. `depth` is how deep a listing follows
-    events into nested minds: by default 2, or 1 among more than 20 agents. Questions are about
-    the default scenario and listings about all scenarios, unless this is the view of one.
+    events into nested minds: by default 2. Questions are about the default scenario and
+    listings about all scenarios, unless this is the view of one.
 
     **Errors.** All derive from `TomGraphError`. Any method may raise these, and names only what is
     particular to it:
@@ -1159,12 +1161,8 @@ class World:
         >>> world.ask("Where does Anne think Sally thinks the marble is?").value
         'basket'
         """
-        from tom_graph.dialogue.inquiry import Inquiry  # It loads the grammar.
-
         if model is not None:
-            from tom_graph.prose.questions import ask
-
-            return ask(self._scope, question, model, lambda ours: self.ask(ours, at=at))
+            return ask_freely(self._scope, question, model, lambda ours: self.ask(ours, at=at))
         with self._scope.engine:
             grant = self._scope.grant
             frame = (grant.agent,) if grant and grant.is_witness and grant.agent else ()

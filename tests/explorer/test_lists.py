@@ -1,5 +1,6 @@
 """Lists are true and complete, and conflicts can be reviewed."""
 
+import csv
 import json
 import re
 
@@ -10,6 +11,7 @@ from tests.explorer.driving import (
     PARTY,
     button,
     cell,
+    downloaded,
     field,
     give_token,
     hold_token,
@@ -70,6 +72,23 @@ def test_conflicts_are_counted_and_filtered_by_just_one_agent(page, world):
     )
     field(page, "Status").select_option("any")
     expect(page.locator(".pager > span")).to_contain_text("of 28")
+
+
+def test_the_search_boxes_narrow_a_table_that_is_downloaded(page, world):
+    world.enter(["Ann", "Anna", "Bob"], "hall")
+    for thing in "key", "hat":
+        world.move(thing, "box", by="Bob")
+        world.move(thing, "jar", by="Bob", distracted=["Ann", "Anna"])
+    visit(page, scenario=world.name, agents="Ann", subjects="key")
+    button(page, "Download…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("keep to the agents that match “Ann”")
+    beliefs, conflicts = (
+        list(csv.DictReader(downloaded(page, button(page, f"{name} as CSV")).splitlines()))
+        for name in ("Beliefs", "Conflicts")
+    )
+    assert {row["subject"] for row in beliefs} == {row["subject"] for row in conflicts} == {"key"}
+    assert all("Ann" in (row["attributor"], row["entity"]) for row in beliefs)
+    assert [row["minds"] for row in conflicts if row["kind"] == "false-belief"] == ["Ann; reality"]
 
 
 def test_among_many_agents_nested_conflicts_are_a_click_away(page, world):

@@ -4,7 +4,7 @@ Only minds that begin with the agent are read, and no status, so it holds nothin
 not perceive.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from typing import cast
@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from tom_graph.engine.scope import Scope
 from tom_graph.events.asks import Asks
+from tom_graph.formats.json_values import as_list
 from tom_graph.journal import filing
 from tom_graph.journal.renaming import NameRole
 from tom_graph.language.phrases import Phrases, phrasebook
@@ -65,23 +66,16 @@ def briefing(
     with scope.engine:
         (agent,) = chain = scope.chain([agent], "agent")
         reasoner = scope.reasoner_of(chain)
-        named = [scope.named(name, "audience", NameRole.HEARER) for name in _listed(audience)]
-        hearers = (
-            [
-                name
-                for name in members(reasoner.scenario, tuple(named), reasoner.instant())
-                if name != agent
-            ]
-            if named
-            else []
-        )
+        named = [scope.named(name, "audience", NameRole.HEARER) for name in as_list(audience or ())]
+        everybody = members(reasoner.scenario, tuple(named), reasoner.instant()) if named else ()
+        hearers = [name for name in everybody if name != agent]
         for name in hearers:
             if name[0] == "#":
                 raise InputError(
                     "is no group", field="audience", value=name, fix="Declare it first."
                 )
             reasoner.check_mind((agent, name))
-        subjects = [scope.named(name, "about") for name in _listed(about)]
+        subjects = [scope.named(name, "about") for name in as_list(about or ())]
         return _fitted(
             _Briefer(reasoner, agent, hearers).lines(subjects, max_chars), agent, max_chars
         )
@@ -271,10 +265,6 @@ def _fitted(lines: dict[str, list[str]], agent: str, max_chars: int) -> Briefing
     blocks = ["\n- ".join((headings[part], *kept[part])) for part in kept if kept[part]]
     text = "\n".join(blocks + [_MORE] * (is_cut and room >= 0))
     return Briefing(**kept, text=text)
-
-
-def _listed(names: Who | None) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names or ()
 
 
 def _some(names: list[str]) -> tuple[Person | Text, ...]:

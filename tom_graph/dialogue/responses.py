@@ -4,11 +4,10 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tom_graph.dialogue.composing import compose, silence
 from tom_graph.dialogue.discretion import Discretion, Reading
-from tom_graph.dialogue.inquiry import Vocabulary
+from tom_graph.dialogue.inquiry import Inquiry, Vocabulary
 from tom_graph.engine.scope import Scope
 from tom_graph.engine.view import View
 from tom_graph.formats.json_values import as_id, as_text
@@ -17,6 +16,7 @@ from tom_graph.journal.renaming import NameRole
 from tom_graph.journal.selection import Selection
 from tom_graph.language.phrasebook import Register
 from tom_graph.language.phrases import phrasebook
+from tom_graph.language.stories.questions import Question, read_question
 from tom_graph.mind import Mind
 from tom_graph.planning.permission import check
 from tom_graph.questions.answers import Answer
@@ -26,9 +26,6 @@ from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_NAME_LENGTH
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain
 from tom_graph.values.terms import LOCATED_IN, Json
-
-if TYPE_CHECKING:
-    from tom_graph.language.stories.questions import Question
 
 _LOCATING = ("locate", "find", "fetch", "where", "search", "look", "take")
 _INTENTS = {"where": "locate", "what": "describe"}
@@ -123,8 +120,6 @@ def _answers(scope: Scope, request: Request) -> list[Answer]:
     """A target without a predicate stands for all that the source holds of it."""
     frame = _frame(request.speaker)
     if request.question is not None:
-        from tom_graph.dialogue.inquiry import Inquiry
-
         return [Inquiry(scope, request.question, frame).answer()]
     subject = Vocabulary(scope).find(request.target or "")
     if subject is None:
@@ -139,12 +134,12 @@ def _readings(scope: Scope, request: Request, view: View) -> list[Reading]:
     # An error about a name or an event would tell the user what does and does not exist.
     with suppress(InputError):
         answers = _answers(world, request)
-    question = None if request.question is None else _parsed(request.question)
+    question = None if request.question is None else read_question(request.question)
     return [_reading(world, answer, question, request.speaker) for answer in answers]
 
 
 def _reading(
-    scope: Scope, answer: Answer, question: "Question | None", speaker: str | None
+    scope: Scope, answer: Answer, question: Question | None, speaker: str | None
 ) -> Reading:
     asked, instant = answer.mind[len(_frame(speaker)) :], answer.asking.instant
     if question is None or question.act in _INTENTS:
@@ -176,12 +171,6 @@ def _frame(speaker: str | None) -> Chain:
     return (speaker,) if speaker else ()
 
 
-def _parsed(question: str) -> "Question":
-    from tom_graph.language.stories.questions import read_question
-
-    return read_question(question)
-
-
 def _intent_of(
     question: str | None, intent: str | None, target: str | None, predicate: str | None
 ) -> str:
@@ -195,7 +184,7 @@ def _intent_of(
         return "locate" if locates else "describe"
     if len(as_text(question, "question")) > MAX_NAME_LENGTH // 4:
         raise LimitError(f"is longer than {MAX_NAME_LENGTH // 4} characters", field="question")
-    parsed = _parsed(question)
+    parsed = read_question(question)
     if len(parsed.slots.get("what", ())) > 1:
         raise InputError("asks about several things", field="question", fix="Ask about each.")
     return _INTENTS.get(parsed.act, "verify")

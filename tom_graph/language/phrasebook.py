@@ -14,7 +14,7 @@ Register = Literal["formal", "informal"]
 _PLURAL = "plural"
 _REMEMBERED = (Text, Person, Thing, Term)
 _COMMON_NOUN = re.compile(r"(?!(the|an?) )[^\W\d_][\w '-]*\Z")
-_CAPITAL_INSIDE = re.compile(r"\w+[A-Z]")
+_SPELT_ON_PURPOSE = re.compile(r"\w+?(?:[A-Z\d_]|[.@]\w)")
 _LAST_WORD = re.compile(r"(\w+) \Z")
 _ARTICLE = re.compile(r"(\w+') ?|(\w+) ")
 
@@ -117,5 +117,5 @@ def _is_again(part: Person | Thing | Term) -> bool:
 
 
 def _capitalised(words: str) -> str:
-    """A name such as iPhone is spelt so on purpose."""
-    return words if _CAPITAL_INSIDE.match(words) else words[:1].upper() + words[1:]
+    """Not a name such as iPhone, nor a handle such as agent7 or ann.lee."""
+    return words if _SPELT_ON_PURPOSE.match(words) else words[:1].upper() + words[1:]

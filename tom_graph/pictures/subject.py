@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tom_graph.engine.scope import Scope, When
 from tom_graph.language.phrases import Phrases, phrasebook
+from tom_graph.questions.browsing.pages import mind_in_view
 from tom_graph.questions.one_mind import slot_asked
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.names import Chain, mind_label
@@ -30,7 +31,7 @@ class Subject(Struct, frozen=True):
         at: When | None,
         qualifier: str = "",
     ) -> "Subject":
-        outer = scope.chain([mind] if isinstance(mind, str) else mind)
+        outer = mind_in_view(scope, mind)
         reasoner = scope.reasoner_of(outer)
         now = reasoner.instant(at)
         subject, predicate, _ = slot_asked(scope, reasoner, outer, subject, predicate, now)

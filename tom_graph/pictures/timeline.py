@@ -17,6 +17,7 @@ from tom_graph.pictures.subject import Subject
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.browsing.chronicle import in_words
 from tom_graph.questions.browsing.grid import Row, agents_inside, baselines
+from tom_graph.questions.browsing.wrong import is_wrong
 from tom_graph.questions.one_mind import answer_on
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.items import Record
@@ -107,10 +108,10 @@ class TimelinePicture(Picture):
             drawing.tooltip(run, f"{_held(answer)}, {word} from step {start + 1}: {step.text}")
             box = {"x": x + 2, "y": y, "width": edges[end] - x - 4, "height": _LANE - 6, "rx": 6}
             shape(run, "rect", **box, fill=_TINTS.get(colour, f"{colour}-tint"))
-            is_wrong = answer.status is Status.FALSE_BELIEF or answer.mistaken
-            if is_wrong:
+            stands_out = answer.status is Status.FALSE_BELIEF or answer.mistaken
+            if stands_out:
                 shape(run, "rect", x=x + 2, y=y, width=4, height=_LANE - 6, fill=colour)
-            weight = "bold" if is_wrong else "normal"
+            weight = "bold" if stands_out else "normal"
             text(run, x + 12, y + 19, _label(answer), colour, font_weight=weight)
 
 
@@ -131,17 +132,14 @@ def timeline(
             found = reasoner.minds.changes(chain, slot, about.now)
             return {instant: cause for instant, cause in found.items() if instant <= about.now}
 
-        def is_right(chain: Chain) -> bool:
-            reply = reasoner.answerer.reply(chain, slot, about.now)
-            return not reply.mistaken and reply.status is not Status.FALSE_BELIEF
-
         inner = [(*outer, name) for name in agents_inside(reasoner, outer, agents)]
         if not reasoner.scenario.clearance.sees_reality:
             inner = list(filter(changes, inner))
         notes = []
         if len(inner) > MAX_PICTURE_AGENTS:
             notes.append(f"{MAX_PICTURE_AGENTS} of {len(inner):,} agents, the wrong ones first.")
-            inner = sorted(inner, key=is_right)[:MAX_PICTURE_AGENTS]
+            inner.sort(key=lambda chain: not is_wrong(reasoner, chain, slot, about.now))
+            del inner[MAX_PICTURE_AGENTS:]
         chains = [*baselines(reasoner, outer), *inner]
         causes: dict[Instant, str | None] = {}
         for chain in chains:

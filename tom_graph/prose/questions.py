@@ -17,7 +17,7 @@ from tom_graph.values.limits import MAX_PASSAGE_LENGTH
 from tom_graph.values.terms import LOCATED_IN, Json
 
 
-def ask(
+def ask_freely(
     scope: Scope, question: str, choice: ModelChoice, answer: Callable[[str], Answer]
 ) -> Answer:
     """`answer` takes one of our questions."""

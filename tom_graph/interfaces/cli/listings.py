@@ -220,7 +220,7 @@ def conflicts(
     """List conflicts, or review or resolve one in a store."""
     require_one_output(as_csv, as_json)
     if id := review or resolve:
-        if len(sources) > 1 or (review and resolve):
+        if len(sources) != 1 or (review and resolve):
             raise InputError("Give one store, and either --review or --resolve.")
         verdict = ConflictStatus.UNDER_REVIEW if review else ConflictStatus.RESOLVED
         with open_store(sources[0]) as store:

@@ -29,7 +29,7 @@ Depth = Annotated[
     typer.Option(
         metavar="N",
         min=1,
-        help="How deep the minds go that events reach: 2, or 1 among more than 20 agents.",
+        help="How deep the minds go that events reach (default: 2).",
     ),
 ]
 Conventions = Annotated[

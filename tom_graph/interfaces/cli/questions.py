@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tom_graph import Answer, InputError, Proof, UnknownNameError, World
+from tom_graph import Answer, Proof, UnknownNameError, World
 from tom_graph.formats import results
 from tom_graph.interfaces.cli.options import (
     At,
@@ -30,13 +30,14 @@ from tom_graph.values.names import mind_label
 def ask(
     source: Source,
     question: Annotated[str, typer.Argument(help='Such as "Where does Sally think the key is?"')],
+    at: At = None,
     model: Model = None,
     scenario: Scenario = None,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question in English."""
     with open_with(model, source, scenario) as world:
-        answer = only_scenario(world).ask(question, model=model)
+        answer = only_scenario(world).ask(question, at=at, model=model)
         if as_json:
             print_json(answer.as_json() | ({"read_as": answer.read_as} if answer.read_as else {}))
         else:
@@ -125,9 +126,7 @@ def _proof(
     except UnknownNameError:
         if len(question.split()) < 2:
             raise
-    if at:
-        raise InputError("goes only with an id", field="--at", fix="Say when in the question.")
-    return only_scenario(world).ask(question, model=model).why
+    return only_scenario(world).ask(question, at=at, model=model).why
 
 
 def recall(

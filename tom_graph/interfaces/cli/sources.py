@@ -10,6 +10,8 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
+import typer
+
 from tom_graph import InputError, Receipt, StoreError, UnknownNameError, World
 from tom_graph.formats.files import format_by_opening, syntax_of
 from tom_graph.formats.iris import DEFAULT_BASE
@@ -97,6 +99,10 @@ def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         domain = Domain(*(arguments.pop(name) or () for name in Domain._fields))
         input_format, conventions = arguments.pop("input_format"), arguments.pop("conventions")
         table = table_options(arguments.pop("columns"), arguments.pop("decimal"))
+        if "sources" in arguments and not arguments["sources"]:
+            if not (domain.facts or domain.beliefs or domain.ontology):
+                raise typer.BadParameter("name a store or a data file", param_hint="SOURCES")
+            arguments["sources"] = []
         token = requested.set(Reading(input_format, conventions, domain, table))
         try:
             return command(**arguments)
@@ -107,7 +113,11 @@ def with_reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option)
         for name, option in READING_OPTIONS.items()
     ]
-    parameters = [*signature.parameters.values(), *added]
+    # The options may bring all the data.
+    own = (
+        p.replace(default=None) if p.name == "sources" else p for p in signature.parameters.values()
+    )
+    parameters = [*own, *added]
     extended.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     extended.__annotations__ = command.__annotations__ | READING_OPTIONS
     return extended

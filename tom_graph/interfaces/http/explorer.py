@@ -3,18 +3,20 @@
 from types import SimpleNamespace
 from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Request
+from fastapi import Request, Response
 from msgspec import Meta
 from msgspec.structs import replace
 from pydantic import Field
 
 from tom_graph.formats import results
+from tom_graph.formats.tables.writing import CSV_TYPE
 from tom_graph.interfaces import requests
 from tom_graph.interfaces.http.gate import Caller, TokenHolder
 from tom_graph.interfaces.http.routing import Router
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.browsing.conflicts import remarks_on, without_advice
 from tom_graph.questions.browsing.outline import outline as outline_of
+from tom_graph.questions.browsing.tables import TableName, table
 from tom_graph.values.limits import MAX_DRAFT_LENGTH
 from tom_graph.values.terms import ConflictStatus, Json
 from tom_graph.world import scope_of
@@ -108,6 +110,12 @@ class TellingsRequest(requests.Topic, requests.MindAt):
 
 class TimelineRequest(TellingsRequest):
     qualifier: str = ""
+
+
+class TableRequest(requests.Listing):
+    of: TableName
+    agents: Part = ""
+    subjects: Part = ""
 
 
 class ServerState(results.Shape):
@@ -332,6 +340,13 @@ def timeline(asked: TimelineRequest, world: Caller) -> object:
 def tellings(asked: TellingsRequest, world: Caller) -> object:
     """A picture of who told whom about a subject."""
     return asked.view(world).tellings(**_options(asked))
+
+
+@pages.post("/table", response_class=Response, responses={200: {"content": {CSV_TYPE: {}}}})
+def table_as_csv(asked: TableRequest, world: Caller) -> Response:
+    """A scenario's beliefs or conflicts, as far as a search keeps them."""
+    found = table(scope_of(asked.view(world)), **_options(asked))
+    return Response(found.to_csv(), media_type=CSV_TYPE)
 
 
 def _with_proof(answer: Answer) -> Json:

@@ -10,7 +10,7 @@ from tom_graph.engine.view import Batch
 from tom_graph.findings import Conflict
 from tom_graph.formats.json_values import as_choice
 from tom_graph.language.conflicts import how_to_settle
-from tom_graph.questions.browsing.filters import AgentFilter, Filter, subjects_by_interest
+from tom_graph.questions.browsing.filters import SearchBoxes, subjects_by_interest
 from tom_graph.questions.browsing.pages import Page, Search, quick_depth, require_counts, search
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reports.deriving import derive_batch
@@ -56,22 +56,20 @@ def conflict_page(
         return (
             kind in (None, conflict.kind)
             and (is_open if status == OPEN else status in (None, conflict.status))
-            and matters.keeps_matter(conflict.subject, conflict.predicate)
-            and minds.keeps(*(agent for mind in conflict.minds for agent in mind))
+            and boxes.keep_conflict(conflict)
         )
 
     def begin() -> Search[Conflict]:
         def is_wanted(subject: str) -> bool:
-            slots = reasoner.minds.slots(subject, reasoner.instant(at))
-            return matters.keeps(subject) or any(matters.keeps_matter(*slot) for slot in slots)
+            slots, wanted = reasoner.minds.slots(subject, reasoner.instant(at)), boxes.subjects
+            return wanted.keeps(subject) or any(wanted.keeps_matter(*slot) for slot in slots)
 
         names = filter(is_wanted, subjects_by_interest(reasoner))
         return (filter(fits, found) for found in _conflicts_on(scope, names, at, depth))
 
     with scope.engine:
         reasoner = scope.reasoner()
-        minds = AgentFilter(reasoner.scenario, agents)
-        matters = Filter(reasoner.scenario, subjects, "subjects")
+        boxes = SearchBoxes(reasoner.scenario, agents, subjects)
         question = Conflict, kind, status, at, agents, subjects, depth
         found = search(reasoner, question, begin, first + count, seconds)
         return found.page(first, count, (lambda each: each.id == keep) if keep else None)

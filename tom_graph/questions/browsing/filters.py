@@ -1,7 +1,8 @@
 """What a search box keeps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from tom_graph.findings import Conflict
 from tom_graph.language.phrases import Glossary
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.reasoner import Reasoner
@@ -48,6 +49,21 @@ class AgentFilter(Filter):
         if self._exact:
             return not self._exact.isdisjoint(names)
         return not self._words or any(map(super().keeps, names))
+
+
+class SearchBoxes:
+    """One for agents, and one for subjects."""
+
+    def __init__(self, scenario: Scenario, agents: str, subjects: str) -> None:
+        self.agents = AgentFilter(scenario, agents)
+        self.subjects = Filter(scenario, subjects, "subjects")
+
+    def keep(self, agents: Iterable[str], slot: Slot) -> bool:
+        return self.subjects.keeps_matter(*slot) and self.agents.keeps(*agents)
+
+    def keep_conflict(self, conflict: Conflict) -> bool:
+        agents = (agent for mind in conflict.minds for agent in mind)
+        return self.keep(agents, (conflict.subject, conflict.predicate, ""))
 
 
 def subjects_by_interest(reasoner: Reasoner) -> list[str]:

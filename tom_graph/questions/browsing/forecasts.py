@@ -14,9 +14,9 @@ from tom_graph.planning.prediction import Forecast, forecast
 from tom_graph.planning.states import BeliefState
 from tom_graph.planning.wording import PlanPhrases
 from tom_graph.questions.browsing.filters import AgentFilter
-from tom_graph.questions.browsing.pages import Page, Search, require_counts, search
+from tom_graph.questions.browsing.pages import Page, Search, mind_in_view, require_counts, search
 from tom_graph.reasoning.reasoner import Reasoner, remembered
-from tom_graph.values.names import Chain, chain_of
+from tom_graph.values.names import Chain
 from tom_graph.values.time import Instant
 
 _MOST_GOALS = 3
@@ -44,7 +44,7 @@ def forecast_page(
     seconds: float | None,
 ) -> Page[Outlook]:
     require_counts(first=first, count=count)
-    outer = chain_of(mind)
+    outer = mind_in_view(scope, mind)
 
     def begin() -> Search[Chain]:
         scenario = reasoner.scenario

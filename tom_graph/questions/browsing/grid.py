@@ -7,11 +7,18 @@ from msgspec import Struct
 from tom_graph.engine.scope import Scope, When
 from tom_graph.questions.answers import Answer
 from tom_graph.questions.browsing.filters import AgentFilter, Filter, slots_by_interest
-from tom_graph.questions.browsing.pages import Page, Search, page_of, require_counts, search
+from tom_graph.questions.browsing.pages import (
+    Page,
+    Search,
+    mind_in_view,
+    page_of,
+    require_counts,
+    search,
+)
 from tom_graph.questions.browsing.wrong import is_wrong
 from tom_graph.questions.one_mind import answer_on
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.values.names import REALITY, Chain, chain_of, clean_name
+from tom_graph.values.names import REALITY, Chain, clean_name
 from tom_graph.values.terms import Slot
 from tom_graph.values.time import Instant
 
@@ -52,8 +59,8 @@ def grid(
     require_counts(first_row=first_row, rows=rows, first_column=first_column, columns=columns)
     if wrong_only:
         scope.require_reality("who is wrong")
-    outer = chain_of(mind)
-    kept_mind, kept_slot = (chain_of(keep[0]), tuple(keep[1])) if keep else (None, None)
+    outer = mind_in_view(scope, mind)
+    kept_mind, kept_slot = (mind_in_view(scope, keep[0]), tuple(keep[1])) if keep else (None, None)
     with scope.engine:
         reasoner = scope.reasoner_of(outer)
         instant = reasoner.instant(at)
@@ -82,7 +89,7 @@ def grid(
 
 
 def cell(scope: Scope, mind: Sequence[str], column: Slot, *, at: When | None = None) -> Answer:
-    chain, (subject, predicate, qualifier) = chain_of(mind), column
+    chain, (subject, predicate, qualifier) = mind_in_view(scope, mind), column
     slot = clean_name(subject, "subject"), clean_name(predicate, "predicate"), qualifier
     with scope.engine:
         reasoner = scope.reasoner_of(chain)

@@ -8,9 +8,8 @@ from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.minds.messages import has_reached
 from tom_graph.questions.browsing.filters import AgentFilter, Filter
-from tom_graph.questions.browsing.pages import Page, Search, require_counts, search
+from tom_graph.questions.browsing.pages import Page, Search, mind_in_view, require_counts, search
 from tom_graph.questions.recall import Message, message_of
-from tom_graph.values.names import chain_of
 
 
 def message_page(
@@ -25,7 +24,7 @@ def message_page(
     seconds: float | None,
 ) -> Page[Message]:
     require_counts(first=first, count=count)
-    chain = chain_of(mind)
+    chain = mind_in_view(scope, mind)
 
     def begin() -> Search[Message]:
         scenario, now = reasoner.scenario, reasoner.instant(at)

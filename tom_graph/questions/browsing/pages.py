@@ -1,16 +1,19 @@
 """Searches that can stop when their time is up and go on later, and pages of what they found."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 from msgspec import Struct
 
+from tom_graph.engine.scope import Scope
+from tom_graph.formats.json_values import as_list
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH
 from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.values.errors import require_count
+from tom_graph.values.names import Chain
 
 T = TypeVar("T")
 
@@ -97,6 +100,11 @@ def quick_depth(reasoner: Reasoner) -> int:
     scenario = reasoner.scenario
     is_crowd = scenario.clearance.sees_reality and len(scenario.agents()) > _FEW_AGENTS
     return 1 if is_crowd else DEFAULT_DEPTH
+
+
+def mind_in_view(scope: Scope, mind: Sequence[str]) -> Chain:
+    """Its names may be spelt as for `World.mind`, and one will do for a chain of one."""
+    return scope.chain(as_list(mind))
 
 
 def require_counts(**counts: int | None) -> None:

@@ -8,10 +8,11 @@ from msgspec import Struct
 from tom_graph.engine.scope import MAX_MINDS_LISTED, Scope, When
 from tom_graph.events.event import Event
 from tom_graph.questions.answers import Answer
-from tom_graph.questions.browsing.filters import AgentFilter, Filter, subjects_by_interest
+from tom_graph.questions.browsing.filters import SearchBoxes, subjects_by_interest
 from tom_graph.questions.browsing.pages import (
     Page,
     Search,
+    mind_in_view,
     quick_depth,
     require_counts,
     search,
@@ -20,7 +21,7 @@ from tom_graph.questions.one_mind import answer_on
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.values.errors import LimitError
 from tom_graph.values.limits import MAX_CHAIN_LENGTH
-from tom_graph.values.names import REALITY, Chain, chain_of
+from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Slot, Status
 from tom_graph.values.time import Instant
 
@@ -55,7 +56,7 @@ def wrong_beliefs(
 ) -> WrongBeliefs:
     require_counts(first=first, count=count, depth=depth)
     scope.require_reality("who is wrong")
-    outer = chain_of(mind)
+    outer = mind_in_view(scope, mind)
     with scope.engine:
         reasoner = scope.reasoner_of(outer)
         instant, depth = reasoner.instant(at), quick_depth(reasoner) if depth is None else depth
@@ -91,8 +92,7 @@ class _Hunt:
         self._reasoner = reasoner
         self._outer = outer
         self._instant = instant
-        self._agents = AgentFilter(reasoner.scenario, agents)
-        self._subjects = Filter(reasoner.scenario, subjects, "subjects")
+        self._boxes = SearchBoxes(reasoner.scenario, agents, subjects)
 
     def agent_of(self, chain: Chain) -> str:
         """The row of the grid under which a mind is found."""
@@ -113,7 +113,7 @@ class _Hunt:
             for subject in subjects:
                 slots = {*minds.slots(subject, instant, depth=depth)}
                 for slot in sorted(slots.union(minds.slots(subject, instant, outer or None))):
-                    if self._subjects.keeps_matter(*slot) and minds.may_conflict(slot):
+                    if self._boxes.subjects.keeps_matter(*slot) and minds.may_conflict(slot):
                         for chain in self._minds_at(level, depth, slot):
                             found = is_wrong(self._reasoner, chain, slot, instant)
                             yield [(chain, slot)] * found
@@ -129,7 +129,7 @@ class _Hunt:
                 for chain in sorted(minds.chains(slot, 0, self._instant), key=len)
                 if chain[: len(outer)] == outer and min(len(chain) - len(outer), depth + 1) == level
             )
-        return (chain for chain in chains if self._agents.keeps(self.agent_of(chain)))
+        return (chain for chain in chains if self._boxes.agents.keeps(self.agent_of(chain)))
 
 
 def is_wrong(reasoner: Reasoner, chain: Chain, slot: Slot, instant: Instant) -> bool:
@@ -141,8 +141,9 @@ def _has_events(reasoner: Reasoner) -> bool:
     scenario = reasoner.scenario
 
     def find() -> bool:
-        entries = scenario.entries.shown(scenario.selection.without_records(scenario.key))
-        return any(isinstance(entry.item, Event) for entry in entries)
+        last = scenario.selection.last_event(scenario.key)
+        entries = scenario.selection.latest_first(scenario.key, last) if last else ()
+        return any(isinstance(e.item, Event) and scenario.entries.shows(e) for e in entries)
 
     return remembered(reasoner, _has_events, scenario.latest, find)
 

@@ -31,6 +31,7 @@ export function connection() {
   async function catchUp(redraw) {
     const [version, began] = [world.version, performance.now()];
     notBefore = Infinity;
+    world.drawings++;
     await redraw();
     const now = performance.now();
     [drawn, notBefore, staleAt] = [

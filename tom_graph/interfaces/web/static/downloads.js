@@ -2,22 +2,22 @@
 
 import { request, sending, unanswered } from "./api.js";
 import { fill, h } from "./dom.js";
+import { searched } from "./finding.js";
 import { get } from "./state.js";
 import { openDialog, problem } from "./widgets.js";
 import { depthNote } from "./words.js";
 import { listingDepth, moment, scenarioInView, world } from "./world.js";
 
 const KEPT_MS = 60_000;
-const CSV = "text/csv";
 const OFFERS = {
   "Tables, for a spreadsheet": [
-    { label: "Beliefs as CSV", route: "all-beliefs", ending: "-beliefs.csv", accept: CSV },
-    { label: "Conflicts as CSV", route: "conflicts", ending: "-conflicts.csv", accept: CSV },
+    { label: "Beliefs as CSV", table: "beliefs", ending: "-beliefs.csv" },
+    { label: "Conflicts as CSV", table: "conflicts", ending: "-conflicts.csv" },
   ],
   "The world, as RDF": [
-    { label: "Turtle", route: "export", ending: ".ttl", format: "turtle" },
-    { label: "TriG", route: "export", ending: ".trig", format: "trig" },
-    { label: "JSON-LD", route: "export", ending: ".jsonld", format: "jsonld" },
+    { label: "Turtle", ending: ".ttl", format: "turtle" },
+    { label: "TriG", ending: ".trig", format: "trig" },
+    { label: "JSON-LD", ending: ".jsonld", format: "jsonld" },
   ],
 };
 
@@ -30,12 +30,15 @@ export function saveAs(blob, name) {
 export function offerDownloads() {
   const [outcome, leaving] = [h("div.source", { role: "status" }), new AbortController()];
 
-  async function download({ route, ending, accept, format }) {
+  async function download({ table, ending, format }) {
     const name = (scenarioInView().name || "world") + ending;
-    const fields = { ...moment(), depth: listingDepth(), format };
+    const [route, what] = table
+      ? ["explorer/table", { of: table, ...searched() }]
+      : ["export", { format }];
+    const fields = { ...moment(), depth: listingDepth(), ...what };
     fill(outcome, `Making ${name}…`);
     try {
-      const options = { ...sending(fields, accept ?? "*/*"), signal: leaving.signal };
+      const options = { ...sending(fields, "*/*"), signal: leaving.signal };
       saveAs(await (await request(`api/${route}`, options)).blob().catch(unanswered), name);
       fill(outcome, `Made ${name}.`);
     } catch (error) {
@@ -53,6 +56,7 @@ export function offerDownloads() {
       ". ",
       depthNote(listingDepth()),
     ),
+    searchNote(),
     Object.entries(OFFERS).map(([heading, offers]) => [
       h("h3", heading),
       h("div.tools", offers.map(button)),
@@ -61,4 +65,10 @@ export function offerDownloads() {
     h("button", { onclick: () => dialog.close() }, "Close"),
   );
   dialog.addEventListener("close", () => leaving.abort());
+}
+
+function searchNote() {
+  const searches = Object.entries(searched()).filter(([, text]) => text.trim());
+  const words = searches.map(([key, text]) => `the ${key} that match “${text}”`).join(" and ");
+  return words ? h("p.lead", `The tables keep to ${words}. The RDF has everything.`) : null;
 }

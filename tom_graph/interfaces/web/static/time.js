@@ -6,7 +6,7 @@ import { loader } from "./loader.js";
 import { adjust, get, go, href } from "./state.js";
 import { badge } from "./widgets.js";
 import { count, timeText } from "./words.js";
-import { moment, reading } from "./world.js";
+import { moment, reading, world } from "./world.js";
 
 const UNFOLDED = 20;
 const MOST_NAMED = 5;
@@ -127,7 +127,14 @@ export function timeline() {
   return { element, refresh: reload, step };
 }
 
-const chronicle = (fields) => post("explorer/chronicle", fields);
+let loaded = null;
+
+/** Most changes of the URL leave the moments as they were, and a new worker reads them slowly. */
+async function chronicle(fields) {
+  const key = JSON.stringify([fields, world.version, world.drawings]);
+  if (loaded?.key !== key) loaded = { key, run: await post("explorer/chronicle", fields) };
+  return loaded.run;
+}
 
 /** `offset` is from the chosen moment, which is told in full. */
 function entry(moment, offset, showMore) {

@@ -3,8 +3,11 @@
 import { post } from "./api.js";
 import { get, getAll, remember } from "./state.js";
 
-/** The server's status, the scenarios, and the outline of the one in view. */
-export const world = { caller: null, scenarios: [], agents: [], draft: null };
+/**
+ * The server's status, the scenarios, and the outline of the one in view. `drawings` counts the
+ * times that the world may have changed.
+ */
+export const world = { caller: null, scenarios: [], agents: [], draft: null, drawings: 0 };
 
 let surveyed = {};
 
