@@ -312,3 +312,16 @@ def test_what_reality_leaves_open_is_seen_at_once_to_be_unknowable():
         world.tell(speaker, "party", "day", day, to=["dee", "eve"])
     plans = world.plan(knows_what("dee", "party", "day"))
     assert (plans, plans.gave_up, plans.tried) == ([], False, 0)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_on_a_map_no_plan_is_longer_than_a_blind_search_finds(seed):
+    """The attic is on no map, since nothing has declared it a place."""
+    rng, problem = Random(seed), planning.corridor(4, 1 + seed % 2)
+    rooms = [f"room {n}" for n in range(4)]
+    for start in rng.sample(rooms, 2) if seed % 3 else ():
+        problem.world.set(start, "adjoins", rng.choice([*rooms, "attic", "attic"]), assigns=False)
+    for agent in rng.sample(planning.NAMES[:4], 2):
+        problem.world.enter(agent, rng.choice(rooms))
+    plans = problem.world.plan(problem.goal, means=problem.means, most=1)
+    assert plans[0].steps == planning.blind(problem)[0]

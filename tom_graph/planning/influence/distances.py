@@ -19,6 +19,8 @@ class Distances:
         self._ways_in: dict[str, set[str | None]] | None = None
         """For each place, those from which a step leads there. None is anywhere."""
         self._to: dict[str, dict[str | None, int]] = {}
+        self.is_closed = False
+        """No step leads to a place that is not on the map."""
         if task.allows(Means.GO) or task.allows(Means.MOVE):
             return
         changing = {effect.predicate for action in task.actions for effect in action.effects}
@@ -26,8 +28,20 @@ class Distances:
         if all(_keeps_to_a_map(action, changing) for action in task.actions):
             reality = BeliefState(task.start.reasoner, REALITY, task.start.now)
             self._ways_in = {place: set() for place in task.scenario.declarations.places}
+            self.is_closed = not any(
+                each.negated and each.predicate not in changing
+                for action in task.actions
+                for each in action.preconditions
+            )
             for actor in task.terms.actors:
                 actions = Actions(reality, spend, actor)
+                steps = (s for action in task.actions for s in actions.named(action.name, None))
+                self.is_closed &= all(
+                    effect.key in self._ways_in
+                    for step in steps
+                    for effect in step.effects
+                    if effect == located(actor, effect.key)
+                )
                 for place, ways in self._ways_in.items():
                     for step in actions.meeting(located(actor, place)):
                         lasting = (need for need in step.needs if need.predicate not in changing)

@@ -23,6 +23,7 @@ class Gathering:
         distances = Distances(task, spend)
         self._between = cache(distances.between)
         self._map = sorted(task.scenario.declarations.places) if distances.has_map else []
+        self._off_the_map = () if distances.is_closed else (None,)
         self._shunned = {slot: self._must_not_hear(slot) for slot in task.slots}
         self._hidden_in = {slot: self._hiding_place(slot) for slot in task.slots}
         self._sourced = set(filter(self._needs_a_source, task.needs))
@@ -84,7 +85,7 @@ class Gathering:
     def _venues(
         self, places: Places, hearers: Iterable[str], others: Iterable[str | None] = ()
     ) -> set[str | None]:
-        return {None, *self._map, *map(places.get, hearers), *others}
+        return {*self._off_the_map, *self._map, *map(places.get, hearers), *others}
 
     def _needs_a_source(self, need: Need) -> bool:
         """Whether only somebody who has the word, or a look at the thing, can meet it."""
