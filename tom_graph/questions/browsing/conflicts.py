@@ -10,7 +10,7 @@ from tom_graph.engine.view import Batch
 from tom_graph.findings import Conflict
 from tom_graph.formats.json_values import as_choice
 from tom_graph.language.conflicts import how_to_settle
-from tom_graph.questions.browsing.filters import SearchBoxes, subjects_by_interest
+from tom_graph.questions.browsing.filters import SearchBoxes
 from tom_graph.questions.browsing.pages import Page, Search, quick_depth, require_counts, search
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reports.deriving import derive_batch
@@ -60,12 +60,8 @@ def conflict_page(
         )
 
     def begin() -> Search[Conflict]:
-        def is_wanted(subject: str) -> bool:
-            slots, wanted = reasoner.minds.slots(subject, reasoner.instant(at)), boxes.subjects
-            return wanted.keeps(subject) or any(wanted.keeps_matter(*slot) for slot in slots)
-
-        names = filter(is_wanted, subjects_by_interest(reasoner))
-        return (filter(fits, found) for found in _conflicts_on(scope, names, at, depth))
+        names = boxes.kept_subjects(reasoner, reasoner.instant(at))
+        return (filter(fits, found) for found in conflicts_on(scope, names, at, depth))
 
     with scope.engine:
         reasoner = scope.reasoner()
@@ -81,7 +77,7 @@ def conflict_on(
     require_counts(depth=depth)
     scope.require_affordable(depth)
     with scope.engine:
-        for found in _conflicts_on(scope, [clean_name(subject, "subject")], at, depth):
+        for found in conflicts_on(scope, [clean_name(subject, "subject")], at, depth):
             if conflict := next((each for each in found if each.id == id), None):
                 return conflict
     raise UnknownNameError("there is no such conflict at this time", field="id", value=id)
@@ -104,7 +100,7 @@ def without_advice(conflict: Conflict) -> Conflict:
     return replace(conflict, description=conflict.description.removesuffix(advice))
 
 
-def _conflicts_on(
+def conflicts_on(
     scope: Scope, subjects: Iterable[str], at: When | None, depth: int | None
 ) -> Search[Conflict]:
     """First the violations, which a batch of no subjects holds."""

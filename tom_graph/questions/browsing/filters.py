@@ -61,6 +61,12 @@ class SearchBoxes:
     def keep(self, agents: Iterable[str], slot: Slot) -> bool:
         return self.subjects.keeps_matter(*slot) and self.agents.keeps(*agents)
 
+    def kept_subjects(self, reasoner: Reasoner, instant: Instant) -> Iterator[str]:
+        for name in subjects_by_interest(reasoner):
+            slots = reasoner.minds.slots(name, instant)
+            if self.subjects.keeps(name) or any(self.subjects.keeps_matter(*s) for s in slots):
+                yield name
+
     def keep_conflict(self, conflict: Conflict) -> bool:
         agents = (agent for mind in conflict.minds for agent in mind)
         return self.keep(agents, (conflict.subject, conflict.predicate, ""))
