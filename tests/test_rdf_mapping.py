@@ -216,6 +216,11 @@ def test_a_record_by_hand_takes_its_mind_from_its_graph():
     ]
 
 
+def test_a_spelling_with_no_triple_says_nothing():
+    stale = "tom:perspective [ tom:spelling [ tom:field tom:attributor ; rdf:value 'anne' ] ]"
+    assert read(RECORD.format(stale))[0]["Perspective"] == {}
+
+
 def test_events_by_hand_keep_the_order_of_the_file_or_of_their_positions():
     events = """[] a tom:LeaveEvent ; tom:who name:a {} .
                 [] a tom:EnterEvent ; tom:who name:a ; tom:place name:hall {} ."""
@@ -234,6 +239,10 @@ RECORD = 'item:k1 a tom:Knowledge ; tom:entity name:sally ; tom:proposition "It 
     [
         (RECORD.format("tom:confidence 1.5"), r"item:k1: tom:confidence: .* 0 to 1 \(got '1.5'"),
         (RECORD.format('tom:confidence "high"^^xsd:decimal'), "tom:confidence: must be a number"),
+        (
+            RECORD.format("tom:belief 1 ; tom:spelling [ tom:field tom:belief ; rdf:value true ]"),
+            "tom:belief: must be true or false",
+        ),
         (RECORD.format('tom:status "known"'), "must be tom:status-known or"),
         (RECORD.format("tom:confidense 1"), "Did you mean 'tom:confidence'"),
         (RECORD.format("tom:belief true, false"), "tom:belief: has several values"),

@@ -77,9 +77,9 @@ def values_of(statements: Sequence[Statement]) -> Values:
     return values
 
 
-def object_literal(layout: Layout, statements: Sequence[Statement]) -> Literal | None:
+def object_literal(field: Field | None, statements: Sequence[Statement]) -> Literal | None:
     """The literal that a node has for the object of its proposition."""
-    match layout.object_field and values_of(statements).get(layout.object_field.property):
+    match field and values_of(statements).get(field.property):
         case [Literal() as term] if term.datatype != MISFIT:
             return term
     return None
@@ -147,11 +147,13 @@ class Lowerer:
         item.size += len(statements) + 1
         if item.size > MAX_ITEM_STATEMENTS:
             raise LimitError(f"has more than {MAX_ITEM_STATEMENTS:,} statements")
-        if names := layout.name in ALSO_READ and self._other_names(layout, statements):
+        if (names := ALSO_READ.get(layout.name)) and not dict(statements).keys() & names.values():
             statements = [(names.get(property, property), term) for property, term in statements]
+        else:
+            names = None
         item.parts.append((node, layout, statements))
         fields: Json = {}
-        rest: Values = {}
+        rest: Values = {}  # What takes more than a look at one statement.
         field_of, scalars = layout.by_property, self._scalars
         for property, term in statements:
             if property not in field_of:
@@ -162,31 +164,39 @@ class Lowerer:
                 rest.setdefault(property, []).append(term)
             else:
                 fields[field.key] = scalars[field].get(term) or self._value(field, term)
-        if not rest:
-            return fields
-
-        spelt = self._spelt(rest.pop(SPELLING), names or {}) if SPELLING in rest else {}
-        for property in rest | spelt:  # An empty list has only its spelling.
-            terms = list(dict.fromkeys(rest.get(property, ())))
-            if property == EXTENSION:
-                fields |= self._extension(terms)
-            elif property not in field_of:
-                if property not in skipped and property != SPELLING:
+        if rest:
+            spelt = self._spelt(rest.pop(SPELLING), names or {}) if SPELLING in rest else {}
+            for property in rest | spelt:  # An empty list has only its spelling.
+                terms = list(dict.fromkeys(rest.get(property, ())))
+                if property in field_of:
+                    self._settle(fields, field_of[property], terms, spelt.get(property), statements)
+                elif property == EXTENSION:
+                    fields |= self._extension(terms)
+                elif property not in skipped and property != SPELLING:
                     item.faults.append(unknown_property(property, layout))
-            elif (field := field_of[property]).many:
-                if terms or not field.one or isinstance(spelt[property], list):
-                    fields[field.key] = self._members(field, terms, spelt.get(property))
-            else:
-                if terms:
-                    self._require_one(field, values_of(statements)[property])
-                if property in spelt and field.key in fields:
-                    typed = object_literal(layout, statements) if field.is_object else None
-                    _respell(fields, field, spelt[property], typed)
         return fields
 
-    def _other_names(self, layout: Layout, statements: Sequence[Statement]) -> dict[str, str]:
-        names = ALSO_READ[layout.name]
-        return names if dict(statements).keys().isdisjoint(names.values()) else {}
+    def _settle(
+        self,
+        fields: Json,
+        field: Field,
+        terms: list[Term],
+        spelling: Any,
+        statements: Sequence[Statement],
+    ) -> None:
+        """Finish a field that takes a list, was stated again, or has a spelling."""
+        if field.many:
+            if terms or not field.one or isinstance(spelling, list):
+                fields[field.key] = self._members(field, terms, spelling)
+            return
+        if terms:
+            self._require_one(field, values_of(statements)[field.property])
+        if spelling is None or field.key not in fields:
+            return
+        if not (typed := object_literal(field, statements) if field.is_object else None):
+            fields[field.key] = _as_spelt(field, fields[field.key], spelling)
+        elif is_spelling_of(typed, fields | {field.key: spelling}):
+            fields[field.key] = spelling
 
     def _require_one(self, field: Field, terms: list[Term]) -> None:
         if len(terms) > 1:
@@ -290,16 +300,8 @@ def _numbered(written: Json) -> list[Any]:
     return [members[n] for n in sorted(filter(str.isdecimal, members), key=lambda n: (len(n), n))]
 
 
-def _respell(fields: Json, field: Field, spelling: Any, typed: Literal | None) -> None:
-    """`typed` is the field's term, if that is a literal and the object of a proposition."""
-    if typed is None:
-        fields[field.key] = _as_spelt(field, fields[field.key], spelling)
-    elif is_spelling_of(typed, fields | {field.key: spelling}):
-        fields[field.key] = spelling
-
-
 def _as_spelt(field: Field, value: Any, spelling: Any) -> Any:
-    return spelling if spelling is not None and _read(field, spelling) == value else value
+    return spelling if isinstance(spelling, str) and _read(field, spelling) == value else value
 
 
 def _read(field: Field, written: Any) -> Any:

@@ -6,31 +6,21 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris, chain_in
-from tom_graph.formats.json_values import capitalised, object_fields
+from tom_graph.formats.iris import DEFAULT_BASE, TOM, Iris
+from tom_graph.formats.rdf import by_hand
 from tom_graph.formats.rdf.contexts import Contexts
 from tom_graph.formats.rdf.guards import grows_too_much
 from tom_graph.formats.rdf.layouts import (
-    SPELLING,
     Layout,
-    id_in,
     item_layouts,
-    lowered,
     record_layout,
     ur_input_layout,
 )
 from tom_graph.formats.rdf.lowering import (
-    ON_A_RECORD,
-    ON_ANOTHER_ITEM,
     Lowered,
     Lowerer,
-    Values,
-    object_literal,
     position_in,
-    scalar,
-    values_of,
 )
-from tom_graph.formats.rdf.objects import claim_of
 from tom_graph.formats.rdf.parsing import RdfSource, is_rdflib_graph, parse_runs
 from tom_graph.formats.rdf.premises import CLASSES
 from tom_graph.formats.rdf.shacl import shape_violations, violations
@@ -42,25 +32,15 @@ from tom_graph.formats.rdf.terms import (
     Term,
     compact,
     is_blank,
-    literal_of,
     prefixes,
 )
 from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
-from tom_graph.values.literals import Literal, plain_value
-from tom_graph.values.names import Chain, mind_label, scenario_parts
+from tom_graph.values.literals import Literal
 from tom_graph.values.terms import Json
 
 _ASSERTED, _HAND_WRITTEN, _INFERRED = range(3)
-_SHORTHAND = {
-    f"{TOM}subject": "Subject",
-    f"{TOM}predicate": "PredicateClass",
-    f"{TOM}object": "Object",
-    f"{TOM}negated": "Negated",
-    f"{TOM}unit": "Unit",
-}
-
 _DERIVED = {
     TOM + name
     for name in (
@@ -256,88 +236,6 @@ def _place(item: Lowered, unordered: bool) -> tuple[Any, ...]:
 
 
 def _completed(item: Lowered, document: Document) -> Json:
-    """A hand-written item takes what it leaves out from its IRI, its graph and its shorthand."""
     if _accepted(item.json) or item.layout is ur_input_layout():
         return item.json
-    json, values = dict(item.json), values_of(item.statements)
-    is_record = item.layout is record_layout()
-    for property in ON_A_RECORD if is_record else ON_ANOTHER_ITEM:
-        is_shorthand = property in _SHORTHAND and "Proposition" not in json
-        if property in values and property != f"{TOM}mind" and not is_shorthand:
-            fix = "Only exports have it there. Give the field that it is derived from."
-            raise InputError("would be ignored", field=compact(property), fix=fix)
-    if not is_blank(item.node):
-        json.setdefault("KnowledgeID" if is_record else "id", id_in(item.node, document.iris))
-    minds = dict.fromkeys([*values.get(f"{TOM}mind", ()), *document.graphs[item.node]])
-    if not is_record:
-        if "datatype" in item.layout.fields:
-            json |= _literal_fields(object_literal(item.layout, item.statements), json)
-        chains = (chain_in(iri) for iri in minds if isinstance(iri, str))
-        if "declare" in json and "mind" in item.layout.fields:  # A desire, goal or intention.
-            json.setdefault("mind", next(filter(None, chains), ()))
-        return json
-    if "Proposition" not in json and (proposition := _shorthand(values, document)):
-        json["Proposition"] = proposition
-    for node, layout, statements in item.parts:
-        if node in values.get(f"{TOM}proposition", ()) and SPELLING not in dict(statements):
-            typed = _literal_fields(object_literal(layout, statements), json["Proposition"])
-            json["Proposition"] = json["Proposition"] | capitalised(typed)
-    for iri in minds:
-        if isinstance(iri, str) and (chain := chain_in(iri)):
-            scenario, _ = document.iris.mind_in(iri) or ("", chain)
-            _put_in_mind(json, scenario, chain)
-        elif iri in values.get(f"{TOM}mind", ()):
-            fix = "Write it as mind:anne:sally."
-            raise InputError("is not the IRI of a mind", field="tom:mind", value=iri, fix=fix)
-    return json
-
-
-def _shorthand(values: Values, document: Document) -> Json:
-    fields = record_layout().fields["Proposition"].layouts[0].fields
-    proposition = {}
-    for property, key in _SHORTHAND.items():
-        match values.get(property, []):
-            case []:
-                continue
-            case [Literal() as term] if key == "Object":
-                proposition[key] = plain_value(term.text, term.datatype)
-                proposition |= capitalised(_literal_fields(term, {}))
-            case [Literal() as term]:
-                proposition[key] = scalar(term)
-            case [str(term)] if not is_blank(term):
-                proposition[key] = lowered(term, fields[key], document.iris)
-            case _:
-                raise InputError("must be one name or value", field=compact(property))
-    return proposition
-
-
-def _literal_fields(term: Literal | None, given: Json) -> Json:
-    """What keeps a hand-written literal as it is. There a string will do for a name."""
-    if term is None or any(key.lower() in ("datatype", "language", "unit") for key in given):
-        return {}
-    if term.text.strip() and term == literal_of(plain_value(term.text, term.datatype)):
-        return {}
-    return object_fields(claim_of("", "", term))
-
-
-def _put_in_mind(record: Json, scenario: str, chain: Chain) -> None:
-    def settle(path: list[str], value: object) -> None:
-        holder = record
-        for key in path[:-1]:
-            holder = holder.setdefault(key, {})
-        given = holder.setdefault(path[-1], value) if isinstance(holder, dict) else holder
-        if isinstance(value, list) and isinstance(given, str):
-            given = list(chain_in(given) or [given])
-        if given != value:
-            problem = f"does not agree with the mind that holds the record, {mind_label(chain)}"
-            raise InputError(problem, field=".".join(path), value=given, fix="Leave one out.")
-
-    settle(["EntityID"], chain[-1])
-    perspective = record.get("Perspective")
-    if len(chain) > 1 or (isinstance(perspective, dict) and "AttributorID" in perspective):
-        settle(["Perspective", "AttributorID"], list(chain[:-1] or chain))
-    name, instance = scenario_parts(scenario)
-    if name:
-        settle(["TemporalContext", "scenario"], name)
-    if instance:
-        settle(["MInstanceID"], instance)
+    return by_hand.completed(item, document.graphs[item.node], document.iris)
