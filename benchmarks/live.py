@@ -19,6 +19,12 @@ from benchmarks.workloads import LIVE_AGENTS, LIVE_THINGS
 from tom_graph import World
 
 _ONE_MIND = "SELECT ?thing ?where { GRAPH mind:agent7 { ?thing tom:locatedIn ?where } }"
+_ON_RECORDS = {
+    "one mind's records": "SELECT * { GRAPH mind:agent7 { [] tom:status ?s ; tom:subject ?x } }",
+    "who is wrong about one thing": "SELECT ?who { ?mind tom:depth 1 ; tom:holder ?who ."
+    " GRAPH ?mind { [] tom:status tom:status-false-belief ; tom:subject name:thing7 } }",
+    "every agent's `statuses`": "statuses",
+}
 _UNRELATED_RULE = "CONSTRUCT { ?x pred:fears ?y } WHERE { ?x pred:flees ?y }"
 _WARM_STEPS = 500
 
@@ -75,6 +81,11 @@ def in_steps(run: Run) -> Iterator[Row]:
     yield counted(
         "… after one event", game.after_an_event(partial(world.query, _ONE_MIND), 30), 100
     )
+    for what, query in _ON_RECORDS.items():
+        ask = partial(world.query, query)
+        yield Row(f"SPARQL on {what}, at first", duration(seconds(ask)))
+        later = game.after_an_event(ask, 30)
+        yield Row("… after one event, in steps", duration(later), later / step)
     changes = game.after_an_event(partial(_last_changes, world), 60)
     yield counted("`changes` for one event, at depth 1", changes, 30)
     with world.subscribe(lambda _: None, depth=1):

@@ -26,7 +26,7 @@ _SECONDS_EACH = 10
 _LISTING = "/api/records", TOO_DEEP
 _SLOW = {
     "a slow listing": [_LISTING],
-    "the making of an index": [("/sparql", {"query": "ASK {}", **TOO_DEEP})],
+    "the making of an index": [("/sparql", {"query": "ASK { ?s ?p ?o }", **TOO_DEEP})],
     "a runaway query": [("/sparql", {"query": RUNAWAY, "scenario": ""})],
     "eight slow listings": [_LISTING] * 8,
 }

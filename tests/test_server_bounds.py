@@ -12,7 +12,7 @@ from tom_graph.interfaces.http.workers import MOST_SLOW
 
 SLOW = {
     "listing": ("/api/records", TOO_DEEP),
-    "index": ("/sparql", {"query": "ASK {}", **TOO_DEEP}),
+    "index": ("/sparql", {"query": "ASK { ?s ?p ?o }", **TOO_DEEP}),
     "query": ("/sparql", {"query": RUNAWAY, "scenario": ""}),
 }
 WHERE = "SELECT ?where { GRAPH mind:sally { name:marble tom:locatedIn ?where } }"
@@ -76,7 +76,7 @@ def test_limits_of_time_and_size(store, admin):
         many = [{"event": "set", "subject": n, "object": "bin"} for n in map(str, range(200_000))]
         for response in (
             server.post("records", **TOO_DEEP),
-            server.sparql("ASK {}", **TOO_DEEP),
+            server.sparql("ASK { ?s ?p ?o }", **TOO_DEEP),
             server.post("items", admin, items=many),
         ):
             assert (response.status_code, response.json()["error"]) == (503, "RequestTimeoutError")

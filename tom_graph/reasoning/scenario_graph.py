@@ -30,6 +30,7 @@ from tom_graph.reasoning.disagreements import OPPOSING_CAMPS_NAMED
 from tom_graph.reasoning.reasoner import Reasoner, remembered
 from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
+from tom_graph.reasoning.sparql.outline import Reading
 from tom_graph.reasoning.sparql.pool import Query, Reply, shared_pool
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.sparql.terms import with_now
@@ -112,7 +113,8 @@ def _started(
     names = prefixes(iris, key)
     tokens = tokens_of(text, names, None)
     named = tuple(sorted(m for scenario, m in minds_named(query, tokens, iris) if scenario == key))
-    extent = Extent(max(depth_sought(tokens) or 0, DEFAULT_DEPTH), named, premises=True)
+    depth = max(depth_sought(Reading(tokens)) or 0, DEFAULT_DEPTH)
+    extent = Extent(depth, named, premises=True)
     graph = remembered(reasoner, (_Graph, extent), now, partial(_Graph, reasoner, now, extent))
     return graph, shared_pool().run(query, graph.snapshot, names)
 

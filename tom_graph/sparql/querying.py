@@ -1,14 +1,12 @@
 """Running a query on a world: by its text, or a saved one by its name."""
 
 import re
-import time
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache
 from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope, When
@@ -21,6 +19,7 @@ from tom_graph.journal.journal import Journal
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH
 from tom_graph.reasoning.sparql.depth import depth_sought
 from tom_graph.reasoning.sparql.mentions import minds_named
+from tom_graph.reasoning.sparql.outline import Reading
 from tom_graph.reasoning.sparql.pool import (
     DEFAULT_SECONDS,
     Query,
@@ -31,10 +30,12 @@ from tom_graph.reasoning.sparql.pool import (
 )
 from tom_graph.reasoning.sparql.snapshots import Snapshot
 from tom_graph.reasoning.sparql.tokens import tokens_of
-from tom_graph.reports.listings import derivations, extent_of
-from tom_graph.sparql.excerpts import Excerpt, excerpt_for, snapshot_of
-from tom_graph.sparql.index import NamedMinds, QuadSource, QueryIndex
+from tom_graph.reports.listings import derivations
+from tom_graph.sparql.edges import Part
+from tom_graph.sparql.excerpts import ACROSS_MINDS, Excerpt, NamedMinds, excerpt_for
+from tom_graph.sparql.index import Indexes
 from tom_graph.sparql.results import Results
+from tom_graph.sparql.sources import Options
 from tom_graph.values.errors import (
     LimitError,
     UnknownNameError,
@@ -42,25 +43,12 @@ from tom_graph.values.errors import (
     require_count,
 )
 from tom_graph.values.limits import MAX_CHAIN_LENGTH
-from tom_graph.values.names import DEFAULT_SCENARIO, EVERY_SCENARIO, Chain
+from tom_graph.values.names import DEFAULT_SCENARIO, Chain
 from tom_graph.values.resources import QUERIES
 
 _NAME = re.compile(r"[a-z][a-z-]*")
 
-_INDEXES_KEPT = 8
-_EXCERPTS_KEPT = 32
-
-
-class _Excerpted(NamedTuple):
-    epoch: int
-    position: int
-    snapshot: Snapshot
-    expires: float
-
-
-# A view is one reader's, so an index holds only what that reader may see.
-indexes_of_views: WeakKeyDictionary[View, MutableMapping[object, QueryIndex]] = WeakKeyDictionary()
-excerpts_of_views: WeakKeyDictionary[View, MutableMapping[object, _Excerpted]] = WeakKeyDictionary()
+indexes_of_views: WeakKeyDictionary[View, Indexes] = WeakKeyDictionary()
 
 
 class Needs(NamedTuple):
@@ -74,7 +62,14 @@ class Needs(NamedTuple):
     minds: NamedMinds = frozenset()
     """Those that it names, and that are deeper than the rest."""
     excerpt: Excerpt | None = None
-    """All that it can touch, if that is little."""
+    """All that it can touch, unless that is most of the graph."""
+
+
+class Found(NamedTuple):
+    snapshot: Snapshot
+    expires: float
+    """The wall time at which it changes by itself."""
+    is_whole: bool
 
 
 class SavedQuery(NamedTuple):
@@ -104,10 +99,9 @@ def query_text(sparql_or_name: str) -> str:
 
 
 def drop_copies(journal: Journal) -> None:
-    """The indexes and excerpts of a journal, which are on disk if they are large."""
-    for kept in indexes_of_views, excerpts_of_views:
-        for view in [view for view in kept if view.selection.journal is journal]:
-            kept.pop(view, None)
+    """The indexes of a journal, which are on disk if they are large."""
+    for view in [view for view in indexes_of_views if view.selection.journal is journal]:
+        indexes_of_views.pop(view, None)
 
 
 def query(
@@ -135,7 +129,7 @@ def stream_query(
     scope: Scope, query: Query, *, at: When | None = None, depth: int | None = None
 ) -> AbstractContextManager[Reply]:
     names, query = prefixes_of(scope), replace(query, base=query.base or scope.iris.base)
-    snapshot, _ = snapshot_for(scope, needs_of(query, scope.iris, names, at, depth))
+    snapshot = snapshot_for(scope, needs_of(query, scope.iris, names, at, depth)).snapshot
     return shared_pool().run(query, snapshot, names)
 
 
@@ -144,12 +138,19 @@ def prefixes_of(scope: Scope) -> dict[str, str]:
 
 
 def needs_of(
-    query: Query, iris: Iris, names: dict[str, str], at: When | None, depth: int | None
+    query: Query,
+    iris: Iris,
+    names: dict[str, str],
+    at: When | None,
+    depth: int | None,
+    *,
+    has_whole: bool = False,
 ) -> Needs:
-    tokens = tokens_of(query.text, names, query.base)
+    """With `has_whole`, the caller wants an excerpt only if that index would not do."""
+    reading = Reading(tokens := tokens_of(query.text, names, query.base))
     if depth is not None:
         require_count(depth, "depth")
-    sought = depth_sought(tokens) if depth is None else 0
+    sought = depth_sought(reading) if depth is None else 0
     if sought is None or sought > MAX_CHAIN_LENGTH:
         raise QueryError(
             "looks for nested minds of any depth, and there is no end to those",
@@ -160,74 +161,37 @@ def needs_of(
     named = frozenset(minds_named(query, tokens, iris))
     minds = frozenset(mind for mind in named if len(mind[1]) > reached)
     sought = sought if sought > DEFAULT_DEPTH else 0
-    excerpt = None if sought else excerpt_for(query, tokens, named, iris)
+    excerpt = None
+    if minds or sought or not has_whole:
+        excerpt = excerpt_for(query, reading, named, iris)
+    if minds and excerpt and excerpt.parts & {Part.EXPLANATIONS, *ACROSS_MINDS}:
+        excerpt = None  # What these hold of a deeper mind is for the overlay to say.
     return Needs(at, depth, query.needs_history, sought, minds, excerpt)
 
 
-def snapshot_for(scope: Scope, needs: Needs) -> tuple[Snapshot, float]:
-    """The dataset as the journal stands, and the wall time at which it changes by itself."""
-    at, depth = needs.at, needs.sought or needs.depth
+def snapshot_for(scope: Scope, needs: Needs) -> Found:
+    """The dataset as the journal stands."""
+    options = Options(scope.scenario, needs.at, needs.sought or needs.depth, needs.history)
     with scope.engine:
-        if needs.excerpt and (needs.minds or not _is_indexed(scope, needs)):
-            return _excerpt(scope, needs.excerpt, at, depth)
         try:
             scope.require_affordable(needs.sought)
         except LimitError:
             problem = f"looks for minds at depth {needs.sought}, and there are too many of those"
             fix = "Name the ones that you need, as in `GRAPH mind:a:b:a`, or give a `depth`."
             raise LimitError(problem, field="query", fix=fix) from None
-        index = _index(scope, at, depth, needs.history)
+        view, excerpt = scope.view(), needs.excerpt
+        indexes = indexes_of_views.get(view) or indexes_of_views.setdefault(view, Indexes())
+        if excerpt and (needs.minds or not indexes.prefers_whole(scope, options, excerpt)):
+            index = indexes.current(scope, options, excerpt)
+            return Found(index.snapshot, index.expires, False)
+        index = indexes.current(scope, options, None)
         deeper = frozenset(
             (key, chain)
             for key, chain in needs.minds
-            if key in index.scenarios and scope.view().reasoner(key).may_read(chain)
+            if key in index.scenarios and view.reasoner(key).may_read(chain)
         )
-        return index.snapshot(
-            deeper, lambda minds: _overlay(scope, minds, at, depth)
-        ), index.expires
-
-
-def _is_indexed(scope: Scope, needs: Needs) -> bool:
-    view = scope.view()
-    index = indexes_of_views.get(view, {}).get((scope.scenario, *needs[:3]))
-    return index is not None and _is_current(index, scope)
-
-
-def _is_current(index: QueryIndex | _Excerpted, scope: Scope) -> bool:
-    state = scope.engine.epoch, scope.view().selection.position
-    return (index.epoch, index.position) == state and time.time() < index.expires
-
-
-def _excerpt(
-    scope: Scope, excerpt: Excerpt, at: When | None, depth: int | None
-) -> tuple[Snapshot, float]:
-    view, options = scope.view(), (scope.scenario, at, depth, excerpt)
-    kept = excerpts_of_views.setdefault(view, LRUCache(_EXCERPTS_KEPT))
-    found = kept.get(options)
-    if found is None or not _is_current(found, scope):
-        state = scope.engine.epoch, view.selection.position
-        found = kept[options] = _Excerpted(*state, *snapshot_of(scope, excerpt, at, depth))
-    return found.snapshot, found.expires
-
-
-def _index(scope: Scope, at: When | None, depth: int | None, history: bool) -> QueryIndex:
-    """The index for these options, caught up with the journal."""
-    engine, view = scope.engine, scope.view()
-    kept = indexes_of_views.setdefault(view, LRUCache(_INDEXES_KEPT))
-    options = scope.scenario, at, depth, history
-    index, position = kept.pop(options, None), view.selection.position
-    if index is None or index.epoch != engine.epoch:
-        index = QueryIndex(engine.epoch)
-    elif index.position != position:
-        added = {entry.item.scenario for entry in engine.journal.between(index.position, position)}
-        index.changed |= added if scope.scenario is None else added & {scope.scenario}
-        if EVERY_SCENARIO in added:
-            index = QueryIndex(engine.epoch)
-    index.position = position
-    if not index.is_current(time.time()):
-        index.catch_up(QuadSource(scope, at, extent_of(depth, history=history)))
-    kept[options] = index
-    return index
+        snapshot = index.with_minds(deeper, lambda minds: _overlay(scope, minds, *options[1:3]))
+        return Found(snapshot, index.expires, True)
 
 
 def _overlay(

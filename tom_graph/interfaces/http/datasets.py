@@ -1,7 +1,6 @@
 """The datasets that the endpoint queries. Workers derive them, and the server keeps the latest."""
 
 import asyncio
-import os
 import re
 import time
 from collections.abc import Hashable
@@ -27,9 +26,6 @@ _MOST_RESULTS = 128
 _LARGEST_KEPT_BYTES = 1 << 16
 _VARIES = re.compile(r"(?:rand|now|bnode|uuid)\s*[(#]", re.IGNORECASE)
 
-Origin = tuple[int, int]
-"""A snapshot's process, and its key there."""
-
 
 class Choice(NamedTuple):
     """The view of the caller's world that is queried."""
@@ -41,20 +37,20 @@ class Choice(NamedTuple):
 
 
 class _Derived(NamedTuple):
-    origin: Origin
     snapshot: Snapshot | None
     """None if the server has it already."""
     prefixes: dict[str, str]
     expires: float
+    is_whole: bool
 
 
 class Dataset:
     """It is one reader's and never changes, so results are right for as long as it lasts."""
 
-    def __init__(self, derived: _Derived) -> None:
-        self.snapshot = Snapshot((), over=derived.snapshot)
-        self.origin = derived.origin
-        self.prefixes = derived.prefixes
+    def __init__(self, snapshot: Snapshot, prefixes: dict[str, str]) -> None:
+        self.snapshot = Snapshot((), over=snapshot) if snapshot.folder else snapshot
+        self.origin = snapshot.key
+        self.prefixes = prefixes
         self._results: LRUCache[Hashable, tuple[str, bytes]] = LRUCache(_MOST_RESULTS)
 
     def recall(self, text: str, options: Hashable) -> tuple[str, bytes] | None:
@@ -79,8 +75,9 @@ class Datasets:
     def __init__(self, served: Served) -> None:
         self._served = served
         self._kept: LRUCache[Hashable, _Kept] = LRUCache(_MOST_DATASETS)
+        self._prefixes: LRUCache[Hashable, dict[str, str]] = LRUCache(_MOST_DATASETS)
         self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
-        served.on_epoch += [self._kept.clear, shared_pool().close]
+        served.on_epoch += [self._kept.clear, self._prefixes.clear, shared_pool().close]
 
     async def get(self, grant: Grant, choice: Choice, needs: Needs) -> Dataset:
         key, asked = (grant.reader, choice, needs), time.monotonic()
@@ -89,14 +86,16 @@ class Datasets:
         async with self._locks.setdefault(key, asyncio.Lock()):
             return await self._current(key, asked) or await self._derive(key, grant, choice, needs)
 
-    async def for_prefixes(
-        self, grant: Grant, choice: Choice, whole: Needs
-    ) -> tuple[Dataset, Needs]:
-        """The whole dataset if it is at hand, and else an empty one, with what it meets."""
-        if dataset := await self._current((grant.reader, choice, whole), time.monotonic()):
-            return dataset, whole
-        nothing = whole._replace(excerpt=Excerpt())
-        return await self.get(grant, choice, nothing), nothing
+    async def whole(self, grant: Grant, choice: Choice, needs: Needs) -> Dataset | None:
+        """If it is at hand."""
+        return await self._current((grant.reader, choice, needs), time.monotonic())
+
+    async def prefixes(self, grant: Grant, choice: Choice, needs: Needs) -> dict[str, str]:
+        """They depend on which scenario is chosen, and not on what it holds."""
+        if not (found := self._prefixes.get((grant, choice))):
+            nothing = await self.get(grant, choice, needs._replace(excerpt=Excerpt()))
+            found = self._prefixes[grant, choice] = nothing.prefixes
+        return found
 
     async def _current(self, key: Hashable, asked: float) -> Dataset | None:
         """One that caught up since the request came will do, though the journal has gone on.
@@ -111,30 +110,35 @@ class Datasets:
 
     async def _derive(self, key: Hashable, grant: Grant, choice: Choice, needs: Needs) -> Dataset:
         served, began, made = self._served, time.monotonic(), []
-        head, old = await served.head(), self._kept.get(key)
+        head, old, keys = await served.head(), self._kept.get(key), [key]
 
         async def take(derived: _Derived) -> None:
             """Until this returns, the worker keeps the snapshot's files."""
-            if old and derived.snapshot is None:
-                dataset = old.dataset
+            if derived.snapshot:
+                dataset = await asyncio.to_thread(Dataset, derived.snapshot, derived.prefixes)
             else:
-                dataset = await asyncio.to_thread(Dataset, derived)
+                assert old
+                dataset = old.dataset
             made.append(_Kept(dataset, head, began, derived.expires))
+            if derived.is_whole:
+                keys.append((grant.reader, choice, needs._replace(excerpt=None)))
 
         job = partial(_derive, choice, needs, old.dataset.origin if old else None)
         lane = grant.reader, choice, needs._replace(minds=frozenset(), excerpt=None)
         await served.indexers.run(grant, job, take, lane)
         if served.epoch == head[0]:
-            self._kept[key] = made[0]
+            self._kept.update(dict.fromkeys(keys, made[0]))
         return made[0].dataset
 
 
 async def _derive(
-    choice: Choice, needs: Needs, known: Origin | None, world: World, emit: Emit
+    choice: Choice, needs: Needs, known: int | None, world: World, emit: Emit
 ) -> None:
     scope = scope_of(chosen(world, *choice))
-    if needs.excerpt is None or needs.excerpt.has_every_mind:
+    if needs.excerpt is None or needs.excerpt.depth is None:
         scope.require_affordable(needs.depth)
-    snapshot, expires = snapshot_for(scope, needs)
-    origin = os.getpid(), snapshot.key
-    emit(_Derived(origin, None if origin == known else snapshot, prefixes_of(scope), expires))
+    elif needs.depth is not None:
+        scope.require_affordable(min(needs.depth, needs.excerpt.depth))
+    snapshot, expires, is_whole = snapshot_for(scope, needs)
+    new = None if snapshot.key == known else snapshot
+    emit(_Derived(new, prefixes_of(scope), expires, is_whole))

@@ -240,14 +240,16 @@ class Endpoint:
         )
         choice = Choice(options.scenario, options.instance, options.as_of, options.draft)
         plain = Needs(options.at, options.depth, query.needs_history)
-        dataset, met = await self._datasets.for_prefixes(grant, choice, plain)
+        dataset = await self._datasets.whole(grant, choice, plain)
         is_short, key = len(text) <= _LONGEST_ON_THE_LOOP, (options, accepted)
-        if not (kept := dataset.recall(text, key)):
-            read = partial(needs_of, query, self._iris, dataset.prefixes, *plain[:2])
+        if not (dataset and (kept := dataset.recall(text, key))):
+            datasets, has_whole = self._datasets, dataset is not None
+            names = dataset.prefixes if dataset else await datasets.prefixes(grant, choice, plain)
+            read = partial(needs_of, query, self._iris, names, *plain[:2], has_whole=has_whole)
             needs = read() if is_short else await asyncio.to_thread(read)
-            if met not in (needs, needs._replace(excerpt=None)):
-                dataset = await self._datasets.get(grant, choice, needs)
-                kept = dataset.recall(text, key)
+            if dataset is None or needs != plain:
+                dataset = await datasets.get(grant, choice, needs)
+            kept = dataset.recall(text, key)
         if kept:
             spool.write(kept[1])
             return kept[0]

@@ -6,11 +6,10 @@ deeper one, by its depth, its chain, its label or its relation to another, would
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 
 from tom_graph.formats.iris import TOM, chain_in
 from tom_graph.formats.rdf.terms import RDF, RDFS
-from tom_graph.reasoning.sparql.outline import TESTS, Clause, Outline, Triple
+from tom_graph.reasoning.sparql.outline import TESTS, Clause, Outline, Reading, Triple
 from tom_graph.reasoning.sparql.tokens import Token
 from tom_graph.values.limits import MAX_CHAIN_LENGTH
 
@@ -30,12 +29,12 @@ class _UnboundedError(Exception):
     """The query wants nested minds, and sets no bound that can be read from it."""
 
 
-def depth_sought(tokens: list[Token]) -> int | None:
+def depth_sought(reading: Reading) -> int | None:
     """0 if it looks for no depth in particular, and None if for any."""
-    if not any(map(_is_telling, tokens)):
+    if not any(map(_is_telling, reading.tokens)):
         return 0
     try:
-        return _Search(Outline(tokens)).depth()
+        return _Search(reading.outline).depth()
     except (_UnboundedError, RecursionError):
         return None
 
@@ -57,37 +56,29 @@ class _Search:
         for clause in outline.clauses:
             for variable in {token for token in clause.tokens if token.kind == "variable"}:
                 self._clauses[variable].append(clause)
-        self._steps = count()
         self._work = 0
 
     def depth(self) -> int:
-        triples = [step for triple in self._outline.triples for step in self._single_steps(triple)]
+        # The default graph alone describes minds.
+        patterns = (triple for triple in self._outline.triples if triple.graph is None)
+        triples = [step for triple in patterns for step in self._single_steps(triple)]
         telling = [each for each in triples if _is_telling(each.path[0])]
         minds = self._outline.graphs.union(each.subject for each in telling)
         if any(map(self._is_put_together, minds)):
             raise _UnboundedError
         sought: defaultdict[Token, int] = defaultdict(int)
-        for subject, predicate, value in {(s, path[0].text, o) for s, path, o in triples}:
+        for subject, predicate, value in {(s, path[0].text, o) for s, path, o, _ in triples}:
             if subject.kind == "variable" and (depth := self._described(predicate, value)):
                 sought[subject] = max(sought[subject], depth)
         self._relate([each for each in triples if each.path[0].text in _ONE_LESS], sought)
         return max(sought.values(), default=0)
 
-    def _single_steps(self, triple: Triple) -> Iterator[Triple]:
-        """Each with a predicate, and perhaps a mark of repetition, as its path."""
-        subject, path, last = triple
-        if any(token.kind == "mark" and token.text in "|(!" for token in path):
-            if any(token.text in _ONE_LESS for token in path):
-                raise _UnboundedError
-            yield from (Triple(subject, [each], last) for each in path if each.kind == "iri")
-            return
-        ends = [n for n, token in enumerate(path) if token == ("mark", "/")]
-        for start, end in zip([-1, *ends], [*ends, len(path)], strict=True):
-            value = last if end == len(path) else Token("variable", f"/{next(self._steps)}")
-            step = path[start + 1 : end]
-            is_inverse = step[0] == ("mark", "^")
-            yield Triple(value, step[1:], subject) if is_inverse else Triple(subject, step, value)
-            subject = value
+    def _single_steps(self, triple: Triple) -> list[Triple]:
+        if steps := self._outline.steps(triple):
+            return steps
+        if any(token.text in _ONE_LESS for token in triple.path):
+            raise _UnboundedError
+        return [triple._replace(path=[each]) for each in triple.path if each.kind == "iri"]
 
     def _described(self, predicate: str, value: Token) -> int:
         if predicate == _DEPTH:
@@ -102,10 +93,12 @@ class _Search:
         """The subject of each is one deeper than its object."""
         if len(relations) > _MOST_RELATIONS:
             raise _UnboundedError
-        named = {end: self._named(end) for outer, _, inner in relations for end in (outer, inner)}
+        named = {
+            end: self._named(end) for outer, _, inner, _ in relations for end in (outer, inner)
+        }
         is_fixed = {end: bool(named[end] or sought[end]) for end in named}
         for _ in relations:
-            for outer, path, inner in relations:
+            for outer, path, inner, _ in relations:
                 repeats = path[-1].text in ("*", "+")
                 if repeats and not is_fixed[outer]:
                     raise _UnboundedError
@@ -132,7 +125,7 @@ class _Search:
     def _is_put_together(self, mind: Token) -> bool:
         return any(
             _makes_an_iri(token) and [each.kind for each in tokens[n + 2 : n + 4]] != _ONE_STRING
-            for keyword, tokens in self._clauses_of(mind)
+            for keyword, tokens, _ in self._clauses_of(mind)
             if keyword in TESTS or tokens[-2:-1] == [mind]
             for n, token in enumerate(tokens)
         )
@@ -140,7 +133,7 @@ class _Search:
     def _admitted(self, variable: Token) -> int:
         """The greatest value that the query asks for in a variable."""
         least, greatest = 0, 0
-        for keyword, tokens in self._clauses_of(variable):
+        for keyword, tokens, _ in self._clauses_of(variable):
             if keyword == "VALUES" or tokens[2:-1] == [("word", "AS"), variable]:
                 numbers = [_number(each) for each in tokens if each.kind == "number"]
                 if not numbers:

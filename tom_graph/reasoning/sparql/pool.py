@@ -35,7 +35,7 @@ _LONGEST_SECONDS = 1e6
 _WATCH_SECONDS = 0.05
 _SLOW_SECONDS = 0.25
 _MOST_SLOW = 12
-_SNAPSHOTS_KEPT = 4
+_SNAPSHOTS_KEPT = 8
 _OF_HISTORY = re.compile(r"[:#](?:heldFrom|heldUntil|falsePeriod|PastFact|now)\b")
 
 
@@ -147,7 +147,9 @@ class _Worker:
         default_graphs, named_graphs = query.dataset(prefixes)
         self.ready = False
         is_new = snapshot.key not in self.holds
-        others = [key for key in self.holds if key != snapshot.key]
+        held = self.layers_held(snapshot) if is_new else len(snapshot.layers)
+        beneath = snapshot.layers[held - 1].key if held else None
+        others = [key for key in self.holds if key not in (snapshot.key, beneath)]
         self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
         self._text = query.text
         request = asdict(query) | {
@@ -157,17 +159,24 @@ class _Worker:
             "seconds": min(query.seconds, _LONGEST_SECONDS),
             "prefixes": prefixes,
             "keep": self.holds,
+            "beneath": beneath,
+            "layers": len(snapshot.layers) - held,
             "folder": snapshot.folder and str(snapshot.folder),
         }
         with suppress(OSError):  # If it has died, reading says why.
             protocol.send(self._requests, protocol.REQUEST, json.dumps(request).encode())
-            if is_new and not snapshot.folder:
-                protocol.send(self._requests, protocol.QUADS, snapshot.quads)
+            for layer in snapshot.layers[held:]:
+                protocol.send(self._requests, protocol.QUADS, layer.gone)
+                protocol.send(self._requests, protocol.QUADS, layer.come)
             self._requests.flush()
         if is_new:
             self.receive()  # Loading the data is not the query's time.
         self.began = time.monotonic()
         return Reply(self, query.rows_type)
+
+    def layers_held(self, snapshot: Snapshot) -> int:
+        numbered = reversed(list(enumerate(snapshot.layers, 1)))
+        return next((number for number, layer in numbered if layer.key in self.holds), 0)
 
     def receive(self) -> bytes:
         try:
@@ -273,7 +282,9 @@ class Pool:
     def _take(self, query: Query, snapshot: Snapshot) -> _Worker:
         """The caller has a turn, which goes to the worker."""
         with self._lock:
-            self._idle.sort(key=lambda worker: snapshot.key in worker.holds)
+            self._idle.sort(
+                key=lambda w: inf if snapshot.key in w.holds else w.layers_held(snapshot)
+            )
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
             try:

@@ -3,16 +3,29 @@
 import os
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
+from secrets import randbits
+from typing import NamedTuple
 
 from tom_graph.journal.temporary import temporary_folder, temporary_folders
+from tom_graph.reasoning.sparql.worker import remove
 from tom_graph.values.errors import StoreError
 
 IN_MEMORY_BYTES = 1 << 24
 """Up to here each worker loads its own copy. Past it they share one store on disk."""
 
-_keys = count()
+_MOST_LAYERS = 256
+_LEAST_WORN_BYTES = 1 << 16
+
+
+class Layer(NamedTuple):
+    """A worker that holds the layers beneath needs only this one."""
+
+    key: int
+    """It is the same in every process."""
+    gone: bytes
+    come: bytes
 
 
 class Snapshot:
@@ -25,27 +38,39 @@ class Snapshot:
         without: Iterable[bytes] = (),
         *,
         store: Path | None = None,
+        succeeds: bool = False,
     ) -> None:
-        """These quads on top of another snapshot's. One that is on disk can lose some first.
+        """These quads on top of another snapshot's, which can lose some first.
 
-        `store` is the file that they come from, so that an erasure there can find them.
+        `store` is the file that they come from, so that an erasure there can find them. If it
+        `succeeds` the other, a worker turns its copy of that into this.
         """
         self._store: Path | None = over._store if over else store
-        self.key = next(_keys)
-        self.quads = b""
+        self.key = randbits(63)
+        self.layers: list[Layer] = []
+        """Its quads, if it is in memory."""
         self.folder: Path | None = None
-        beneath = over and over.folder
-        loads = _loads(chain([over.quads if over else b""], nquads))
+        beneath, layers = over and over.folder, over.layers if over else []
+        loads = _loads(nquads)
         first = next(loads)
-        if not beneath and len(first) <= IN_MEMORY_BYTES:
-            self.quads = first
+        size = len(first) + sum(len(layer.come) for layer in layers)
+        if beneath or len(first) > IN_MEMORY_BYTES or size > 2 * IN_MEMORY_BYTES:
+            earlier = (([layer.gone], [layer.come]) for layer in layers)
+            self._write([*earlier, (without, chain([first], loads))], beneath or None)
         else:
-            self._write(chain([first], loads), beneath or None, without)
+            layers = layers if succeeds else [each._replace(key=randbits(63)) for each in layers]
+            self.layers = [*layers, Layer(self.key, b"".join(without), first)]
+
+    @property
+    def is_worn(self) -> bool:
+        """It is time to start afresh: a store in memory never frees what is removed from it."""
+        sizes = [len(layer.gone) + len(layer.come) for layer in self.layers] or [0]
+        return len(sizes) > _MOST_LAYERS or sum(sizes[1:]) > max(sizes[0], _LEAST_WORN_BYTES)
 
     def _write(
-        self, loads: Iterator[bytes], beneath: Path | None, without: Iterable[bytes]
+        self, changes: list[tuple[Iterable[bytes], Iterable[bytes]]], beneath: Path | None
     ) -> None:
-        from pyoxigraph import RdfFormat, Store, parse
+        from pyoxigraph import RdfFormat, Store
 
         self._scratch = temporary_folder(_kind(self._store))
         scratch = self._scratch.path
@@ -54,18 +79,18 @@ class Snapshot:
             if beneath:
                 Store.read_only(str(beneath)).backup(self.folder)  # Hard links, so it is quick.
             store = Store(self.folder)
-            for piece in without:
-                for quad in parse(piece, RdfFormat.N_QUADS, lenient=True):
-                    store.remove(quad)
-            for load in loads:
-                store.bulk_load(load, RdfFormat.N_QUADS, lenient=True)
+            for without, loads in changes:
+                for piece in without:
+                    remove(store, piece)
+                for load in filter(None, loads):
+                    store.bulk_load(load, RdfFormat.N_QUADS, lenient=True)
             store.flush()
         except OSError as error:
             raise StoreError(f"cannot write the query index in {scratch}: {error}") from error
 
     def __getstate__(self) -> dict[str, object]:
-        """Another process learns where the data is, to make a snapshot of its own `over` it."""
-        return {k: v for k, v in vars(self).items() if isinstance(v, bytes | Path | None)}
+        """The files stay this process's. Another makes a snapshot of its own `over` them."""
+        return {name: value for name, value in vars(self).items() if name != "_scratch"}
 
 
 def folders_of(store: Path) -> list[Path]:

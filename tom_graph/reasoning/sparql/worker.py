@@ -128,13 +128,22 @@ def _answer(store: Any, request: dict[str, Any], replies: IO[bytes]) -> None:
     send(replies, DONE, bytes(chunks.pending))
 
 
-def _opened(request: dict[str, Any], requests: IO[bytes]) -> Any:
+def remove(store: Any, nquads: bytes) -> None:
+    from pyoxigraph import RdfFormat, parse
+
+    for quad in parse(nquads, RdfFormat.N_QUADS, lenient=True):
+        store.remove(quad)
+
+
+def _opened(request: dict[str, Any], beneath: Any, requests: IO[bytes]) -> Any:
     from pyoxigraph import RdfFormat, Store
 
     if request["folder"]:
         return Store.read_only(request["folder"])
-    store = Store()
-    store.load(receive(requests)[1], RdfFormat.N_QUADS, lenient=True)
+    store = Store() if beneath is None else beneath
+    for _ in range(request["layers"]):
+        remove(store, receive(requests)[1])
+        store.load(receive(requests)[1], RdfFormat.N_QUADS, lenient=True)
     return store
 
 
@@ -148,10 +157,11 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     stores: dict[int, Any] = {}
     while True:
         request = json.loads(receive(requests)[1])
+        beneath = stores.get(request["beneath"])
         stores = {key: stores[key] for key in request["keep"] if key in stores}
         key = request["keep"][-1]
         if key not in stores:
-            stores[key] = _opened(request, requests)
+            stores[key] = _opened(request, beneath, requests)
             send(replies, LOADED)
             replies.flush()
         # If our parent has died, nobody else will stop a runaway query.
