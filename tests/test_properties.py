@@ -192,7 +192,7 @@ def test_a_history_that_is_left_in_the_journal_gives_the_same_answers(seed, monk
             world.add(item)
             if number % 15 == 14:
                 found += all_answers(world), all_answers(world.what_if(items[number + 1 :][:2]))
-        proofs = [str(answer.why()) for answer in all_answers(world).values()]
+        proofs = [str(answer.why) for answer in all_answers(world).values()]
         return found, proofs, all_answers(world, at=5), world.conflicts(), world.records()
 
     monkeypatch.setattr(facts, "_FEW", len(items))

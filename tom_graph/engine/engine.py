@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from tom_graph.engine.holding import Kind, Owner, Watch, assured, not_your_batch
-from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.view import MOST_FED, View
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import NEVER, Entry, Incoming
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.journal import Journal
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.stage import ReaderPresence
@@ -50,6 +50,7 @@ class Engine:
         """Called after each outermost commit, with the lock held. They must not raise."""
         self._cursors: list[View] = []
         self._views: LRUCache[tuple[Reader | None, int | None], View] = LRUCache(_MOST_VIEWS)
+        self._has_views = False
         self._views_before_batch: LRUCache[object, View] = LRUCache(_MOST_VIEWS)
 
     def __enter__(self) -> "Engine":
@@ -99,7 +100,7 @@ class Engine:
                 raise InputError("lies in a batch that was undone", field="as_of", value=as_of)
             wall = None if as_of is None else self.journal.stored_at(as_of)
             view = View(Selection(self.journal, as_of), self.policy, reader, wall)
-            self._views[reader, as_of] = view
+            self._views[reader, as_of], self._has_views = view, True
         return view
 
     @contextmanager
@@ -121,11 +122,11 @@ class Engine:
         """A transaction in which the user's own code runs, and so may switch tasks."""
         return _Batch(self)
 
-    def add(self, items: Iterable[Located]) -> Receipt:
-        """All or nothing."""
+    def add(self, items: Iterable[Located]) -> tuple[list[str], int, int]:
+        """All or nothing. It gives their ids, how many were new, and the position afterwards."""
         with Transaction(self):
             ids, added = _accept_all(self.owner, items, self._append)
-            return Receipt(ids, added, self.journal.head)
+            return ids, added, self.journal.head
 
     def suppose(self, view: View, items: Iterable[Located]) -> None:
         """Add hypothetical items to a view that does not follow the journal."""
@@ -144,7 +145,7 @@ class Engine:
             presence.fix_in(entry)
             view.reasoner(entry.item.scenario)  # It can be copied only before the two differ.
             view.selection.suppose(entry)
-            view.feed(entry)
+            view.feed(Filing.of(entry))
 
         _accept_all(view, map(veiled, items), append)
 
@@ -215,7 +216,7 @@ class Engine:
             # A view must not load, along the way, an entry that it has still to be fed.
             for entry in journal.between(known, head):
                 journal.head = entry.seq
-                self._feed(entry)
+                self._feed(Filing.of(entry))
         except BaseException:
             self.reset()
             raise
@@ -224,14 +225,13 @@ class Engine:
         self.owner.forget_clocks()
 
     def _append(self, entry: Entry, given: bytes) -> None:
-        self.journal.append(entry, given)
-        self._feed(entry)
+        self._feed(self.journal.append(entry, given))
 
-    def _feed(self, entry: Entry) -> None:
-        self.owner.feed(entry)
-        for (_, as_of), view in list(self._views.items()):
+    def _feed(self, new: Filing) -> None:
+        self.owner.feed(new)
+        for (_, as_of), view in list(self._views.items()) if self._has_views else ():
             if as_of is None:
-                view.feed(entry)
+                view.feed(new)
 
 
 class _Exit:

@@ -6,7 +6,7 @@ from tom_graph.events.event import Event
 from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
-from tom_graph.journal.filing import speaks_of_identity
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.aims import Action, Aim
@@ -38,13 +38,13 @@ def subjects_reached(
             glimpsed.add(shown)
         if entry.instant <= before.latest:
             in_the_past.update(
-                *filing.containments(entry), filter(None, [filing.subject_of(entry)])
+                *Filing.of(entry).containments(), filter(None, [filing.subject_of(entry)])
             )
         if undone:
             if undone.instant >= before.latest:  # Now moves back.
                 in_the_past |= after.bounded_between(before.key, DAWN, end)
                 names |= in_the_past
-            names.update(_names_in(undone), *filing.containments(undone))
+            names.update(_names_in(undone), *Filing.of(undone).containments())
             in_the_past.update(_names_in(undone))
     if before.declarations.views:  # Where a container stood decides what was in plain sight.
         names.update(in_the_past, *map(before.may_enclose, in_the_past))
@@ -68,7 +68,7 @@ def _reaches_all(before: Scenario, entry: Entry) -> bool:
         return bool(before.declarations.views)
     if isinstance(item, Record) and item.social:
         return True
-    return speaks_of_identity(entry) or (
+    return Filing.of(entry).speaks_of_identity or (
         isinstance(item, Declaration) and not isinstance(item, _CHANGES_NO_STANCE)
     )
 

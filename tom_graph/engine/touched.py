@@ -5,8 +5,8 @@ from sys import maxsize
 from typing import cast
 
 from tom_graph.events.event import Event, Staging
-from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.presence import Scene, scenes_of, viewing_scene
 from tom_graph.minds.stance import Stance
@@ -31,7 +31,7 @@ def are_few_and_next(before: Reasoner, entries: Sequence[Entry]) -> bool:
         and all(
             isinstance(entry.item, Event)
             and entry.instant > scenario.latest
-            and not filing.speaks_of_identity(entry)
+            and not Filing.of(entry).speaks_of_identity
             and not (entry.staging and (entry.staging.whereabouts or entry.staging.members))
             for entry in entries
         )

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.acceptance import Acceptor, Clock
 from tom_graph.minds.clearance import Clearance, Screen
@@ -97,14 +98,13 @@ class View:
                 self.selection.until = entry.seq
             else:
                 self.selection.suppose(entry)
-            self.feed(entry)
+            self.feed(Filing.of(entry))
 
     def reasoner(self, key: str) -> Reasoner:
         if self._amended != self.selection.journal.amended:  # Something was erased meanwhile.
             self.reset()
-        reasoner = self._reasoners.get(key)
-        if reasoner is not None:
-            reasoner.scenario.tidy()
+        if key in self._reasoners:
+            (reasoner := self._reasoners[key]).scenario.tidy()
             return reasoner
         if not self.clearance.reads_scenario(key):
             raise AccessError(f"This reader may not read the scenario {scenario_label(key)!r}.")
@@ -163,16 +163,18 @@ class View:
         return sum(not clearance.sees(entry, scenario.presence) for entry in governed)
 
     def names(self, key: str) -> NameBook:
-        book = self._names.get(key)
-        if book is None:
+        try:
+            return self._names[key]
+        except KeyError:
             view = proxy(self)
-            book = self._names[key] = NameBook(
-                key, self.selection, lambda: view.reasoner(key).scenario, self.reader is None
-            )
+        book = self._names[key] = NameBook(
+            key,
+            self.selection,
+            lambda: view.reasoner(key).scenario,
+            lambda: key in view._reasoners or view._origin_holding(key) is not None,
+            self.reader is None,
+        )
         return book
-
-    def has_loaded(self, key: str) -> bool:
-        return key in self._reasoners or self._origin_holding(key) is not None
 
     def origin_with(self, key: str) -> "View | None":
         """The view that this is a snapshot of, while it is the same and has a scenario loaded."""
@@ -184,18 +186,18 @@ class View:
             self._clocks.clear()
         return Acceptor(self.selection, self._clocks, lambda key: self.reasoner(key).minds.plain)
 
-    def feed(self, entry: Entry) -> None:
+    def feed(self, new: Filing) -> None:
         """Take an entry that has just joined the selection."""
-        key = entry.item.scenario
-        if type(entry.item) in (Alias, Retract):
+        key, kind = new.entry.item.scenario, type(new.entry.item)
+        if kind is Alias or kind is Retract:
             self.selection.forget_aliases()
             self._names.pop(key, None)
         if key == EVERY_SCENARIO:
             self._reasoners.clear()
-        elif (reasoner := self._reasoners.get(key)) and not reasoner.feed(entry):
+        elif key in self._reasoners and not self._reasoners[key].feed(new):
             self.release(key)
-        if (book := self._names.get(key)) is not None:
-            book.take(entry)
+        if key in self._names:
+            self._names[key].take(new.entry)
 
     def take_lapses(self, key: str) -> None:
         if reasoner := self._reasoners.get(key):

@@ -44,7 +44,7 @@ def store(scope: Scope, raws: Iterable[Raw]) -> Receipt:
     scope.require_writing()
     notes = _Notes()
     if scope.grant is None:
-        stored = scope.engine.add(_checked(scope, raws, notes))
+        ids, added, position = scope.engine.add(_checked(scope, raws, notes))
     else:
         touched: set[str] = set()
         is_blind = scope.grant.agent is not None and len(raws := list(raws)) > 1
@@ -52,15 +52,15 @@ def store(scope: Scope, raws: Iterable[Raw]) -> Receipt:
             with scope.engine:  # So that no later fault tells how far the events got.
                 list(_vetted(scope, raws, set(), _Notes()))
         with _discreetly(scope, touched, is_blind):
-            stored = scope.engine.add(_vetted(scope, raws, touched, notes))
+            ids, added, position = scope.engine.add(_vetted(scope, raws, touched, notes))
     return Receipt(
-        stored.ids,
-        stored.added,
-        stored.position,
+        ids,
+        added,
+        position,
         notes.resolved,
         list(notes.created),
-        [stored.ids[number] for number in notes.future],
-        partial(_replaced, scope, stored),
+        list(map(ids.__getitem__, notes.future)),
+        partial(_replaced, scope, position - added, position),
     )
 
 
@@ -96,8 +96,10 @@ def raws_of(
     conventions: str | None = None,
     mind: Who | None = None,
     table: TableOptions = AS_IT_IS,
-) -> Iterator[Raw]:
+) -> Iterable[Raw]:
     if mind is None:
+        if type(items) is dict and conventions is None:
+            return [("", items, None)]
         return raw_items(items, format, conventions, CurrentStage(scope), table)
     if isinstance(items, dict) and (name := type_of(items)):
         raise not_an_item(name)
@@ -115,11 +117,11 @@ def is_shared(scope: Scope, retraction: Retract) -> bool:
     return not (retraction.scenario or find("", id)) and find(EVERY_SCENARIO, id) is not None
 
 
-def _replaced(scope: Scope, stored: Receipt) -> list[Replacement]:
+def _replaced(scope: Scope, start: int, end: int) -> list[Replacement]:
     with scope.engine as engine:
-        is_latest = stored.position == engine.journal.head
-        view = (scope if is_latest else scope.at_point(stored.position)).view()
-        entries = engine.journal.between(stored.position - stored.added, stored.position)
+        is_latest = end == engine.journal.head
+        view = (scope if is_latest else scope.at_point(end)).view()
+        entries = engine.journal.between(start, end)
         return [
             each
             for entry in map(view.selection.aliased, entries)
@@ -136,20 +138,22 @@ def _checked(scope: Scope, raws: Iterable[Raw], notes: _Notes) -> Iterator[Locat
         item, view, key = incoming.item, scope.view(), incoming.item.scenario
         if incoming.accepted is None and view.clearance.reads_scenario(key):
             try:
-                item = view.names(key).written(
-                    item, notes.resolved, notes.created, view.has_loaded(key)
-                )
+                item = view.names(key).written(item, notes.resolved, notes.created)
             except InputError as error:
                 raise error.at(where) from None
             incoming.item = item
-        if is_ahead(item, wall) and view.reasoner(key).scenario.declarations.policy.clock == "wall":
+        if (
+            item.at
+            and is_ahead(item, wall)
+            and view.reasoner(key).scenario.declarations.policy.clock == "wall"
+        ):
             notes.future.append(number)
         if type(item) is Retract and scope.scenario is None and is_shared(scope, item):
             incoming.item = replace(item, scenario=EVERY_SCENARIO)
-        is_real = scope.supposed or scope.engine.journal.in_transaction
-        late = _late_claims(scope, incoming, where) if type(item) is Read and is_real else []
-        yield where, incoming
-        yield from late
+        if type(item) is Read and (scope.supposed or scope.engine.journal.in_transaction):
+            yield from [(where, incoming), *_late_claims(scope, incoming, where)]
+        else:
+            yield where, incoming
 
 
 def _late_claims(scope: Scope, incoming: Incoming, where: str) -> list[Located]:

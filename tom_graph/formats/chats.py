@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from typing import Any
 
 from tom_graph.values.errors import InputError
@@ -20,16 +19,25 @@ _Raw = tuple[str, object, bytes | None]
 
 def with_chats(raws: Iterable[_Raw]) -> Iterator[_Raw]:
     """Each run of `{"role": …, "name": …, "content": …}` is one chat, heard by all its speakers."""
-    for is_chat, run in groupby(
-        raws, lambda raw: isinstance(raw[1], dict) and "role" in raw[1] and "event" not in raw[1]
-    ):
-        if not is_chat:
-            yield from run
+    turns: list[tuple[str, tuple[str, str]]] = []
+    for each in raws:
+        where, raw, _ = each
+        if isinstance(raw, dict) and "role" in raw and "event" not in raw:
+            if turn := _turn(raw, where):
+                turns.append((where, turn))
             continue
-        turns = [(where, turn) for where, raw, _ in run if (turn := _turn(raw, where))]
-        everybody = list(dict.fromkeys(speaker for _, (speaker, _) in turns))
-        for where, (speaker, text) in turns:
-            yield where, _message(speaker, text, everybody), None
+        if turns:
+            yield from _chat(turns)
+            turns = []
+        yield each
+    if turns:
+        yield from _chat(turns)
+
+
+def _chat(turns: list[tuple[str, tuple[str, str]]]) -> Iterator[_Raw]:
+    everybody = list(dict.fromkeys(speaker for _, (speaker, _) in turns))
+    for where, (speaker, text) in turns:
+        yield where, _message(speaker, text, everybody), None
 
 
 def is_transcript(text: str) -> bool:

@@ -209,8 +209,8 @@ def struct_led_by(lead: str, value: object) -> type[AnyItem]:
 def _take_struct(lead: str, fields: Json) -> type[AnyItem]:
     """The struct that an item's leading key names. Only that struct's fields are left."""
     value = fields.pop(lead)
-    if lead in _KINDS:
-        return _KINDS[lead][_kind(lead, value)]
+    if kinds := _KINDS.get(lead):
+        return kinds[value if type(value) is str and value in kinds else _kind(lead, value)]
     struct, key = _ACTS[lead]
     fields[key] = value
     return struct
@@ -229,8 +229,8 @@ def _read_fields(lead: str, fields: Json) -> AnyItem:
     if "scenario" in fields or "instance" in fields:
         read["scenario"] = scenario_key(fields.pop("scenario", None), fields.pop("instance", None))
     if issubclass(struct, Statement):
-        if isinstance(fields.get("object"), Mapping):
-            fields |= value_parts(fields["object"], "object")
+        if type(value := fields.get("object")) is not str and isinstance(value, Mapping):
+            fields |= value_parts(value, "object")
         if isinstance(fields.get("object"), str) and (
             fields.get("datatype") or fields.get("language")
         ):

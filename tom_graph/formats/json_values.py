@@ -110,9 +110,8 @@ def as_text(value: object, field: str) -> str:
 
 def as_id(value: object, field: str) -> str:
     """A name, for which logs often give a serial number."""
-    return clean_name(
-        str(value) if not isinstance(value, bool) and isinstance(value, Integral) else value, field
-    )
+    is_serial = type(value) not in (str, bool) and isinstance(value, Integral)
+    return clean_name(str(value) if is_serial else value, field)
 
 
 def as_number(value: Any, field: str) -> float:
@@ -144,10 +143,9 @@ def as_boolean(value: object, field: str) -> bool:
 
 def as_value(value: object, field: str) -> Value:
     """The object of a proposition."""
-    value = _unboxed(value)
     if isinstance(value, str):
         return clean_name(value, field)
-    if isinstance(value, bool):
+    if isinstance(value := _unboxed(value), bool):
         return value
     if isinstance(value, date):
         return value.isoformat()
@@ -229,7 +227,7 @@ def folded(word: str) -> str:
 
 def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **read: Any) -> S:
     """The struct that a dict spells. `read` holds the fields that the caller has read itself."""
-    readers, required = _plan(struct)
+    readers, required, renamed = _plan(struct)
     for key, value in raw.items():
         if (reader := readers.get(key)) is None:
             raise unknown_key(key, readers, parent)
@@ -238,7 +236,7 @@ def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **rea
     for key in required:
         if key not in read:
             raise missing_key(key, parent)
-    for key, name in _renamed(struct):
+    for key, name in renamed:
         if key in read:
             read[name] = read.pop(key)
     return struct(**read)
@@ -246,7 +244,7 @@ def read_struct(struct: type[S], raw: Mapping[str, Any], parent: str = "", **rea
 
 def struct_faults(struct: type[Struct], raw: Mapping[str, Any]) -> Iterator[InputError]:
     """Every fault of a dict, and every number, boolean or choice that reading would respell."""
-    readers, required = _plan(struct)
+    readers, required, _ = _plan(struct)
     yield from (missing_key(key) for key in required if raw.get(key) is None)
     for key, value in raw.items():
         if key not in readers:
@@ -278,19 +276,15 @@ _BY_NAME: dict[str, Reader] = {
 
 
 @cache
-def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], tuple[str, ...]]:
+def _plan(struct: type[Struct]) -> tuple[dict[str, Reader], list[str], list[tuple[str, str]]]:
+    """Each key's reader; the required keys; and those that Python keeps for itself, such as `in`,
+    each with its field."""
     described = types.type_info(struct)
     assert isinstance(described, types.StructType)
     fields = described.fields
     readers = {f.encode_name: _BY_NAME.get(f.name) or _reader(f.type, f.name) for f in fields}
-    return readers, tuple(field.encode_name for field in fields if field.required)
-
-
-@cache
-def _renamed(struct: type[Struct]) -> list[tuple[str, str]]:
-    """The keys that Python keeps for itself, such as `in`, each with its field."""
-    fields = msgspec.structs.fields(struct)
-    return [(f.encode_name, f.name) for f in fields if f.encode_name != f.name]
+    required = [f.encode_name for f in fields if f.required]
+    return readers, required, [(f.encode_name, f.name) for f in fields if f.encode_name != f.name]
 
 
 def _reader(type_: types.Type, name: str) -> Reader:
@@ -340,7 +334,10 @@ def _number_reader(type_: types.FloatType | types.IntType) -> Reader:
 
 def _tuple_reader(element: Reader, least: int) -> Reader:
     def read(value: object, field: str) -> tuple[Any, ...]:
-        elements = tuple([element(each, field) for each in as_list(value)])
+        if type(value) is str:
+            elements: tuple[Any, ...] = (element(value, field),)
+        else:
+            elements = tuple([element(each, field) for each in as_list(value)])
         if len(elements) < least:
             raise InputError(f"must list at least {least}", field=field, value=value)
         return elements

@@ -3,7 +3,9 @@
 import sqlite3
 from functools import cache
 from math import inf
-from typing import Any
+from typing import Any, cast
+
+from msgspec import Struct
 
 from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event
@@ -11,14 +13,20 @@ from tom_graph.events.read import Read
 from tom_graph.events.say import Say
 from tom_graph.events.tell import Tell
 from tom_graph.events.unsay import Unsay
-from tom_graph.journal import filing, schema
+from tom_graph.journal import schema
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.entries import Entry, served_until
 from tom_graph.values.declarations import Alias
-from tom_graph.values.items import Record, Retract, Review
+from tom_graph.values.items import Names, Record, Retract, Review
 from tom_graph.values.meaning import value_text
 from tom_graph.values.search import search_words
-from tom_graph.values.terms import HIERARCHY_PREDICATES, IDENTITY_PREDICATES, LOCATED_IN, Access
+from tom_graph.values.terms import (
+    HIERARCHY_PREDICATES,
+    IDENTITY_PREDICATES,
+    LOCATED_IN,
+    Access,
+    Proposition,
+)
 from tom_graph.values.time import UNDATED_TICK
 
 SETTING = "setting"
@@ -71,6 +79,73 @@ def deletion_tag(message: str) -> str:
     return "unsaid:" + message
 
 
+class Filing(Struct, gc=False):
+    """What the journal's indexes, and each view, have to know of a new entry."""
+
+    entry: Entry
+    subject: str | None
+    claim: Proposition | None
+    agents: Names
+    placings: dict[str, str | None]
+    in_setting: bool
+    retracts: str | None
+    shown_holder: str | None
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Filing":
+        item = entry.item
+        if type(item) is Record:
+            claim = item.proposition
+            return cls(entry, claim.subject, claim, item.mind, {}, False, item.supersedes, None)
+        is_event, is_setting = isinstance(item, Event), in_setting(entry)
+        return cls(
+            entry,
+            subject_of(entry),
+            entry.proposition(),
+            entry.agents(),
+            entry.placings() if is_setting else {},
+            is_setting,
+            None if is_event else entry.retracts(),
+            cast(Event, item).shown_holder if is_event else None,
+        )
+
+    @property
+    def speaks_of_identity(self) -> bool:
+        return self.claim is not None and self.claim.predicate in _INFERRED_FROM
+
+    def containments(self) -> list[tuple[str, str]]:
+        """Each holder that it says something is in, or is not, with that thing."""
+        pairs = [(at, name) for name, at in self.placings.items() if at] if self.placings else []
+        if (claim := self.claim) and claim.predicate == LOCATED_IN:
+            pairs.append((value_text(claim.object), claim.subject))
+        return pairs
+
+    def tags(self, format: int = schema.FORMAT_VERSION) -> list[str]:
+        item, tags = self.entry.item, []
+        if self.in_setting:
+            tags = [SETTING] if format == 1 else _tags_of_setting(self)
+        if type(item) is Record:
+            if item.many:  # Nothing reads it, but the indexes of format 1 have it, and must verify.
+                tags.append(f"many:{item.proposition.predicate}")
+            if item.group:
+                tags.append(GROUP_RECORD)
+            if item.social:
+                tags.append(SOCIAL_RECORD)
+        elif self.shown_holder:
+            tags.append(holder_tag(self.shown_holder))
+        elif isinstance(item, Event) and (item.is_talk or item.rests_on or type(item) is Asks):
+            tags += _tags_of_talk(item)
+        elif type(item) is Review:
+            tags.append(REVIEW)
+        elif type(item) is Alias:
+            tags.append(ALIAS)
+        if self.speaks_of_identity:
+            tags.append(IDENTITY)
+        if item.retention or item.consent or (item.access and item.access is not Access.PUBLIC):
+            tags.append(GOVERNED)
+        return tags
+
+
 def subject_of(entry: Entry) -> str | None:
     item = entry.item
     if type(item) is Record:
@@ -80,49 +155,12 @@ def subject_of(entry: Entry) -> str | None:
     return item.subject if type(item) is Review else None
 
 
-def containments(entry: Entry) -> list[tuple[str, str]]:
-    """Each holder that an entry says something is in, or is not, with that thing."""
-    pairs = [(place, name) for name, place in entry.placings().items() if place]
-    if (claim := entry.proposition()) and claim.predicate == LOCATED_IN:
-        pairs.append((value_text(claim.object), claim.subject))
-    return pairs
-
-
-def speaks_of_identity(entry: Entry) -> bool:
-    claim = entry.proposition()
-    return claim is not None and claim.predicate in _INFERRED_FROM
-
-
-def tags_of(entry: Entry, format: int = schema.FORMAT_VERSION) -> list[str]:
-    item = entry.item
-    tags = [] if not in_setting(entry) else [SETTING] if format == 1 else _tags_of_setting(entry)
-    if type(item) is Record:
-        if item.many:  # Nothing reads it, but the indexes of format 1 have it, and must verify.
-            tags.append(f"many:{item.proposition.predicate}")
-        if item.group:
-            tags.append(GROUP_RECORD)
-        if item.social:
-            tags.append(SOCIAL_RECORD)
-    elif isinstance(item, Event) and item.shown_holder:
-        tags.append(holder_tag(item.shown_holder))
-    elif isinstance(item, Event) and (item.is_talk or item.rests_on or type(item) is Asks):
-        tags += _tags_of_talk(item)
-    elif type(item) is Review:
-        tags.append(REVIEW)
-    elif type(item) is Alias:
-        tags.append(ALIAS)
-    if speaks_of_identity(entry):
-        tags.append(IDENTITY)
-    if item.retention or item.consent or item.access not in (None, Access.PUBLIC):
-        tags.append(GOVERNED)
-    return tags
-
-
-def _tags_of_setting(entry: Entry) -> list[str]:
+def _tags_of_setting(filing: Filing) -> list[str]:
+    entry = filing.entry
     item, staging = entry.item, entry.staging
     tags = [] if is_plain_movement(entry) else [SETTING]
     tags += [
-        PLACED + name for name in (*entry.placings(), *(staging.whereabouts if staging else ()))
+        PLACED + name for name in (*filing.placings, *(staging.whereabouts if staging else ()))
     ]
     if staging and isinstance(item, Event):
         place = item.declared_place
@@ -168,20 +206,19 @@ def words_of_claim(tell: Tell) -> list[str]:
 
 def in_setting(entry: Entry) -> bool:
     item, staging = entry.item, entry.staging
-    if type(item) is Record or type(item) is Review:
-        return False
-    if type(item) is Retract:
-        return staging is not None
-    if staging is None or not isinstance(item, Event) or (item.topic is None and not item.is_talk):
-        return True
+    if staging is None:
+        return type(item) not in (Record, Review, Retract)
+    if not isinstance(item, Event):
+        return type(item) not in (Record, Review)
     return bool(
         staging.arrivals
+        or (item.topic is None and not item.is_talk)
         or staging.new_container
         or staging.holder_place
         or staging.whereabouts
         or staging.members
         or item.distracted
-        or is_dated_after_undated(entry)
+        or (item.at and is_dated_after_undated(entry))
     )
 
 
@@ -205,22 +242,23 @@ class Indexer:
         self._rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in schema.INDEX_TABLES}
         self._filed: set[tuple[object, ...]] = set()
 
-    def file(self, entry: Entry) -> tuple[Any, ...]:
+    def file(self, filing: Filing) -> tuple[Any, ...]:
         """Note an entry's rows, and return its `COLUMNS`."""
+        entry = filing.entry
         item, seq, rows, filed = entry.item, entry.seq, self._rows, self._filed
-        scenario, subject = item.scenario, filing.subject_of(entry)
+        scenario, subject = item.scenario, filing.subject
         until = served_until(entry) if item.retention or item.consent else inf
-        for tag in filing.tags_of(entry, self._format):
+        for tag in filing.tags(self._format):
             rows["tags"].append((scenario, tag, seq))
-        for agent in entry.agents():
+        for agent in filing.agents:
             if (scenario, agent, until) not in filed:
                 filed.add((scenario, agent, until))
                 rows["agents"].append((scenario, agent, until, seq))
-        for holder, content in filing.containments(entry):
+        for holder, content in filing.containments():
             if (scenario, holder, content) not in filed:
                 filed.add((scenario, holder, content))
                 rows["contents"].append((scenario, holder, content, seq))
-        if target := entry.retracts():
+        if target := filing.retracts:
             rows["retractions"].append((scenario, target, seq))
         if type(item) is Record and (item.valid_from or item.valid_until):
             for boundary in filter(None, (item.valid_from, item.valid_until)):

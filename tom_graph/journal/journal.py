@@ -28,12 +28,17 @@ from tom_graph.journal.database import (
     stamp_of,
     store_error,
 )
-from tom_graph.journal.entries import Entry
-from tom_graph.journal.filing import Indexer
+from tom_graph.journal.entries import Entry, served_until
+from tom_graph.journal.filing import Filing, Indexer
 from tom_graph.journal.temporary import sweep, temporary_folder
 from tom_graph.values.errors import StoreError
 
+_Row = tuple[Filing, tuple[bytes, bytes, bytes]]
+"""An entry, with its encoding, salt and hash."""
+
 _PAGE = 2000
+_BACKLOG = 200
+"""A journal in memory has no other reader, so it writes its commits this many at a time."""
 
 _SELECT = """SELECT e.seq, e.given, e.entry, e.withdrawn, r.seq FROM {source}
     LEFT JOIN retractions r ON r.scenario = e.scenario AND r.id = e.id WHERE {condition}"""
@@ -95,7 +100,10 @@ class Journal:
         self._indexer = Indexer()
         self.marks: list[tuple[int, bytes, int]] = []
         """Where it stood as each open transaction began, the outermost first."""
-        self._pending: list[tuple[Any, ...]] = []
+        self._pending: list[_Row] = []
+        """Those that SQLite has yet to get."""
+        self._is_put_off = False
+        """The open transaction has not had to touch SQLite yet."""
         self._buffered: dict[str, dict[str, Entry]] = {}
         self._on_rollback: list[WeakMethod[MethodType]] = []
         self._lapses_taken = time.time()
@@ -142,6 +150,7 @@ class Journal:
         if version == self._data_version:
             self._log_header = header
             return False
+        self._write_backlog()
         self._indexer.clear()
         [state] = self._fetch(_STATE, (LEDGER, self._lapses_taken)) or [_EMPTY]
         self.head, self.head_hash, self.amended, lapse, self._has_retractions = state
@@ -178,33 +187,37 @@ class Journal:
         if self._closed:
             raise _closed()
         if self.marks:
-            if self._pending:
-                self._flush()
+            self._flush()
             self._fetch(f"SAVEPOINT part{len(self.marks)}")
-        else:
-            if self.file:
-                self.require_writable()
-                self._db.take_turn()
+        elif self.file:
+            self.require_writable()
+            self._db.take_turn()
             try:
                 self._cursor.execute("BEGIN IMMEDIATE")
             except sqlite3.Error as error:
                 raise self._failure(error) from error
+        else:
+            self._is_put_off = True
         self.marks.append((self.head, self.head_hash, self.amended))
 
     def commit(self) -> None:
         """If this fails, the caller still has to `unwind`."""
-        self._flush()
+        if not self._is_put_off:
+            self._flush()
         if len(self.marks) > 1:
             self.marks.pop()
             self._fetch(f"RELEASE part{len(self.marks)}")
-        else:
-            self.before_commit()
+            return
+        self.before_commit()
+        if not self._is_put_off:
             self._fetch("COMMIT")
-            self.marks.pop()
-            self._on_rollback.clear()
-            self.is_upgrading = False
-            if self.file:
-                self._db.settle()
+        self.marks.pop()
+        self._on_rollback.clear()
+        self.is_upgrading = False
+        if self.file:
+            self._db.settle()
+        elif len(self._pending) >= _BACKLOG:
+            self._flush()
 
     def unwind(self, depth: int) -> None:
         """Undo all but so many of the open transactions.
@@ -215,12 +228,12 @@ class Journal:
         marks = self.marks
         if depth and len(marks) <= depth:
             return
-        self._pending.clear()
-        self._buffered.clear()
         self._indexer.clear()
         self._may_be_older = True
         if marks:
             self.head, self.head_hash, self.amended = marks[depth]
+        self._pending = [row for row in self._pending if row[0].entry.seq <= self.head]
+        self._buffered.clear()
         # After some faults, such as a full disk, SQLite has rolled everything back by itself.
         if not self._closed and self._db.stamp is None:
             self._cursor = self._db.cursor()  # The old one may be in the middle of a query.
@@ -236,6 +249,8 @@ class Journal:
         else:
             self._data_version = None
             self._db.settle()
+            if not self._closed:
+                self._flush()
             if self._met_damage:
                 with suppress(StoreError):  # The caller is already being told of the damage.
                     self.rebuild()
@@ -244,26 +259,26 @@ class Journal:
         """Call a method, while its object lives, after each rollback of the open transaction."""
         self._on_rollback.append(WeakMethod(cast(MethodType, method)))
 
-    def append(self, entry: Entry, given: bytes) -> None:
+    def append(self, entry: Entry, given: bytes) -> Filing:
         """Add an entry to the open transaction, and give it its position."""
         encoded, salt = codec.encode(entry), os.urandom(chain.SALT_BYTES)
         self.head_hash = chain.link(self.head_hash, chain.digest(salt, given, encoded))
-        self.head = entry.seq = seq = self.head + 1
-        entry.given = given
-        scenario, columns = entry.item.scenario, self._indexer.file(entry)
-        self._pending.append((*columns, seq, given, encoded, salt, self.head_hash))
-        self._buffered.setdefault(scenario, {})[entry.id] = entry
-        if columns[-1] is not None and columns[-1] > self._lapses_taken:
-            self.next_lapse = min(self.next_lapse, columns[-1])
+        self.head = entry.seq = self.head + 1
+        entry.given, item = given, entry.item
+        self._pending.append((filing := Filing.of(entry), (encoded, salt, self.head_hash)))
+        self._buffered.setdefault(scenario := item.scenario, {})[entry.id] = entry
+        if item.retention and (until := served_until(entry)) > self._lapses_taken:
+            self.next_lapse = min(self.next_lapse, until)
         # A correction may have come before the item that it supersedes.
         if self._has_retractions and (rows := self._fetch(_RETRACTED_BY, (scenario, entry.id))):
             entry.retracted_by = rows[0][0]
-        if entry.retracts():
+        if filing.retracts:
             self._has_retractions = True
             self._flush()
         elif len(self._pending) >= _PAGE:
             self._db.size_cache(for_bulk=True)
             self._flush()
+        return filing
 
     def withdraw(self, entries: Sequence[Entry]) -> None:
         """Stop serving some entries, in the open transaction."""
@@ -314,6 +329,7 @@ class Journal:
             raise _closed()
         with reporting(self.path):
             if self.file is None:
+                self._flush()
                 yield self._db
                 return
             db = connect(self.file, create=False)
@@ -423,7 +439,7 @@ class Journal:
 
     def _fetch(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
-            if self.marks:
+            if self.marks and not self._is_put_off:
                 if self._db.stamp is not None or not self._db.in_transaction:
                     raise self._undone()
             elif self.file:
@@ -458,20 +474,45 @@ class Journal:
         return rows
 
     def _flush(self) -> None:
-        if not self._pending:
-            return
-        if not self._db.in_transaction:
-            raise self._undone()
+        """Bring SQLite up to date."""
         try:
-            if self._may_be_older:
-                self.is_upgrading = upkeep.upgrade(self._db)
-                self._may_be_older = False
-            self._cursor.executemany(upkeep.INSERT, self._pending)
-            self._indexer.write(self._cursor)
+            if self._is_put_off or not self.marks:
+                self._write_backlog()
+                if self.marks:
+                    self._cursor.execute("BEGIN")
+                    self._is_put_off = False
+            if self._pending:
+                if not self._db.in_transaction:
+                    raise self._undone()
+                self._write(self._pending)
+                self._pending.clear()
         except sqlite3.Error as error:
             raise self._failure(error) from error
-        self._pending.clear()
         self._buffered.clear()
+
+    def _write_backlog(self) -> None:
+        """What is committed in memory. If it is interrupted, it can be repeated."""
+        if self.file or (self.marks and not self._is_put_off):
+            return
+        if self._db.in_transaction:
+            self._db.rollback()
+            self._indexer.clear()
+        last = self.marks[0][0] if self.marks else self.head
+        if self._pending and self._pending[0][0].entry.seq <= last:
+            [(written,)] = self._cursor.execute("SELECT ifnull(max(seq), 0) FROM entries")
+            self._cursor.execute("BEGIN")
+            self._write([row for row in self._pending if written < row[0].entry.seq <= last])
+            self._cursor.execute("COMMIT")
+            self._pending = [row for row in self._pending if row[0].entry.seq > last]
+
+    def _write(self, rows: list[_Row]) -> None:
+        if self._may_be_older:
+            self.is_upgrading = upkeep.upgrade(self._db)
+            self._may_be_older = False
+        file = self._indexer.file
+        values = [(*file(f), f.entry.seq, f.entry.given, *sealed) for f, sealed in rows]
+        self._cursor.executemany(upkeep.INSERT, values)
+        self._indexer.write(self._cursor)
 
     def _failure(self, error: sqlite3.Error) -> StoreError:
         self._met_damage |= code_of(error) == sqlite3.SQLITE_CORRUPT

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -33,6 +33,18 @@ class NameRole(Enum):
     """Anything else: a thing, a place or a topic. It may be an agent's very name."""
     HOLDER = auto()
     """A thing, or else an agent."""
+
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every name meets it.
+
+
+PLAYED_BY = {
+    NameRole.AGENT: (NameRole.AGENT,),
+    NameRole.GROUP: (NameRole.GROUP,),
+    NameRole.HEARER: (NameRole.AGENT, NameRole.GROUP),
+    NameRole.THING: (NameRole.THING, NameRole.AGENT, NameRole.GROUP),
+    NameRole.HOLDER: (NameRole.THING, NameRole.AGENT, NameRole.GROUP),
+}
+"""For each role, the kinds of known name that can play it as they are."""
 
 
 Rename = Callable[[str, NameRole], str]
@@ -67,24 +79,32 @@ _OBJECTS = {
 }
 
 
-def renamed(item: S, rename: Rename) -> S:
-    """The very same object, if no name changes. It takes an item or a proposition."""
+def renamed(item: S, rename: Rename, known: Mapping[str, NameRole] = {}) -> S:
+    """The very same object, if no name changes. It takes an item or a proposition.
+
+    Names that are `known` to be of a kind that fits their role are passed over.
+    """
     changes: dict[str, Any] = {}
-    fields, has_object = _named_fields(type(item))
-    for field, role in fields:
-        if not (old := getattr(item, field)):
+    fields, has_object = _named_fields(struct := type(item))
+    for field, role, kinds in fields:
+        if not (old := getattr(item, field)) or known.get(old) in kinds:
             continue
-        new = rename(old, role) if type(old) is str else tuple([rename(n, role) for n in old])
-        if new != old:
-            changes[field] = new if isinstance(new, str) else _distinct(field, new)
-    if isinstance(item, Record):
-        if (claim := renamed(item.proposition, rename)) is not item.proposition:
-            changes["proposition"] = claim
+        if type(old) is str:
+            if (name := rename(old, role)) != old:
+                changes[field] = name
+        elif len(old) > 1 or known.get(old[0]) not in kinds:
+            names = tuple([n if known.get(n) in kinds else rename(n, role) for n in old])
+            if names != old:
+                changes[field] = _distinct(field, names)
+    if struct is Record:
+        claim = cast(Record, item).proposition
+        if (new_claim := renamed(claim, rename, known)) is not claim:
+            changes["proposition"] = new_claim
     elif has_object and (its_role := _object_role(item)):
         old = item.object  # type: ignore[attr-defined]
-        if (new := rename(old, its_role)) != old:
+        if known.get(old) not in PLAYED_BY[its_role] and (new := rename(old, its_role)) != old:
             changes["object"] = new
-    elif type(item) in _ABOUT_VARIABLES:
+    elif struct in _ABOUT_VARIABLES:
         changes |= _renamed_inside(item, rename)
     return replace(item, **changes) if changes else item
 
@@ -155,7 +175,9 @@ def _object_role(item: Any) -> NameRole | None:
 
 
 @cache
-def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, NameRole]], bool]:
+def _named_fields(
+    struct: type[Item | Proposition],
+) -> tuple[list[tuple[str, NameRole, tuple[NameRole, ...]]], bool]:
     own = struct.__struct_fields__
     parts = {field: role for field, role in _BY_FIELD.items() if field in own}
     parts |= _OWN_FIELDS.get(struct, {})
@@ -167,7 +189,7 @@ def _named_fields(struct: type[Item | Proposition]) -> tuple[list[tuple[str, Nam
         parts["group"] = NameRole.GROUP
     if struct in _DECLARED:
         parts["name"] = _DECLARED[struct]
-    return list(parts.items()), "object" in own
+    return [(field, role, PLAYED_BY[role]) for field, role in parts.items()], "object" in own
 
 
 def _staging(staging: Staging, name: Callable[[str], str]) -> Staging:

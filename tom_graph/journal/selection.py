@@ -10,6 +10,7 @@ from tom_graph.events.event import Event
 from tom_graph.journal import filing
 from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.journal import Journal, entries_where
 from tom_graph.journal.renaming import under_aliases
 from tom_graph.values.declarations import Alias
@@ -168,7 +169,7 @@ class Selection:
         names = self.spellings(scenario, name)
         tags = [prefix + each for prefix in prefixes for each in names]
         found = {e.seq: e for tag in tags for e in self._entries(scenario, _TAGGED, tag, 0, -1)}
-        found |= {e.seq: e for e in self.supposed(scenario) if {*tags} & {*filing.tags_of(e)}}
+        found |= {e.seq: e for e in self.supposed(scenario) if {*tags} & {*Filing.of(e).tags()}}
         return [found[seq] for seq in sorted(found)]
 
     def setting(self, scenario: str) -> list[Entry]:
@@ -208,11 +209,11 @@ class Selection:
             if len(page) < size:
                 break
             after, size = page[-1].seq, size * 8
-        yield from self._among_supposed(scenario, lambda entry: tag in filing.tags_of(entry))
+        yield from self._among_supposed(scenario, lambda entry: tag in Filing.of(entry).tags())
 
     def latest_tagged(self, scenario: str, tag: str, count: int) -> list[int]:
         """The positions of the last entries with a tag, latest first."""
-        supposed = self._among_supposed(scenario, lambda entry: tag in filing.tags_of(entry))
+        supposed = self._among_supposed(scenario, lambda entry: tag in Filing.of(entry).tags())
         sql = f"SELECT seq FROM tags e WHERE {_IN_SCENARIO} AND tag = ? ORDER BY seq DESC LIMIT ?"
         stored = self.journal.rows(scenario, sql, (scenario, self.position, tag, count))
         return [*(entry.seq for entry in reversed(supposed)), *(row[0] for row in stored)][:count]
@@ -308,7 +309,9 @@ class Selection:
     def contents(self, scenario: str, holder: str) -> set[str]:
         """Whatever anybody ever placed directly in a holder."""
         sql = f"SELECT subject FROM contents e WHERE {_IN_SCENARIO} AND holder = ?"
-        supposed = (pair for e in self._among_supposed(scenario) for pair in filing.containments(e))
+        supposed = (
+            pair for e in self._among_supposed(scenario) for pair in Filing.of(e).containments()
+        )
         rows = (
             row for n in self.spellings(scenario, holder) for row in self._rows(scenario, sql, n)
         )

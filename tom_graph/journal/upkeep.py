@@ -18,7 +18,7 @@ from tom_graph.journal.database import (
     uri_of,
 )
 from tom_graph.journal.entries import NEVER, Entry, served_until
-from tom_graph.journal.filing import COLUMNS, GOVERNED, SETTING, Indexer
+from tom_graph.journal.filing import COLUMNS, GOVERNED, SETTING, Filing, Indexer
 from tom_graph.journal.temporary import whole_file
 from tom_graph.journal.verification import BrokenChainError, Walk
 from tom_graph.values.errors import InputError, StoreError
@@ -68,7 +68,7 @@ def rebuilt(db: Database) -> Database:
             indexer, walk = Indexer(), Walk(db)
             for entry, withdrawn, _ in walk:
                 *links, original = walk.links
-                fresh.execute(INSERT, (*indexer.file(entry), entry.seq, *links))
+                fresh.execute(INSERT, (*indexer.file(Filing.of(entry)), entry.seq, *links))
                 if withdrawn or original:
                     fresh.execute(_SET_FATE, (withdrawn, original, entry.seq))
                 if entry.seq % _PAGE == 0:
@@ -113,7 +113,7 @@ def refile(
         db.execute(f"DELETE FROM {table} WHERE scenario = ?", (scenario,))
     indexer.clear()
     for number, entry in enumerate(entries, 1):
-        columns = indexer.file(entry)
+        columns = indexer.file(Filing.of(entry))
         if entry.seq in new:
             db.execute(_SET_COLUMNS, (*columns, entry.seq))
         if number % _PAGE == 0:
@@ -134,7 +134,7 @@ def upgrade(db: sqlite3.Connection) -> bool:
     indexer, rows = Indexer(), db.execute(sql, (SETTING,)).fetchall()
     db.execute("DELETE FROM tags WHERE tag = ?", (SETTING,))
     for row in rows:
-        indexer.file(chain.decode(*row))
+        indexer.file(Filing.of(chain.decode(*row)))
     indexer.write(db)
     db.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
     return True

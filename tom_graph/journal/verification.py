@@ -13,7 +13,7 @@ from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment
 from tom_graph.journal.database import code_of
 from tom_graph.journal.entries import Entry
-from tom_graph.journal.filing import COLUMNS, Indexer
+from tom_graph.journal.filing import COLUMNS, Filing, Indexer
 
 _PAGE = 2000
 _EXPECTED = "temp.expected_"
@@ -128,7 +128,7 @@ def verify(db: sqlite3.Connection, head: bytes | None) -> Verification:
         has_head = head in (None, chain.GENESIS)
         for entry, withdrawn, columns in walk:
             has_head = has_head or walk.hash == head
-            if (*indexer.file(entry), withdrawn) != columns:
+            if (*indexer.file(Filing.of(entry)), withdrawn) != columns:
                 misfiled = misfiled or entry.seq
             if entry.seq % _PAGE == 0:
                 indexer.write(db)

@@ -101,13 +101,13 @@ class Acceptor:
         entry = Entry(id, instant, item, self._stored, dated, staging)
         if accepted:
             entry.lineage, entry.expires = accepted.lineage, accepted.expires
-        if entry.retracts() == id:
+        if type(item) in (Record, Retract) and entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.dated = dated
-        if self._is_ahead(entry):
+        if item.at and self._is_ahead(entry):
             clock.next_ahead, clock.has_later = min(clock.next_ahead, instant[0]), True
-        else:
-            clock.latest = max(clock.latest, instant)
+        elif clock.latest < instant:
+            clock.latest = instant
         if type(item) is Retract or (type(item) is PolicyChange and item.clock):
             del self._clocks[item.scenario]
         if isinstance(item, Event):
@@ -198,7 +198,9 @@ class Acceptor:
     def _staging(self, item: Item, accepted: Accepted | None, instant: Instant) -> Staging | None:
         if accepted and (accepted.staging or not isinstance(item, Event)):
             return accepted.staging
-        if isinstance(item, Unsay):
+        if type(item) is Record:
+            return None
+        if type(item) is Unsay:
             message_in(self._minds(item.scenario).scenario, item.message)
         if isinstance(item, Event):
             stage = self._stage(item, instant)

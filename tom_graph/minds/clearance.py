@@ -130,7 +130,7 @@ def is_confidence(entry: Entry, user: str, presence: Presence) -> bool:
         return item.keeper != user and any(source.startswith(FRAGMENT) for source in sources)
     if not (isinstance(item, Event) and item.names_its_audience):
         return False
-    scenes = list(scenes_of(entry))
+    scenes = scenes_of(entry)
     # What was said in a channel is no secret from somebody who has joined it since.
     if any(user in presence.members(group, maxsize) for scene in scenes for group in scene.groups):
         return False

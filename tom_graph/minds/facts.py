@@ -60,7 +60,8 @@ class Facts(Growing):
         else:
             insort(self._all, fact, key=in_order)
         if fact.absolute:
-            insort(self._settlings, fact.start)
+            is_last = fact.start is self.latest
+            insort(self._settlings, fact.start, lo=len(self._settlings) * is_last)
         claim, is_hidden = fact.proposition, type(fact) is Ground and fact.basis is Basis.LOST
         if claim.predicate == LOCATED_IN and not (claim.negated or is_hidden):
             self.values[claim.key] = None
@@ -76,7 +77,7 @@ class Facts(Growing):
 
     def settled(self, instant: Instant) -> Proposition | None:
         """The last up to an instant, if it left room for no other."""
-        count = self._count(instant)
+        count = len(self._all) if self.latest <= instant else self._count(instant)
         if not count or instant >= (last := self._all[count - 1]).until:
             return None
         is_alone = count == 1 or self._all[count - 2].start < last.start

@@ -51,7 +51,7 @@ class Histories(Mapping[str, T]):
     @overload
     def get(self, name: str, /, default: T | D) -> T | D: ...
     def get(self, name: str, /, default: object = None) -> object:
-        return self._held.get(name) or (self[name] if name in self._held else default)
+        return (self._held[name] or self[name]) if name in self._held else default
 
     def to_extend(self, name: str) -> T | None:
         """None if it is unread: the journal will then give the new entry with the rest."""

@@ -6,10 +6,10 @@ from math import inf, nextafter
 
 from msgspec.structs import replace
 
-from tom_graph.events.event import Event
 from tom_graph.formats.mpai.reading import as_read_today
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry
+from tom_graph.journal.filing import Filing
 from tom_graph.minds.clashes import ClashBook
 from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
@@ -91,32 +91,33 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             self._enclosers[name] = found
         return found
 
-    def take(self, entry: Entry, filed: Filed, in_setting: bool) -> None:
-        """Add a new entry to the indexes that are loaded. The rest will read the journal."""
+    def take(self, new: Filing, filed: Filed) -> bool:
+        """Add a new entry to the indexes that are loaded. The rest will read the journal.
+
+        False if it changes how its subject's earlier ones are to be read, which drops that.
+        """
+        entry, shown, is_kept = new.entry, new.shown_holder, True
         self._loaded_ranges.clear()
-        item, subject = entry.item, filing.subject_of(entry)
-        if subject and (index := self._at_hand(subject)):
+        if new.subject and (index := self._at_hand(new.subject)):
             holders = len(index.holders)
-            self._add(index, entry, filed)
+            if is_kept := not index.count(entry.item, new.claim):
+                self._add(index, entry, filed)
+            else:
+                self.drop([new.subject])
             if len(index.holders) > holders:
                 self._enclosers.clear()
-        shown = item.shown_holder if isinstance(item, Event) else None
-        if shown and self.can_stand(shown) and (holder := self._at_hand(shown)):
-            holder.note_glimpse()
-        if shown and shown in self._glimpses and (scene := main_scene(entry)):
-            self._glimpses[shown].add(scene, filed)
-        for name in entry.placings() if in_setting else ():
+        if shown:
+            if self.can_stand(shown) and (holder := self._at_hand(shown)):
+                holder.note_glimpse()
+            if shown in self._glimpses and (scene := main_scene(entry)):
+                self._glimpses[shown].add(scene, filed)
+        for name in new.placings:
             if index := self._at_hand(name):
                 holders = len(index.holders)
                 index.add_placing(entry, filed)
                 if len(index.holders) > holders:
                     self._enclosers.clear()
-
-    def is_recast_by(self, entry: Entry) -> bool:
-        """Whether a new entry changes how its subject's earlier ones are to be read."""
-        subject = filing.subject_of(entry)
-        index = self._at_hand(subject) if subject else None
-        return index is not None and index.count(entry)
+        return is_kept
 
     def drop(self, names: Iterable[str | None]) -> None:
         for name in filter(None, names):
@@ -126,14 +127,15 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         self._loaded_ranges.clear()
         self._enclosers.clear()
 
-    def outdated_by(self, entry: Entry) -> list[str]:
+    def outdated_by(self, new: Filing) -> list[str]:
         """Holders that begin to stand somewhere, as earlier moves into them become glimpses; and
         the subject of a new variable."""
+        entry = new.entry
         if type(entry.item) is Variable:
             return [entry.item.subject]
         if type(entry.item) is Thing:
             return [entry.item.name] if self._at_hand(entry.item.name) else []
-        names = [entry.item.name] if type(entry.item) is Container else list(entry.placings())
+        names = [entry.item.name] if type(entry.item) is Container else new.placings
         return [
             name
             for name in names
@@ -159,7 +161,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         entries.sort(key=by_instant)
         shown = {entry.seq: as_read_today(entry) for entry in self._entries.shown(entries)}
         for entry in shown.values():
-            index.count(entry)
+            index.count(entry.item, entry.proposition())
         for entry in entries:
             if entry.seq in shown:
                 seen, end = shown[entry.seq], self._declarations.ended_facts.get(entry.id)

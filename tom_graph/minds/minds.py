@@ -183,7 +183,8 @@ class Minds:
         index, slot = self.scenario.indexes[name], (name, LOCATED_IN, "")
         if not index.holders:
             return None
-        if not chain and self.plain is self and (fact := index.settled(slot, instant)):
+        matter = None if chain else index.matters.get(slot)
+        if matter and not matter.is_variable and (fact := matter.facts.settled(instant)):
             return None if fact.negated else fact.key
         return self.timeline(chain, slot, instant).sole_value(instant)
 

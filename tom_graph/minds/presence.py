@@ -104,7 +104,7 @@ class Presence(Growing):
         return sorted((*moves, *(p for history in self._groups.values() for p, _ in history)))
 
     def where_is(self, agent: str) -> str | None:
-        return self.itinerary(agent).place
+        return self.itineraries.get(agent, _NOWHERE).place
 
     def itinerary(self, agent: str) -> Itinerary:
         return self.itineraries.get(agent, _NOWHERE)
@@ -221,14 +221,15 @@ def parting_scene(entry: Entry, place: str) -> Scene:
     return Scene.of(entry, Audience(place), before(entry))
 
 
-def scenes_of(entry: Entry) -> Iterator[Scene]:
-    if not (entry.staging and isinstance(entry.item, Event)):
-        return
-    if scene := main_scene(entry):
-        yield scene
-    for place in dict.fromkeys((entry.staging.origin, *entry.staging.departures.values())):
-        if place:
-            yield parting_scene(entry, place)
+def scenes_of(entry: Entry) -> list[Scene]:
+    staging = entry.staging
+    if not (staging and isinstance(entry.item, Event)):
+        return []
+    scenes = [Scene.of(entry, staging.audience, after(entry))] if staging.audience else []
+    if staging.origin or staging.departures:
+        places = dict.fromkeys((staging.origin, *staging.departures.values()))
+        scenes += [parting_scene(entry, place) for place in places if place]
+    return scenes
 
 
 def was_perceived(entry: Entry, agent: str, presence: Presence) -> bool:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from copy import copy
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tom_graph.events.event import Event
 from tom_graph.events.say import Say
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, is_ahead
-from tom_graph.journal.filing import speaks_of_identity
+from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
@@ -48,7 +50,8 @@ STANCE = "stance"
 _SECONDS_TO_FADE = 1
 _MOST_LAPSES = 5000
 _MOST_INDEXES = 20_000
-_CHANGES_CLASHES = Predicate, Exclusive, PolicyChange
+_CHANGES_CLASHES = {Predicate, Exclusive, PolicyChange}
+_ABOUT_ITEMS = {Review, Retract}
 
 
 class Scenario:
@@ -265,47 +268,46 @@ class Scenario:
             return self.society.trust(hearer, speaker, instant, policy)
         return policy.default_trust
 
-    def feed(self, entry: Entry) -> None:
+    def feed(self, new: Filing) -> None:
         """Take an entry that has just joined the selection."""
         self.version += 1
-        entry = self.selection.aliased(entry)
-        item = entry.item
-        if type(item) is Alias or ((target := entry.retracts()) and not self._drop(target)):
+        entries, entry = self.entries, self.selection.aliased(new.entry)
+        kind = type(entry.item)
+        if kind is Alias or (new.retracts and not self._drop(new.retracts)):
             return self._load()
-        in_setting = filing.in_setting(entry)
-        if in_setting:
-            if self.entries.may_conceal(entry) and self.presence is self.entries.presence:
+        if new.in_setting:
+            if entries.may_conceal(entry) and self.presence is entries.presence:
                 return self._load()
-            self.entries.take_presence(entry)
-        if not self.entries.shows(entry):
-            return self._load() if self.entries.still_replaces(entry) else None
-        entry = self.entries.as_seen(entry)
-        filed = self.entries.file(entry)
-        if type(item) is Group or (type(item) is Record and item.social):
+            entries.take_presence(entry)
+        if not entries.shows(entry):
+            return self._load() if entries.still_replaces(entry) else None
+        if (entry := entries.as_seen(entry)) is not new.entry:
+            new = replace(Filing.of(entry), in_setting=new.in_setting)
+        item, filed = entry.item, entries.file(entry)
+        if kind is Group or (type(item) is Record and item.social):
             self._join_society(entry)
-        self.has_identities = self.has_identities or speaks_of_identity(entry)
-        if not self._agents.issuperset(agents := entry.agents()):
+        self.has_identities |= new.speaks_of_identity
+        if not self._agents.issuperset(new.agents):
             # A person's absence is seen where a thing's is not, so it matters who is one.
-            if any(name in self.indexes for name in set(agents) - self._agents):
+            if any(name in self.indexes for name in set(new.agents) - self._agents):
                 self.eras.end()
-            self._agents.update(agents)
+            self._agents.update(new.agents)
         self._note_time(entry)
-        if entry.instant <= self.eras.settled and not isinstance(item, Review | Retract):
+        if entry.instant <= self.eras.settled and kind not in _ABOUT_ITEMS:
             self._change_past(entry)
-        if in_setting:
-            if outdated := self.indexes.outdated_by(entry):
+        if new.in_setting:
+            if outdated := self.indexes.outdated_by(new):
                 self.indexes.drop(outdated)
                 self.eras.end()
             self.declarations.add(entry, filed)
         if self._possibilities:
             self._possibilities.take(entry)
-        if isinstance(item, _CHANGES_CLASHES):
+        if kind in _CHANGES_CLASHES:
             self.clash_book.forget()
             return self._load() if getattr(item, "clock", None) else self.release()
-        if self.indexes.is_recast_by(entry):
-            self.indexes.drop([filing.subject_of(entry)])
+        if not self.indexes.take(new, filed):
             self._change_past(entry)
-        return self.indexes.take(entry, filed, in_setting)
+        return None
 
     def take_lapses(self) -> None:
         """Let go of the entries whose retention has run out."""
@@ -376,13 +378,18 @@ class Scenario:
                 break
 
     def _note_time(self, entry: Entry) -> bool:
-        if isinstance(entry.item, Review | Retract) and not entry.ended_facts:
+        if type(entry.item) in _ABOUT_ITEMS and not entry.ended_facts:
             return False
         if entry.dated is not None:
             self.dated = entry.dated
-        if is_ahead(entry.item, entry.stored) and self.declarations.policy.clock == "wall":
+        if (
+            entry.item.at
+            and is_ahead(entry.item, entry.stored)
+            and self.declarations.policy.clock == "wall"
+        ):
             return False
-        self.latest = max(self.latest, entry.instant)
+        if self.latest < entry.instant:
+            self.latest = entry.instant
         return True
 
     def _change_past(self, by: Entry) -> None:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from tom_graph.journal.entries import AnyItem, Entry
-from tom_graph.journal.renaming import NameRole, renamed
+from tom_graph.journal.renaming import PLAYED_BY, NameRole, renamed
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.aims import Directive
@@ -16,9 +17,7 @@ _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])(?:\s+|[_-])(?=[^\W\d_])")
 _EXACT = re.compile(r"://|\A(?:urn|mailto|did|tag|tel|doi|info|geo|_):")
 _KINDS = NameRole.AGENT, NameRole.GROUP, NameRole.THING
 _OF_AGENTS = NameRole.AGENT, NameRole.HEARER
-_THING = NameRole.THING
-_KNOWN_AS = (NameRole.HEARER, NameRole.THING, NameRole.HOLDER), (NameRole.HOLDER,)
-"""The other parts that a known name can play, if it is no thing's and if it is."""
+_OF_THINGS = NameRole.THING, NameRole.HOLDER
 _KINDS_SOUGHT = {
     NameRole.AGENT: (NameRole.AGENT, NameRole.THING),
     NameRole.GROUP: (NameRole.GROUP,),
@@ -41,13 +40,20 @@ class NameBook:
     """The names that one reader may know of in one scenario. It is read at the first need."""
 
     def __init__(
-        self, key: str, selection: Selection, scenario: Callable[[], Scenario], is_owners: bool
+        self,
+        key: str,
+        selection: Selection,
+        scenario: Callable[[], Scenario],
+        is_loaded: Callable[[], bool],
+        is_owners: bool,
     ) -> None:
         self._key = key
         self._selection = selection
         self._scenario = scenario
         self._is_owners = is_owners
-        self._is_read = False
+        self._is_loaded = is_loaded
+        """Whether the scenario is."""
+        self._is_read = self._has_news = False
         self._all_known: AnyItem | None = None
         """The last item that was written, if it has nothing new for the book."""
         self._whole: NameBook | None = None
@@ -60,56 +66,56 @@ class NameBook:
         if entry.item is self._all_known:
             return
         if self._is_read and (self._is_owners or self._may_know_of(entry)):
-            renamed(entry.item, self._note)
+            renamed(entry.item, self._note, self._exact)
         if self._whole:
             self._whole.take(entry)
 
     def asked(self, name: str, role: NameRole) -> str:
         """A name in a question. Since it creates nothing, a subject may be an agent."""
+        if self._exact.get(name) in PLAYED_BY[role] and self._is_read:
+            return name
         if self._is_at_hand(name, role) or self._has_no_other_spelling(name):
             return name
         self._read()
         found = self._find(name, NameRole.HOLDER if role is NameRole.THING else role)
         return found or name
 
-    def written(
-        self, item: AnyItem, resolved: dict[str, str], created: dict[str, None], is_loaded: bool
-    ) -> AnyItem:
+    def written(self, item: AnyItem, resolved: dict[str, str], created: dict[str, None]) -> AnyItem:
         """An item with known names in place of other spellings, which are noted in `resolved`."""
         in_item: dict[str, str] = {}
-        exact, has_news = self._exact, not (self._is_read and self._is_owners)
-
-        def resolve(name: str, role: NameRole) -> str:
-            nonlocal has_news
-            kind = exact.get(name)
-            if kind is role or (kind and role in _KNOWN_AS[kind is _THING]):
-                return name
-            has_news = True
-            if not self._is_read:
-                if is_loaded and self._is_at_hand(name, role):
-                    return name
-                self._read()
-            if self._is_exact(name, role):
-                return name
-            found = in_item.get(name) or self._find(name, role)
-            if found is None:
-                key = f"{role is NameRole.THING or role is NameRole.HOLDER} {folded(name)}"
-                found = (
-                    in_item.setdefault(key, name)
-                    if key not in in_item or self._resolves()
-                    else name
-                )
-                if found == name:
-                    self._refuse_a_groups_name(name, role)
-                    if name not in self._exact:
-                        created[name] = None
-            if found != name:
-                resolved[name] = in_item[name] = found
-            return found
-
-        item = renamed(item, resolve)
-        self._all_known = None if has_news else item
+        self._has_news = not (self._is_read and self._is_owners)
+        item = renamed(item, partial(self._resolve, in_item, resolved, created), self._exact)
+        self._all_known = None if self._has_news else item
         return item
+
+    def _resolve(
+        self,
+        in_item: dict[str, str],
+        resolved: dict[str, str],
+        created: dict[str, None],
+        name: str,
+        role: NameRole,
+    ) -> str:
+        self._has_news = True
+        if not self._is_read:
+            if self._is_loaded() and self._is_at_hand(name, role):
+                return name
+            self._read()
+        if self._is_exact(name, role):
+            return name
+        found = in_item.get(name) or self._find(name, role)
+        if found is None:
+            key = f"{role in _OF_THINGS} {folded(name)}"
+            found = (
+                in_item.setdefault(key, name) if key not in in_item or self._resolves() else name
+            )
+            if found == name:
+                self._refuse_a_groups_name(name, role)
+                if name not in self._exact:
+                    created[name] = None
+        if found != name:
+            resolved[name] = in_item[name] = found
+        return found
 
     def _find(self, name: str, role: NameRole) -> str | None:
         if self._is_exact(name, role):
@@ -170,7 +176,9 @@ class NameBook:
         """Then it stands for itself, whoever knows of it, and no item has to be read."""
         if self._is_owners or self._is_read:
             return False
-        whole = self._whole or NameBook(self._key, self._selection, self._scenario, True)
+        whole = self._whole or NameBook(
+            self._key, self._selection, self._scenario, self._is_loaded, True
+        )
         self._whole, key = whole, folded(name)
         whole._read()
         spellings = {each for kind in whole._spellings.values() for each in kind.get(key, ())}

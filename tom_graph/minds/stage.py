@@ -26,6 +26,7 @@ class ScenarioStage:
         self._scenario = minds.scenario
         self._presence = minds.scenario.presence
         self._declarations = minds.scenario.declarations
+        self._is_now = instant >= minds.scenario.latest
         self.has_variables = bool(self._declarations.variables)
 
     def is_agent(self, name: str) -> bool:
@@ -45,20 +46,21 @@ class ScenarioStage:
         seen = set()
         holder: str | None = name
         while holder is not None and holder not in seen:
-            if self.is_place(holder):
+            if holder in self._declarations.places:
                 return holder
             if place := self.where_is(holder):
                 return place
             seen.add(holder)
-            holder = self.holder_of(holder)
+            holder = self._minds.holder(holder, self._instant)
         return None
 
     def containers(self) -> Iterable[str]:
         return self._declarations.containers
 
     def where_is(self, agent: str) -> str | None:
-        if self._instant >= self._scenario.latest:
-            return self._presence.where_is(agent)
+        if self._is_now:
+            itinerary = self._presence.itineraries.get(agent)
+            return itinerary.place if itinerary else None
         for filed in reversed(self._declarations.placings.get(agent, ())):
             staging = filed.entry.staging if filed.instant <= self._instant else None
             if staging and (agent in staging.arrivals or agent in staging.departures):
@@ -105,7 +107,7 @@ class ScenarioStage:
 
     def audience(self, event: Event, place: str | None, also: str | None = None) -> Audience:
         if place and event.witnesses is None:
-            if self._instant >= self._scenario.latest:
+            if self._is_now:
                 return Audience(place)
             # The presence knows only of now.
             return Audience(
@@ -124,7 +126,7 @@ class ScenarioStage:
                 refuse(
                     "there is no such group", "witnesses" if event.witnesses else "to", name, hint
                 )
-        if groups and self._instant < self._scenario.latest:
+        if groups and not self._is_now:
             members = (self._declarations.members(group, self._instant) or () for group in groups)
             return Audience(None, tuple(dict.fromkeys(chain(named, *members))))
         return Audience(None, named, groups)

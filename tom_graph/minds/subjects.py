@@ -18,7 +18,7 @@ from tom_graph.minds.scenes import EventIndex
 from tom_graph.minds.shelf import Filed, Stub
 from tom_graph.minds.stance import Basis, Ground, is_weak
 from tom_graph.values.declarations import Thing
-from tom_graph.values.items import Record, Review
+from tom_graph.values.items import Item, Record, Review
 from tom_graph.values.meaning import is_measured, value_text
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.policy import Policy
@@ -133,14 +133,15 @@ class SubjectIndex(Growing):
         clashes, shown = self.book(predicate), self.counts.get(predicate)
         return clashes.decided(shown) if shown is not None and clashes.is_undecided else clashes
 
-    def count(self, entry: Entry) -> bool:
-        """Note an entry's predicate before it is added, and say whether that changes how the
+    def count(self, item: Item, claim: Proposition | None) -> bool:
+        """Note an item's predicate before it is added, and say whether that changes how the
         earlier ones are to be read."""
-        claim, item = entry.proposition(), entry.item
         if claim is None:
             return False
         predicate = claim.predicate
         is_new, shown = predicate not in self.counts, self.counts.get(predicate)
+        if not (is_new or self.book(predicate).is_undecided):
+            return False
         count = shown
         if shown is not False and self.book(predicate).is_undecided:
             if type(item) is Record and item.many:
@@ -152,8 +153,10 @@ class SubjectIndex(Growing):
 
     def add(self, entry: Entry, filed: Filed) -> None:
         """Take an entry that has the name as its subject."""
-        item, self.latest = entry.item, max(self.latest, entry.instant)
-        if len(self.counts) > 1 and isinstance(item, Record | Statement):
+        item = entry.item
+        if self.latest < entry.instant:
+            self.latest = entry.instant
+        if len(self.counts) > 1 and isinstance(item, (Record, Statement)):
             self._add_opposites(entry, item)
         if type(item) is Record:
             self._add_record(entry, item)
@@ -185,11 +188,6 @@ class SubjectIndex(Growing):
         claim = entry.proposition()
         if claim and claim.slot in self.matters:
             self.matters[claim.slot].facts.end(entry, instant)
-
-    def settled(self, slot: Slot, instant: Instant) -> Proposition | None:
-        """The last fact up to an instant, if an event made it so and left room for no other."""
-        matter = self.matters.get(slot)
-        return matter.facts.settled(instant) if matter and not matter.is_variable else None
 
     def forgettings(self, agent: str, predicate: str) -> list[Entry]:
         entries = self.unlearnt.get(agent, ())
@@ -252,7 +250,8 @@ class SubjectIndex(Growing):
             (matter if record.truth else self._matter(fact)).facts.add(ground)
 
     def _add_event(self, entry: Entry, event: Event, filed: Filed) -> None:
-        if event.impression or (event.fact and is_weak(event, self.policy)):
+        fact = event.fact
+        if event.impression or (fact and is_weak(event, self.policy)):
             self._show(
                 self._matter(cast(Proposition, entry.proposition())), entry, filed, settles=False
             )
@@ -263,7 +262,7 @@ class SubjectIndex(Growing):
             self.revision += 1
             for agent in event.forgotten_by:
                 self.unlearnt.setdefault(agent, []).append(entry)
-        elif fact := event.fact:
+        elif fact:
             # "It is in the kitchen" need not take it out of the box there; a move does.
             settles = event.names_the_very_holder or (
                 self.clashes_of(fact.predicate).single_valued

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from tom_graph.findings import Derivation
 from tom_graph.journal.entries import Entry
+from tom_graph.journal.filing import Filing
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.answers import Answerer
@@ -43,16 +44,16 @@ class Reasoner:
         self._remembered: dict[object, tuple[object, float]] = {}
         self._version = scenario.version
 
-    def feed(self, entry: Entry) -> bool:
+    def feed(self, new: Filing) -> bool:
         """Take an entry that has just joined the selection, unless it calls for a new reasoner."""
-        if isinstance(entry.item, Ontology | Rule):
+        if type(new.entry.item) in (Ontology, Rule):
             return False
-        self.scenario.feed(entry)
+        self.scenario.feed(new)
         if self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0:
             self.scenario.eras.end(self.minds.plain.cheap_subjects())
         if self._inferring is None:
             return not self.scenario.has_identities
-        self._inferring.take(entry)
+        self._inferring.take(new.entry)
         return True
 
     def trim(self) -> None:

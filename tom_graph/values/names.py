@@ -20,14 +20,14 @@ EVERY_SCENARIO = "*"
 
 def clean_name(name: object, field: str) -> str:
     """The form in which a name is compared: Unicode NFC, with its case kept."""
+    if type(name) is str and name.isascii() and name.strip() and len(name) <= MAX_NAME_LENGTH:
+        return name
     if not isinstance(name, str):
         raise InputError("must be a name", field=field, value=name, fix="Write it as text.")
     if len(name) > MAX_NAME_LENGTH:
         raise LimitError(f"is longer than {MAX_NAME_LENGTH} characters", field=field, value=name)
     if not name or name.isspace():
         raise InputError("must not be empty", field=field, value=name, fix="Give a name.")
-    if name.isascii():
-        return name
     try:
         name.encode()
     except UnicodeEncodeError:

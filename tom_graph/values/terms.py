@@ -120,7 +120,7 @@ class Proposition(Struct, frozen=True, omit_defaults=True, gc=False):
         """The text by which its object is compared. `Clashes.kinship` relates two that differ."""
         predicate = self.predicate
         if predicate == LOCATED_IN or predicate in IDENTITY_PREDICATES:
-            return value_text(self.object)
+            return self.object if type(self.object) is str else value_text(self.object)
         language = (self.literal and self.literal.language) or ""
         numeric = traits_of(predicate).numeric
         return key_of(self.object, numeric, self.unit, language, self.interval)
