@@ -14,7 +14,7 @@ from typing import BinaryIO
 import pyoxigraph as ox
 
 from tom_graph.formats.files import Syntax
-from tom_graph.formats.rdf.terms import Run, Statement, Term, from_oxigraph
+from tom_graph.formats.rdf.terms import Run, Statement, Term, from_oxigraph, is_blank
 from tom_graph.values.literals import Literal
 
 _BLOCK_BYTES = 1 << 18
@@ -77,21 +77,25 @@ class LineReader:
 
     def _statement_in(self, text: str) -> Statement:
         predicate, _, term = text.partition(" ")
-        if not (found := _LITERAL.fullmatch(term)):
+        if term[:1] == "<" or not (found := _LITERAL.fullmatch(term)):
             return self._predicate(predicate), self._node(term)
         quoted, suffix = found.groups()
         literal = _parsed(term) if "\\" in quoted else Literal(quoted, *self._kind(suffix))
         return self._predicate(predicate), literal
 
 
-def _iri(text: str) -> str:
-    if text[:1] != "<" or text[-1] != ">":
-        raise ValueError("no IRI")
-    return ox.NamedNode(text[1:-1]).value
-
-
 def _node(text: str) -> str:
-    return text if text[:1] == "_" and _PLAIN_BLANK.fullmatch(text) else _iri(text)
+    if text[:1] == "<" and text[-1] == ">":
+        return ox.NamedNode(text[1:-1]).value
+    if _PLAIN_BLANK.fullmatch(text):
+        return text
+    raise ValueError("neither an IRI nor a plain label")
+
+
+def _iri(text: str) -> str:
+    if is_blank(node := _node(text)):
+        raise ValueError("no IRI")
+    return node
 
 
 def _parsed(literal: str) -> Term:

@@ -1,5 +1,6 @@
 """Items from RDF: our own exports, and records and events written by hand."""
 
+import marshal
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -66,18 +67,21 @@ class Document:
 
     def __init__(self, runs: Iterable[Run], name: str) -> None:
         self.name = name
-        self._runs = list(runs)
+        self._runs: list[Run] = []
         self._nodes: dict[Term, list[Statement]] = defaultdict(list)
         self._items: dict[str, Layout] = {}
         self._derived: set[str] = set()
+        self._in_minds: set[str] = set()
         self._used: set[Term] = set()
+        self._implied: set[tuple[object, ...]] = set()
         layouts = {
             each.type: each
             for each in (record_layout(), ur_input_layout(), *item_layouts().values())
         }
-        lists_minds = fills_minds = False
-        base = None
-        for subject, _, statements in self._runs:
+        lists_minds, base = False, None
+        for run in runs:
+            subject, _, statements = run
+            self._runs.append(run)
             self._nodes[subject] += statements
             for predicate, term in statements:
                 if predicate not in _TELLING:
@@ -89,7 +93,7 @@ class Document:
                     elif term in _DERIVED:
                         self._derived.add(subject)
                 elif predicate == _MIND:
-                    fills_minds = True
+                    self._in_minds.add(subject)
                 elif isinstance(term, Literal):
                     if base not in (None, term.text):
                         problem = "holds exports with different bases"
@@ -98,7 +102,7 @@ class Document:
         if not self._nodes:
             raise InputError("holds no triples", fix="Check that it was written in full.")
         self.is_export = base is not None
-        if self.is_export and lists_minds and not fills_minds:
+        if self.is_export and lists_minds and not self._in_minds:
             fix = "The named graphs were lost. In rdflib, parse it into a Dataset, not a Graph."
             raise InputError("lists minds, but holds none of their records", fix=fix)
         self.iris = Iris(base or DEFAULT_BASE)
@@ -119,6 +123,7 @@ class Document:
         lowerer = Lowerer(self._nodes, self.iris)
         for number, (node, layout) in enumerate(self._items.items(), 1):
             where = f"{self.name}: {f'item {number}' if is_blank(node) else self._shown(node)}"
+            self._allow_plain_triple(node)
             try:
                 item = lowerer.item(node, layout)
             except InputError as error:
@@ -132,16 +137,17 @@ class Document:
     def leftover(self) -> InputError | None:
         """After `items`: an error if any triple is neither in an item nor derived from one."""
         derived = self._derived if self.is_export else set()
-        used = self._used | derived
+        for node in derived & self._in_minds:
+            self._allow_plain_triple(node)
+        labelled = self._labelled()
         rest = [
-            (subject, *statement, graph)
+            quad
             for subject, graph, statements in self._runs
-            if subject not in used
-            for statement in statements
+            if subject not in self._used and subject not in derived
+            for predicate, term in statements
+            if (quad := (subject, predicate, term, graph)) not in self._implied
+            and not (predicate == _LABEL and subject in labelled)
         ]
-        if rest:
-            implied, labelled = self._plain_triples([*self._items, *derived]), self._labelled()
-            rest = [q for q in rest if not (q in implied or (q[1] == _LABEL and q[0] in labelled))]
         if not rest:
             return None
         example = " ".join(map(self._shown, rest[0][:3]))
@@ -154,14 +160,11 @@ class Document:
             " --ontology, or `add --mind`. A record needs the type tom:Knowledge.",
         )
 
-    def _plain_triples(self, nodes: list[str]) -> set[tuple[object, ...]]:
-        """The plain triples that an export of these records and facts may hold."""
-        implied: set[tuple[object, ...]] = set()
-        for node in nodes:
-            first = dict(reversed(self._nodes[node]))
-            if None not in (summary := tuple(map(first.get, _SUMMARY))):
-                implied.update((summary, (*summary[:3], None)))
-        return implied
+    def _allow_plain_triple(self, node: str) -> None:
+        """The one that an export of this record or fact may hold."""
+        first = dict(reversed(self._nodes[node]))
+        if None not in (summary := tuple(map(first.get, _SUMMARY))):
+            self._implied.update((summary, (*summary[:3], None)))
 
     def _labelled(self) -> set[Term]:
         """The names to which an export gives an `rdfs:label`."""
@@ -185,7 +188,7 @@ def read_rdf(
         document = Document(parse_runs(source, name, format, contexts), name)
     except InputError as error:
         raise error.at(name) from None
-    items: list[tuple[tuple[Any, ...], str, Json]] = []
+    items: list[tuple[tuple[Any, ...], str, bytes]] = []  # Packed, they take far less memory.
     unordered = is_rdflib_graph(source)
 
     def records() -> Iterator[tuple[str, Lowered]]:
@@ -196,7 +199,9 @@ def read_rdf(
             try:
                 if item.faults:
                     raise item.faults[0]
-                items.append((_place(item, unordered), where, _completed(item, document)))
+                items.append(
+                    (_place(item, unordered), where, marshal.dumps(_completed(item, document)))
+                )
             except InputError as error:
                 raise _first_fault(where, item, error) from None
             if item.layout is record_layout():
@@ -207,7 +212,7 @@ def read_rdf(
     if leftover := document.leftover():
         raise leftover
     items.sort(key=lambda each: each[0])
-    return ((where, json) for _, where, json in items)
+    return ((where, marshal.loads(packed)) for _, where, packed in items)
 
 
 def _first_fault(where: str, item: Lowered, error: InputError) -> InputError:
