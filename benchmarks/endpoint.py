@@ -32,6 +32,8 @@ _QUERIES = {
     "every belief": "SELECT * { GRAPH ?mind { ?thing tom:locatedIn ?where } }",
     "every quad": "SELECT * { GRAPH ?g { ?s ?p ?o } }",
 }
+_LOADING = "ASK { ?s ?p ?o }"
+"""It makes our whole index, as the other server has been given its own."""
 _SECONDS_EACH = 2.0
 _FEWEST_ROUNDS = 5
 _QUESTIONS = 500
@@ -58,6 +60,7 @@ def compare_endpoints(records: int) -> list[Comparison]:
         closing(HTTPConnection(other)) as theirs,
     ):
         subjects = records // RECORDS_A_SUBJECT
+        _post(ours, "/sparql", _LOADING, "application/sparql-query")
         runs = [(name, False) for name in _QUERIES] + [("one subject", True)]
         return [_compare(name, is_repeated, subjects, ours, theirs) for name, is_repeated in runs]
 

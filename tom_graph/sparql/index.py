@@ -25,8 +25,10 @@ _OVERLAYS_KEPT = 8
 _MOST_PACKED_BYTES = 1 << 28
 _MOST_PATCHED = 0.2
 """Removing more of a store than this takes longer than loading the rest again."""
-_SECONDS_A_STANCE = 0.001
+_SECONDS_A_STANCE = 0.0005
 """Roughly, to derive it, lift all of it and load that."""
+_SECONDS_TO_HAND_OVER = 0.01
+"""A new index has to reach a query worker too, and on a server through two other processes."""
 _LEAST_SECONDS = 0.25
 
 
@@ -145,7 +147,7 @@ class Indexes:
             else:
                 index.catch_up(ExcerptSource(scope, options, self._news, excerpt))
                 seconds = self._seconds_spent(scope, options) + time.monotonic() - began
-                self._spent[options] = _Spent(position, seconds)
+                self._spent[options] = _Spent(position, seconds + _SECONDS_TO_HAND_OVER)
         self._kept[options, excerpt] = index
         return index
 

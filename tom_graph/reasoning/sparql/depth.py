@@ -40,9 +40,10 @@ def depth_sought(reading: Reading) -> int | None:
 
 
 def _is_telling(token: Token) -> bool:
-    if token.kind == "iri":
-        return token.text in (_DEPTH, *_ONE_LESS) or token.text.startswith(_MEMBER)
-    return _makes_an_iri(token) or (token.kind == "string" and " > " in token.text)
+    kind, text = token
+    if kind == "iri":
+        return text in _ONE_LESS or text == _DEPTH or text.startswith(_MEMBER)
+    return _makes_an_iri(token) if kind == "word" else kind == "string" and " > " in text
 
 
 def _makes_an_iri(token: Token) -> bool:

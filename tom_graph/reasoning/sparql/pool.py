@@ -1,8 +1,8 @@
 """A pool of query workers, and the watch that kills one at its time or memory limit."""
 
 import atexit
-import json
 import os
+import pickle
 import re
 import select
 import subprocess
@@ -21,7 +21,7 @@ from msgspec.structs import asdict
 from tom_graph.formats.tables.writing import CSV_TYPE, guarded_chunks
 from tom_graph.reasoning.sparql import worker as protocol
 from tom_graph.reasoning.sparql.faults import in_plain_words
-from tom_graph.reasoning.sparql.snapshots import Snapshot
+from tom_graph.reasoning.sparql.snapshots import IN_MEMORY_BYTES, Snapshot
 from tom_graph.reasoning.sparql.tokens import dataset_in, tokens_of
 from tom_graph.values.errors import InputError, LimitError
 from tom_graph.values.limits import MAX_QUERY_BYTES
@@ -35,7 +35,9 @@ _LONGEST_SECONDS = 1e6
 _WATCH_SECONDS = 0.05
 _SLOW_SECONDS = 0.25
 _MOST_SLOW = 12
-_SNAPSHOTS_KEPT = 8
+_SNAPSHOTS_KEPT = 16
+_BYTES_KEPT = 2 * IN_MEMORY_BYTES
+"""Beside the snapshot in use."""
 _OF_HISTORY = re.compile(r"[:#](?:heldFrom|heldUntil|falsePeriod|PastFact|now)\b")
 
 
@@ -136,7 +138,8 @@ class _Worker:
         )
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
-        self.holds: list[int] = []
+        self.holds: dict[int, int] = {}
+        """The size of each snapshot, by its key. The latest to be used is the last."""
         self._text = ""
         self.ready = True
         self.began = inf
@@ -149,22 +152,21 @@ class _Worker:
         is_new = snapshot.key not in self.holds
         held = self.layers_held(snapshot) if is_new else len(snapshot.layers)
         beneath = snapshot.layers[held - 1].key if held else None
-        others = [key for key in self.holds if key not in (snapshot.key, beneath)]
-        self.holds = [*others, snapshot.key][-_SNAPSHOTS_KEPT:]
+        self._hold(snapshot, instead_of=beneath)
         self._text = query.text
         request = asdict(query) | {
             "default_graphs": default_graphs,
             "named_graphs": named_graphs,
             "is_wanted": None,
             "seconds": min(query.seconds, _LONGEST_SECONDS),
-            "prefixes": prefixes,
-            "keep": self.holds,
+            "prefixes": dict(prefixes),
+            "keep": list(self.holds),
             "beneath": beneath,
             "layers": len(snapshot.layers) - held,
             "folder": snapshot.folder and str(snapshot.folder),
         }
         with suppress(OSError):  # If it has died, reading says why.
-            protocol.send(self._requests, protocol.REQUEST, json.dumps(request).encode())
+            protocol.send(self._requests, protocol.REQUEST, pickle.dumps(request))
             for layer in snapshot.layers[held:]:
                 protocol.send(self._requests, protocol.QUADS, layer.gone)
                 protocol.send(self._requests, protocol.QUADS, layer.come)
@@ -173,6 +175,13 @@ class _Worker:
             self.receive()  # Loading the data is not the query's time.
         self.began = time.monotonic()
         return Reply(self, query.rows_type)
+
+    def _hold(self, snapshot: Snapshot, instead_of: int | None) -> None:
+        holds = self.holds
+        holds.pop(instead_of or snapshot.key, None)
+        while holds and (len(holds) >= _SNAPSHOTS_KEPT or sum(holds.values()) > _BYTES_KEPT):
+            del holds[next(iter(holds))]
+        holds[snapshot.key] = snapshot.size
 
     def layers_held(self, snapshot: Snapshot) -> int:
         numbered = reversed(list(enumerate(snapshot.layers, 1)))

@@ -54,12 +54,15 @@ class Snapshot:
         loads = _loads(nquads)
         first = next(loads)
         size = len(first) + sum(len(layer.come) for layer in layers)
+        self.size = IN_MEMORY_BYTES
+        """In bytes of N-Quads, as a measure of the memory that it takes in a worker."""
         if beneath or len(first) > IN_MEMORY_BYTES or size > 2 * IN_MEMORY_BYTES:
             earlier = (([layer.gone], [layer.come]) for layer in layers)
             self._write([*earlier, (without, chain([first], loads))], beneath or None)
         else:
             layers = layers if succeeds else [each._replace(key=randbits(63)) for each in layers]
             self.layers = [*layers, Layer(self.key, b"".join(without), first)]
+            self.size = size
 
     @property
     def is_worn(self) -> bool:

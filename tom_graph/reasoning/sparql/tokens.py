@@ -23,17 +23,25 @@ class Token(NamedTuple):
     """An IRI is absolute, a word is in capitals, and a variable or a string is bare."""
 
 
+# Half of any query. A token takes longer to make than to find.
+_SYNTAX = {mark: Token("mark", mark) for mark in "{}()[].,;*/="} | {
+    word: Token("word", word.upper())
+    for word in ["a", "AS", "ASK", "BY", "FILTER", "GRAPH", "OPTIONAL", "ORDER", "PREFIX", "SELECT", "WHERE"]
+}
+
+
 def tokens_of(text: str, prefixes: Mapping[str, str], base: str | None) -> list[Token]:
     """Without its comments and its declarations, which are applied."""
     declared, length = dict(prefixes), 0
     tokens: list[Token] = []
     declaring: str | None = None
     for match in tokens_in(text):
+        if match.lastgroup != "iri":
+            tokens.append(_SYNTAX.get(match[0]) or _plain(match))
+            continue
         last = tokens[-1] if tokens else None
         prefix, _, local = match[0].partition(":")
-        if match.lastgroup != "iri":
-            tokens.append(_plain(match))
-        elif match[0].startswith("<"):
+        if match[0].startswith("<"):
             iri = _resolved(_unescaped(match[0][1:-1]), base)
             length += len(iri)
             if last == ("word", "BASE"):

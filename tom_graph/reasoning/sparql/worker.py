@@ -7,7 +7,7 @@ Both directions carry frames: one byte for the kind, four for the length, then t
 """
 
 import io
-import json
+import pickle
 import re
 import signal
 import struct
@@ -156,7 +156,7 @@ def _end_after(seconds: int) -> None:
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     stores: dict[int, Any] = {}
     while True:
-        request = json.loads(receive(requests)[1])
+        request = pickle.loads(receive(requests)[1])
         beneath = stores.get(request["beneath"])
         stores = {key: stores[key] for key in request["keep"] if key in stores}
         key = request["keep"][-1]
