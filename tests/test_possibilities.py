@@ -6,7 +6,7 @@ import runpy
 import subprocess
 import sys
 from fractions import Fraction
-from itertools import product
+from itertools import permutations, product
 from pathlib import Path
 
 import pytest
@@ -28,6 +28,7 @@ from tom_graph import (
     knows_what,
     that,
 )
+from tom_graph.minds.worlds.model import Model
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 GAME = """
@@ -373,3 +374,44 @@ def test_a_player_learns_nothing_that_they_were_not_shown(seed):
     first, second = (seen_by_ann(world, random.Random(seed)) for world in worlds)
     for key in first:
         assert first[key] == second[key], key
+
+
+def game_of_showings(rng):
+    """Some of the showings come out later, openly or not, or are spoken of together."""
+    players, cards, world, shown = ["ann", "bob", "cy"], list("wxyz"), World(), []
+    world.add({"declare": "agent", "name": player} for player in players)
+    holders = {card: rng.choice(players) for card in cards}
+    for card, holder in holders.items():
+        world.variable(card, "located_in", players)
+        world.set(card, "located_in", holder, witnesses=[holder] * rng.randrange(2))
+    for number in range(5):
+        showing, options = f"showing {number}", rng.sample(cards, rng.randint(2, 3))
+        world.variable(showing, "card", options)
+        world.set(showing, "card", options[0], witnesses=[])
+        world.reveal(rng.choice(players), showing, "card")
+        ties = (
+            that(showing, "card", c).implies(that(c, "located_in", holders[options[0]]))
+            for c in options
+        )
+        world.announce(all_of(ties))
+        shown.append(that(showing, "card", options[0]))
+        draw, told = rng.randrange(5), rng.choice(shown)
+        if draw < 2:
+            world.reveal(rng.choice(players), whether=told, noticed_by=[None, []][draw])
+        elif draw < 4:
+            world.announce([told, told | shown[0]][draw - 2])
+    subjects = [*cards, *(f"showing {number}" for number in range(5))]
+    minds = [world.mind(*chain) for length in (1, 2) for chain in permutations(players, length)]
+    answers = [mind.about(subject) for mind in minds for subject in subjects]
+    return [(each.possible, each.status, each.evidence) for each in answers], world.records()
+
+
+@seeds(4, 60)
+def test_leaving_out_unseen_pointers_changes_no_answer(seed, monkeypatch):
+    hidden, find = [], Model.pointers_hidden_from
+    monkeypatch.setattr(
+        Model, "pointers_hidden_from", lambda *args: hidden.append(find(*args)) or hidden[-1]
+    )
+    quick = game_of_showings(random.Random(seed))
+    monkeypatch.setattr(Model, "pointers_hidden_from", lambda *_: 0)
+    assert any(hidden) and quick == game_of_showings(random.Random(seed))

@@ -8,7 +8,7 @@ from tom_graph.events.event import Event
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.stance import Basis, Ground
 from tom_graph.minds.worlds.diagrams import Worlds
-from tom_graph.minds.worlds.outlooks import last_telling, outlook_of
+from tom_graph.minds.worlds.outlooks import last_telling, outlook_of, worlds_of
 from tom_graph.minds.worlds.steps import Step
 from tom_graph.values.names import Chain
 from tom_graph.values.terms import Slot
@@ -38,7 +38,8 @@ def narrowings(
         if (telling := last_telling(steps, chain, index)) < index:
             return values(telling)
         diagrams.check()
-        return diagrams.only(outlook_of(steps, chain, index).worlds, encoding.mask, model.used)
+        worlds = worlds_of(steps, chain, index, encoding.mask)
+        return diagrams.only(worlds, encoding.mask, model.used)
 
     def between(start: int, end: int) -> Iterator[Narrowing]:
         """Where worlds only shrink, equal ends show that nothing happened between them."""

@@ -43,6 +43,10 @@ class Model:
         """What else it said of the real world."""
         self.shown = 0
         """The bits that the last step showed to somebody."""
+        self._ties: dict[int, Worlds] = {}
+        """All that the law says of each pointer, by its mask, unless that involves another."""
+        self._tied = 0
+        """The one of those that the last step spoke of."""
         self._yes = diagrams.every
         self._observed: dict[str, int] = {}
         self._free = 0
@@ -61,12 +65,16 @@ class Model:
             model._free = end + 4 * len(numbers) + 8
         encoding = Encoding(self.diagrams, variable, numbers)
         model.variables, model._atoms = self.variables | {variable.slot: encoding}, {}
-        model.added, model.real = encoding.domain, self.real & encoding.domain
+        if encoding.is_scattered:
+            model._ties = self._ties | {encoding.mask: self.diagrams.every}
+        model._add(encoding.domain)
+        model.real = self.real & encoding.domain
         return model
 
     def with_law(self, worlds: Worlds) -> "Model":
         model, every = copy(self), self.diagrams.every
-        model.previous, model.added, model.fixed, model.shown = self, worlds, every, 0
+        model.previous, model.fixed, model.shown = self, every, 0
+        model._add(worlds)
         model.real = self.real & worlds
         return model
 
@@ -91,7 +99,8 @@ class Model:
                 meanings.append(diagrams.bit(number).equiv(happened & question))
             model._yes = question
             shown |= 1 << number
-        model.added, model.shown = diagrams.all_of(meanings), shown
+        model._add(diagrams.all_of(meanings))
+        model.shown = shown
         model.fixed = happened if fixed is None else happened & fixed
         model.real = self.real & (model.added & model.fixed)
         observed = model._observed = self._observed.copy()
@@ -107,6 +116,17 @@ class Model:
     def answer_in(self, worlds: Worlds) -> bool | None:
         """That which the last step gave to its one question, if some worlds agree on it."""
         return value_in(worlds, self._yes)
+
+    def _add(self, worlds: Worlds) -> None:
+        self.added, self._tied, ties = worlds, 0, self._ties
+        if not ties or worlds.valid():
+            return
+        masks = [mask for mask in ties if self.diagrams.blurred(worlds, mask) != worlds]
+        if len(masks) == 1:
+            self._tied = masks[0]
+            self._ties = ties | {masks[0]: ties[masks[0]] & worlds}
+        elif masks:
+            self._ties = {mask: tie for mask, tie in ties.items() if mask not in masks}
 
     def _after(self, slots: Iterable[Slot]) -> int:
         return max((self.variables[slot].mask.bit_length() for slot in slots), default=0)
@@ -141,6 +161,28 @@ class Model:
         for agent in agents:
             hidden &= ~self._observed.get(agent, 0)
         return hidden
+
+    def pointers_hidden_from(self, agent: str) -> int:
+        """Of these, the agent's diagrams need hold only that each has some value."""
+        hidden = self.hidden_from((agent,)) if self._ties else 0
+        return sum(mask for mask in self._ties if mask & hidden == mask)
+
+    def added_for(self, agent: str) -> Worlds:
+        """What the last step added, but for the pointers that are hidden from an agent."""
+        if not (self.previous and (self._ties or self.previous._ties)):
+            return self.added
+        added, hidden = self.added, self.pointers_hidden_from(agent)
+        if self._tied & hidden:
+            added = self.diagrams.blurred(self._ties[self._tied], self._tied)
+        return self.previous.tying(added, self.previous.pointers_hidden_from(agent) & ~hidden)
+
+    def tying(self, worlds: Worlds, pointers: int) -> Worlds:
+        """Some worlds, with what the law says of the pointers that they leave out."""
+        for mask, tie in self._ties.items() if pointers else ():
+            if mask & pointers:
+                self.diagrams.check()
+                worlds &= tie
+        return worlds
 
     def image(self, hidden: int, worlds: Worlds) -> Worlds:
         """What an agent considers possible in one or another of some worlds."""

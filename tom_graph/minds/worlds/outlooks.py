@@ -3,6 +3,9 @@
 A mind's worlds are those that its last agent cannot tell from the worlds of the chain before. They
 nearly always shrink, so each step narrows the last step's. That keeps a player's diagrams as small
 as their own doubts, where the law alone would hold everybody's.
+
+They also leave out the pointers that the player has not seen. "She showed one of these three" takes
+a fraction of the nodes that it does to keep track of which one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,12 +22,25 @@ _NODES_IN_A_STRIDE = 200
 
 
 class Outlook(NamedTuple):
-    worlds: Worlds
+    sketch: Worlds
+    """Its worlds, but for the pointers that are `left_out`."""
     expected: Worlds
     """Those that owe nothing to a surprise."""
     seen: Worlds
     may_have_grown: bool
     """Somebody in the chain has been surprised, so what was ruled out may be back."""
+    left_out: int = 0
+
+
+def worlds_of(steps: Sequence[Step], chain: Chain, index: int, bits: int = -1) -> Worlds:
+    """After the step of this index. A pointer that has none of the `bits` may be left out."""
+    outlook, model = outlook_of(steps, chain, index), steps[index].model
+    if not (pointers := outlook.left_out & bits):
+        return outlook.sketch
+    kept, key = model.diagrams.kept, (model, chain, pointers)
+    if (worlds := kept.get(key)) is None:
+        worlds = kept[key] = model.tying(outlook.sketch, pointers)
+    return worlds
 
 
 def outlook_of(steps: Sequence[Step], chain: Chain, index: int) -> Outlook:
@@ -47,7 +63,9 @@ def outlook_of(steps: Sequence[Step], chain: Chain, index: int) -> Outlook:
         before, row = row, [_real(step.model)]
         for end, agent in enumerate(chain, 1):
             key = step, chain[:end]
-            found = diagrams.kept.get(key) or _next(step.model, added, agent, before[end], row[-1])
+            found = diagrams.kept.get(key) or _next(
+                step.model, added[agent], agent, before[end], row[-1]
+            )
             row.append(found)
             diagrams.kept[key] = found
     return row[-1]
@@ -77,19 +95,20 @@ def _missed_any(model: Model, chain: Chain) -> bool:
     return any(model.secrets & model.hidden_from((agent,)) for agent in chain)
 
 
-def _strides(steps: Sequence[Step], chain: Chain) -> Iterator[tuple[Step, Worlds]]:
-    """Some of the steps, each with all that was added since the one before.
+def _strides(steps: Sequence[Step], chain: Chain) -> Iterator[tuple[Step, dict[str, Worlds]]]:
+    """Some of the steps, each with all that was added for each agent since the one before.
 
     To narrow a large diagram costs the same for one small law as for several. But where somebody
     may be surprised, it matters after which step.
     """
-    added = every = steps[0].model.diagrams.every
+    added = nothing = dict.fromkeys(chain, steps[0].model.diagrams.every)
     is_stepwise = _missed_any(steps[-1].model, chain)
     for step in steps:
-        added &= step.model.added
-        if is_stepwise or step is steps[-1] or added.node_count() > _NODES_IN_A_STRIDE:
+        added = {agent: each & step.model.added_for(agent) for agent, each in added.items()}
+        is_long = any(each.node_count() > _NODES_IN_A_STRIDE for each in added.values())
+        if is_stepwise or is_long or step is steps[-1]:
             yield step, added
-            added = every
+            added = nothing
 
 
 def _real(model: Model) -> Outlook:
@@ -103,11 +122,13 @@ def _all(model: Model) -> Outlook:
 
 def _next(model: Model, added: Worlds, agent: str, former: Outlook, outer: Outlook) -> Outlook:
     hidden = model.hidden_from((agent,))
-    seen = model.seen(hidden, outer.worlds)
+    worlds = model.tying(outer.sketch, outer.left_out & ~hidden)
+    seen = model.seen(hidden, worlds)
     if outer.may_have_grown:
         expected = model.law & seen
     else:
         expected = former.expected & (added if seen == former.seen else added & seen)
-    surprising = model.through_surprise(hidden, outer.worlds, expected)
+    surprising = model.through_surprise(hidden, worlds, expected)
     has_grown = former.may_have_grown or outer.may_have_grown or surprising.satisfiable()
-    return Outlook(expected | surprising, expected, seen, has_grown)
+    left_out = model.pointers_hidden_from(agent)
+    return Outlook(expected | surprising, expected, seen, has_grown, left_out)

@@ -21,7 +21,7 @@ from tom_graph.minds.worlds.deductions import Narrowing, grounds_of, narrowings
 from tom_graph.minds.worlds.diagrams import Diagrams, Worlds, cache_for
 from tom_graph.minds.worlds.encoding import width_of
 from tom_graph.minds.worlds.model import Members, Model, value_in
-from tom_graph.minds.worlds.outlooks import outlook_of
+from tom_graph.minds.worlds.outlooks import outlook_of, worlds_of
 from tom_graph.minds.worlds.pointers import Pointers
 from tom_graph.minds.worlds.steps import (
     Step,
@@ -264,7 +264,7 @@ class Worldline:
         self.members = members
 
     def worlds(self, chain: Chain) -> Worlds:
-        return outlook_of(self.steps, chain, len(self.steps) - 1).worlds
+        return worlds_of(self.steps, chain, len(self.steps) - 1)
 
     def where(self, formula: Formula) -> Worlds:
         return self.model.where(formula, self.members)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from tom_graph.minds.worlds.diagrams import Worlds
-from tom_graph.minds.worlds.outlooks import outlook_of
+from tom_graph.minds.worlds.outlooks import outlook_of, worlds_of
 from tom_graph.minds.worlds.steps import Step, is_about_knowledge
 from tom_graph.values.names import Chain
 from tom_graph.values.variables import Variable
@@ -28,7 +28,7 @@ class PremiseSearch:
         self._diagrams = steps[-1].model.diagrams
         encodings = steps[-1].model.variables.values()
         self._domains = self._diagrams.all_of([e.domain for e in encodings if not e.is_scattered])
-        self.outer = outlook_of(steps, chain[:-1], len(steps) - 1).worlds
+        self.outer = worlds_of(steps, chain[:-1], len(steps) - 1)
         """The worlds of the mind that imagines this one, which say what it was shown."""
 
     @property
@@ -99,7 +99,7 @@ class PremiseSearch:
         """Whether no world is left by the steps up to this one, with what is given."""
         left = self._diagrams.every
         if index >= 0:
-            left = outlook_of(self._steps, self._chain, index).worlds
+            left = worlds_of(self._steps, self._chain, index)
         for worlds in given:
             self._diagrams.check()
             left &= worlds

@@ -24,10 +24,9 @@ class Token(NamedTuple):
 
 
 # Half of any query. A token takes longer to make than to find.
-_SYNTAX = {mark: Token("mark", mark) for mark in "{}()[].,;*/="} | {
-    word: Token("word", word.upper())
-    for word in ["a", "AS", "ASK", "BY", "FILTER", "GRAPH", "OPTIONAL", "ORDER", "PREFIX", "SELECT", "WHERE"]
-}
+_KEYWORDS = "a", "AS", "BY", "FILTER", "GRAPH", "OPTIONAL", "ORDER", "PREFIX", "SELECT", "WHERE"
+_SYNTAX = {word: Token("word", word.upper()) for word in _KEYWORDS}
+_SYNTAX |= {mark: Token("mark", mark) for mark in "{}()[].,;*/="}
 
 
 def tokens_of(text: str, prefixes: Mapping[str, str], base: str | None) -> list[Token]:
