@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph import LeftOutWarning, World
 from tom_graph.engine.scope import When
@@ -41,6 +42,9 @@ A = TypeVar("A")
 T = TypeVar("T")
 
 PARTITION_BYTES = 1 << 24
+# A small input is cut finer, or most workers would wait for the one that has the last piece.
+_FEWEST_PARTITIONS = 16
+_LEAST_BYTES = 1 << 19
 _MOST_SHARDS = 1024
 # About how much input one of the engine's units of bulk work covers.
 _BYTES_IN_A_TASK = 1 << 20
@@ -60,7 +64,7 @@ class Job(Struct, frozen=True):
     input_format: str | None = None
     conventions: str | None = None
     partition_bytes: int = PARTITION_BYTES
-    """About how much of the input one task takes."""
+    """About the most of the input that one task takes."""
 
     def reason(self, form: Form | None = None) -> Tally:
         """Write the Knowledge records, with their derived fields, as JSON Lines."""
@@ -137,6 +141,8 @@ def _started(job: Job, reader: Reader | None) -> Iterator[_Driver]:
     """With the input in shards, and these divided into parts."""
     files = _files(job)
     store = next(filter(World.is_store, files), None)
+    share = max(sum(file.stat().st_size for file in files) // _FEWEST_PARTITIONS, _LEAST_BYTES)
+    job = replace(job, partition_bytes=min(job.partition_bytes, share))
     blocks = [] if store else blocks_of(files, job.input_format, job.partition_bytes)
     size = sum(block.end - block.start for block in blocks)
     shards = min(size // job.partition_bytes + 1, _MOST_SHARDS)

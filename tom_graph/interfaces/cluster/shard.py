@@ -231,9 +231,8 @@ class _Shard:
         for piece in plan.pieces:
             depth = plan.depths.get(_scenario_of(piece), work.extent.depth)
             own = replace(work, extent=replace(work.extent, depth=depth))
-            with collector_paused():
-                results = run_task(self._seen, [piece], own)
-            yield from results
+            with collector_paused():  # While they are written too, since most then goes by itself.
+                yield from run_task(self._seen, [piece], own)
 
 
 def _scenario_of(piece: Batch | str) -> str:
