@@ -114,7 +114,10 @@ def long_history(run: Run) -> Iterator[Row]:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
         small, large = processes.map(_memory, counts, [run.seed] * 2, paths)
     yield Row("Memory", f"{mebibytes(large)} against {mebibytes(small)}", large / small, None, 2)
-    lies = (seconds(_many_lies(run.size(count), run.seed).lies) for count in (1000, 10_000))
+    lies = (
+        min(seconds(_many_lies(run.size(count), run.seed).lies) for _ in range(3))
+        for count in (1000, 10_000)
+    )
     yield growth("`lies` on one subject, 10,000 against 1,000", *lies, 12)
 
 

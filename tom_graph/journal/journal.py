@@ -354,7 +354,10 @@ class Journal:
         return self._entry(rows[0]) if rows else None
 
     def at(self, position: int) -> Entry | None:
-        return next(iter(self.entries(None, _AT, (position,))), None)
+        if self._pending and position >= self._pending[0][0].entry.seq:
+            self._flush()
+        rows = self._fetch(_AT, (position,))
+        return self._entry(rows[0]) if rows else None
 
     def between(self, after: int, until: int) -> Iterator[Entry]:
         """The entries of every scenario past one position, up to another, in order."""

@@ -152,13 +152,13 @@ class VisibleEntries:
         """As the reader has it: the same object, until an entry that moved somebody is hidden."""
         self.served_until = NEVER
         """The wall time at which the first of those shown so far passes its retention."""
-        self._shelf = shelf.Shelf(selection.journal, selection.aliases(key))
+        self.shelf = shelf.Shelf(selection.journal, selection.aliases(key))
 
     def file(self, entry: Entry) -> Filed:
         """What an index is to hold for an entry: a stub, if the journal can give it again."""
         is_old_enough = shelf.KEPT_WHOLE < entry.seq <= self.selection.position
         if is_old_enough and self.seen is self.presence and isinstance(entry.item, Event):
-            return self._shelf.put(entry)
+            return self.shelf.put(entry)
         return entry
 
     def shows(self, entry: Entry) -> bool:

@@ -1,6 +1,7 @@
 """What every topic of a scenario shares: declarations, and the events that open things to view."""
 
 from bisect import bisect_right, insort
+from collections.abc import Collection
 from operator import attrgetter
 from typing import TypeVar, cast
 
@@ -12,7 +13,7 @@ from tom_graph.journal.filing import is_dated_after_undated
 from tom_graph.minds.growing import Growing, Histories
 from tom_graph.minds.presence import viewing_scene
 from tom_graph.minds.scenes import EventIndex
-from tom_graph.minds.shelf import Filed
+from tom_graph.minds.shelf import Entries, Filed
 from tom_graph.values.declarations import (
     Container,
     Declaration,
@@ -45,13 +46,13 @@ class Declarations(Growing):
         self._glass: set[str] = set()
         self.views = Histories(EventIndex)
         """For each place or container, the scenes in which its content was in sight."""
-        self.placings = Histories[list[Filed]](list)
+        self.placings = Histories(Entries)
         """For each agent or container, the entries here that changed where it is."""
         self.kinds: dict[str, list[Entry]] = {}
         """For each thing, the declarations that give it a kind."""
         self.things: dict[str, set[str]] = {}
         """For each kind, whatever was ever declared to be of it."""
-        self.acts: dict[str, list[Filed]] | None = None
+        self.acts: dict[str, Entries] | None = None
         """For each agent, their going, looking and waiting, once `Scenario.acts` has read them."""
         self.distractions: dict[str, list[Entry]] = {}
         self.distrusts: dict[str, list[Entry]] = {}
@@ -113,6 +114,12 @@ class Declarations(Growing):
 
     def was_ever_see_through(self, name: str) -> bool:
         return name in self._glass
+
+    def may_show_any(self, holders: Collection[str]) -> bool:
+        """Whether anybody may ever have seen into one of some holders."""
+        return bool(self.views) and not (
+            self._glass.isdisjoint(holders) and self.views.has_none_of(holders)
+        )
 
     def seen_with(self, slot: Slot) -> Slot:
         """The slot whose sightings show this one: a thing's kind is seen wherever the thing is."""
@@ -178,10 +185,10 @@ class Declarations(Growing):
         insort(self.containers.setdefault(name, []), entry, key=_instant)
 
 
-def note_act(acts: dict[str, list[Filed]], entry: Entry, filed: Filed) -> None:
+def note_act(acts: dict[str, Entries], entry: Entry, filed: Filed) -> None:
     item = entry.item
     for agent in item.actors() if isinstance(item, Event) and item.is_conduct else ():
-        acts.setdefault(agent, []).append(filed)
+        acts.setdefault(agent, Entries()).append(filed)
 
 
 def _in_force(history: list[Entry], instant: Instant) -> Entry | None:

@@ -1,7 +1,7 @@
 """What a scenario holds in memory only grows, so a what-if can start from a cheap copy of it."""
 
 from array import array
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from typing import Any, TypeVar, overload
 
@@ -53,6 +53,9 @@ class Histories(Mapping[str, T]):
     def get(self, name: str, /, default: object = None) -> object:
         return (self._held[name] or self[name]) if name in self._held else default
 
+    def has_none_of(self, names: Iterable[str]) -> bool:
+        return self._held.keys().isdisjoint(names)
+
     def to_extend(self, name: str) -> T | None:
         """None if it is unread: the journal will then give the new entry with the rest."""
         if name not in self._held:
@@ -75,8 +78,8 @@ def duplicate(value: T) -> T:
     result: Any = value
     if isinstance(value, list | set | array):
         result = copy(value)
-    elif isinstance(value, dict):
-        is_flat = isinstance(next(iter(value.values()), None), Struct | None)
+    elif isinstance(value, dict) and type(result) is dict:  # A shelf is shared.
+        is_flat = isinstance(next(iter(value.values()), None), Struct)
         result = value.copy() if is_flat else {k: duplicate(each) for k, each in value.items()}
     elif type(result) is Histories:
         result = result.shared()

@@ -1,7 +1,7 @@
 """Telling: what a claim is to its speaker, and what each mind that it reaches makes of it."""
 
 from collections import defaultdict
-from functools import reduce
+from functools import partial, reduce
 from typing import cast
 
 from msgspec import Struct
@@ -65,10 +65,12 @@ class Hearing:
                 for scene in matter.heard.backwards(chain[:cut], after, until, presence):
                     if ground := _ground(chain[:cut], reported, scene):
                         found.append(ground)
-        subject = self._scenario.subject(slot[0])
+        subject, distrusts = self._scenario.indexes[slot[0]], self._scenario.declarations.distrusts
+        if not (subject.unlearnt or distrusts or matter.asked):
+            return found
         causes = [] if matter.is_variable else subject.forgettings(chain[0], slot[1])
         if matter.heard:
-            causes += self._scenario.declarations.distrusts.get(chain[0], ())
+            causes += distrusts.get(chain[0], ())
         for entry in matter.asked.get(chain[-1], ()) if len(chain) > 1 else ():
             if after < entry.instant and any(s.reaches(chain, presence) for s in scenes_of(entry)):
                 causes.append(entry)
@@ -151,17 +153,18 @@ class Hearing:
             return Reason.PAIRWISE, None, ()
 
         held = timeline.denying(tell.proposition.key, tell.negated, instant)
+        sees_otherwise = partial(self._sees_otherwise, chain, tell, timeline, instant, held)
         words = {stance: self.word_of(chain, stance, instant) for stance in held}
         if tell.speaker in (listeners[-1], chain[-1]):
             seen = next((stance for stance in held if words[stance].first_hand), None)
             if (
                 entry
-                and (seen or self._sees_otherwise(chain, tell, timeline, instant))
+                and (seen or sees_otherwise())
                 and self._refused(listeners[:-1] + tell.mind, tell, entry)
             ):
                 return Reason.SPEAKER_SAW_OTHERWISE, seen, ()
             return Reason.SPEAKERS_OWN, None, ()
-        if self._sees_otherwise(chain, tell, timeline, instant):
+        if sees_otherwise():
             return Reason.SAW_BETTER, next(iter(held), None), ()
         if not held:
             return Reason.UNOPPOSED, None, ()
@@ -194,14 +197,14 @@ class Hearing:
 
     def _utter(self, entry: Entry, tell: Tell) -> Utterance:
         now, before = entry.instant, just_before(entry.instant)
-        chain, value = chain_of((tell.speaker, *tell.mind)), tell.proposition.key
-        timeline = self._minds.timeline(chain, tell.proposition.slot, before)
+        chain, claim = chain_of((tell.speaker, *tell.mind)), tell.proposition
+        timeline, value = self._minds.timeline(chain, claim.slot, before), claim.key
         agreeing = timeline.denying(value, not tell.negated, before)
         opposing = timeline.denying(value, tell.negated, before)
         is_lie = tell.sincere is False
         if tell.sincere is None and not tell.news:
             is_lie = any(self.word_of(chain, each, before).first_hand for each in opposing) or (
-                not agreeing and self._sees_otherwise(chain, tell, timeline, before)
+                not agreeing and self._sees_otherwise(chain, tell, timeline, before, opposing)
             )
         kind = ClaimKind.UPDATE if tell.news or opposing else ClaimKind.BARE
         word = Word(kind, now, tell.speaker, now, tell.news)
@@ -250,8 +253,12 @@ class Hearing:
         finally:
             self._mouths = mouths
 
-    def _sees_otherwise(self, chain: Chain, tell: Tell, timeline: Timeline, at: Instant) -> bool:
-        return not tell.mind and self._sight.sees_otherwise(chain, tell.proposition, timeline, at)
+    def _sees_otherwise(
+        self, chain: Chain, tell: Tell, timeline: Timeline, at: Instant, held: list[Stance]
+    ) -> bool:
+        return not tell.mind and self._sight.sees_otherwise(
+            chain, tell.proposition, timeline, at, held
+        )
 
     def _refused(self, chain: Chain, tell: Tell, entry: Entry) -> bool:
         """Whether the mind that imagines the speaker turned the claim down."""

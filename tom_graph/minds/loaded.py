@@ -170,8 +170,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
                     index.end_fact(seen, end)
             elif self._entries.still_replaces(entry):
                 index.add_successor(entry)
-        for filed in self._declarations.placings.get(name, ()):
-            index.add_placing(filed.entry, filed)
+        for entry in self._declarations.placings.get(name, ()):
+            index.add_placing(entry, self._entries.file(entry))
         for entry in self._declarations.kinds.get(name, ()):
             index.add_kind(entry)
         if self.can_stand(name) and self._entries.has_moves_into(name):

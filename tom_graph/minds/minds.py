@@ -6,8 +6,8 @@ the matter for that mind, and only what came after is put in order.
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
-from functools import partial
 from itertools import groupby
+from types import MethodType
 
 from msgspec.structs import replace
 
@@ -24,6 +24,7 @@ from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
 _MOST_TIMELINES = 200_000
+_LOST = Basis.LOST
 
 _Key = tuple[Chain | Instant, Slot]
 """Reality has a timeline for each floor. That which reaches furthest on is also its chain's."""
@@ -38,6 +39,8 @@ class Minds:
         self._keys: dict[str, list[_Key]] = {}
         """Those of each subject's timelines."""
         self._era = scenario.eras.number
+        self._inside, self._may_enclose = self.inside, scenario.may_enclose
+        """Bound once, for all timelines."""
         self._lender: tuple[Minds, int] | None = None
 
     def borrow_from(self, original: "Minds") -> None:
@@ -131,11 +134,14 @@ class Minds:
         timeline = self._timelines.get((chain, slot))
         if timeline is None or needed < timeline.floor:
             timeline = None
-        elif instant <= timeline.folded or timeline.is_checked(scenario.version, instant):
+        elif timeline.is_checked(scenario.version, instant):
             return timeline
-        if chain:
-            return self._extend(timeline, chain, slot, instant, needed)
-        return self._of_reality(timeline, slot, instant, since)
+        if not chain:
+            return self._of_reality(timeline, slot, instant, since)
+        if timeline and self._is_quiet_since(timeline.folded, chain, slot):
+            timeline.checked = scenario.version, instant
+            return timeline
+        return self._extend(timeline, chain, slot, instant, needed)
 
     def last_clashing_fact(
         self, real: Timeline, claim: Stance, after: Instant, until: Instant
@@ -154,11 +160,14 @@ class Minds:
         """The last of a period at which a thing really was directly in a holder."""
         matter, end = self.scenario.matter(slot := (thing, LOCATED_IN, "")), until
         while matter and after < end:
+            if not matter.is_variable:
+                end = matter.facts.last_chance(holder, end) or after
+                if end <= after or matter.facts.settled(end):
+                    return end if after < end else None
             real = self.timeline(REALITY, slot, end)
             if stay := real.last_held(holder, end):
                 return min(end, just_before(stay.end)) if after < stay.end else None
-            earlier = matter.facts.last_stretch_with(holder, after, just_before(real.floor))
-            end = earlier or after
+            end = just_before(real.floor)
         return None
 
     def cheap_subjects(self) -> list[str]:
@@ -197,7 +206,7 @@ class Minds:
 
     def inside(self, chain: Chain, inner: str, outer: str, instant: Instant) -> bool:
         """By reality's containment, or by that which the mind believes."""
-        if outer not in self.scenario.may_enclose(inner):
+        if outer not in self.scenario.indexes.may_enclose(inner):
             return False
         return outer in self.enclosing(inner, instant) or (
             chain != REALITY and outer in self.enclosing(inner, instant, chain)
@@ -221,7 +230,9 @@ class Minds:
     ) -> Timeline:
         """`latest` is the last one made, if it goes back far enough."""
         matter, floor = self.scenario.matter(slot), BEGINNING
-        if latest and not (matter and (matter.is_variable or latest.folded < matter.facts.latest)):
+        if latest and not (
+            matter and (matter.is_variable or latest.folded < matter.facts.starts.last)
+        ):
             return latest
         if matter and not matter.is_variable:
             floor = matter.facts.wide_floor(since) if since else matter.facts.floor(until)
@@ -229,9 +240,7 @@ class Minds:
             timeline: Timeline | None = latest
         else:
             timeline = self._timelines.get((floor, slot)) or self._borrowed(slot, floor)
-        if timeline is None or not (
-            until <= timeline.folded or timeline.is_checked(self.scenario.version, until)
-        ):
+        if timeline is None or not timeline.is_checked(self.scenario.version, until):
             timeline = self._extend(timeline, REALITY, slot, until, floor)
         known = self._timelines.get((REALITY, slot))
         if since or known is None or known.folded <= timeline.folded:
@@ -257,14 +266,14 @@ class Minds:
     ) -> tuple[Inside | None, Callable[[str], set[str]] | None]:
         if slot[1] != LOCATED_IN:
             return None, None
-        return partial(self.inside, chain), self.scenario.may_enclose
+        return MethodType(self._inside, chain), self._may_enclose
 
     def _in_force(self, chain: Chain, grounds: list[Ground], timeline: Timeline) -> list[Ground]:
         """A weak statement that clashes with a confident belief is kept, and never holds."""
         policy, kept = self.scenario.declarations.policy, []
         for ground in grounds:
             instant, claim = ground.start, ground.proposition
-            if ground.basis is Basis.LOST:
+            if ground.basis is _LOST:
                 rivals = timeline.against(Probe(claim.key, claim.negated), instant)
                 timeline.lose(rivals, ground.entry, instant)
                 continue
@@ -283,6 +292,20 @@ class Minds:
                     ground = replace(ground, until=instant)
             kept.append(ground)
         return kept
+
+    def _is_quiet_since(self, instant: Instant, chain: Chain, slot: Slot) -> bool:
+        """Whether surely nothing on a slot has reached a mind since an instant."""
+        scenario = self.scenario
+        index, declarations = scenario.indexes[slot[0]], scenario.declarations
+        matter = index.matters.get(slot)
+        return (
+            matter is not None
+            and index.latest <= instant
+            and not (matter.is_glimpsed or matter.is_variable or matter.group_minds)
+            and slot[0] not in declarations.kinds
+            and chain[0] not in declarations.distrusts
+            and not self.sight.may_show(slot)
+        )
 
     def _keep(self, key: _Key, timeline: Timeline) -> Timeline:
         if key not in self._timelines:
@@ -365,14 +388,14 @@ class Minds:
             self._keep((chain or floor, slot), timeline)
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
-        notices_absence = perceives and scenario.declarations.views and slot[1:] == (LOCATED_IN, "")
+        notices_absence = perceives and self.sight.may_show(slot)
         for instant, together in groupby(grounds, key=by_start):
             if notices_absence:
                 self.sight.notice_absence(chain, timeline, just_before(instant))
             taken = list(together)
             if perceives and not taken[-1].absolute:
                 taken = [g for g in taken if self.hearing.takes_hold(chain, g, timeline)]
-            if timeline.stances or len(taken) > 1 or (taken and taken[0].basis is Basis.LOST):
+            if len(taken) > 1 or (taken and (timeline.stances or taken[0].basis is _LOST)):
                 taken = self._in_force(chain, taken, timeline)
             if taken:
                 timeline.add(taken)

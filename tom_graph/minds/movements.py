@@ -8,7 +8,7 @@ from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.declarations import Declarations
 from tom_graph.minds.presence import Itinerary, viewing_scene
 from tom_graph.minds.scenes import EventIndex
-from tom_graph.minds.shelf import Filed
+from tom_graph.minds.shelf import Entries
 
 _READ_AT_ONCE = 2000
 
@@ -37,9 +37,9 @@ def read_the_rest_from(entries: VisibleEntries, declarations: Declarations) -> N
     def itinerary(agent: str) -> Itinerary:
         return Itinerary.of(agent, tagged(agent, filing.PLACED))
 
-    def placings(name: str) -> list[Filed]:
+    def placings(name: str) -> Entries:
         shown = entries.shown(tagged(name, filing.PLACED))
-        return [entries.file(entry) for entry in shown if name in entry.placings()]
+        return Entries(entries.file(entry) for entry in shown if name in entry.placings())
 
     def views(holder: str) -> EventIndex:
         viewings = entries.shown(tagged(holder, filing.ENTERED, filing.VIEWED))

@@ -20,9 +20,6 @@ from tom_graph.values.declarations import Group
 from tom_graph.values.items import Names
 from tom_graph.values.time import Instant
 
-Stays = dict[str, "array[int]"]
-"""For each place: the positions of arriving and leaving, in turn."""
-
 
 def before(entry: Entry) -> int:
     """The presence's position before an entry moves anybody."""
@@ -40,7 +37,8 @@ class Itinerary(Growing):
 
     def __init__(self) -> None:
         self.place: str | None = None
-        self.stays: Stays = {}
+        self.stays: dict[str, array[int]] = {}
+        """For each place: the positions of arriving and leaving, in turn."""
 
     @classmethod
     def of(cls, agent: str, entries: Iterable[Entry]) -> "Itinerary":

@@ -14,6 +14,7 @@ from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry, is_ahead
 from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
+from tom_graph.minds import shelf
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
 from tom_graph.minds.declarations import Declarations, note_act
@@ -128,7 +129,7 @@ class Scenario:
             declarations.acts = {}
             for entry in self.entries.shown(self.selection.setting(self.key)):
                 note_act(declarations.acts, entry, self.entries.file(entry))
-        return (filed.entry for filed in reversed(declarations.acts.get(agent, ())))
+        return reversed(declarations.acts.get(agent, ()))
 
     def has_records(self, slot: Slot) -> bool:
         """These name minds of any depth, and periods."""
@@ -137,6 +138,8 @@ class Scenario:
 
     def tidy(self) -> None:
         """Between questions: let go of what has passed its retention, and of excess memory."""
+        if len(self.entries.shelf) > shelf.MOST_AT_HAND:
+            self.entries.shelf.clear()
         if self.entries.served_until != NEVER and time.time() >= self.entries.served_until:
             self.take_lapses()
         elif len(self.indexes) > _MOST_INDEXES or (
@@ -165,9 +168,7 @@ class Scenario:
         if name not in self._agents and not self._has_all_agents:
             if not self.entries.may_hide_something():
                 self._agents |= self.selection.agents(self.key, name)
-            elif any(
-                name in each.entry.agents() for each in self.declarations.placings.get(name, ())
-            ):
+            elif any(name in each.agents() for each in self.declarations.placings.get(name, ())):
                 self._agents.add(name)
             elif self.selection.agents(self.key, name):  # Only reading all can settle it.
                 self.agents()

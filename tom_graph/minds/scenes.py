@@ -2,65 +2,28 @@
 
 from array import array
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from operator import attrgetter
-from typing import cast
 
-from tom_graph.events.event import Event
 from tom_graph.minds.growing import Growing
-from tom_graph.minds.presence import Presence, Scene, Stays
-from tom_graph.minds.shelf import Filed
+from tom_graph.minds.presence import Presence, Scene
+from tom_graph.minds.shelf import Entries, Filed, Instants
 from tom_graph.values.names import Chain
-from tom_graph.values.time import BEGINNING, Instant
+from tom_graph.values.time import BEGINNING, FOREVER, Instant
 
 _instant = attrgetter("instant")
 
 
-class _Lane(Growing):
-    """The scenes in one place, in order of both instant and position. Most scenes are such, so
-    they are kept as columns."""
-
-    __slots__ = ("events", "place", "positions")
-
-    def __init__(self, place: str) -> None:
-        self.place = place
-        self.events: list[Filed] = []
-        self.positions = array("q")
-
-    def scene(self, index: int) -> Scene:
-        filed = self.events[index]
-        secretly = cast(Event, filed.entry.item).secretly
-        return Scene(filed, filed.instant, self.place, (), (), self.positions[index], secretly)
-
-    def last(
-        self, first: str, everywhere: list[Stays], after: Instant, end: int
-    ) -> tuple[Scene | None, int]:
-        """The last before an index that reached a chain, and its own index.
-
-        The chain has a `first` agent, and each agent's stays. The search leaps back over each
-        stretch in which one of them was away.
-        """
-        events, positions, place = self.events, self.positions, self.place
-        while end and events[end - 1].instant > after:
-            position = positions[end - 1]
-            for stays in everywhere:
-                if not (index := bisect_right(bounds := stays.get(place, ()), position)):
-                    return None, 0
-                if not index % 2:
-                    end = bisect_left(positions, bounds[index - 1], 0, end)
-                    break
-            else:
-                filed, end = events[end - 1], end - 1
-                if not (event := cast(Event, filed.entry.item)).is_missed_by(first):
-                    return Scene(filed, filed.instant, place, (), (), position, event.secretly), end
-        return None, 0
-
-
 class EventIndex(Growing):
-    __slots__ = ("_by_agent", "_by_place", "_mixed")
+    """Most scenes happen in a place, in the order of the journal. Of those it keeps only the
+    position, in a *lane* for the place. The others are listed whole."""
+
+    __slots__ = ("_by_agent", "_entries", "_instants", "_lanes", "_mixed")
 
     def __init__(self, scenes: Iterable[tuple[Scene | None, Filed]] = ()) -> None:
-        self._by_place: dict[str, _Lane] = {}
+        self._lanes: dict[str, array[int]] = {}
+        self._entries, self._instants = Entries(), Instants()
+        """Those of the lanes' scenes."""
         self._by_agent: dict[str, list[Scene]] = {}
         self._mixed: list[Scene] = []
         for scene, filed in scenes:
@@ -69,93 +32,113 @@ class EventIndex(Growing):
 
     def add(self, scene: Scene, filed: Filed) -> None:
         """`filed` is what it is to keep for the scene's entry."""
-        scene.filed = filed
-        for agent in scene.secretly:
-            insort(self._by_agent.setdefault(agent, []), scene, key=_instant)
-        if scene.place:
-            lane = self._by_place.get(scene.place)
-            if lane is None:
-                lane = self._by_place[scene.place] = _Lane(scene.place)
-            elif lane.events[-1].instant > scene.instant or lane.positions[-1] > scene.position:
-                return insort(self._mixed, scene, key=_instant)
-            lane.events.append(filed)
-            lane.positions.append(scene.position)
-        elif scene.groups:
+        scene.filed, agents = filed, scene.secretly
+        if not (scene.place or scene.groups):
+            agents += tuple(scene.named)
+        elif not self._add_to_lane(scene):
             insort(self._mixed, scene, key=_instant)
-        else:
-            for agent in scene.named:
-                insort(self._by_agent.setdefault(agent, []), scene, key=_instant)
-        return None
+        for agent in agents:
+            insort(self._by_agent.setdefault(agent, []), scene, key=_instant)
 
     def last(
         self, chain: Chain, after: Instant, until: Instant, presence: Presence
     ) -> Scene | None:
         """The last scene in a period that reaches a mind."""
-        found = None
-        for listed in self._by_agent.get(chain[0]), self._mixed:
-            if listed and (scene := next(_reaching(listed, chain, after, until, presence), None)):
-                found, after = scene, scene.instant
-        everywhere = [presence.itinerary(agent).stays for agent in chain]
-        for lane in self._by_place.values():
-            if lane.events[-1].instant > after:
-                scene, _ = lane.last(chain[0], everywhere, after, _count_until(lane.events, until))
-                if scene:
-                    found, after = scene, scene.instant
-        return found
+        found = self._search(chain, after, until, presence, only_last=True)
+        return found[-1] if found else None
 
     def backwards(
         self, chain: Chain, after: Instant, until: Instant, presence: Presence
     ) -> list[Scene]:
         """Every scene in a period that reaches a mind, latest first."""
-        found: dict[Instant, Scene] = {}
-        for listed in self._by_agent.get(chain[0]), self._mixed:
-            if listed:
-                found |= {s.instant: s for s in _reaching(listed, chain, after, until, presence)}
-        everywhere = [presence.itinerary(agent).stays for agent in chain]
-        for lane in self._by_place.values():
-            end = _count_until(lane.events, until) if lane.events[-1].instant > after else 0
-            while end:
-                scene, end = lane.last(chain[0], everywhere, after, end)
-                if scene:
-                    found.setdefault(scene.instant, scene)
-        return [found[instant] for instant in sorted(found, reverse=True)] if found else []
+        found = self._search(chain, after, until, presence, only_last=False)
+        if len(found) > 1:
+            once = {scene.instant: scene for scene in reversed(found)}
+            return sorted(once.values(), key=_instant, reverse=True)
+        return found
 
     def latest(self) -> Scene | None:
-        scenes = [lane.scene(-1) for lane in self._by_place.values()]
+        scenes = [self._scene(place, lane[-1]) for place, lane in self._lanes.items()]
         scenes += [each[-1] for each in (*self._by_agent.values(), self._mixed) if each]
         return max(scenes, key=_instant, default=None)
 
     def scenes(self, after: Instant = BEGINNING) -> list[Scene]:
         """All of them, or those after an instant, in order of time."""
+        first, last = self._positions(after, FOREVER)
         scenes = [
-            lane.scene(index)
-            for lane in self._by_place.values()
-            for index in range(_count_until(lane.events, after), len(lane.events))
+            self._scene(place, position)
+            for place, lane in self._lanes.items()
+            for position in lane[bisect_left(lane, first) : bisect_right(lane, last)]
         ]
         for listed in *self._by_agent.values(), self._mixed:
-            scenes += listed[_count_until(listed, after) :]
+            scenes += listed[bisect_right(listed, after, key=_instant) :]
         return sorted({(s.position, s.place): s for s in scenes}.values(), key=_instant)
 
     def agents(self, presence: Presence) -> set[str]:
         """At least everybody who perceived a scene, or was present at one."""
         agents = set(self._by_agent)
-        agents.update(*(presence.visitors(place) for place in self._by_place))
+        agents.update(*(presence.visitors(place) for place in self._lanes))
         agents.update(*(scene.present(presence) for scene in self._mixed))
         return agents
 
+    def _add_to_lane(self, scene: Scene) -> bool:
+        if not scene.place:
+            return False
+        seqs, seq = self._entries.seqs, scene.filed.seq
+        if not seqs or (seqs[-1] < seq and self._instants.last < scene.instant):
+            self._entries.append(scene.filed)
+            self._instants.add(scene.instant)
+        elif seqs[-1] != seq or self._entries.at(seq) is not scene.entry:
+            return False
+        lane = self._lanes.get(scene.place)
+        if lane is None:
+            self._lanes[scene.place] = array("q", [scene.position])
+        else:
+            insort(lane, scene.position, lo=len(lane) - 1)
+        return True
 
-def _count_until(events: Sequence[Filed | Scene], instant: Instant) -> int:
-    if not events or events[-1].instant <= instant:
-        return len(events)
-    return bisect_right(events, instant, key=_instant)
+    def _scene(self, place: str, position: int) -> Scene:
+        entry = self._entries.at(position // 2)
+        secretly = getattr(entry.item, "secretly", ())
+        return Scene(entry, entry.instant, place, (), (), position, secretly)
 
+    def _positions(self, after: Instant, until: Instant) -> tuple[int, int]:
+        """The first and the last that the lanes' scenes of a period can have."""
+        instants, seqs = self._instants, self._entries.seqs
+        if instants.last <= after:
+            return 1, 0
+        start, end = instants.count_until(after), instants.count_until(until)
+        return (2 * seqs[start], 2 * seqs[end - 1] + 1) if start < end else (1, 0)
 
-def _reaching(
-    scenes: list[Scene], chain: Chain, after: Instant, until: Instant, presence: Presence
-) -> Iterator[Scene]:
-    for index in reversed(range(_count_until(scenes, until))):
-        scene = scenes[index]
-        if scene.instant <= after:
-            return
-        if scene.reaches(chain, presence):
-            yield scene
+    def _search(
+        self, chain: Chain, after: Instant, until: Instant, presence: Presence, *, only_last: bool
+    ) -> list[Scene]:
+        """Each list and lane is read backwards. With `only_last`, a find narrows the period."""
+        found = []
+        lists = (self._by_agent.get(chain[0]), self._mixed) if self._by_agent or self._mixed else ()
+        for listed in lists:
+            index = bisect_right(listed, until, key=_instant) if listed else 0
+            while listed and index and (scene := listed[index := index - 1]).instant > after:
+                if scene.reaches(chain, presence):
+                    found.append(scene)
+                    after = scene.instant if only_last else after
+        first, last = self._positions(after, until)
+        if last < first:
+            return found
+        own, others = presence.itinerary(chain[0]).stays, chain[1:]
+        for place, lane in self._lanes.items():
+            bounds, limit = own.get(place, ()), last
+            while (end := bisect_right(lane, limit)) and (position := lane[end - 1]) >= first:
+                # It leaps back over each stretch in which one of the agents was away.
+                if not (index := bisect_right(bounds, position)) % 2:
+                    limit = index and bounds[index - 1] - 1
+                    continue
+                for other in others:
+                    if (limit := presence.last_there(other, place, position)) < position:
+                        break
+                else:
+                    limit = position - 1
+                    if not (scene := self._scene(place, position)).event.is_missed_by(chain[0]):
+                        found.append(scene)
+                        first = (position | 1) + 1 if only_last else first
+        return found

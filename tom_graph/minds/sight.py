@@ -46,6 +46,8 @@ class Sight:
         self._scenario = minds.scenario
         # Without these, glass inside glass would be walked through once for each level.
         self._shown: LRUCache[tuple[object, ...], bool] = LRUCache(_MOST_REMEMBERED)
+        self._version = -1
+        self._showable: dict[Slot, bool] = {}
         self._viewed: LRUCache[tuple[object, ...], list[str]] = LRUCache(_MOST_REMEMBERED)
 
     def last_settling(
@@ -66,9 +68,19 @@ class Sight:
                 ground, after = sighting, scene.instant
                 break
             limit = just_before(scene.instant)
-        if scene := self._last_view(chain, subject, after, until):
+        if self.may_show(slot) and (scene := self._last_view(chain, subject, after, until)):
             return self._sighting(subject, scene)
         return ground
+
+    def may_show(self, slot: Slot) -> bool:
+        """Whether any view may show where a slot's subject is, or is not."""
+        scenario = self._scenario
+        if self._version != scenario.version:
+            self._version, self._showable = scenario.version, {}
+        if slot not in self._showable:
+            holders = scenario.indexes[slot[0]].holders if slot[1:] == (LOCATED_IN, "") else ()
+            self._showable[slot] = scenario.declarations.may_show_any(holders)
+        return self._showable[slot]
 
     def notice_absence(self, chain: Chain, timeline: Timeline, until: Instant) -> None:
         """Withdraw the places where the mind has since seen that the thing is not."""
@@ -132,13 +144,18 @@ class Sight:
         return found
 
     def sees_otherwise(
-        self, chain: Chain, claim: Proposition, timeline: Timeline, instant: Instant
+        self,
+        chain: Chain,
+        claim: Proposition,
+        timeline: Timeline,
+        instant: Instant,
+        held: list[Stance],
     ) -> bool:
-        """Whether a mind has only to look to refute a claim."""
+        """Whether a mind has only to look to refute a claim. `held` is what denies that there."""
         thing, is_location = claim.subject, claim.predicate == LOCATED_IN
-        held = timeline.denying(holder := claim.key, claim.negated, instant)
+        holder = claim.key
         if is_location and not claim.negated:  # What lies loose in the room is in no box there.
-            held += [
+            held = held + [
                 stance
                 for stance in timeline.values(instant)
                 if self._minds.inside(REALITY, holder, stance.value, instant)
@@ -240,14 +257,8 @@ class Sight:
         return False
 
     def _last_view(self, chain: Chain, thing: str, after: Instant, until: Instant) -> Scene | None:
-        declarations, presence = self._scenario.declarations, self._scenario.presence
-        if not (views := declarations.views):
-            return None
-        found = None
-        facts, is_variable = self._facts(thing), (thing, LOCATED_IN, "") in declarations.variables
-        for holder in facts.values if is_variable else facts.values_after(after):
-            if holder not in views and not declarations.was_ever_see_through(holder):
-                continue
+        views, presence, found = self._scenario.declarations.views, self._scenario.presence, None
+        for holder in self._facts(thing).values_after(after):
             for viewed in self._showing(holder):
                 limit = until
                 # Leaps between the mind's views and the thing's stays in the holder.

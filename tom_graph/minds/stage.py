@@ -61,8 +61,8 @@ class ScenarioStage:
         if self._is_now:
             itinerary = self._presence.itineraries.get(agent)
             return itinerary.place if itinerary else None
-        for filed in reversed(self._declarations.placings.get(agent, ())):
-            staging = filed.entry.staging if filed.instant <= self._instant else None
+        for entry in reversed(self._declarations.placings.get(agent, ())):
+            staging = entry.staging if entry.instant <= self._instant else None
             if staging and (agent in staging.arrivals or agent in staging.departures):
                 return staging.arrivals.get(agent)
         return None
@@ -101,7 +101,7 @@ class ScenarioStage:
         whereabouts: dict[str, str | None] = {}
         for agent in moved:
             placings = reversed(self._declarations.placings.get(agent, ()))
-            last = next((each.entry.staging for each in placings if each.seq != target.seq), None)
+            last = next((each.staging for each in placings if each.seq != target.seq), None)
             whereabouts[agent] = last.arrivals.get(agent) if last else None
         return Staging(whereabouts=whereabouts) if whereabouts else None
 
@@ -185,7 +185,7 @@ def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
     presence, declarations = scenario.presence, scenario.declarations
     places: dict[str, str | None] = dict.fromkeys(presence.whereabouts)
     for name, entries in declarations.placings.items():
-        for staging in (each.entry.staging for each in reversed(entries)):
+        for staging in (each.staging for each in reversed(entries)):
             if staging and (name in staging.arrivals or name in staging.departures):
                 places[name] = staging.arrivals.get(name)
                 break

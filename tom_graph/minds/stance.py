@@ -1,7 +1,7 @@
 """Stances, the grounds that give rise to them, and when two of them clash."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from operator import attrgetter
 
@@ -54,6 +54,9 @@ class Basis(StrEnum):
     longer shown."""
 
 
+_HAPPENED, _STATED = Basis.HAPPENED, Basis.STATED  # To look a member up is slow in Python 3.11.
+
+
 class Inference(Struct, frozen=True, eq=False):
     """How a conclusion follows inside one mind."""
 
@@ -90,7 +93,7 @@ class Ground(Struct, gc=False):
     @property
     def is_asserted(self) -> bool:
         """A record states it in so many words, so it is written out as that record."""
-        return self.basis is Basis.STATED
+        return self.basis is _STATED
 
 
 class Stance:
@@ -110,16 +113,16 @@ class Stance:
     )
 
     def __init__(self, ground: Ground) -> None:
-        self.value = ground.proposition.key
-        self.negated = ground.proposition.negated
+        claim = ground.proposition
+        self.value, self.negated = claim.key, claim.negated
         self.belief = ground.belief
         self.start = ground.start
         self.end = ground.until
         self.grounds = [ground]
         self.words: tuple[int, Word] | None = None
         """Where it comes from, as worked out for so many of its grounds."""
-        self.expiring = [] if ground.until == FOREVER else [ground]
-        self.exact = ground.absolute and ground.basis is Basis.HAPPENED
+        self.expiring: Sequence[Ground] = () if ground.until == FOREVER else [ground]
+        self.exact = ground.absolute and ground.basis is _HAPPENED
         """A fact that names the thing's very holder, and so rules out any holder inside it."""
         self.refined_by: Stance | None = None
         """A stance on a holder inside this one's. This one lapses if that holder is taken away."""
@@ -157,6 +160,8 @@ class Stance:
     def lead(self, instant: Instant) -> Ground:
         """The latest ground in force."""
         grounds = self.grounds
+        if len(grounds) == 1:
+            return grounds[0]
         for index in reversed(range(1, bisect_right(grounds, instant, key=by_start))):
             if instant < grounds[index].until:
                 return grounds[index]

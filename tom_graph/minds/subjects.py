@@ -1,6 +1,7 @@
 """All that bears on each subject, sorted by predicate and ready to be ordered in time."""
 
 from bisect import insort
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, cast
 
@@ -11,7 +12,7 @@ from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import ClashBook, Clashes
-from tom_graph.minds.facts import Facts, ShelvedFact, in_order
+from tom_graph.minds.facts import Facts
 from tom_graph.minds.growing import Growing
 from tom_graph.minds.presence import parting_scene, scenes_of
 from tom_graph.minds.scenes import EventIndex
@@ -27,6 +28,7 @@ from tom_graph.values.time import BEGINNING, DAWN, FOREVER, Instant
 from tom_graph.values.variables import Variable
 from tom_graph.values.vocabulary import opposites_of, words_in
 
+_in_order = attrgetter("start", "entry.seq")
 by_instant = attrgetter("instant", "seq")
 
 
@@ -74,23 +76,29 @@ class PredicateIndex(Growing):
         """Whose thoughts those events speak of; reality, if they speak of the subject itself."""
         self.asked: dict[str, list[Entry]] = {}
         """For each agent, the events by which they showed that they had no belief on it."""
-        self.tellings: dict[tuple[object, ...], list[Filed]] = {}
+        self.tellings: dict[tuple[object, ...], Sequence[Filed]] = {}
         self.is_glimpsed = False
         """Something was moved into the subject, which shows where it stands."""
 
-    def tellings_of(self, tell: Tell) -> list[Filed]:
+    def tellings_of(self, tell: Tell) -> Sequence[Filed]:
         """Each time that one speaker made one claim, in order."""
-        key = tell.speaker, tell.mind, tell.proposition.key, tell.negated
-        return self.tellings.setdefault(key, [])
+        return self.tellings.get(_saying(tell), ())
+
+    def note_telling(self, tell: Tell, filed: Filed) -> None:
+        """Most claims are made once, and the cycle collector passes over a tuple."""
+        earlier = self.tellings.setdefault(key := _saying(tell), first := (filed,))
+        if earlier is not first:
+            self.tellings[key] = every = earlier if isinstance(earlier, list) else list(earlier)
+            insort(every, filed, key=by_instant)
 
     def state(self, chain: Chain, ground: Ground) -> None:
         grounds = self.stated.get(chain)
         if grounds is None:
             self.stated[chain] = [ground]
-        elif in_order(grounds[-1]) <= in_order(ground):
+        elif _in_order(grounds[-1]) <= _in_order(ground):
             grounds.append(ground)
         else:
-            insort(grounds, ground, key=in_order)
+            insort(grounds, ground, key=_in_order)
 
 
 class SubjectIndex(Growing):
@@ -171,7 +179,8 @@ class SubjectIndex(Growing):
         self.variables[variable.predicate] = self.book(variable.predicate).of_a_variable()
         for claim in variable.options.values():
             matter = self._matter(claim)
-            matter.is_variable, matter.facts.values[claim.key] = True, None
+            matter.is_variable = True
+            matter.facts.note_value(claim)  # Any may be deduced, at any time.
 
     def add_successor(self, entry: Entry) -> None:
         """Take an entry that is no longer shown. What it replaced stays replaced."""
@@ -272,7 +281,7 @@ class SubjectIndex(Growing):
             self._show(self._happen(filed, fact, settles), entry, filed, settles)
         elif isinstance(event, Tell):
             matter = self._matter(event.claim)
-            insort(matter.tellings_of(event), filed, key=by_instant)
+            matter.note_telling(event, filed)
             if event.mind not in matter.reported_minds:
                 matter.reported_minds += (event.mind,)
             self._show(matter, entry, filed, settles=False)
@@ -282,7 +291,7 @@ class SubjectIndex(Growing):
         if absolute and type(filed) is Stub:
             shared = matter.claims[fact]  # 1 equals true, and 1.0, but they are written apart.
             fact = shared if type(fact.object) is str else fact
-            matter.facts.add(ShelvedFact(fact, filed, filed.instant))
+            matter.facts.add_shelved(fact, filed)
         else:
             matter.facts.add(
                 Ground(fact, filed.entry, filed.instant, Basis.HAPPENED, True, absolute)
@@ -312,6 +321,10 @@ class SubjectIndex(Growing):
         if matter is None:
             matter = self.matters[slot] = PredicateIndex(self.clashes_of(slot[1]))
         return matter
+
+
+def _saying(tell: Tell) -> tuple[object, ...]:
+    return tell.speaker, tell.mind, tell.proposition.key, tell.negated
 
 
 def period_of(entry: Entry, record: Record) -> tuple[Instant, Instant]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import chain
 from operator import attrgetter
+from typing import TypeVar
 
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
@@ -13,12 +14,14 @@ from tom_graph.minds.weighing import ClaimKind
 from tom_graph.values.meaning import Kinship, is_plain, signs_of
 from tom_graph.values.time import BEGINNING, FOREVER, Instant, just_before
 
+T = TypeVar("T")
 _Key = tuple[str, bool, bool]
 """A stance's value, whether it is negated, and whether it is a belief."""
 
 # One thing is never said to be in more holders than this that all lie inside each other.
 _MOST_NESTED = 32
 _MANY_GROUNDS = 64
+_BARE = ClaimKind.BARE
 
 
 class Timeline:
@@ -69,7 +72,7 @@ class Timeline:
         self.stances: list[Stance] = []
         self.weighings: dict[int, Weighing] = {}
         """By the position of each claim that reached the mind."""
-        self.losses: list[tuple[Entry, Stance]] = []
+        self.losses: Sequence[tuple[Entry, Stance]] = ()
         """The stances that were forgotten, or dropped through distrust, each with the cause."""
         self._by_key: dict[_Key, list[Stance]] = {}
         self._kin: dict[str, list[str]] = {}
@@ -77,7 +80,7 @@ class Timeline:
         self._open: list[Stance] = []
         self._settlings: list[Instant] = []
         self._has_denials = False
-        self._other_keys: list[_Key] = []
+        self._other_keys: Sequence[_Key] = ()
         # The values of a single-valued predicate that stood together, each time one was added.
         self._marks: list[Instant] = []
         self._values: list[tuple[Stance, ...]] = []
@@ -93,7 +96,9 @@ class Timeline:
         return {}
 
     def is_checked(self, version: int, instant: Instant) -> bool:
-        return self.checked[0] == version and instant <= self.checked[1]
+        """Whether it is known to hold all up to an instant, in this version of the scenario."""
+        checked, until = self.checked
+        return (checked == version and instant <= until) or instant <= self.folded
 
     def add(self, grounds: Sequence[Ground]) -> None:
         """Take the grounds of one instant, later than all before: some records', or an event's."""
@@ -103,7 +108,7 @@ class Timeline:
             self._settlings.append(instant)
         fresh: dict[Stance, None] = {}
         for ground in grounds:
-            if ground.word is None or ground.word.kind is not ClaimKind.BARE:
+            if ground.word is None or ground.word.kind is not _BARE:
                 self.last_firm = instant
             if instant < (stance := self._hold(ground)).end:
                 fresh[stance] = None
@@ -125,7 +130,7 @@ class Timeline:
         other.inside, other._around, other.checked = inside, around, (-1, BEGINNING)
         twins = {stance: copy(stance) for stance in self._open}
         for twin in twins.values():
-            twin.grounds, twin.expiring = twin.grounds.copy(), twin.expiring.copy()
+            twin.grounds, twin.expiring = twin.grounds.copy(), list(twin.expiring)
             twin.refined_by = twin.refined_by and twins.get(twin.refined_by, twin.refined_by)
         since = self.last_settled(FOREVER)
 
@@ -140,13 +145,13 @@ class Timeline:
         other._values, other._marks = self._values[:first] + recent, self._marks.copy()
         other.losses = [(cause, twins.get(stance, stance)) for cause, stance in self.losses]
         other._kin = {sign: values.copy() for sign, values in self._kin.items()}
-        other._settlings, other._other_keys = self._settlings.copy(), self._other_keys.copy()
+        other._settlings, other._other_keys = self._settlings.copy(), list(self._other_keys)
         return other
 
     def lose(self, stances: Iterable[Stance], cause: Entry, instant: Instant) -> None:
         for stance in list(stances):
             stance.end = instant
-            self.losses.append((cause, stance))
+            self.losses = _with(self.losses, (cause, stance))
 
     def held_before(self, value: str, negated: bool) -> Iterator[Stance]:
         """Each time that a proposition was believed, the latest first."""
@@ -192,7 +197,11 @@ class Timeline:
     def denying(self, value: str, negated: bool, instant: Instant) -> list[Stance]:
         """The stances by which a proposition is not so: clashing beliefs, and seen absence."""
         found = list(self.against(Probe(value, negated), instant))
-        absence = None if negated else self.find(value, False, instant, belief=False)
+        absence = (
+            None
+            if negated or not self.has_more_than_values
+            else self.find(value, False, instant, belief=False)
+        )
         return [*found, absence] if absence and absence.rules_out else found
 
     def last_clash(self, claim: Stance, after: Instant, until: Instant) -> Stance | None:
@@ -238,11 +247,12 @@ class Timeline:
             return True
         return self.inside(finer.value, stance.value, instant)
 
-    def _each_value(self, instant: Instant) -> Iterator[Stance]:
+    def _each_value(self, instant: Instant) -> Iterable[Stance]:
         index = bisect_right(self._marks, instant)
-        for stance in self._values[index - 1] if index else ():
-            if instant < stance.end and (not stance.refined_by or self.stands(stance, instant)):
-                yield stance
+        values = self._values[index - 1] if index else ()
+        if len(values) == 1 and not values[0].refined_by:
+            return values if instant < values[0].end else ()
+        return (stance for stance in values if self.stands(stance, instant)) if values else ()
 
     def _begun(self, value: str, after: Instant, until: Instant) -> Iterator[Stance]:
         """The beliefs begun in a period that could clash with a value, latest first."""
@@ -319,14 +329,14 @@ class Timeline:
         if key in self._by_key and (same := self._at(key, ground.start)):
             same.grounds.append(ground)
             if ground.until != FOREVER:
-                same.expiring.append(ground)
+                same.expiring = _with(same.expiring, ground)
             same.end = max(same.end, ground.until)
             return same
         if key not in self._by_key:
             for sign in () if is_plain(stance.value) else signs_of(stance.value):
                 self._kin.setdefault(sign, []).append(stance.value)
             if stance.negated or not stance.belief or not self.clashes.single_valued:
-                self._other_keys.append(key)
+                self._other_keys = _with(self._other_keys, key)
             if stance.negated and stance.belief:
                 self._has_denials = True
         self._by_key.setdefault(key, []).append(stance)
@@ -372,6 +382,13 @@ class Timeline:
                 ):
                     vague.refined_by = finer
                     break
+
+
+def _with(members: Sequence[T], member: T) -> list[T]:
+    """Most of a timeline's lists stay empty, and each one that is made costs the collector."""
+    grown = members if isinstance(members, list) else []
+    grown.append(member)
+    return grown
 
 
 def innermost(stances: list[Stance], instant: Instant) -> list[Stance]:

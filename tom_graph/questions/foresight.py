@@ -10,6 +10,7 @@ from tom_graph.planning.repairs import Misunderstanding
 from tom_graph.planning.search import DEFAULT_LIMIT
 from tom_graph.planning.situations import Situation
 from tom_graph.values.aims import AnyAttitude
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError, require_count
 from tom_graph.values.names import Chain
 
@@ -20,7 +21,7 @@ def misunderstandings(
     scope.require_reality("misunderstandings")
     require_count(repairs, "repairs")
     name = None if agent is None else scope.named(agent, "agent", NameRole.AGENT)
-    with scope.engine:
+    with scope.engine, collector_paused():
         situations, frozen = _situations(scope), scope.frozen()
         if name and not any(each.reasoner.scenario.is_agent(name) for each in situations):
             scope.reasoner().check_mind((name,))

@@ -10,6 +10,7 @@ from tom_graph.reasoning import staleness
 from tom_graph.reasoning.common_belief import first_doubter, shortest_failing_chain
 from tom_graph.reasoning.lies import Lie, lies_about
 from tom_graph.reasoning.reasoner import Reasoner
+from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import REALITY, Chain
@@ -121,7 +122,7 @@ def common_belief(
 
 def lies(scope: Scope, *, at: When | None = None) -> list[Lie]:
     scope.require_reality("who lied")
-    with scope.engine:
+    with scope.engine, collector_paused():
         view, found = scope.view(), []
         for key in scope.keys(view):
             reasoner = view.reasoner(key)

@@ -121,11 +121,9 @@ class Disputes:
         is_past = stance.end <= self.now and stance.is_about_a_period
         return (*identity, stance.end) if is_past else identity
 
-    def conflicts(self) -> list[Conflict]:
+    def conflicts(self, words: Describer) -> list[Conflict]:
         """Call this once every clash is noted, and before `oppositions`."""
-        if not self._disputes:
-            return []
-        reviews, words = reviews_of(self._scenario, self._slot[0]), Describer(self._scenario)
+        reviews = reviews_of(self._scenario, self._slot[0])
         return [self._conclude(d, reviews.get(d.id, []), words) for d in self._disputes.values()]
 
     def oppositions(self, chain: Chain, stance: Stance, ground: Ground) -> list[Opposition]:

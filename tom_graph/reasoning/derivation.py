@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tom_graph.findings import Derivation, Fact, Finding
 from tom_graph.journal.entries import Accepted
-from tom_graph.language.conflicts import uncovered_values_hint
+from tom_graph.language.conflicts import Describer, uncovered_values_hint
 from tom_graph.minds.clearance import Clearance
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Ground, Stance, by_start
@@ -82,13 +82,14 @@ def derive(
     policy = scenario.declarations.policy
     result.thresholds = policy.min_confidence, policy.min_strength
     result.now = clock_time(now, scenario.dated) if extent.history else None
+    words = Describer(scenario)
     for subject in subjects:
         first = len(result.conflicts)
         slots = [] if extent.only_named else minds.slots(subject, now, depth=depth)
         for chain in extent.minds:  # A deeper mind may conclude what no other does.
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
         for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
-            _SlotDerivation(minds, judge, slot, now, extent, result).run()
+            _SlotDerivation(minds, judge, slot, now, extent, result).run(words)
         if extent.only_plain:
             continue
         if judge.sees_reality:
@@ -123,7 +124,7 @@ class _SlotDerivation:
         self._findings: list[tuple[Finding, Stance, Ground]] = []
         self._premises = Premises(minds, judge, self._disputes, slot) if extent.premises else None
 
-    def run(self) -> None:
+    def run(self, words: Describer) -> None:
         minds, result, clearance = self._minds, self._result, self._scenario.clearance
         extent, chains = self._extent, []
         if not extent.only_named:
@@ -153,7 +154,7 @@ class _SlotDerivation:
         if self._disputes.clashes.is_undecided:
             held = [side for side, moment in self._beliefs if moment == self._now]
             disagreements.find_possible(held + self._facts)
-        if conflicts := self._disputes.conflicts():
+        if conflicts := self._disputes.conflicts(words):
             result.conflicts += conflicts
             for finding, stance, ground in self._findings:
                 finding.oppositions = self._disputes.oppositions(finding.mind, stance, ground)

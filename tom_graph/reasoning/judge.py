@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from tom_graph.findings import Evidence
 from tom_graph.minds.evidence import Weigher, confidence_of, direct_evidence
@@ -73,6 +74,8 @@ class Judge:
         self._minds = minds
         self._scenario = minds.scenario
         self.sees_reality = minds.scenario.clearance.sees_reality
+        self._shared_on: object = None
+        self._shared: dict[tuple[object, ...], Assessment] = {}
         self.weigher = Weigher(minds, face_value=not self.sees_reality)
 
     def conviction(self, chain: Chain, stance: Stance, instant: Instant) -> Conviction:
@@ -103,15 +106,46 @@ class Judge:
         self, chain: Chain, stance: Stance, instant: Instant, conviction: Conviction
     ) -> Assessment:
         """A stance's truth and status. A fact is judged as the belief of one who sees all."""
-        slot, timeline = stance.proposition.slot, self._minds.timeline
-        own = timeline(chain, slot, instant)
+        scenario, slot = self._scenario, stance.proposition.slot
+        own = self._minds.timeline(chain, slot, instant)
         role = _NESTED if len(chain) > 1 else _MIND
+        # All who saw one event, and hold nothing else, are judged alike.
+        if not (chain and stance.grounds[0].absolute and len(own.stances) == 1):
+            return self._assess(chain, role, own, stance, instant, conviction)
+        if self._shared_on != (state := (slot, instant, scenario.version, scenario.eras.number)):
+            self._shared_on, self._shared = state, {}
+        key = role, stance.value, stance.negated, stance.belief, *astuple(conviction)
+        if found := self._shared.get(key):
+            return Assessment(found.ruling, [(role, stance, True), *found.parties[1:]])
+        found = self._assess(chain, role, own, stance, instant, conviction)
+        if not self._depends_on_the_mind(own, found.parties):
+            self._shared[key] = found
+        return found
+
+    def _depends_on_the_mind(self, own: Timeline, parties: list[_Party]) -> bool:
+        """On what it concludes, has let fade, or takes to be inside what."""
+        scenario, values = self._scenario, {stance.value for _, stance, _ in parties}
+        if self._minds.plain is not self._minds or scenario.declarations.policy.memory:
+            return True
+        return bool(own.inside) and not all(
+            values.isdisjoint(scenario.may_enclose(v)) for v in values
+        )
+
+    def _assess(
+        self,
+        chain: Chain,
+        role: Role,
+        own: Timeline,
+        stance: Stance,
+        instant: Instant,
+        conviction: Conviction,
+    ) -> Assessment:
         parties = [(role, stance, True)]
         if stance.belief and stance.start < stance.end and len(own.stances) > 1:
             parties += [(role, rival, True) for rival in islice(own.against(stance, instant), 1)]
         spoiler = None
         if self.sees_reality:
-            real = timeline(REALITY, slot, instant) if chain else own
+            real = self._minds.timeline(REALITY, stance.proposition.slot, instant) if chain else own
             for fact in _facts_on(real, stance, instant):
                 parties.append((_FACT, fact, True))
             if chain and conviction.evidence:

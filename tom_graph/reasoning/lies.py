@@ -1,5 +1,6 @@
 """Claims that their speakers did not believe, and who was taken in."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -7,6 +8,7 @@ from msgspec import Struct
 from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
+from tom_graph.minds.stance import by_start
 from tom_graph.minds.subjects import Opposite
 from tom_graph.values.items import Names
 from tom_graph.values.names import Chain, chain_of
@@ -45,7 +47,9 @@ def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
     def holds_it(hearer: str, instant: Instant) -> bool:
         timeline = minds.timeline(chain_of((hearer, *tell.mind)), tell.proposition.slot, instant)
         stance = timeline.find(tell.proposition.key, tell.negated, instant)
-        return stance is not None and any(g.entry.id == scene.entry.id for g in stance.grounds)
+        grounds = stance.grounds if stance else []
+        index = bisect_left(grounds, scene.instant, key=by_start)
+        return index < len(grounds) and grounds[index].entry.seq == scene.filed.seq
 
     hearers = sorted(scene.present(minds.scenario.presence).union(tell.secretly) - {tell.speaker})
     deceived = tuple(hearer for hearer in hearers if holds_it(hearer, scene.instant))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from tom_graph.findings import Derivation
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import Filing
+from tom_graph.minds import shelf
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.answers import Answerer
@@ -21,8 +22,9 @@ from tom_graph.values.time import Instant, just_before, parse_time
 if TYPE_CHECKING:
     from tom_graph.reasoning.inference.minds import InferringMinds
 
+# A running world lets go of its timelines, or they would pile up with its history.
 _ENTRIES_BETWEEN_SWEEPS = 2000
-"""A running world lets go of its timelines so often, or they would pile up with its history."""
+_TIMELINES_SPARED = 5000
 _MOST_KEPT = 2000
 _MOST_REMEMBERED = 100_000
 
@@ -49,7 +51,10 @@ class Reasoner:
         if type(new.entry.item) in (Ontology, Rule):
             return False
         self.scenario.feed(new)
-        if self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0:
+        is_due = self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0
+        if is_due and len(self.scenario.entries.shelf) > 2 * shelf.MOST_AT_HAND:
+            self.scenario.entries.shelf.clear()  # An import asks no questions.
+        if is_due and self.minds.plain.size > _TIMELINES_SPARED:
             self.scenario.eras.end(self.minds.plain.cheap_subjects())
         if self._inferring is None:
             return not self.scenario.has_identities

@@ -99,7 +99,8 @@ def conflict_kinds(scope: Scope) -> list[str]:
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
     job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
     parts = map_derivations(scope, Work(job, at, Extent(depth=1, only_conflicts=True)))
-    return [conflict for part in parts for conflict in part if conflict.current]
+    with collector_paused():
+        return [conflict for part in parts for conflict in part if conflict.current]
 
 
 def review(

@@ -1,7 +1,5 @@
 """Why not: how an event failed to reach a mind, or to change it."""
 
-from bisect import bisect_left
-from operator import attrgetter
 from typing import cast
 
 from tom_graph.events.asks import Asks
@@ -20,7 +18,6 @@ from tom_graph.values.text import Person, Text
 from tom_graph.values.time import Instant
 
 _CLAIMS_SEARCHED = 50
-_seq = attrgetter("seq")
 
 
 class Misses:
@@ -135,12 +132,9 @@ class Misses:
     def _departure(self, agent: str, scene: Scene) -> Entry | None:
         """The event by which an agent last left a scene's place, if the reader may know of it."""
         last = self._scenario.presence.last_there(agent, scene.place or "", scene.position)
-        placings = self._scenario.declarations.placings.get(agent, [])
-        index = bisect_left(placings, last // 2, key=_seq)
-        if index < len(placings) and placings[index].seq == last // 2:
-            entry = placings[index].entry
-            return entry if self._reasoner.scenario.entries.knows_of(entry) else None
-        return None
+        placings = self._scenario.declarations.placings.get(agent)
+        entry = placings.at(last // 2) if placings and last // 2 in placings.seqs else None
+        return entry if entry and self._reasoner.scenario.entries.knows_of(entry) else None
 
     def of_losses(
         self, chain: Chain, slot: Slot, after: Instant, until: Instant
