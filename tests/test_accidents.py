@@ -177,6 +177,7 @@ WRITES = one_event, a_batch, a_refused_call, a_batch_that_goes_on, an_erasure, a
     ("is_durable", "folders", "event", "step"),
     [
         (True, STORAGE, "line", 37),
+        (False, STORAGE, "line", 23),
         pytest.param(False, [""], "line", 1, marks=pytest.mark.long),
         pytest.param(True, STORAGE, "line", 1, marks=pytest.mark.long),
         pytest.param(False, STORAGE, "opcode", 1, marks=pytest.mark.long),

@@ -437,3 +437,14 @@ def test_one_of_many_values_is_disputed_in_any_unit():
         claim = {"Subject": "van", "PredicateClass": "parcel", "Object": weight, "Negated": negated}
         world.add({"EntityID": agent, "Proposition": claim})
     assert [conflict.kind for conflict in world.conflicts()] == ["disagreement"]
+
+
+def test_a_what_if_knows_the_names_of_its_world_and_keeps_its_own():
+    world = World()
+    world.set("Launch Day", "is", "set", witnesses=["Ann"])
+    first = world.what_if({"event": "move", "what": "Red Key", "to": "jar", "witnesses": ["ann"]})
+    second = first.what_if({"event": "move", "what": "red_key", "to": "Jar 2", "witnesses": "@ann"})
+    assert second.mind("ANN").about("the red key").subject == "Red Key"
+    assert second.mind("ann").about("launch-day").values == ("set",)
+    assert first.mind("ann").about("jar 2").subject == "jar 2"
+    assert world.add({"event": "move", "what": "red key", "to": "jar"}).resolved == {}

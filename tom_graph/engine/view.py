@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from math import inf
+from operator import is_
 from weakref import WeakKeyDictionary, proxy, ref
 
 from cachetools import FIFOCache, LRUCache
@@ -30,7 +31,7 @@ MOST_FED = 5000
 """Past this many new entries, loading afresh is quicker than catching up."""
 _MOST_CLOCKS = 200_000
 _STANCES_IN_A_BATCH = 2000
-_FEW_AGENTS = 20
+FEW_AGENTS = 20
 
 
 class Batch(Struct, frozen=True):
@@ -142,7 +143,7 @@ class View:
     def require_default_depth(self, key: str) -> None:
         """Refuse a listing that would be huge, and that nobody asked to be so."""
         scenario = self.reasoner(key).scenario
-        if not scenario.clearance.sees_reality or len(scenario.agents()) <= _FEW_AGENTS:
+        if not scenario.clearance.sees_reality or len(scenario.agents()) <= FEW_AGENTS:
             return
         minds, count = self.reasoner(key).minds, 0
         eventful = self.selection.subjects_of_events(key)
@@ -166,15 +167,22 @@ class View:
         try:
             return self._names[key]
         except KeyError:
-            view = proxy(self)
-        book = self._names[key] = NameBook(
-            key,
-            self.selection,
-            lambda: view.reasoner(key).scenario,
-            lambda: key in view._reasoners or view._origin_holding(key) is not None,
-            self.reader is None,
-        )
-        return book
+            book = self._names[key] = NameBook(key, proxy(self), self.reader is None)
+            return book
+
+    def earlier_names(self, key: str) -> NameBook | None:
+        view = self
+        while (origin := view._origin and view._origin()) and view._goes_on_from(origin):
+            view = origin
+            if view.names(key).is_read:
+                break
+        return None if view is self else view.names(key)
+
+    def scenario(self, key: str) -> Scenario:
+        return self.reasoner(key).scenario
+
+    def has_loaded(self, key: str) -> bool:
+        return key in self._reasoners or self._origin_holding(key) is not None
 
     def origin_with(self, key: str) -> "View | None":
         """The view that this is a snapshot of, while it is the same and has a scenario loaded."""
@@ -211,7 +219,7 @@ class View:
         self._reasoners.pop(key, None)
 
     def reset(self) -> None:
-        self._amended = self.selection.journal.amended
+        self._amended, self._origin = self.selection.journal.amended, None
         self._reasoners.clear()
         self._clocks.clear()
         self._names.clear()
@@ -232,6 +240,15 @@ class View:
     def _origin_holding(self, key: str) -> "View | None":
         origin = self._origin() if self._origin else None
         return origin if origin and key in origin._reasoners else None
+
+    def _goes_on_from(self, other: "View") -> bool:
+        """Whether it holds all that another does, and else only supposed entries."""
+        mine, theirs = self.selection, other.selection
+        return (
+            mine.position == theirs.position
+            and len(theirs.hypothetical) <= len(mine.hypothetical)
+            and all(map(is_, theirs.hypothetical, mine.hypothetical))
+        )
 
     def _holds_the_same_as(self, other: "View") -> bool:
         mine, theirs = self.selection, other.selection

@@ -1,16 +1,18 @@
 """Names as people type them: which known name another spelling stands for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
+from typing import Protocol
 
 from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.journal.renaming import PLAYED_BY, NameRole, renamed
 from tom_graph.journal.selection import Selection
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.aims import Directive
-from tom_graph.values.declarations import Agent, Group
+from tom_graph.values.declarations import Agent, Alias, Group
 from tom_graph.values.errors import InputError
+from tom_graph.values.items import Names
 
 _OPENING = re.compile(r"\A(?:@|the\s+(?=\S))")
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d_])(?:\s+|[_-])(?=[^\W\d_])")
@@ -36,43 +38,45 @@ def folded(name: str) -> str:
     return _BETWEEN_LETTERS.sub("", _OPENING.sub("", name.strip().casefold()))
 
 
+class Host(Protocol):
+    """The view that a book belongs to."""
+
+    selection: Selection
+
+    def scenario(self, key: str) -> Scenario: ...
+    def has_loaded(self, key: str) -> bool: ...
+    def earlier_names(self, key: str) -> "NameBook | None":
+        """Those of a view that holds the same, or less by some supposed entries."""
+
+
 class NameBook:
     """The names that one reader may know of in one scenario. It is read at the first need."""
 
-    def __init__(
-        self,
-        key: str,
-        selection: Selection,
-        scenario: Callable[[], Scenario],
-        is_loaded: Callable[[], bool],
-        is_owners: bool,
-    ) -> None:
+    def __init__(self, key: str, host: Host, is_owners: bool) -> None:
         self._key = key
-        self._selection = selection
-        self._scenario = scenario
+        self._host = host
+        self._selection = host.selection
         self._is_owners = is_owners
-        self._is_loaded = is_loaded
-        """Whether the scenario is."""
-        self._is_read = self._has_news = False
+        self.is_read = self._has_news = False
         self._all_known: AnyItem | None = None
         """The last item that was written, if it has nothing new for the book."""
         self._whole: NameBook | None = None
         """With the names that the reader may not know of."""
         self._exact: dict[str, NameRole] = {}
-        self._spellings: dict[NameRole, dict[str, list[str]]] = {kind: {} for kind in _KINDS}
+        self._spellings: dict[NameRole, dict[str, Names]] = {kind: {} for kind in _KINDS}
 
     def take(self, entry: Entry) -> None:
         """An entry that has just joined the selection."""
         if entry.item is self._all_known:
             return
-        if self._is_read and (self._is_owners or self._may_know_of(entry)):
-            renamed(entry.item, self._note, self._exact)
+        if self.is_read:
+            self._take(entry)
         if self._whole:
             self._whole.take(entry)
 
     def asked(self, name: str, role: NameRole) -> str:
         """A name in a question. Since it creates nothing, a subject may be an agent."""
-        if self._exact.get(name) in PLAYED_BY[role] and self._is_read:
+        if self._exact.get(name) in PLAYED_BY[role] and self.is_read:
             return name
         if self._is_at_hand(name, role) or self._has_no_other_spelling(name):
             return name
@@ -83,10 +87,14 @@ class NameBook:
     def written(self, item: AnyItem, resolved: dict[str, str], created: dict[str, None]) -> AnyItem:
         """An item with known names in place of other spellings, which are noted in `resolved`."""
         in_item: dict[str, str] = {}
-        self._has_news = not (self._is_read and self._is_owners)
+        self._has_news = not (self.is_read and self._is_owners)
         item = renamed(item, partial(self._resolve, in_item, resolved, created), self._exact)
         self._all_known = None if self._has_news else item
         return item
+
+    def _take(self, entry: Entry) -> None:
+        if self._is_owners or self._may_know_of(entry):
+            renamed(entry.item, self._note, self._exact)
 
     def _resolve(
         self,
@@ -97,8 +105,8 @@ class NameBook:
         role: NameRole,
     ) -> str:
         self._has_news = True
-        if not self._is_read:
-            if self._is_loaded() and self._is_at_hand(name, role):
+        if not self.is_read:
+            if self._host.has_loaded(self._key) and self._is_at_hand(name, role):
                 return name
             self._read()
         if self._is_exact(name, role):
@@ -129,11 +137,9 @@ class NameBook:
             # `Rose` may be the agent `rose`, but the `rose` is not the agent `Rose`.
             kinds = _KINDS_SOUGHT[NameRole.HOLDER][:: -1 if first == "@" else 1]
         for kind in kinds:
-            fitting = self._spellings[kind].get(key, [])
+            fitting = self._spellings[kind].get(key, ())
             if kind is NameRole.THING and role in _OF_AGENTS:
-                fitting = [
-                    each for each in fitting if each[0].isupper() and name not in self._exact
-                ]
+                fitting = tuple(e for e in fitting if e[0].isupper() and name not in self._exact)
             if fitting and self._resolves():
                 names = sorted({aliases.get(each, each) for each in fitting})
                 if len(names) > 1:
@@ -174,11 +180,9 @@ class NameBook:
 
     def _has_no_other_spelling(self, name: str) -> bool:
         """Then it stands for itself, whoever knows of it, and no item has to be read."""
-        if self._is_owners or self._is_read:
+        if self._is_owners or self.is_read:
             return False
-        whole = self._whole or NameBook(
-            self._key, self._selection, self._scenario, self._is_loaded, True
-        )
+        whole = self._whole or NameBook(self._key, self._host, True)
         self._whole, key = whole, folded(name)
         whole._read()
         spellings = {each for kind in whole._spellings.values() for each in kind.get(key, ())}
@@ -189,8 +193,28 @@ class NameBook:
         is_common = isinstance(entry.item, Directive | Group | Agent)  # It is bound by these.
         return entries.shows(entry) and (is_common or entries.knows_of(entry))
 
+    def _scenario(self) -> Scenario:
+        return self._host.scenario(self._key)
+
+    def _borrow(self) -> bool:
+        """A what-if starts from the names of its world, and does not read them again."""
+        other = self._host.earlier_names(self._key)
+        if other is None or other._is_owners != self._is_owners:
+            return False
+        later = self._selection.hypothetical[len(other._selection.hypothetical) :]
+        if any(type(entry.item) is Alias or entry.retracts() for entry in later):
+            return False
+        other._read()
+        self._exact.update(other._exact)
+        self.is_read = True
+        self._spellings = {kind: each.copy() for kind, each in other._spellings.items()}
+        for entry in later:
+            if entry.item.scenario == self._key:
+                self._take(self._selection.aliased(entry))
+        return True
+
     def _read(self) -> None:
-        if self._is_read:
+        if self.is_read or self._borrow():
             return
         key, selection = self._key, self._selection
         entries: Iterable[Entry] = selection.declarations(key)
@@ -207,9 +231,9 @@ class NameBook:
                 self._note(name, role)
         for other, name in selection.aliases(key).items():
             kind = self._exact.get(name, NameRole.THING)
-            self._spellings[kind].setdefault(folded(other), []).append(other)
+            self._list(kind, other)
             self._exact.pop(other, None)
-        self._is_read = True
+        self.is_read = True
 
     def _note(self, name: str, role: NameRole) -> str:
         known = self._exact.get(name)
@@ -229,7 +253,12 @@ class NameBook:
             and known is not NameRole.GROUP
         ):
             if known:  # It was first a subject, and has turned out to be an agent.
-                self._spellings[known][folded(name)].remove(name)
+                spellings, key = self._spellings[known], folded(name)
+                spellings[key] = tuple(each for each in spellings[key] if each != name)
             self._exact[name] = role
-            self._spellings[role].setdefault(folded(name), []).append(name)
+            self._list(role, name)
         return name
+
+    def _list(self, kind: NameRole, name: str) -> None:
+        spellings, key = self._spellings[kind], folded(name)
+        spellings[key] = (*spellings.get(key, ()), name)

@@ -63,6 +63,8 @@ class Extent(Struct, frozen=True):
     """Also the conflicts of what each mind held before the last event that settled it."""
     only_conflicts: bool = False
     """Findings and facts may be left out."""
+    disagreements: bool = True
+    """If not, conflicts between peers may be left out."""
     premises: bool = False
     """Also all that the rule files need in order to reach the same findings from an export."""
     history: bool = False
@@ -149,11 +151,8 @@ class _SlotDerivation:
             return
         if clearance.sees_reality:
             self._add_pending()
-        disagreements = Disagreements(minds, self._judge, self._disputes)
-        disagreements.find(self._beliefs)
-        if self._disputes.clashes.is_undecided:
-            held = [side for side, moment in self._beliefs if moment == self._now]
-            disagreements.find_possible(held + self._facts)
+        if extent.disagreements:
+            self._compare_peers()
         if conflicts := self._disputes.conflicts(words):
             result.conflicts += conflicts
             for finding, stance, ground in self._findings:
@@ -165,6 +164,13 @@ class _SlotDerivation:
             result.matters.append(matter)
         if self._slot[1] == IS:
             self._hint_at_exclusive_set()
+
+    def _compare_peers(self) -> None:
+        disagreements = Disagreements(self._minds, self._judge, self._disputes)
+        disagreements.find(self._beliefs)
+        if self._disputes.clashes.is_undecided:
+            held = [side for side, moment in self._beliefs if moment == self._now]
+            disagreements.find_possible(held + self._facts)
 
     def _examine_reality(self) -> None:
         now = self._now

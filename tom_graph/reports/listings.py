@@ -82,7 +82,12 @@ def conflicts(
     job = partial(_conflicts_of, kind, status)
     if depth is None and kind in _OF_SINGLE_AGENTS:
         depth = 1
-    extent = replace(extent_of(depth), past_conflicts=True, only_conflicts=True)
+    extent = replace(
+        extent_of(depth),
+        past_conflicts=True,
+        only_conflicts=True,
+        disagreements=kind not in _OF_SINGLE_AGENTS,
+    )
     with collector_paused():
         return list(chain.from_iterable(map_derivations(scope, Work(job, at, extent))))
 
@@ -98,7 +103,9 @@ def conflict_kinds(scope: Scope) -> list[str]:
 
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
     job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
-    parts = map_derivations(scope, Work(job, at, Extent(depth=1, only_conflicts=True)))
+    parts = map_derivations(
+        scope, Work(job, at, Extent(1, only_conflicts=True, disagreements=False))
+    )
     with collector_paused():
         return [conflict for part in parts for conflict in part if conflict.current]
 

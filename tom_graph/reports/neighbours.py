@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from tom_graph.engine.loading import CurrentStage, Raw, Source, raw_items
 from tom_graph.engine.receipts import Receipt
 from tom_graph.engine.scope import Scope, When
+from tom_graph.engine.view import Batch
 from tom_graph.engine.writing import store
 from tom_graph.formats.items import UR_INPUT, type_of
 from tom_graph.formats.json_values import as_choice, as_list, plain_json
@@ -14,6 +17,7 @@ from tom_graph.formats.mpai_types.ur_input import told_items
 from tom_graph.formats.mpai_types.writing import entity_state
 from tom_graph.planning.attitudes import attitudes_of
 from tom_graph.reasoning.derivation import Extent
+from tom_graph.reasoning.reasoner import Reasoner
 from tom_graph.reports.deriving import derive_batch
 from tom_graph.values.aims import Attitude
 from tom_graph.values.declarations import Context
@@ -21,7 +25,8 @@ from tom_graph.values.errors import InputError
 from tom_graph.values.items import Names
 from tom_graph.values.names import DEFAULT_SCENARIO, Chain, chain_of
 from tom_graph.values.options import Who
-from tom_graph.values.terms import Access, Json
+from tom_graph.values.terms import Access, Json, Slot
+from tom_graph.values.time import Instant
 
 
 def add_mpai(
@@ -78,7 +83,9 @@ def state_of(scope: Scope, chain: Chain, at: When | None) -> Json:
         records = [
             write_record(finding, "schema", scope.iris)
             for batch in list(view.batches(scenario.key))
-            for finding in derive_batch(view, batch, now, Extent(0, (chain,))).findings
+            for finding in derive_batch(
+                view, _held_by(reasoner, chain, batch, now), now, Extent(0, (chain,))
+            ).findings
             if finding.mind == chain and not finding.ended
         ]
         contexts = sorted(
@@ -97,6 +104,19 @@ def state_of(scope: Scope, chain: Chain, at: When | None) -> Json:
         attitudes = [attitude for *_, attitude in declared]
         parts = [original for *_, original in contexts]
         return entity_state(chain, scenario.key, records, attitudes, parts)
+
+
+def _held_by(reasoner: Reasoner, chain: Chain, batch: Batch, now: Instant) -> Batch:
+    """Less the subjects on which a mind has nothing."""
+    minds = reasoner.minds
+    if batch.subjects:
+        reasoner.scenario.indexes.preload(batch.subjects)
+
+    def has_any(slot: Slot) -> bool:
+        return bool(minds.first_stated(chain, slot) or minds.timeline(chain, slot, now).stances)
+
+    held = (name for name in batch.subjects if any(map(has_any, minds.slots(name, now, chain))))
+    return replace(batch, subjects=tuple(held))
 
 
 def _governed(item: Json, access: str | None) -> Json:

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from msgspec import Struct
 
 from tom_graph.engine.scope import Scope
+from tom_graph.engine.view import FEW_AGENTS
 from tom_graph.formats.json_values import as_list
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH
 from tom_graph.reasoning.reasoner import Reasoner
@@ -21,7 +22,6 @@ Search = Iterator[Iterable[T]]
 """What each step finds, which may be nothing."""
 
 _MOST_KEPT = 8
-_FEW_AGENTS = 20
 _SECONDS_ONCE_FULL = 0.03
 
 
@@ -98,7 +98,7 @@ def search(
 def quick_depth(reasoner: Reasoner) -> int:
     """How deep to follow events while somebody waits at a screen."""
     scenario = reasoner.scenario
-    is_crowd = scenario.clearance.sees_reality and len(scenario.agents()) > _FEW_AGENTS
+    is_crowd = scenario.clearance.sees_reality and len(scenario.agents()) > FEW_AGENTS
     return 1 if is_crowd else DEFAULT_DEPTH
 
 
