@@ -176,4 +176,6 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    _serve(sys.stdin.buffer, sys.stdout.buffer)
+    # With PYTHONUNBUFFERED, as in many containers, a small reply would take four writes.
+    with open(sys.stdout.fileno(), "wb", _CHUNK_BYTES, closefd=False) as replies:
+        _serve(sys.stdin.buffer, replies)
