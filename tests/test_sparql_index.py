@@ -24,6 +24,10 @@ def rows(world, query, **options):
     return sorted(map(repr, world.query(query, **options)))
 
 
+def quads(world):
+    return set(world.query(EVERYTHING, depth=1).serialize("tsv").splitlines())
+
+
 def whole(world, queries, monkeypatch, **options):
     """From a new index of everything."""
     with monkeypatch.context() as patched:
@@ -44,17 +48,15 @@ def patches(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize("seed", seeds(1, 30))
+@pytest.mark.parametrize("seed", seeds(2, 30))
 def test_patching_gives_the_graph_of_a_fresh_index(seed, patches, monkeypatch):
-    if seed % 2:
+    if seed % 5 == 0:
         monkeypatch.setattr(snapshots, "IN_MEMORY_BYTES", 1)
     world = World()
-    world.add({"EntityID": "ann", "Proposition": f"{thing} is lost"} for thing in workloads.THINGS)
-    for step, _ in enumerate(grow(world, Random(seed), 12, records=0.5, dated=True), 1):
-        world.query("ASK { ?s ?p ?o }", depth=1)
-        if step % 6 == 0:
-            fresh = world.as_of(world.position)
-            assert rows(world, EVERYTHING, depth=1) == rows(fresh, EVERYTHING, depth=1)
+    world.add({"EntityID": "ann", "Proposition": f"thing{n} is lost"} for n in range(30))
+    for _ in grow(world, Random(seed), 12, records=0.5, dated=True):
+        fresh = world.as_of(world.position)
+        assert quads(world) == quads(fresh)
     assert patches
 
 
@@ -74,6 +76,7 @@ OF_MINDS = [
     "SELECT * { ?c a tom:Conflict ; tom:conflictKind tom:kind-false-belief ; tom:note ?note ;"
     " tom:camp [ tom:heldBy/rdfs:label ?who ; tom:restsOn ?record ] }",
     "SELECT * { ?e a tom:TellEvent ; tom:speaker ?who ; tom:accepted/tom:order ?n }",
+    "SELECT * { ?r tom:firstMoment ?first ; tom:subject ?s OPTIONAL { ?r tom:endMoment ?end } }",
     "statuses",
     "false-beliefs",
     "hearsay",

@@ -28,6 +28,8 @@ class Run(NamedTuple):
     expires: float
     among: frozenset[str] | None = None
     """The agents whose pieces it replaces, if not all."""
+    is_fleeting: bool = False
+    """Any later item changes it, whatever that is about."""
 
 
 class _Piece(NamedTuple):
@@ -46,6 +48,8 @@ class ScenarioQuads:
         """That of the journal when it was last brought up to date."""
         self.firsts: list[str] = []
         """Where each run's range of subjects begins. The first begins at the empty name."""
+        self.fleeting: set[str] = set()
+        """Those of the runs that any later item changes."""
         self.expires = inf
         """The wall time at which a validity or a retention changes it, though nothing is added."""
         self.size = 0
@@ -104,6 +108,7 @@ class ScenarioQuads:
             insort(self.firsts, run.first)
         pieces = self._runs.setdefault(run.first, {})
         self.expires = min(self.expires, run.expires)
+        (self.fleeting.add if run.is_fleeting else self.fleeting.discard)(run.first)
         for agent, lifted in run.pieces.items():
             self._scenario = self._scenario or replace(lifted, text=b"")
             self._minds.update(lifted.minds)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tom_graph.engine.scope import Scope, When
-from tom_graph.engine.view import Batch
+from tom_graph.engine.view import Batch, View
 from tom_graph.findings import Derivation, Finding
 from tom_graph.formats.rdf.dataset import (
     Lifted,
@@ -24,12 +24,13 @@ from tom_graph.formats.rdf.dataset import (
 from tom_graph.formats.rdf.naming import concept
 from tom_graph.journal.entries import Entry
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
+from tom_graph.reports.bulk import Work
 from tom_graph.reports.deriving import (
     FOR_CONFLICTS,
     add_predictions,
     derive_batch,
 )
-from tom_graph.reports.export import entries_to_export, lifting_work, opening
+from tom_graph.reports.export import entries_to_export, opening
 from tom_graph.reports.listings import map_derivations
 from tom_graph.sparql.edges import OF_RECORDS, Part
 from tom_graph.sparql.excerpts import ACROSS_MINDS, OF_REALITY, ON_SUBJECTS, PLAIN, Excerpt
@@ -61,7 +62,7 @@ class QuadSource:
         self._scope = scope
         self._options = options
         self._news = news
-        self._view = scope.view()
+        self._view = self._view_of(scope)
         self.store = scope.engine.journal.file
         self.keys = scope.keys(self._view)
         self.real = self.keys[0] if len(self.keys) == 1 else None
@@ -71,6 +72,9 @@ class QuadSource:
         self._extent = Extent(options.depth, premises=True, history=options.history)
         self._is_by_agent = False
         self._crowds: dict[str, int] = {}
+
+    def _view_of(self, scope: Scope) -> View:
+        return scope.snapshot(time.time())
 
     def opening(self) -> bytes:
         return opening(self._view, self._lifting) + vocabulary()
@@ -93,9 +97,8 @@ class QuadSource:
         if added is None:
             return None
         subjects = self._subjects(key)
-        ranges: dict[str, dict[str, int]] = {
-            held.run_of(subject): {} for subject in added.touched if subject in subjects
-        }
+        reached = (held.run_of(subject) for subject in added.touched if subject in subjects)
+        ranges: dict[str, dict[str, int]] = {first: {} for first in (*reached, *held.fleeting)}
         if self._is_quicker_whole(len(ranges), len(held.firsts)):
             return None
         for subject, size in subjects.items() if ranges else ():
@@ -109,13 +112,12 @@ class QuadSource:
         return held.patch(runs, items, self.listing)
 
     def _all_runs(self, key: str) -> Iterator[Run]:
-        view, at = self._scope.snapshot(time.time()), self._options.at
+        view, at = self._view, self._options.at
         planned = list(view.batches(key, self._depth or DEFAULT_DEPTH))  # As they will be derived.
-        work = lifting_work(self._lifting, at, self._extent)
-        results = map_derivations(self._scope.of_scenario(key), work, view)
-        for batch, lifted in zip(planned, results, strict=True):
-            first = "" if batch.is_first else batch.subjects[0]
-            yield Run(first, {EVERYBODY: lifted}, lifted.expires)
+        work = Work(partial(_whole_run, self._lifting), at, self._extent)
+        runs = map_derivations(self._scope.of_scenario(key), work, view)
+        for batch, run in zip(planned, runs, strict=True):
+            yield run if batch.is_first else run._replace(first=batch.subjects[0])
 
     def _runs(self, key: str, first: str, sizes: Mapping[str, int], among: Agents) -> Iterator[Run]:
         """At least one. They are short, so that the next change reaches little."""
@@ -133,9 +135,7 @@ class QuadSource:
         now = self._view.reasoner(key).instant(self._options.at)
         batch = Batch(key, tuple(subjects), len(subjects), not first, False)
         derivation = derive_batch(self._view, batch, now, self._extent)
-        return Run(
-            first, {EVERYBODY: lift_derivation(derivation, self._lifting)}, derivation.expires
-        )
+        return _whole_run(self._lifting, derivation)._replace(first=first)
 
     def _items(self, key: str, since: int) -> Iterator[bytes]:
         stamped = entries_to_export(self._view.reasoner(key), self._options.at)
@@ -184,6 +184,9 @@ class ExcerptSource(QuadSource):
             named = {key for key, _ in excerpt.minds}
             self.keys = [key for key in self.keys if key in named]
 
+    def _view_of(self, scope: Scope) -> View:
+        return scope.view()
+
     @property
     def _is_local(self) -> bool:
         """A mind's quads change only with what it perceives, or with the facts on their subject."""
@@ -218,7 +221,9 @@ class ExcerptSource(QuadSource):
         derivation.depth = self._depth
         findings = [each for each in derivation.findings if self._has(key, each.mind)]
         if not (self._is_by_agent and len(subjects) == 1):
-            return Run(first, {EVERYBODY: self._lifted(derivation, findings)}, derivation.expires)
+            pieces = {EVERYBODY: self._lifted(derivation, findings)}
+            is_fleeting = Part.PREMISES in parts and _has_turned_just_now(derivation)
+            return Run(first, pieces, derivation.expires, None, is_fleeting)
         by_agent: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             if among is None or finding.mind[0] in among:
@@ -325,6 +330,23 @@ class ExcerptSource(QuadSource):
         lines = nquads.split(b"\n")[:-1]
         kept = [line for line in lines if line.split(b" ", 2)[1] in self._properties]
         return b"\n".join([*kept, b""])
+
+
+def _whole_run(lifting: Lifting, derivation: Derivation) -> Run:
+    pieces = {EVERYBODY: lift_derivation(derivation, lifting)}
+    return Run("", pieces, derivation.expires, None, _has_turned_just_now(derivation))
+
+
+def _has_turned_just_now(derivation: Derivation) -> bool:
+    """A matter's moments count back from now, so they all shift when now moves on from one."""
+    standings = [
+        *(finding.standing for finding in derivation.findings),
+        *(fact.standing for fact in derivation.facts),
+        *(stance.standing for matter in derivation.matters for stance in matter.unrecorded),
+    ]
+    return any(each and 0 in (each.first, each.end) for each in standings) or any(
+        0 in finding.obtained for finding in derivation.findings
+    )
 
 
 def _is_among(value: str, values: frozenset[str] | None) -> bool:
