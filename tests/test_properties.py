@@ -201,7 +201,7 @@ def test_a_history_that_is_left_in_the_journal_gives_the_same_answers(seed, monk
     monkeypatch.setattr(shelf, "KEPT_WHOLE", 0)
     monkeypatch.setattr(shelf, "MOST_AT_HAND", 0)
     monkeypatch.setattr(reasoner, "_ENTRIES_BETWEEN_SWEEPS", 7)
-    monkeypatch.setattr(reasoner, "_TIMELINES_SPARED", 0)
+    monkeypatch.setattr(reasoner, "_WORK_SPARED", 0)
     assert observed() == expected
 
 

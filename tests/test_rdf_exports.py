@@ -2,6 +2,7 @@
 
 import io
 import json
+import time
 from pathlib import Path
 
 import pyshacl
@@ -237,3 +238,32 @@ def test_hi_tom_survives(shared, format):
     world = World()
     world.add(shared / "data" / "hi-tom-records.jsonl")
     assert by_id(read_back(world.export(format=format), format)) == by_id(world)
+
+
+@pytest.mark.parametrize("is_erased", [False, True])
+@pytest.mark.parametrize("suffix", ["nq", "ttl", "jsonld"])
+@pytest.mark.parametrize("first", ["move", "record"])
+def test_an_export_revives_no_fact_whose_successor_has_lapsed(
+    first, suffix, is_erased, tmp_path, monkeypatch
+):
+    world, claim = World(), {"Subject": "marble", "PredicateClass": "located_in", "Object": "jar"}
+    if first == "move":
+        world.move("marble", "jar", witnesses=["sally"], id="first")
+    else:
+        known = {"EntityID": "sally", "Proposition": claim, "EpistemicStatus": "known"}
+        world.add(known | {"KnowledgeID": "first"})
+    world.move("marble", "casket", witnesses=["anne"], retention="PT1H")
+    later = time.time() + 7200
+    monkeypatch.setattr(time, "time", lambda: later)
+    if is_erased:
+        world.forget(expired=True)
+    for name in "once", "twice":
+        world.export(file := tmp_path / f"{name}.{suffix}")
+        assert "casket" not in file.read_text()
+        world = World()
+        world.add(file)
+        assert world.mind().about("marble").value is None
+        assert world.mind().about("marble", at="first").value == "jar"
+        assert world.mind("sally").about("marble").status == "believed"
+    world.move("marble", "box", witnesses=["sally"])
+    assert world.mind().about("marble").value == "box"

@@ -23,18 +23,17 @@ from tom_graph.journal.journal import Journal
 from tom_graph.journal.temporary import remove_tree, sweep
 from tom_graph.reasoning.sparql.pool import shared_pool
 from tom_graph.reasoning.sparql.snapshots import folders_of
+from tom_graph.reasoning.transcript import facts_ended_by
 from tom_graph.sparql.querying import drop_copies
 from tom_graph.values.consent import retention_end
 from tom_graph.values.errors import InputError, StoreError, UnknownNameError, did_you_mean, shown
 from tom_graph.values.names import (
     DEFAULT_SCENARIO,
     EVERY_SCENARIO,
-    REALITY,
     clean_name,
     scenario_key,
     scenario_parts,
 )
-from tom_graph.values.time import BEGINNING
 
 _OUTCOMES = {
     "retention": "is not enforced, as it names no duration or date.",
@@ -227,11 +226,8 @@ def _entries(journal: Journal, key: str, new_key: str | None) -> Iterator[Entry]
 def _with_ended_facts(scope: Scope, key: str, new_key: str | None) -> Iterator[Entry]:
     """A scenario's entries. One that has lapsed notes the facts that must stay replaced."""
     for entry in _entries(scope.engine.journal, key, new_key):
-        if served_until(entry) <= time.time() and (claim := entry.proposition()):
-            minds = scope.engine.owner.reasoner(key).minds.plain
-            losses = minds.timeline(REALITY, claim.slot, minds.scenario.now(), BEGINNING).losses
-            replaced = (stance for cause, stance in losses if cause.id == entry.id)
-            entry.ended_facts = tuple(g.entry.id for stance in replaced for g in stance.grounds)
+        if served_until(entry) <= time.time() and entry.proposition():
+            entry.ended_facts = facts_ended_by(scope.engine.owner.reasoner(key).minds.plain, entry)
         yield entry
 
 

@@ -79,6 +79,8 @@ class Accepted(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     """For a record that the engine inferred: the ids of the items that it came from."""
     expires: int | None = None
     """The wall time at which its retention ends, which reading it back does not put off."""
+    ended_facts: Names = ()
+    """On a retraction that stands for a lapsed item: those whose facts that item replaced."""
 
 
 class Incoming(Struct, gc=False):
@@ -107,7 +109,7 @@ class Entry(Struct, omit_defaults=True, gc=False):
     """Ancestors that came with it in an export, oldest first."""
 
     ended_facts: Names = ()
-    """Where a lapsed item was erased: the ids of the items whose facts it had replaced."""
+    """Where a lapsed item is gone: the ids of the items whose facts it had replaced."""
     expires: int | None = None
     """When its retention ends in the world that it was exported from."""
 

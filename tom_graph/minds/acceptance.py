@@ -101,6 +101,8 @@ class Acceptor:
         entry = Entry(id, instant, item, self._stored, dated, staging)
         if accepted:
             entry.lineage, entry.expires = accepted.lineage, accepted.expires
+            if accepted.ended_facts:  # A staging files it with the declarations.
+                entry.ended_facts, entry.staging = accepted.ended_facts, Staging()
         if type(item) in (Record, Retract) and entry.retracts() == id:
             raise InputError("names the item itself", field="supersedes", value=id)
         clock.dated = dated
@@ -129,7 +131,10 @@ class Acceptor:
             clock.dated = entry.dated if clock.dated is None else clock.dated
             if self._is_ahead(entry):
                 clock.next_ahead = entry.instant[0]
-            elif not (selection.is_retracted(entry) or isinstance(entry.item, Retract | Review)):
+            elif not (
+                selection.is_retracted(entry)
+                or (isinstance(entry.item, Retract | Review) and not entry.ended_facts)
+            ):
                 # A tick is never used twice, though its item has been retracted.
                 clock.latest = next(
                     selection.latest_first(scenario, (entry.instant[0], _LAST_TICK))

@@ -100,7 +100,8 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         self._loaded_ranges.clear()
         if new.subject and (index := self._at_hand(new.subject)):
             holders = len(index.holders)
-            if is_kept := not index.count(entry.item, new.claim):
+            is_ended = entry.id in self._declarations.ended_facts
+            if is_kept := not (is_ended or index.count(entry.item, new.claim)):
                 self._add(index, entry, filed)
             else:
                 self.drop([new.subject])

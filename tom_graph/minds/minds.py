@@ -38,6 +38,8 @@ class Minds:
         self._timelines: dict[_Key, Timeline] = {}
         self._keys: dict[str, list[_Key]] = {}
         """Those of each subject's timelines."""
+        self.work = 0
+        """Grows with the memory that its timelines take, until they are swept."""
         self._era = scenario.eras.number
         self._inside, self._may_enclose = self.inside, scenario.may_enclose
         """Bound once, for all timelines."""
@@ -170,14 +172,16 @@ class Minds:
             end = just_before(real.floor)
         return None
 
-    def cheap_subjects(self) -> list[str]:
-        """Those whose timelines would be quick to make again."""
-        timelines = self._timelines
-        return [
+    def sweep(self) -> None:
+        """Let go of the subjects whose timelines would be quick to make again."""
+        timelines, self.work = self._timelines, 0
+        cheap = [
             subject
             for subject, keys in self._keys.items()
             if not any(timelines[key].is_costly for key in keys)
         ]
+        self.scenario.eras.end(cheap)
+        self._drop_outdated()
 
     def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
         """When a mind's stances on a slot may have changed, and the item that began one then."""
@@ -401,6 +405,7 @@ class Minds:
                 timeline.add(taken)
             timeline.folded = instant
         timeline.taken += len(grounds)
+        self.work += 1 + len(grounds)
         if notices_absence:
             self.sight.notice_absence(chain, timeline, until)
         if timeline.folded < (known := until if until < scenario.latest else scenario.latest):

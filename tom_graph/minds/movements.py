@@ -23,7 +23,7 @@ def load_setting(entries: VisibleEntries, declarations: Declarations) -> None:
         entries.take_presence(entry)
         if entries.shows(entry):
             declarations.add(seen := entries.as_seen(entry), entries.file(seen))
-        elif entry.ended_facts:
+        if entry.ended_facts:
             declarations.ended_facts |= dict.fromkeys(entry.ended_facts, entry.instant)
     for each in histories:
         each.is_skimming = False

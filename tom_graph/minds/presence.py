@@ -20,6 +20,8 @@ from tom_graph.values.declarations import Group
 from tom_graph.values.items import Names
 from tom_graph.values.time import Instant
 
+_FEW_NAMED = 8
+
 
 def before(entry: Entry) -> int:
     """The presence's position before an entry moves anybody."""
@@ -156,10 +158,8 @@ class Scene(Struct, gc=False, eq=False):
 
     @classmethod
     def of(cls, entry: Entry, audience: Audience, position: int) -> "Scene":
-        named, secretly = (
-            audience.named and frozenset(audience.named),
-            cast(Event, entry.item).secretly,
-        )
+        named = frozenset(audience.named) if len(audience.named) > _FEW_NAMED else audience.named
+        secretly = cast(Event, entry.item).secretly
         return cls(entry, entry.instant, audience.place, named, audience.groups, position, secretly)
 
     @property

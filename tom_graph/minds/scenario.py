@@ -274,7 +274,7 @@ class Scenario:
         self.version += 1
         entries, entry = self.entries, self.selection.aliased(new.entry)
         kind = type(entry.item)
-        if kind is Alias or (new.retracts and not self._drop(new.retracts)):
+        if kind is Alias or entry.ended_facts or (new.retracts and not self._drop(new.retracts)):
             return self._load()
         if new.in_setting:
             if entries.may_conceal(entry) and self.presence is entries.presence:

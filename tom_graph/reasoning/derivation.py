@@ -63,6 +63,8 @@ class Extent(Struct, frozen=True):
     """Also the conflicts of what each mind held before the last event that settled it."""
     only_conflicts: bool = False
     """Findings and facts may be left out."""
+    only_current: bool = False
+    """Conflicts that are over may be left out."""
     disagreements: bool = True
     """If not, conflicts between peers may be left out."""
     premises: bool = False
@@ -140,7 +142,7 @@ class _SlotDerivation:
                 minds.timeline(chain, self._slot, self._now).clashes for chain in (REALITY, *chains)
             )
             self._disputes.clashes = min(every, key=lambda clashes: clashes.is_undecided)
-        if self._premises or self._scenario.has_records(self._slot):
+        if self._premises or self._reads_records():
             minds.timeline(REALITY, self._slot, self._now, BEGINNING)  # Each fact with its end.
         for chain in chains:
             self._examine_mind(chain)
@@ -164,6 +166,13 @@ class _SlotDerivation:
             result.matters.append(matter)
         if self._slot[1] == IS:
             self._hint_at_exclusive_set()
+
+    def _reads_records(self) -> bool:
+        """Whether those that events have since swept away are of interest. A claim about a period
+        can stay in conflict after that."""
+        scenario = self._scenario
+        has_periods = scenario.subject(self._slot[0]).latest == FOREVER
+        return scenario.has_records(self._slot) and (has_periods or not self._extent.only_current)
 
     def _compare_peers(self) -> None:
         disagreements = Disagreements(self._minds, self._judge, self._disputes)
@@ -247,7 +256,8 @@ class _SlotDerivation:
         if self._extent.past_conflicts and timeline.stances:
             before = max(just_before(since), (DAWN, 0))
             since = minds.timeline(chain, slot, now, before).last_settled(before)
-        since = min(since, minds.first_stated(chain, slot) or since)
+        if self._reads_records():
+            since = min(since, minds.first_stated(chain, slot) or since)
         timeline = minds.timeline(chain, slot, now, since)
         return timeline, [
             s for s in timeline.stances if s.start <= now and (s.start >= since or s.end > since)

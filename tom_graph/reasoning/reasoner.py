@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # A running world lets go of its timelines, or they would pile up with its history.
 _ENTRIES_BETWEEN_SWEEPS = 2000
-_TIMELINES_SPARED = 5000
+_WORK_SPARED = 10_000
 _MOST_KEPT = 2000
 _MOST_REMEMBERED = 100_000
 
@@ -54,8 +54,8 @@ class Reasoner:
         is_due = self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0
         if is_due and len(self.scenario.entries.shelf) > 2 * shelf.MOST_AT_HAND:
             self.scenario.entries.shelf.clear()  # An import asks no questions.
-        if is_due and self.minds.plain.size > _TIMELINES_SPARED:
-            self.scenario.eras.end(self.minds.plain.cheap_subjects())
+        if is_due and self.minds.plain.work > _WORK_SPARED:
+            self.minds.plain.sweep()
         if self._inferring is None:
             return not self.scenario.has_identities
         self._inferring.take(new.entry)

@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import asdict, replace
 
 from tom_graph.events.event import Staging
+from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Accepted, Entry, served_until
+from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Presence, after, before, scenes_of
 from tom_graph.minds.scenario import Scenario
 from tom_graph.reasoning.conflicts import stable_id
 from tom_graph.values.declarations import PolicyChange
 from tom_graph.values.items import Names, Record, Retract
-from tom_graph.values.names import EVERY_SCENARIO
+from tom_graph.values.names import EVERY_SCENARIO, REALITY
 from tom_graph.values.policy import Policy
-from tom_graph.values.time import DAWN
+from tom_graph.values.time import BEGINNING, DAWN, Instant
 
 
 def stamp(
@@ -65,6 +67,36 @@ def transcript(
     for order, entry in enumerate(e for e in entries if not isinstance(e.item, Retract)):
         lineage = lineage_of(scenario, entry) if isinstance(entry.item, Record) else ()
         yield entry, stamp(entry, order=order + 1, staging=told.staging(entry), lineage=lineage)
+
+
+def facts_ended_by(minds: Minds, lapsed: Entry) -> Names:
+    """The ids of the items whose facts were replaced by one that is no longer shown."""
+    claim = lapsed.proposition()
+    if claim is None:
+        return ()
+    losses = minds.timeline(REALITY, claim.slot, minds.scenario.now(), BEGINNING).losses
+    replaced = (stance for cause, stance in losses if cause.id == lapsed.id)
+    return tuple(ground.entry.id for stance in replaced for ground in stance.grounds)
+
+
+def endings(minds: Minds) -> Iterator[tuple[Entry, Accepted]]:
+    """A lapsed item is left out, and what it replaced must stay replaced. So a retraction of
+    nothing stands in its place, and names those facts."""
+    scenario, ended = minds.scenario, dict[Instant, list[str]]()
+    if not scenario.clearance.sees_reality:
+        return
+    entries = scenario.entries
+    for id, instant in scenario.declarations.ended_facts.items():
+        if entries.find(id):
+            ended.setdefault(instant, []).append(id)
+    for entry in scenario.selection.tagged(scenario.key, filing.GOVERNED):
+        if not entries.shows(entry) and entries.still_replaces(entry):
+            ended.setdefault(entry.instant, []).extend(facts_ended_by(minds, entry))
+    for instant, ids in sorted(ended.items()):
+        if facts := tuple(sorted({*ids})):
+            item = Retract(scenario=scenario.key, target=stable_id("lapsed", facts))
+            entry = Entry(stable_id("ending", facts), instant, item, 0.0, scenario.dated)
+            yield entry, replace(stamp(entry), ended_facts=facts)
 
 
 def _settings_given_at_opening(scenario: Scenario) -> list[Entry]:

@@ -75,7 +75,7 @@ def run(
         yield from _run_in_workers(source, tasks, work, count)
         return
     for task in tasks:
-        with engine:
+        with engine, collector_paused():
             results = run_task(view, task, work)
         yield from results
 

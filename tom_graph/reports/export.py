@@ -37,7 +37,7 @@ from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.journal.temporary import whole_file
 from tom_graph.reasoning.derivation import Extent
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.reasoning.transcript import transcript
+from tom_graph.reasoning.transcript import endings, transcript
 from tom_graph.reports.bulk import Work
 from tom_graph.reports.listings import extent_of, map_derivations
 from tom_graph.values.declarations import TIMELESS
@@ -171,7 +171,7 @@ def entries_to_export(reasoner: Reasoner, at: When | None) -> list[tuple[Entry, 
     now = reasoner.instant(at)
     return [
         (entry, accepted)
-        for entry, accepted in transcript(reasoner.scenario)
+        for entry, accepted in (*transcript(reasoner.scenario), *endings(reasoner.minds.plain))
         if at is None or entry.instant <= now or isinstance(entry.item, TIMELESS)
     ]
 

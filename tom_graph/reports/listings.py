@@ -104,7 +104,7 @@ def conflict_kinds(scope: Scope) -> list[str]:
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
     job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
     parts = map_derivations(
-        scope, Work(job, at, Extent(1, only_conflicts=True, disagreements=False))
+        scope, Work(job, at, Extent(1, only_conflicts=True, only_current=True, disagreements=False))
     )
     with collector_paused():
         return [conflict for part in parts for conflict in part if conflict.current]

@@ -11,7 +11,7 @@ from tom_graph.formats.json_values import read_struct
 from tom_graph.formats.mpai.table_form import canonical_record, without
 from tom_graph.journal.entries import Accepted, Entry
 from tom_graph.values.errors import InputError
-from tom_graph.values.items import Item, Record
+from tom_graph.values.items import Item, Record, Retract
 from tom_graph.values.names import clean_name, scenario_parts
 from tom_graph.values.terms import Json
 from tom_graph.values.time import time_at
@@ -58,6 +58,8 @@ def _check_fit(accepted: Accepted, item: Item) -> None:
         roster_changes = Staging(whereabouts=staging.whereabouts, members=staging.members)
         if staging != roster_changes:
             raise ValueError("only an event has an audience, or moves anything")
+    if accepted.ended_facts and not isinstance(item, Retract):
+        raise ValueError("only a retraction ends facts")
     if accepted.time is not None:
         times = item.at, *(getattr(item, name, None) for name in _OTHER_TIMES)
         clocks = {accepted.dated, *(time.dated for time in times if time)}

@@ -127,7 +127,7 @@ _ROLES = {
         " possibleValue noticedBy knows believes common pooled",
         Role.PREDICATE: "predicate predicateClass domainPredicate",
         Role.REFERENCE: "source conflictsWith evidenceRef supersedes lineage inferredFrom target"
-        " restsOn directiveId replyTo message firstSaid",
+        " endedFacts restsOn directiveId replyTo message firstSaid",
         Role.IRI: "graphUri",
         Role.TIME: "at until observedAt validityInterval timestamp horizon propositionTime",
     }.items()
