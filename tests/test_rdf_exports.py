@@ -267,3 +267,11 @@ def test_an_export_revives_no_fact_whose_successor_has_lapsed(
         assert world.mind("sally").about("marble").status == "believed"
     world.move("marble", "box", witnesses=["sally"])
     assert world.mind().about("marble").value == "box"
+
+
+def test_an_export_does_not_tell_when_a_private_item_replaced_a_fact():
+    world = World()
+    world.move("marble", "jar", witnesses=["sally"], at=1)
+    world.move("marble", "casket", witnesses=["anne"], at=987654, access="private")
+    with pytest.warns(LeftOutWarning):
+        assert "987654" not in world.export()

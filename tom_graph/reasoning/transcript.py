@@ -90,7 +90,8 @@ def endings(minds: Minds) -> Iterator[tuple[Entry, Accepted]]:
         if entries.find(id):
             ended.setdefault(instant, []).append(id)
     for entry in scenario.selection.tagged(scenario.key, filing.GOVERNED):
-        if not entries.shows(entry) and entries.still_replaces(entry):
+        is_cleared = scenario.clearance.sees(entry, entries.presence)  # Else its time is secret.
+        if is_cleared and not entries.shows(entry) and entries.still_replaces(entry):
             ended.setdefault(entry.instant, []).extend(facts_ended_by(minds, entry))
     for instant, ids in sorted(ended.items()):
         if facts := tuple(sorted({*ids})):
