@@ -46,12 +46,12 @@ class ScenarioStage:
         seen = set()
         holder: str | None = name
         while holder is not None and holder not in seen:
-            if holder in self._declarations.places:
+            if self.is_place(holder):
                 return holder
             if place := self.where_is(holder):
                 return place
             seen.add(holder)
-            holder = self._minds.holder(holder, self._instant)
+            holder = self.holder_of(holder)
         return None
 
     def containers(self) -> Iterable[str]:
