@@ -19,12 +19,15 @@ _decode = msgspec.json.Decoder(Entry).decode
 GENESIS = bytes(32)
 SALT_BYTES = 16
 
+# One number, spelt twice. msgspec takes ten times as long over the first as over a whole entry.
+_DAWN_SPELLINGS = b'"instant":[-1e300,', b'"instant":[-1.0000000000000001e300,'
+
 
 def decode(
     seq: int, given: bytes, encoded: bytes, withdrawn: int | None, retracted_by: int | None = None
 ) -> Entry:
     """Raises one of `UNREADABLE`."""
-    entry = _decode(encoded)
+    entry = _decode(bytes.replace(encoded, *_DAWN_SPELLINGS))
     entry.seq, entry.given, entry.retracted_by = seq, given, retracted_by
     if withdrawn:
         entry.item = replace(entry.item, consent=WITHDRAWN)

@@ -316,6 +316,9 @@ class _Hearer(Struct):
             return scenario.declarations.policy.default_trust
         return scenario.trust(self.name, source, self.instant)
 
+    def has_seen_since(self, date: Instant) -> bool:
+        return date < self.timeline.last_settled(self.instant)
+
     def gave_it_up(self) -> bool:
         """Whether, after the claim's date, it gave that up for something founded or an update."""
         tell, timeline, scenario = self.tell, self.timeline, self.minds.scenario

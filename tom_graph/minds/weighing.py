@@ -106,6 +106,7 @@ class Hearer(Protocol):
     def is_the_subject(self) -> bool: ...
     def trust(self, source: str | None) -> float: ...
     def gave_it_up(self) -> bool: ...
+    def has_seen_since(self, date: Instant) -> bool: ...
 
 
 def weigh(p: Word, q: Word, hearer: Hearer) -> Reason:
@@ -122,8 +123,13 @@ def weigh(p: Word, q: Word, hearer: Hearer) -> Reason:
         return Reason.SAID_LAST if p.said >= q.said else Reason.SAID_EARLIER
     if q.first_hand and q.is_founded and q.date > p.date:
         return Reason.OLDER  # Every later row keeps it, so the mind's past need not be searched.
-    if hearer.gave_it_up():
-        return Reason.OLD_NEWS
+    reason = _unless_old_news(p, q, hearer)
+    if not reason.takes and hearer.has_seen_since(p.date):
+        return reason  # Likewise. A repeated lie would have the search go back to its first day.
+    return Reason.OLD_NEWS if hearer.gave_it_up() else reason
+
+
+def _unless_old_news(p: Word, q: Word, hearer: Hearer) -> Reason:
     if hearer.nature is not Nature.STEADY and q.kind is ClaimKind.BARE and p.is_founded:
         return Reason.FOUNDED
     later = p if p.date >= q.date else q
