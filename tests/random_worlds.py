@@ -124,6 +124,14 @@ def declaration(rng):
     )
 
 
+def message(rng):
+    speaker, *to = rng.sample(AGENTS, rng.randint(2, 3))
+    place = rng.choice(["box", "bag"])
+    about = {"subject": "key", "predicate": "located_in"}
+    parts = {"claims": [about | {"object": place}]} if rng.random() < 0.7 else {"asks": [about]}
+    return {"event": "say", "speaker": speaker, "to": to, "text": f"Try the {place}", **parts}
+
+
 def grow(world, rng, steps, *, records=0.3, dated=False, corrections=0.05):
     """Add possible items one at a time, and yield each."""
     world.add(OPENING)

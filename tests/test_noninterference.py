@@ -9,7 +9,7 @@ import re
 
 import pytest
 
-from tests.random_worlds import AGENTS, OPENING, SLOTS, chains, declaration, event, record
+from tests.random_worlds import AGENTS, OPENING, SLOTS, chains, declaration, event, message, record
 from tom_graph import ImpossibleEventError, Reader, TomGraphError, World
 
 READERS = [Reader(), Reader(restricted=True), Reader(agent="ann")]
@@ -21,14 +21,6 @@ def marked(item, access, id):
     if "EntityID" in item:
         return item | {"KnowledgeID": id, "Governance": {"access": access}}
     return item | {"id": id, "access": access}
-
-
-def message(rng):
-    speaker, *to = rng.sample(AGENTS, rng.randint(2, 3))
-    place = rng.choice(["box", "bag"])
-    about = {"subject": "key", "predicate": "located_in"}
-    parts = {"claims": [about | {"object": place}]} if rng.random() < 0.7 else {"asks": [about]}
-    return {"event": "say", "speaker": speaker, "to": to, "text": f"Try the {place}", **parts}
 
 
 def hidden_pair(rng, reader, step):

@@ -14,11 +14,12 @@ from tests.random_worlds import (
     chains,
     event,
     grow,
+    message,
     random_world,
     record,
 )
 from tom_graph import ImpossibleEventError, Reader, World
-from tom_graph.minds import facts, movements, shelf
+from tom_graph.minds import facts, movements, shelf, timeline
 from tom_graph.reasoning import reasoner
 
 SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
@@ -29,6 +30,10 @@ MIXES = [
     {"records": 0.5, "dated": True},
     {"records": 1, "dated": True},
 ]
+
+
+def known_names(world):
+    return list(world._scope.reasoner().scenario.subjects())
 
 
 def mix(seed):
@@ -55,8 +60,9 @@ def test_as_of_gives_what_was_answered_then(seed):
     world, then = World(), {}
     for step, _ in enumerate(grow(world, Random(seed), 30, **mix(seed))):
         if step % 8 == 0:
-            then[world.position] = all_answers(world)
-    assert {position: all_answers(world.as_of(position)) for position in then} == then
+            then[world.position] = all_answers(world), world.mind().beliefs()
+    views = {position: world.as_of(position) for position in reversed(then)}
+    assert {at: (all_answers(view), view.mind().beliefs()) for at, view in views.items()} == then
 
 
 @pytest.mark.parametrize("seed", FEWER_SEEDS)
@@ -77,6 +83,38 @@ def test_what_if_gives_what_adding_would(seed):
     for item in items[20:]:
         base.add(item)
     assert all_answers(untouched) == before
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_a_what_if_that_borrows_timelines_goes_its_own_way(seed, monkeypatch):
+    def observed(world):
+        answers = all_answers(world)
+        heard = [world.mind(agent).claims(*slot) for agent in AGENTS for slot in SLOTS]
+        return answers, [str(answer.why) for answer in answers.values()], repr(heard)
+
+    monkeypatch.setattr(timeline, "_MANY_GROUNDS", 0)
+    real, base, rng = World(), World(), Random(seed)
+    items = list(grow(World(), rng, 44, **mix(seed)))
+    for item in items[:40]:
+        base.add(item), real.add(item)
+    real.add(items[40:])
+    before, supposed = observed(base), base.what_if(items[40:])
+    all_answers(supposed)
+    assert observed(base) == before
+    for _ in range(15):
+        with suppress(ImpossibleEventError):
+            base.add(event(rng))
+        all_answers(base, 1)
+    assert observed(supposed) == observed(real)
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_false_beliefs_are_the_current_conflicts_of_that_kind(seed):
+    world = World()
+    for number, _ in enumerate(grow(world, Random(seed), 60, **mix(seed))):
+        if number % 6 == 0:
+            current = {each.id: each for each in world.conflicts("false-belief") if each.current}
+            assert {each.id: each for each in world.false_beliefs()} == current
 
 
 @pytest.mark.parametrize("seed", FEWER_SEEDS)
@@ -214,13 +252,18 @@ def test_retentions_that_run_out_in_a_running_world_leave_what_reopening_gives(
     with World(path := tmp_path / "running.tom") as world:
         world.add(OPENING)
         for step in range(50):
-            item = event(rng) if rng.random() < 0.7 else record(rng, False)
+            item = rng.choice([event, event, message, lambda rng: record(rng, False)])(rng)
             limit = {"retention": f"PT{rng.randint(1, 9)}S"} if rng.random() < 0.4 else {}
             with suppress(ImpossibleEventError):
-                world.add(item | (limit if "event" in item else {"Governance": limit}))
+                [id] = world.add(item | (limit if "event" in item else {"Governance": limit})).ids
+                all_answers(world, 1)
+                if rng.random() < 0.1:
+                    world.retract(id)
+            world.set(f"note{step // 3}", "is", "kept", witnesses=[], retention="PT2S")
             clock[0] += 1
-            running = all_answers(world)
+            running, listed = all_answers(world), known_names(world)
             if step % 5 == 4:
                 with World(path) as reopened:
                     assert running == all_answers(reopened)
+                    assert listed == known_names(reopened)
                     assert world.false_beliefs() == reopened.false_beliefs()

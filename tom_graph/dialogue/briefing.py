@@ -121,13 +121,9 @@ class _Briefer:
             held = [s for slot in self._slots(subject) for s in self._beliefs((self._agent,), slot)]
             entries = (ground.entry for stance in held for ground in stance.grounds)
             last = max((e.seq for e in entries if filing.subject_of(e) == subject), default=0)
-            if last or (held and self._is_spoken_of(subject)):
+            if last or (held and scenario.subject(subject).is_spoken_of):
                 heappush(waiting, (-last, subject))
         yield from (subject for _, subject in sorted(waiting))
-
-    def _is_spoken_of(self, subject: str) -> bool:
-        scenario = self._scenario
-        return any(scenario.entries.shown(scenario.selection.about(scenario.key, subject, subject)))
 
     def _slots(self, subject: str) -> Iterator[Slot]:
         own = (self._agent,)

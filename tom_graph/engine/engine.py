@@ -152,6 +152,7 @@ class Engine:
     def reset(self) -> None:
         """Drop everything derived: the journal has changed in a way that views cannot be fed."""
         self.epoch += 1
+        self.journal.census.clear()
         self.owner.reset()
         self._views.clear()
         self._views_before_batch.clear()

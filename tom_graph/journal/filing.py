@@ -17,7 +17,7 @@ from tom_graph.journal import schema
 from tom_graph.journal.amendments import is_blank
 from tom_graph.journal.entries import Entry, served_until
 from tom_graph.values.declarations import Alias
-from tom_graph.values.items import Names, Record, Retract, Review
+from tom_graph.values.items import Item, Names, Record, Retract, Review
 from tom_graph.values.meaning import value_text
 from tom_graph.values.search import search_words
 from tom_graph.values.terms import (
@@ -141,9 +141,13 @@ class Filing(Struct, gc=False):
             tags.append(ALIAS)
         if self.speaks_of_identity:
             tags.append(IDENTITY)
-        if item.retention or item.consent or (item.access and item.access is not Access.PUBLIC):
+        if is_governed(item):
             tags.append(GOVERNED)
         return tags
+
+
+def is_governed(item: Item) -> bool:
+    return bool(item.retention or item.consent or item.access not in (None, Access.PUBLIC))
 
 
 def subject_of(entry: Entry) -> str | None:

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from tom_graph.journal import chain, upkeep
 from tom_graph.journal import chain as codec
 from tom_graph.journal.amendments import LEDGER, Amendment, ledger_entry
+from tom_graph.journal.census import Census
 from tom_graph.journal.database import (
     READER_SECONDS,
     Database,
@@ -98,6 +99,7 @@ class Journal:
         self.is_upgrading = False
         """Its indexes are of today's format only if the open transaction commits."""
         self._indexer = Indexer()
+        self.census = Census()
         self.marks: list[tuple[int, bytes, int]] = []
         """Where it stood as each open transaction began, the outermost first."""
         self._pending: list[_Row] = []
@@ -229,6 +231,7 @@ class Journal:
         if depth and len(marks) <= depth:
             return
         self._indexer.clear()
+        self.census.clear()
         self._may_be_older = True
         if marks:
             self.head, self.head_hash, self.amended = marks[depth]
@@ -315,6 +318,7 @@ class Journal:
     def rebuild(self) -> None:
         self._met_damage = False
         self._indexer.clear()
+        self.census.clear()
         self._has_retractions = True
         with reporting(self.path):
             if self._db.stamp is not None or (self.file and not may_write(self.file)):
@@ -411,6 +415,7 @@ class Journal:
     def _amend(self, amendment: Amendment, scenarios: set[str]) -> None:
         self.append(*ledger_entry(amendment))
         self.amended = self.head
+        self.census.clear()
         self._flush()
         changed = set(amendment.positions)
         with reporting(self.path):

@@ -1,7 +1,7 @@
 """The part of a journal that an answer is derived from."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import merge
 from math import inf
 from typing import cast
@@ -66,8 +66,6 @@ _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?) AND NOT (? AND EXISTS (
         SELECT 1 FROM retractions r WHERE r.scenario = e.scenario AND r.id = e.id AND r.seq <= ?2))
     ORDER BY time DESC, tick DESC LIMIT 1"""
-_SUBJECTS_OF_EVENTS = f"""SELECT DISTINCT subject FROM entries e INDEXED BY events_by_instant
-    WHERE {_IN_SCENARIO} AND is_event"""
 # Hops from one scenario to the next in the index, without reading the entries between.
 _SCENARIOS = """WITH RECURSIVE keys(key) AS (
         SELECT min(scenario) FROM entries
@@ -273,18 +271,12 @@ class Selection:
     def subjects_of_events(self, scenario: str) -> set[str | None]:
         """None stands for those that have none, such as `enter`."""
         supposed = self._among_supposed(scenario, lambda entry: isinstance(entry.item, Event))
-        stored = self._rows(scenario, _SUBJECTS_OF_EVENTS)
+        stored = self._census(scenario, only_events=True).items()
         return {*self._names(scenario, stored), *map(filing.subject_of, supposed)}
 
     def subjects(self, scenario: str) -> dict[str, int]:
         """How many entries each subject has."""
-        counts = dict(
-            self._rows(
-                scenario,
-                f"SELECT subject, count(*) FROM entries e WHERE {_IN_SCENARIO}"
-                " AND subject IS NOT NULL GROUP BY subject",
-            )
-        )
+        counts = dict(self._census(scenario, only_events=False))
         for other, name in self.aliases(scenario).items():
             if other in counts:
                 counts[name] = counts.get(name, 0) + counts.pop(other)
@@ -357,6 +349,9 @@ class Selection:
     def spellings(self, scenario: str, name: str) -> list[str]:
         """Those under which the indexes have it."""
         return [name, *(other for other, to in self.aliases(scenario).items() if to == name)]
+
+    def _census(self, scenario: str, *, only_events: bool) -> Mapping[str, int]:
+        return self.journal.census.count(self.journal.rows, scenario, self.position, only_events)
 
     def _names(self, scenario: str, rows: Iterable[tuple[str, int]]) -> set[str]:
         aliases = self.aliases(scenario)

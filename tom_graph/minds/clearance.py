@@ -6,13 +6,16 @@ that this agent did not perceive.
 """
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from sys import maxsize
 
 from msgspec import Struct
 
 from tom_graph.events.event import Event
+from tom_graph.events.read import Read
 from tom_graph.events.say import Say
+from tom_graph.events.unsay import Unsay
 from tom_graph.formats.mpai_types.ur_input import FRAGMENT
 from tom_graph.journal import filing
 from tom_graph.journal.entries import (
@@ -28,7 +31,7 @@ from tom_graph.minds.concealment import as_seen, hidden_effect
 from tom_graph.minds.growing import duplicate
 from tom_graph.minds.presence import Presence, scenes_of, was_perceived
 from tom_graph.minds.shelf import Filed
-from tom_graph.values.declarations import Context, Trust
+from tom_graph.values.declarations import Context, Group, Trust
 from tom_graph.values.errors import AccessError
 from tom_graph.values.items import Item, Record, Retract, Review
 from tom_graph.values.names import EVERY_SCENARIO, Chain
@@ -137,6 +140,9 @@ def is_confidence(entry: Entry, user: str, presence: Presence) -> bool:
     return user not in item.secretly and not any(scene.has(user, presence) for scene in scenes)
 
 
+_CHANGES_WHAT_IS_SHOWN = {Read, Unsay, Group, Retract}
+
+
 class VisibleEntries:
     """The entries of one scenario that are in force, and that one reader may see."""
 
@@ -153,6 +159,30 @@ class VisibleEntries:
         self.served_until = NEVER
         """The wall time at which the first of those shown so far passes its retention."""
         self.shelf = shelf.Shelf(selection.journal, selection.aliases(key))
+        self._withheld: dict[int, str | None] | None = None
+
+    @property
+    def withheld(self) -> Mapping[int, str | None]:
+        """The subject of each governed entry that is not shown, by its position."""
+        if self._withheld is None:
+            governed = self.selection.tagged(self.key, filing.GOVERNED)
+            self._withheld = {e.seq: filing.subject_of(e) for e in governed if not self.shows(e)}
+        return self._withheld
+
+    def review(self, entry: Entry) -> None:
+        """Keep `withheld` current, for an entry that is new or has just gone."""
+        if self._withheld is None:
+            return
+        if type(entry.item) in _CHANGES_WHAT_IS_SHOWN or (entry.staging and entry.staging.members):
+            self._withheld = None
+        elif filing.is_governed(entry.item) and not self.shows(entry):
+            self._withheld[entry.seq] = filing.subject_of(entry)
+
+    def fork(self, selection: Selection, presence: Presence, seen: Presence) -> "VisibleEntries":
+        other = VisibleEntries(self.key, selection, self.clearance, presence)
+        other.seen, other.served_until = seen, self.served_until
+        other._withheld = copy(self._withheld)
+        return other
 
     def file(self, entry: Entry) -> Filed:
         """What an index is to hold for an entry: a stub, if the journal can give it again."""

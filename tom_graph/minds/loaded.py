@@ -3,9 +3,11 @@
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from math import inf, nextafter
+from typing import cast
 
 from msgspec.structs import replace
 
+from tom_graph.events.event import Event
 from tom_graph.formats.mpai.reading import as_read_today
 from tom_graph.journal import filing
 from tom_graph.journal.entries import NEVER, Entry
@@ -49,7 +51,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         """Another view's indexes, each good to copy for as long as it has this revision."""
 
     def __missing__(self, name: str) -> SubjectIndex:
-        if index := self._at_hand(name):
+        if index := self.at_hand(name):
             return index
         for first, last in self._loaded_ranges:
             if first <= name <= last:
@@ -62,13 +64,13 @@ class SubjectIndexes(dict[str, SubjectIndex]):
 
     def preload(self, names: Sequence[str]) -> None:
         """Load a sorted run of subjects with one query."""
-        if 2 * sum(not self._at_hand(name) for name in names) < len(names):
+        if 2 * sum(not self.at_hand(name) for name in names) < len(names):
             return  # The few that are missing cost less one by one.
         by_subject: dict[str | None, list[Entry]] = {}
         for entry in self._entries.selection.about(self._entries.key, names[0], names[-1]):
             by_subject.setdefault(filing.subject_of(entry), []).append(entry)
         for name, entries in by_subject.items():
-            if name and not self._at_hand(name):
+            if name and not self.at_hand(name):
                 self._compile(name, entries)
         self._loaded_ranges.append((names[0], names[-1]))
 
@@ -98,7 +100,7 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         """
         entry, shown, is_kept = new.entry, new.shown_holder, True
         self._loaded_ranges.clear()
-        if new.subject and (index := self._at_hand(new.subject)):
+        if new.subject and (index := self.at_hand(new.subject)):
             holders = len(index.holders)
             is_ended = entry.id in self._declarations.ended_facts
             if is_kept := not (is_ended or index.count(entry.item, new.claim)):
@@ -108,17 +110,29 @@ class SubjectIndexes(dict[str, SubjectIndex]):
             if len(index.holders) > holders:
                 self._enclosers.clear()
         if shown:
-            if self.can_stand(shown) and (holder := self._at_hand(shown)):
+            if self.can_stand(shown) and (holder := self.at_hand(shown)):
                 holder.note_glimpse()
             if shown in self._glimpses and (scene := main_scene(entry)):
                 self._glimpses[shown].add(scene, filed)
         for name in new.placings:
-            if index := self._at_hand(name):
+            if index := self.at_hand(name):
                 holders = len(index.holders)
                 index.add_placing(entry, filed)
                 if len(index.holders) > holders:
                     self._enclosers.clear()
         return is_kept
+
+    def asked(self, message: str) -> list[Entry]:
+        """The questions of a message, as far as their subjects are at hand."""
+        indexes = *self.values(), *(index for index, _ in self._lent.values())
+        return [
+            entry
+            for index in indexes
+            for matter in index.matters.values()
+            for entries in matter.asked.values()
+            for entry in entries
+            if message in cast(Event, entry.item).rests_on
+        ]
 
     def drop(self, names: Iterable[str | None]) -> None:
         for name in filter(None, names):
@@ -135,17 +149,17 @@ class SubjectIndexes(dict[str, SubjectIndex]):
         if type(entry.item) is Variable:
             return [entry.item.subject]
         if type(entry.item) is Thing:
-            return [entry.item.name] if self._at_hand(entry.item.name) else []
+            return [entry.item.name] if self.at_hand(entry.item.name) else []
         names = [entry.item.name] if type(entry.item) is Container else new.placings
         return [
             name
             for name in names
             if not self.can_stand(name)
-            and self._at_hand(name)
+            and self.at_hand(name)
             and any(move.seq < entry.seq for move in self._entries.moves_into(name))
         ]
 
-    def _at_hand(self, name: str) -> SubjectIndex | None:
+    def at_hand(self, name: str) -> SubjectIndex | None:
         """One that is loaded, or that can be copied."""
         if self._lent and name in self._lent:
             original, revision = self._lent.pop(name)

@@ -134,6 +134,8 @@ class Minds:
             self._drop_outdated()
         needed = since or instant
         timeline = self._timelines.get((chain, slot))
+        if timeline is None and self._lender and chain:
+            timeline = self._borrowed(chain, slot)
         if timeline is None or needed < timeline.floor:
             timeline = None
         elif timeline.is_checked(scenario.version, instant):
@@ -243,7 +245,7 @@ class Minds:
         if latest and floor <= latest.folded:
             timeline: Timeline | None = latest
         else:
-            timeline = self._timelines.get((floor, slot)) or self._borrowed(slot, floor)
+            timeline = self._timelines.get((floor, slot)) or self._borrowed(floor, slot)
         if timeline is None or not timeline.is_checked(self.scenario.version, until):
             timeline = self._extend(timeline, REALITY, slot, until, floor)
         known = self._timelines.get((REALITY, slot))
@@ -251,19 +253,21 @@ class Minds:
             self._keep((REALITY, slot), timeline)
         return timeline
 
-    def _borrowed(self, slot: Slot, floor: Instant) -> Timeline | None:
-        """A copy of the lender's, where nothing has settled the matter for long."""
+    def _borrowed(self, whose: Chain | Instant, slot: Slot) -> Timeline | None:
+        """A copy of the lender's, if it is long and its subject was lent too."""
         if self._lender is None:
             return None
         lender, version = self._lender
         if (lender.scenario.version, lender.scenario.eras.number) != (version, lender._era):
             self._lender = None
-        elif (original := lender._timelines.get((floor, slot))) and original.stances:
-            matter, first = self.scenario.matter(slot), original.stances[0].grounds[0]
-            grounds = matter.facts.between(just_before(first.start), first.start) if matter else []
-            if grounds and grounds[0] is first and original.folded <= lender.scenario.latest:
-                return self._keep((floor, slot), original.copy(*self._containment(REALITY, slot)))
-        return None
+            return None
+        original, matter = lender._timelines.get((whose, slot)), self.scenario.matter(slot)
+        if not (original and matter and original.is_long and original.clashes is matter.clashes):
+            return None
+        if original.folded > lender.scenario.latest:
+            return None
+        chain = whose if isinstance(whose[0], str) else REALITY
+        return self._keep((whose, slot), original.copy(*self._containment(chain, slot)))
 
     def _containment(
         self, chain: Chain, slot: Slot

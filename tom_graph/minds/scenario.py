@@ -2,12 +2,14 @@
 
 import time
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event
 from tom_graph.events.say import Say
 from tom_graph.journal import filing
@@ -117,10 +119,10 @@ class Scenario:
         return self._possibilities
 
     @property
-    def has_followed_events(self) -> bool:
-        """Whether it holds the history of most of the agents and containers that were placed."""
-        held = sum(name in self.indexes for name in self.declarations.placings)
-        return 2 * held > len(self.declarations.placings)
+    def is_mostly_loaded(self) -> bool:
+        """Going by the agents and containers that were placed, or else by all subjects."""
+        names = self.declarations.placings or self.selection.subjects(self.key)
+        return 2 * sum(name in self.indexes for name in names) > len(names)
 
     def acts(self, agent: str) -> Iterator[Entry]:
         """An agent's going, looking and waiting, latest first."""
@@ -206,9 +208,9 @@ class Scenario:
     def subjects(self) -> dict[str, int]:
         """Every name that may have stances on it, in order, with a measure of how many."""
         sizes = self.selection.subjects(self.key)
-        for entry in self.selection.tagged(self.key, filing.GOVERNED):
-            if (subject := filing.subject_of(entry)) and not self.entries.shows(entry):
-                sizes[subject] -= 1
+        for subject, count in Counter(self.entries.withheld.values()).items():
+            if subject:
+                sizes[subject] -= count
                 if not sizes[subject]:  # Even its name is hidden.
                     del sizes[subject]
         for name, entries in self.declarations.placings.items():
@@ -247,9 +249,7 @@ class Scenario:
         other.presence, other.declarations = duplicate(self.presence), duplicate(self.declarations)
         is_whole = self.presence is self.entries.presence
         real = other.presence if is_whole else duplicate(self.entries.presence)
-        other.entries = VisibleEntries(self.key, selection, self.clearance, real)
-        other.entries.seen = other.presence
-        other.entries.served_until = self.entries.served_until
+        other.entries = self.entries.fork(selection, real, other.presence)
         read_the_rest_from(other.entries, other.declarations)
         other.clash_book = ClashBook(other.declarations)
         other._agents = self._agents.copy()
@@ -280,6 +280,7 @@ class Scenario:
             if entries.may_conceal(entry) and self.presence is entries.presence:
                 return self._load()
             entries.take_presence(entry)
+        entries.review(entry)
         if not entries.shows(entry):
             return self._load() if entries.still_replaces(entry) else None
         if (entry := entries.as_seen(entry)) is not new.entry:
@@ -290,7 +291,7 @@ class Scenario:
         self.has_identities |= new.speaks_of_identity
         if not self._agents.issuperset(new.agents):
             # A person's absence is seen where a thing's is not, so it matters who is one.
-            if any(name in self.indexes for name in set(new.agents) - self._agents):
+            if any(map(self.indexes.at_hand, set(new.agents) - self._agents)):
                 self.eras.end()
             self._agents.update(new.agents)
         self._note_time(entry)
@@ -332,9 +333,8 @@ class Scenario:
             return False
         entries = list(filter(None, (selection.find(self.key, id) for id in ids)))
         agents = {agent for entry in entries for agent in entry.agents()}
-        return all(entry.proposition() for entry in entries) and all(
-            selection.agents(self.key, agent) for agent in agents
-        )
+        are_local = all(e.proposition() or isinstance(e.item, Say | Asks) for e in entries)
+        return are_local and all(selection.agents(self.key, agent) for agent in agents)
 
     def _load(self) -> None:
         self._served_from = time.time()
@@ -398,8 +398,9 @@ class Scenario:
         self.eras.end([name] if name else None)
 
     def _sole_subject(self, entry: Entry) -> str | None:
-        """That of an entry's claim, if no other subject's timelines can depend on it."""
-        claim, item = entry.proposition(), entry.item
+        """That of a claim or a question, if no other subject's timelines can depend on it."""
+        item = entry.item
+        claim = item if isinstance(item, Asks) else entry.proposition()
         if claim is None or self.infers or self._possibilities or filing.in_setting(entry):
             return None
         name, shown = claim.subject, item.shown_holder if isinstance(item, Event) else None
@@ -417,18 +418,18 @@ class Scenario:
         entry = self.selection.find(self.key, id)
         if entry is None:
             return True
-        item = entry.item
-        if (
-            filing.in_setting(entry)
-            or type(item) is Say
-            or (isinstance(item, Record) and item.social)
-        ):
+        gone = [entry]
+        if type(entry.item) is Say:  # What it claims and asks goes with it.
+            gone += *self.selection.tagged(self.key, filing.claims_tag(id)), *self.indexes.asked(id)
+        if any(filing.in_setting(e) or (type(e.item) is Record and e.item.social) for e in gone):
             return False
-        self.indexes.drop(
-            [filing.subject_of(entry), item.shown_holder if isinstance(item, Event) else None]
-        )
-        self._change_past(entry)
+        for each in gone:
+            shown = each.item.shown_holder if isinstance(each.item, Event) else None
+            self.entries.review(each)
+            if type(each.item) is not Say:
+                self.indexes.drop([filing.subject_of(each), shown])
+                self._change_past(each)
         self._possibilities = None
-        if entry.instant == self.latest:
+        if type(entry.item) is Say or entry.instant == self.latest:
             self._find_latest()
         return True

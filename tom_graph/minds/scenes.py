@@ -62,16 +62,17 @@ class EventIndex(Growing):
         scenes += [each[-1] for each in (*self._by_agent.values(), self._mixed) if each]
         return max(scenes, key=_instant, default=None)
 
-    def scenes(self, after: Instant = BEGINNING) -> list[Scene]:
-        """All of them, or those after an instant, in order of time."""
-        first, last = self._positions(after, FOREVER)
+    def scenes(self, after: Instant = BEGINNING, until: Instant = FOREVER) -> list[Scene]:
+        """All of them, or those of a period, in order of time."""
+        first, last = self._positions(after, until)
         scenes = [
             self._scene(place, position)
             for place, lane in self._lanes.items()
             for position in lane[bisect_left(lane, first) : bisect_right(lane, last)]
         ]
         for listed in *self._by_agent.values(), self._mixed:
-            scenes += listed[bisect_right(listed, after, key=_instant) :]
+            start, end = (bisect_right(listed, each, key=_instant) for each in (after, until))
+            scenes += listed[start:end]
         return sorted({(s.position, s.place): s for s in scenes}.values(), key=_instant)
 
     def agents(self, presence: Presence) -> set[str]:

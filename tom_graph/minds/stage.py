@@ -6,7 +6,6 @@ from itertools import chain
 from msgspec.structs import replace
 
 from tom_graph.events.event import Audience, Event, Staging, refuse
-from tom_graph.journal import filing
 from tom_graph.journal.entries import AnyItem, Entry
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.scenario import Scenario
@@ -180,7 +179,7 @@ class ReaderPresence:
 
 
 def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
-    if all(map(scenario.entries.shows, scenario.selection.tagged(scenario.key, filing.GOVERNED))):
+    if not scenario.entries.withheld:
         return None
     presence, declarations = scenario.presence, scenario.declarations
     places: dict[str, str | None] = dict.fromkeys(presence.whereabouts)

@@ -106,6 +106,7 @@ class SubjectIndex(Growing):
         "book",
         "counts",
         "holders",
+        "is_spoken_of",
         "latest",
         "matters",
         "name",
@@ -132,6 +133,8 @@ class SubjectIndex(Growing):
         """By predicate."""
         self.latest = BEGINNING
         """When the last thing was stated, claimed or done about it."""
+        self.is_spoken_of = False
+        """Some entry has it as its subject, and does not just place it."""
         self.revision = 0
         """Changes whenever anything in it does."""
 
@@ -161,7 +164,7 @@ class SubjectIndex(Growing):
 
     def add(self, entry: Entry, filed: Filed) -> None:
         """Take an entry that has the name as its subject."""
-        item = entry.item
+        item, self.is_spoken_of = entry.item, True
         if self.latest < entry.instant:
             self.latest = entry.instant
         if len(self.counts) > 1 and isinstance(item, (Record, Statement)):

@@ -7,6 +7,8 @@ from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from tom_graph.journal.entries import Entry
 from tom_graph.minds.clashes import Clashes
 from tom_graph.minds.stance import Ground, Inside, Probe, Stance, Weighing, by_start, clash
@@ -125,25 +127,30 @@ class Timeline:
                 self._note_refinements(values, self.inside, instant)
 
     def copy(self, inside: Inside | None, around: Callable[[str], set[str]] | None) -> "Timeline":
-        """Of reality, to go its own way. The stances before the last settling never change."""
+        """To go its own way. The stances that have ended never change, so they are shared."""
         other = copy(self)
         other.inside, other._around, other.checked = inside, around, (-1, BEGINNING)
-        twins = {stance: copy(stance) for stance in self._open}
+        twins = {stance: copy(stance) for stance in self._open if self.folded < stance.end}
         for twin in twins.values():
             twin.grounds, twin.expiring = twin.grounds.copy(), list(twin.expiring)
             twin.refined_by = twin.refined_by and twins.get(twin.refined_by, twin.refined_by)
-        since = self.last_settled(FOREVER)
+        since = min((stance.start for stance in twins), default=FOREVER)
 
         def with_twins(stances: list[Stance]) -> list[Stance]:
             first = bisect_left(stances, since, key=by_start)
             return stances[:first] + [twins.get(stance, stance) for stance in stances[first:]]
 
-        other.stances, other._open = with_twins(self.stances), list(twins.values())
+        other.stances, other._open = with_twins(self.stances), with_twins(self._open)
         other._by_key = {key: with_twins(stances) for key, stances in self._by_key.items()}
         first = bisect_left(self._marks, since)
         recent = [tuple(twins.get(s, s) for s in values) for values in self._values[first:]]
         other._values, other._marks = self._values[:first] + recent, self._marks.copy()
         other.losses = [(cause, twins.get(stance, stance)) for cause, stance in self.losses]
+        other.weighings = self.weighings | {
+            seq: replace(each, against=twins[each.against])
+            for seq, each in self.weighings.items()
+            if each.against in twins
+        }
         other._kin = {sign: values.copy() for sign, values in self._kin.items()}
         other._settlings, other._other_keys = self._settlings.copy(), list(self._other_keys)
         return other
@@ -221,9 +228,13 @@ class Timeline:
         return moment
 
     @property
+    def is_long(self) -> bool:
+        return self.taken > _MANY_GROUNDS
+
+    @property
     def is_costly(self) -> bool:
         """Whether much would have to be put in order to make it again."""
-        return self.taken > _MANY_GROUNDS and len(self._settlings) < 2
+        return self.is_long and len(self._settlings) < 2
 
     def last_settled(self, instant: Instant) -> Instant:
         """When a ground last replaced everything, up to an instant."""

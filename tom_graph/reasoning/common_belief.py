@@ -6,12 +6,14 @@ depends on its last agent only if that one has a part in the claim. So the searc
 chain for each such class, shortest first.
 """
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
 from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.presence import Scene
+from tom_graph.minds.scenes import EventIndex
 from tom_graph.minds.stance import Weighing
 from tom_graph.values.errors import LimitError
 from tom_graph.values.names import REALITY, Chain, chain_of
@@ -102,8 +104,9 @@ class _Classes:
             for agent in group
         }
         # Seeing beats hearing for agents who have stood in one place since they saw.
+        instants = sorted(scene.instant for scene in scenes)
         self._stays = {
-            agent: tuple(_stay(minds, agent, tell.instant, scenes) for tell in tells)
+            agent: tuple(_stay(minds, agent, tell.instant, instants) for tell in tells)
             for agent in group
         }
         singled_out = self._parties.union(
@@ -170,16 +173,22 @@ def _scenes_that_matter(minds: Minds, group: Chain, slot: Slot, now: Instant) ->
         if earliest == floor:
             break
         floor = earliest
-    for scene in reversed(matter.heard.scenes()) if matter.heard else ():
-        if floor < scene.instant <= now and scene.event.claim:  # Old news is told by the past.
-            floor = min(floor, just_before(minds.plain.hearing.utterance(scene.entry).word.date))
+
+    def perceived(track: EventIndex | None, after: Instant, until: Instant) -> list[Scene]:
+        scenes = track.scenes(after, until) if track else []
+        return [s for s in scenes if any(s.perceived_by(a, scenario.presence) for a in group)]
+
+    end = now
+    while claims := [s.entry for s in perceived(matter.heard, floor, end) if s.event.claim]:
+        dates = (minds.plain.hearing.utterance(claim).word.date for claim in claims)
+        floor, end = min(floor, just_before(min(dates))), floor  # Old news is told by the past.
     tracks = [matter.seen, matter.heard, scenario.glimpses(slot, matter)]
     if slot[1] == LOCATED_IN:
         tracks += scenario.declarations.views.values()
-    return [s for track in tracks if track for s in track.scenes(floor) if s.instant <= now]
+    return [s for track in tracks for s in perceived(track, floor, now)]
 
 
-def _stay(minds: Minds, agent: str, instant: Instant, scenes: list[Scene]) -> object:
+def _stay(minds: Minds, agent: str, instant: Instant, scenes: list[Instant]) -> object:
     """Where an agent stood at an instant, and since which scene."""
     places = minds.timeline(REALITY, (agent, LOCATED_IN, ""), instant).values(instant)
-    return tuple((p.value, sum(scene.instant < p.start for scene in scenes)) for p in places)
+    return tuple((p.value, bisect_left(scenes, p.start)) for p in places)

@@ -63,8 +63,8 @@ class Extent(Struct, frozen=True):
     """Also the conflicts of what each mind held before the last event that settled it."""
     only_conflicts: bool = False
     """Findings and facts may be left out."""
-    only_current: bool = False
-    """Conflicts that are over may be left out."""
+    since: Instant = BEGINNING
+    """Conflicts that were over by then may be left out. `FOREVER` stands for now."""
     disagreements: bool = True
     """If not, conflicts between peers may be left out."""
     premises: bool = False
@@ -122,6 +122,10 @@ class _SlotDerivation:
         self._extent = extent
         self._result = into
         self._has_events = minds.has_events(slot)
+        index = minds.scenario.subject(slot[0])
+        # A claim about a period can stay in conflict after its end, and a review outlasts all.
+        is_past_open = index.latest == FOREVER or index.reviews
+        self._since = BEGINNING if is_past_open else min(extent.since, now)
         self._disputes = Disputes(minds.scenario, slot, minds.scenario.clashes(slot), now)
         self._beliefs: list[Held] = []
         self._facts: list[Side] = []
@@ -168,11 +172,12 @@ class _SlotDerivation:
             self._hint_at_exclusive_set()
 
     def _reads_records(self) -> bool:
-        """Whether those that events have since swept away are of interest. A claim about a period
-        can stay in conflict after that."""
-        scenario = self._scenario
-        has_periods = scenario.subject(self._slot[0]).latest == FOREVER
-        return scenario.has_records(self._slot) and (has_periods or not self._extent.only_current)
+        """Whether those that events have since swept away are of interest."""
+        return self._since == BEGINNING and self._scenario.has_records(self._slot)
+
+    def _of_interest(self, timeline: Timeline) -> list[Stance]:
+        now, since = self._now, self._since
+        return [stance for stance in timeline.stances if since < stance.end and stance.start <= now]
 
     def _compare_peers(self) -> None:
         disagreements = Disagreements(self._minds, self._judge, self._disputes)
@@ -184,9 +189,7 @@ class _SlotDerivation:
     def _examine_reality(self) -> None:
         now = self._now
         timeline = self._minds.timeline(REALITY, self._slot, now)
-        for stance in timeline.stances:
-            if stance.start > now:
-                break
+        for stance in self._of_interest(timeline):
             moment = timeline.last_moment(stance, now)
             if moment == now or stance.grounds[0].is_asserted:
                 side = Side(REALITY, stance, stance.lead(moment))
@@ -210,7 +213,9 @@ class _SlotDerivation:
                 continue
             lead = stance.lead(moment)
             assessment, inferred = None, None
-            for ground in stance.grounds:
+            if self._extent.only_conflicts:  # How firmly it is held makes no difference to those.
+                assessment = judge.assess(chain, stance, moment, Conviction(1, False, ()))
+            for ground in () if assessment else stance.grounds:
                 if ground.start > now:
                     break
                 if ground.is_asserted and judge.sees_reality:
@@ -251,7 +256,7 @@ class _SlotDerivation:
         minds, slot, now = self._minds, self._slot, self._now
         timeline = minds.timeline(chain, slot, now)
         if not self._has_events or self._extent.only_plain:
-            return timeline, [stance for stance in timeline.stances if stance.start <= now]
+            return timeline, self._of_interest(timeline)
         since = timeline.last_settled(now)
         if self._extent.past_conflicts and timeline.stances:
             before = max(just_before(since), (DAWN, 0))
@@ -260,7 +265,7 @@ class _SlotDerivation:
             since = min(since, minds.first_stated(chain, slot) or since)
         timeline = minds.timeline(chain, slot, now, since)
         return timeline, [
-            s for s in timeline.stances if s.start <= now and (s.start >= since or s.end > since)
+            s for s in self._of_interest(timeline) if s.start >= since or s.end > since
         ]
 
     def _note_conflicts(self, side: Side, moment: Instant, assessment: Assessment) -> None:

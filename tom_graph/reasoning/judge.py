@@ -1,7 +1,7 @@
 """Putting a stance before the rules, together with what it has to be compared with."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -87,11 +87,20 @@ class Judge:
         conviction = own_conviction(lead, self.weigher.of_stance(chain, stance, instant))
         if len(stance.grounds) == 1:
             return conviction
-        in_force = [ground for ground in stance.grounds if ground.start <= instant < ground.until]
-        latest = [ground for ground in in_force if ground.start == lead.start] or [lead]
-        every, last = ([own_conviction(g, ()) for g in grounds] for grounds in (in_force, latest))
+        grounds = stance.grounds
+        first = bisect_left(grounds, lead.start, key=by_start)
+        end = bisect_right(grounds, min(lead.start, instant), key=by_start)
+        latest = [ground for ground in grounds[first:end] if instant < ground.until] or [lead]
+        last = [own_conviction(ground, ()) for ground in latest]
+
+        def every() -> Iterator[Conviction]:
+            """A sensor may have restated it for years, so they are read only at need."""
+            for index in reversed(range(bisect_right(grounds, instant, key=by_start))):
+                if instant < grounds[index].until:
+                    yield own_conviction(grounds[index], ())
+
         if lead.basis is Basis.TOLD:
-            conviction.confidence = max(one.confidence for one in every)
+            conviction.confidence = max(one.confidence for one in every())
         else:
             conviction.confidence = min(one.confidence for one in last)
         conviction.estimation_confidence = min(one.estimation_confidence for one in last)
@@ -99,7 +108,7 @@ class Judge:
         denies_awareness = all(
             getattr(ground.entry.item, "aware", None) is False for ground in latest
         )
-        conviction.aware = not denies_awareness and any(one.aware for one in every)
+        conviction.aware = not denies_awareness and any(one.aware for one in every())
         return conviction
 
     def assess(

@@ -67,8 +67,10 @@ def run(
 ) -> Iterator[T]:
     """`view` is a snapshot. The engine's lock is held a task at a time, so others get a turn."""
     with engine:
-        tasks, size = plan_tasks(view, keys, work.extent.depth)
-        is_warm = all(_warm(view, key, work) for key in keys)
+        origins = [_warm(view, key, work) for key in keys]
+        is_warm = all(origins)
+        planner = next(filter(None, origins), view) if is_warm else view
+        tasks, size = plan_tasks(planner, keys, work.extent.depth)
         count = 1 if work.is_local or is_warm else _worker_count(engine, size, workers)
         source = source_of(engine, view) if count > 1 else None
     if source:
@@ -148,7 +150,7 @@ def run_task(view: View, task: Task, work: Work[T]) -> list[T]:
 def _warm(view: View, key: str, work: Work[T]) -> View | None:
     """A running world's own view, which has followed its events and need not read them again."""
     origin = view.origin_with(key) if work.extent.only_conflicts else None
-    return origin if origin and origin.reasoner(key).scenario.has_followed_events else None
+    return origin if origin and origin.reasoner(key).scenario.is_mostly_loaded else None
 
 
 def _run_in_workers(

@@ -23,7 +23,7 @@ from tom_graph.values.items import kind_of
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import EVERY_SCENARIO, REALITY, Chain
 from tom_graph.values.terms import ConflictStatus, Json, Slot, Status
-from tom_graph.values.time import Instant
+from tom_graph.values.time import Instant, just_before
 
 
 class AddedItem(Struct, frozen=True):
@@ -57,7 +57,7 @@ class ConflictChange(Struct, frozen=True):
     conflict: Conflict
     """As it is afterwards."""
     before: ConflictStatus | None
-    """None if it is new."""
+    """None if it is new, and may be if it was over long before."""
 
 
 class Changes(Struct, frozen=True):
@@ -238,10 +238,12 @@ def _compare(scope: Scope, cursor: View, after: Selection, extent: Extent, into:
     for key, fresh in _by_scenario(scope, entries, after, walls).items():
         now = _now(cursor, key, walls[0])
         subjects = _touched(cursor.reasoner(key), after, fresh, now, walls[1], extent)
-        earlier[key] = _state(cursor, key, subjects, now, extent), subjects
+        since = min([cursor.scenario(key).latest, *(entry.instant for entry in fresh)])
+        recent = replace(extent, since=just_before(since))
+        earlier[key] = _state(cursor, key, subjects, now, recent), subjects, recent
     cursor.advance(entries, into.until)
-    for key, (before, subjects) in earlier.items():
-        state = _state(cursor, key, subjects, _now(cursor, key, walls[1]), extent)
+    for key, (before, subjects, recent) in earlier.items():
+        state = _state(cursor, key, subjects, _now(cursor, key, walls[1]), recent)
         into.stances.extend(state.stances_since(before))
         into.conflicts.extend(state.conflicts_since(before))
     listed = (entry for entry in entries if scope.covers(entry.item.scenario))

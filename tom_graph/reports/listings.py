@@ -28,6 +28,7 @@ from tom_graph.values.errors import InputError, UnknownNameError, require_count
 from tom_graph.values.items import Record
 from tom_graph.values.names import REALITY, Chain, chain_of
 from tom_graph.values.terms import ConflictKind, ConflictStatus, Json, Proposition, Status
+from tom_graph.values.time import FOREVER
 
 _KEPT_IN_A_REVIEW = ("type", "subject", "predicate", "rests_on")
 
@@ -104,7 +105,7 @@ def conflict_kinds(scope: Scope) -> list[str]:
 def false_beliefs(scope: Scope, *, at: When | None = None) -> list[Conflict]:
     job = partial(_conflicts_of, ConflictKind.FALSE_BELIEF, None)
     parts = map_derivations(
-        scope, Work(job, at, Extent(1, only_conflicts=True, only_current=True, disagreements=False))
+        scope, Work(job, at, Extent(1, only_conflicts=True, since=FOREVER, disagreements=False))
     )
     with collector_paused():
         return [conflict for part in parts for conflict in part if conflict.current]

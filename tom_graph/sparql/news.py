@@ -83,5 +83,6 @@ def _reader_unless_all_is_seen(scope: Scope, key: str) -> Reader | None:
     reader, owner = scope.reader, scope.engine.owner
     if reader is None or reader.agent is not None:
         return reader
-    hidden = (owner.count_hidden_from(reader, each) for each in (key, EVERY_SCENARIO))
-    return reader if any(hidden) else None
+    theirs = scope.view().scenario(key).entries.withheld
+    sees_less = not theirs.keys() <= owner.scenario(key).entries.withheld.keys()
+    return reader if sees_less or owner.count_hidden_from(reader, EVERY_SCENARIO) else None

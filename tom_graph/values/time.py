@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from math import inf
 from typing import Any, cast
 
@@ -152,6 +153,7 @@ def time_at(reading: float, dated: bool) -> Time:
     return Time(min(round(reading, 6), _LAST_MOMENT), True)
 
 
+@lru_cache(maxsize=1024)
 def duration_in(text: str) -> Any | None:
     """An ISO 8601 duration, to add to a `datetime`. Years and months go by the calendar."""
     text = text.strip().upper()
@@ -165,6 +167,7 @@ def duration_in(text: str) -> Any | None:
         return None
 
 
+@lru_cache(maxsize=1024)
 def expiry(retention: str, stored: float) -> float | None:
     """When a retention runs out, in wall time; `None` unless it is an ISO 8601 duration."""
     duration = duration_in(retention)
