@@ -18,7 +18,7 @@ from benchmarks.measuring import Row, Run, duration, growth, in_turn, mebibytes,
 from benchmarks.workloads import LIVE_AGENTS, LIVE_THINGS
 from tom_graph import World
 
-_ONE_MIND = "SELECT ?thing ?where { GRAPH mind:agent7 { ?thing tom:locatedIn ?where } }"
+ONE_MIND = "SELECT ?thing ?where { GRAPH mind:agent7 { ?thing tom:locatedIn ?where } }"
 _ON_RECORDS = {
     "one mind's records": "SELECT * { GRAPH mind:agent7 { [] tom:status ?s ; tom:subject ?x } }",
     "who is wrong about one thing": "SELECT ?who { ?mind tom:depth 1 ; tom:holder ?who ."
@@ -75,12 +75,10 @@ def in_steps(run: Run) -> Iterator[Row]:
     World().query("ASK {}")  # The worker process starts once, whatever the world.
     fresh = [Game(run.size(10_000), run.seed).world for _ in "ab"]
     beliefs = seconds(fresh[0].mind("agent7").beliefs)
-    first = seconds(partial(fresh[1].query, _ONE_MIND))
+    first = seconds(partial(fresh[1].query, ONE_MIND))
     yield growth("The first SPARQL query on one mind, against its `beliefs()`", beliefs, first, 3)
-    world.query(_ONE_MIND)
-    yield counted(
-        "… after one event", game.after_an_event(partial(world.query, _ONE_MIND), 30), 100
-    )
+    world.query(ONE_MIND)
+    yield counted("… after one event", game.after_an_event(partial(world.query, ONE_MIND), 30), 100)
     for what, query in _ON_RECORDS.items():
         ask = partial(world.query, query)
         yield Row(f"SPARQL on {what}, at first", duration(seconds(ask)))
@@ -119,6 +117,48 @@ def long_history(run: Run) -> Iterator[Row]:
         for count in (1000, 10_000)
     )
     yield growth("`lies` on one subject, 10,000 against 1,000", *lies, 12)
+
+
+def other_histories(run: Run) -> Iterator[Row]:
+    """No event settles a matter in these, so each timeline holds all that it was ever offered."""
+    for name, workload in ("Records", workloads.sightings), ("Hearsay", workloads.hearsay):
+        small, large = (_unsettled(workload, n, run.seed) for n in (1000, run.size(100_000)))
+        for number, what in enumerate(small):
+            yield growth(f"{'…' if number else f'{name}:'} {what}", small[what], large[what])
+    small_step, large_step = (_mean_step(run.size(n), run.seed) for n in (100_000, 1_000_000))
+    yield growth("The mean step after 1,000,000 events, against 100,000", small_step, large_step)
+
+
+def _unsettled(workload: workloads.Workload, count: int, seed: int) -> dict[str, float]:
+    world, items, rng = World(), workload(10**9, seed), Random(seed)
+    world.add(islice(items, count))
+    agents, things = LIVE_AGENTS[:5], LIVE_THINGS[:20]
+
+    def ask(view: World) -> None:
+        view.mind(rng.choice(agents)).about(rng.choice(things), "located_in")
+
+    def after_an_item(action: Callable[[], object]) -> float:
+        world.add(next(items))
+        return seconds(action)
+
+    times = {"the first `beliefs`": seconds(world.mind(agents[0]).beliefs)}
+    world.false_beliefs()
+    actions: dict[str, Callable[[], object]] = {
+        "a question": lambda: ask(world),
+        "`beliefs`": lambda: world.mind(rng.choice(agents)).beliefs(),
+        "`false_beliefs`": world.false_beliefs,
+        "`changes`": partial(_last_changes, world),
+        "`what_if`": lambda: ask(world.what_if({"event": "wait", "who": agents[0]})),
+        "`as_of` near the end": lambda: ask(world.as_of(world.position - 20)),
+    }
+    for what, action in actions.items():
+        times[what] = median(after_an_item(action) for _ in range(80 if "changes" in what else 20))
+    return times
+
+
+def _mean_step(events: int, seed: int) -> float:
+    game = Game(events, seed).warmed()
+    return mean(seconds(game.step) for _ in range(3000))
 
 
 def conversations(run: Run) -> Iterator[Row]:

@@ -50,7 +50,7 @@ class Row:
         return f"| {self.what} | {self.measured} | {ratio} | {shown} |"
 
 
-def growth(what: str, small: float, large: float, at_most: float) -> Row:
+def growth(what: str, small: float, large: float, at_most: float | None = None) -> Row:
     return Row(what, f"{duration(large)} against {duration(small)}", large / small, None, at_most)
 
 

@@ -151,6 +151,21 @@ def live_world(count: int, seed: int) -> Iterator[Json]:
             yield {"event": "tell", "speaker": agent, "subject": thing, "object": box}
 
 
+def sightings(count: int, seed: int) -> Iterator[Json]:
+    """Five agents' records on twenty things, one a minute."""
+    rng = Random(seed)
+    return (record(rng, number, rng.choice(THINGS[:20]), number, 5) for number in range(count))
+
+
+def hearsay(count: int, seed: int) -> Iterator[Json]:
+    """Five agents tell each other where twenty things are, and nobody ever sees one."""
+    rng = Random(seed)
+    for _ in range(count):
+        speaker, *hearers = rng.sample(LIVE_AGENTS[:5], 3)
+        claim = {"subject": rng.choice(THINGS[:20]), "object": f"box{rng.randrange(3)}"}
+        yield {"event": "tell", "speaker": speaker, "to": hearers, "retention": "P1Y", **claim}
+
+
 def chat(count: int, seed: int) -> Iterator[Json]:
     """20 people in five channels. Words follow Zipf's law, and one message in five has a claim."""
     rng, people = Random(seed), LIVE_AGENTS[:20]
