@@ -65,6 +65,21 @@ def test_as_of_gives_what_was_answered_then(seed):
     assert {at: (all_answers(view), view.mind().beliefs()) for at, view in views.items()} == then
 
 
+@pytest.mark.parametrize("reader", [None, "ann"])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_a_replay_gives_the_same_forwards_as_backwards(seed, reader):
+    def observed(view):
+        view = view.as_reader(reader) if reader else view
+        graph = sorted(map(repr, view.query("SELECT * { GRAPH mind:ann { ?s tom:locatedIn ?o } }")))
+        return view.mind("ann").beliefs(), view.conflicts(), graph
+
+    world = random_world(Random(seed), 30, **mix(seed))
+    positions = range(world.position - 20, world.position + 1, 2)
+    backwards = [observed(world.as_of(position)) for position in reversed(positions)]
+    world.reindex()  # It drops every view.
+    assert [observed(world.as_of(position)) for position in positions] == backwards[::-1]
+
+
 @pytest.mark.parametrize("seed", FEWER_SEEDS)
 def test_what_if_gives_what_adding_would(seed):
     real, base = World(), World()

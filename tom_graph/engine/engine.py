@@ -22,6 +22,7 @@ from tom_graph.values.errors import InputError, StoreError, TomGraphError
 from tom_graph.values.policy import Policy, Reader
 
 _MOST_VIEWS = 64
+_MOST_STEPPED = 200
 
 Located = tuple[str, Incoming]
 """An item, and where in the input it stood."""
@@ -99,7 +100,8 @@ class Engine:
             if as_of is not None and as_of > self.journal.head:
                 raise InputError("lies in a batch that was undone", field="as_of", value=as_of)
             wall = None if as_of is None else self.journal.stored_at(as_of)
-            view = View(Selection(self.journal, as_of), self.policy, reader, wall)
+            view = self._moved_on(reader, as_of, wall) if as_of and wall else None
+            view = view or View(Selection(self.journal, as_of), self.policy, reader, wall)
             self._views[reader, as_of], self._has_views = view, True
         return view
 
@@ -174,6 +176,17 @@ class Engine:
     def _require_own_batch(self) -> None:
         if self._batch and self._batch.is_another_task():
             raise not_your_batch()
+
+    def _moved_on(self, reader: Reader | None, as_of: int, wall: float) -> View | None:
+        """A view of a little earlier, with all that it has loaded. Replays go forwards."""
+        earlier = (at for who, at in self._views if who == reader and at and at < as_of)
+        start = max(earlier, default=None)
+        if start is None or as_of - start > _MOST_STEPPED or self.journal.in_transaction:
+            return None
+        view = self._views.pop((reader, start))
+        view.move_wall(wall)
+        view.advance(self.journal.between(start, as_of))
+        return view
 
     def _view_before_batch(self, reader: Reader | None, as_of: int | None, start: int) -> View:
         """Another task's batch may yet be undone."""

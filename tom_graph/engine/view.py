@@ -101,6 +101,12 @@ class View:
                 self.selection.suppose(entry)
             self.feed(Filing.of(entry))
 
+    def move_wall(self, wall: float) -> None:
+        self.wall, self._origin = wall, None
+        for reasoner in self._reasoners.values():
+            _screened.pop(reasoner, None)
+            reasoner.scenario.move_wall(wall)
+
     def reasoner(self, key: str) -> Reasoner:
         if self._amended != self.selection.journal.amended:  # Something was erased meanwhile.
             self.reset()

@@ -155,6 +155,10 @@ class Scenario:
             return self.latest
         return max(self.latest, (self._wall or time.time(), 0))
 
+    def move_wall(self, wall: float) -> None:
+        self._wall = wall
+        self.version += 1
+
     def end_of(self, reading: float) -> Instant:
         """The last instant that is at a clock reading, and not just after it."""
         return reading, self.declarations.last_dated_tick.get(reading, UNDATED_TICK - 1)

@@ -1,5 +1,6 @@
 """Deriving everything about some subjects: each stance's status, the facts, and the conflicts."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from itertools import islice
 
@@ -176,8 +177,9 @@ class _SlotDerivation:
         return self._since == BEGINNING and self._scenario.has_records(self._slot)
 
     def _of_interest(self, timeline: Timeline) -> list[Stance]:
-        now, since = self._now, self._since
-        return [stance for stance in timeline.stances if since < stance.end and stance.start <= now]
+        stances, since = timeline.stances, self._since
+        first, end = (bisect_right(stances, each, key=by_start) for each in (since, self._now))
+        return timeline.standing(since) + stances[first:end] if first else stances[:end]
 
     def _compare_peers(self) -> None:
         disagreements = Disagreements(self._minds, self._judge, self._disputes)
