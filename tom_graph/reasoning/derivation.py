@@ -282,7 +282,11 @@ class _SlotDerivation:
             # It is right in the end. If it was once wrong, that conflict has resolved itself.
             start = side.stance.start
             about = self._minds.timeline(side.chain[1:], self._slot, moment, start)
-            if len(about.stances) > 1 or (about.stances and about.stances[0].end <= moment):
+            if len(about.stances) > 1 or any(
+                # Two places may have come to lie inside each other.
+                other.end <= moment or (about.inside and other.value != side.stance.value)
+                for other in about.stances
+            ):
                 other = about.last_clash(side.stance, start, moment)
                 other = other or next(about.against(side.stance, start), None)
                 if other:
