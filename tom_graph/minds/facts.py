@@ -72,7 +72,7 @@ class Facts(Growing):
             if not self._all or settlings.last != starts.last:
                 return None
             last = self._all[-1]
-        elif (count := starts.count_until(instant)) and self._stretch(instant) == starts[count - 1]:
+        elif (count := starts.count_until(instant)) and self.stretch(instant) == starts[count - 1]:
             last = self._all[count - 1]
         else:
             return None
@@ -93,7 +93,7 @@ class Facts(Growing):
 
     def values_after(self, instant: Instant) -> Iterable[str]:
         """At least the holders that were affirmed at any time after an instant."""
-        start = self._stretch(instant)
+        start = self.stretch(instant)
         if len(self.values) > _FEW and self._settlings:
             first = self.starts.count_until(just_before(start))
             if len(self._all) - first < len(self.values):
@@ -129,7 +129,7 @@ class Facts(Growing):
         entry = shelf[self._seqs[index]]
         return Ground(fact, entry, entry.instant, _HAPPENED, True, True)
 
-    def _stretch(self, instant: Instant) -> Instant:
+    def stretch(self, instant: Instant) -> Instant:
         """The start of that in which an instant lies."""
         index = self._settlings.count_until(instant)
         return self._settlings[index - 1] if index else BEGINNING

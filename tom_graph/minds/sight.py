@@ -240,7 +240,10 @@ class Sight:
         seen = _last_seen(stance, instant)
         if seen.basis not in _EYEWITNESS or getattr(seen.entry.item, "impression", None):
             return False
-        real = self._minds.timeline(REALITY, stance.proposition.slot, instant)
+        slot = stance.proposition.slot
+        if (matter := self._scenario.matter(slot)) and matter.facts.stretch(instant) > seen.start:
+            return False  # It saves putting that stretch in order.
+        real = self._minds.timeline(REALITY, slot, instant)
         fact = real.find(stance.value, stance.negated, instant)
         lapses = self._scenario.declarations.distractions.get(chain[0], ())
         missed = bisect_right(lapses, instant, key=_instant) - bisect_right(
