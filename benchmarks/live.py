@@ -1,6 +1,7 @@
 """A world that keeps changing. A *step* is one event and five questions."""
 
 import gc
+import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -34,6 +35,7 @@ class Game:
         self.world, self.rng = World(path), Random(seed)
         self._items = workloads.live_world(10**9, seed)
         self.world.add(islice(self._items, events + 130))
+        self._earliest = sys.maxsize
 
     def event(self, **fields: object) -> None:
         self.world.add(next(self._items) | fields)
@@ -59,6 +61,11 @@ class Game:
             self.event()
             times.append(seconds(action))
         return median(times)
+
+    def look_back(self) -> World:
+        """Each time to an earlier point, so that no view is at hand to be moved forwards."""
+        self._earliest = min(self._earliest, self.world.position - 20) - 1
+        return self.world.as_of(self._earliest)
 
     def agent(self) -> str:
         return self.rng.choice(LIVE_AGENTS)
@@ -98,6 +105,8 @@ def long_history(run: Run) -> Iterator[Row]:
     games = [Game(count, run.seed).warmed() for count in counts]
     for what, (action, rounds) in _AS_IT_GROWS.items():
         yield growth(what, *(g.after_an_event(partial(action, g), rounds) for g in games), 3)
+    forwards = (g.after_an_event(partial(_a_little_earlier, g), 20) for g in games)
+    yield growth("`as_of`, moving forwards with the world", *forwards)
     reopenings = (partial(_reopen, game, path) for game, path in zip(games, paths, strict=True))
     yield growth("Reopen and ask", *in_turn(*reopenings, rounds=50), 3)
 
@@ -183,13 +192,17 @@ def _last_changes(world: World) -> None:
     world.changes(world.position - 1, depth=1)
 
 
+def _a_little_earlier(game: Game) -> None:
+    game.ask(game.world.as_of(game.world.position - 20))
+
+
 def _a_readers_first_question(game: Game) -> None:
     game.ask(game.world.as_reader(agent := game.agent()), agent)
 
 
 _AS_IT_GROWS: dict[str, tuple[Callable[[Game], object], int]] = {
     "A step": (Game.step, 300),
-    "`as_of` near the end": (lambda g: g.ask(g.world.as_of(g.world.position - 20)), 20),
+    "`as_of` near the end, in a new view": (lambda g: g.ask(g.look_back()), 20),
     "`what_if`": (lambda g: g.ask(g.world.what_if({"event": "leave", "who": g.agent()})), 20),
     "A reader's first question": (_a_readers_first_question, 10),
     "A user's first `ur_input`": (

@@ -111,6 +111,7 @@ class SubjectIndex(Growing):
         "matters",
         "name",
         "policy",
+        "reporting",
         "reviews",
         "revision",
         "unlearnt",
@@ -126,6 +127,8 @@ class SubjectIndex(Growing):
         self.holders: set[str] = set()
         """Whatever it was ever said to be in, by anybody."""
         self.reviews: list[Entry] = []
+        self.reporting: list[Ground] = []
+        """The records that came with `Conflicts` of their own."""
         self.book = book
         self.counts: dict[str, bool | None] = {}
         """For each predicate, whether the subject's own items show it to have one value."""
@@ -251,9 +254,10 @@ class SubjectIndex(Growing):
     def _add_record(self, entry: Entry, record: Record, basis: Basis = Basis.STATED) -> None:
         proposition, (start, until) = record.proposition, period_of(entry, record)
         matter = self._matter(proposition)
-        matter.state(
-            record.mind, Ground(proposition, entry, start, basis, record.belief, False, until)
-        )
+        stated = Ground(proposition, entry, start, basis, record.belief, False, until)
+        matter.state(record.mind, stated)
+        if b'"Conflicts"' in entry.given and stated.is_asserted:
+            self.reporting.append(stated)
         if record.valid_from or record.valid_until:
             self.latest = FOREVER
         if record.truth is not None and not is_weak(record, self.policy):

@@ -15,7 +15,7 @@ from tom_graph.values.errors import InputError
 from tom_graph.values.meaning import Value
 from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import Proposition, Status
-from tom_graph.values.time import Instant
+from tom_graph.values.time import FOREVER, Instant
 
 
 def agents(scope: Scope) -> list[str]:
@@ -157,7 +157,10 @@ def _who(
 
 def known_mind(scope: Scope, agents: Sequence[str]) -> Chain:
     with scope.engine:
-        scope.reasoner_of(chain := scope.chain(agents))
+        reasoner = scope.reasoner()
+        if not isinstance(chain := reasoner.recall(question := ("mind", agents)), tuple):
+            reasoner.check_mind(chain := scope.chain(agents))
+            reasoner.remember(question, chain, FOREVER)
     return chain
 
 

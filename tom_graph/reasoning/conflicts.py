@@ -257,11 +257,9 @@ def reported_conflicts(
     scenario: Scenario, subject: str, derived: list[Conflict], now: Instant
 ) -> Iterator[Conflict]:
     """The entries of `Conflicts` that came with records, less those that the engine found too."""
-    matters = scenario.subject(subject).matters.values()
-    stated = (g for m in matters for grounds in m.stated.values() for g in grounds)
-    for ground in stated:
+    for ground in sorted(scenario.subject(subject).reporting, key=lambda each: each.entry.seq):
         entry, record = ground.entry, ground.entry.item
-        if b'"Conflicts"' not in entry.given or not ground.is_asserted or entry.instant > now:
+        if entry.instant > now:
             continue
         assert isinstance(record, Record)
         for given in canonical_record(json.decode(entry.given)).get("Conflicts", ()):
