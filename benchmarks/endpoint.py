@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
-from benchmarks.measuring import Row, Run, duration, growth
+from benchmarks.measuring import Row, Run, duration, growth, mcp_timer
 from benchmarks.workloads import RECORDS_A_SUBJECT, one_scenario
 from tests.serving import serve
 from tom_graph import World
@@ -118,18 +118,8 @@ def _rows(body: bytes) -> list[str]:
 
 
 async def _over_mcp(store: Path, asked: list[dict[str, object]]) -> float:
-    from mcp import Client, StdioServerParameters
-
-    arguments = ["-m", "tom_graph", "mcp", str(store)]
-    times = []
-    async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
-        for each in asked:
-            began = time.perf_counter()
-            result = await client.call_tool("beliefs", each)
-            times.append(time.perf_counter() - began)
-            if result.is_error:
-                raise AssertionError(result.content)
-    return median(times)
+    async with mcp_timer(store) as call:
+        return median([await call("beliefs", each) for each in asked])
 
 
 @contextmanager

@@ -1,19 +1,17 @@
 """A running world through HTTP, MCP and the command line, after 100,000 events against 1,000."""
 
 import asyncio
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import median
-from time import perf_counter
 from typing import Any
 
 from benchmarks import workloads
 from benchmarks.live import ONE_MIND
-from benchmarks.measuring import Row, Run, command, growth, seconds, write_lines
+from benchmarks.measuring import Row, Run, command, growth, mcp_timer, seconds, write_lines
 from benchmarks.workloads import LIVE_AGENTS, LIVE_THINGS, Json
 from tests.serving import serve
 from tom_graph import World
@@ -73,17 +71,7 @@ def _over_http(store: Path, events: Iterator[Json], rng: Random) -> Times:
 
 
 async def _over_mcp(store: Path, events: Iterator[Json], rng: Random) -> Times:
-    from mcp import Client, StdioServerParameters
-
-    arguments = ["-m", "tom_graph", "mcp", str(store)]
-    async with Client(StdioServerParameters(command=sys.executable, args=arguments)) as client:
-
-        async def call(tool: str, fields: Json) -> float:
-            began = perf_counter()
-            if (result := await client.call_tool(tool, fields)).is_error:
-                raise AssertionError(result.content)
-            return perf_counter() - began
-
+    async with mcp_timer(store) as call:
         rounds = [
             (
                 await call("beliefs", _question(rng)),

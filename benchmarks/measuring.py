@@ -4,7 +4,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -114,6 +115,23 @@ def command(*arguments: object, program: Sequence[str] = COMMAND) -> tuple[float
     if process.returncode:
         raise RuntimeError(f"{words} failed: {errors.decode()}")
     return elapsed, peak.bytes
+
+
+@asynccontextmanager
+async def mcp_timer(store: Path) -> AsyncIterator[Callable[..., Awaitable[float]]]:
+    """It starts the server, and gives a function that times one call of a tool."""
+    from mcp import Client, StdioServerParameters
+
+    server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(store)])
+    async with Client(server) as client:
+
+        async def call(tool: str, fields: dict[str, Any]) -> float:
+            start = perf_counter()
+            if (result := await client.call_tool(tool, fields)).is_error:
+                raise AssertionError(result.content)
+            return perf_counter() - start
+
+        yield call
 
 
 def write_lines(path: Path, items: Iterable[dict[str, Any]]) -> Path:

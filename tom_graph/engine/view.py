@@ -102,7 +102,7 @@ class View:
             self.feed(Filing.of(entry))
 
     def move_wall(self, wall: float) -> None:
-        self.wall, self._origin = wall, None
+        self.wall = wall
         for reasoner in self._reasoners.values():
             _screened.pop(reasoner, None)
             reasoner.scenario.move_wall(wall)

@@ -147,7 +147,7 @@ class Filing(Struct, gc=False):
 
 
 def is_governed(item: Item) -> bool:
-    return bool(item.retention or item.consent or item.access not in (None, Access.PUBLIC))
+    return bool(item.retention or item.consent or (item.access and item.access != Access.PUBLIC))
 
 
 def subject_of(entry: Entry) -> str | None:

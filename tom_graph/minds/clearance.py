@@ -169,7 +169,7 @@ class VisibleEntries:
             self._withheld = {e.seq: filing.subject_of(e) for e in governed if not self.shows(e)}
         return self._withheld
 
-    def review(self, entry: Entry) -> None:
+    def recheck(self, entry: Entry) -> None:
         """Keep `withheld` current, for an entry that is new or has just gone."""
         if self._withheld is None:
             return

@@ -284,7 +284,7 @@ class Scenario:
             if entries.may_conceal(entry) and self.presence is entries.presence:
                 return self._load()
             entries.take_presence(entry)
-        entries.review(entry)
+        entries.recheck(entry)
         if not entries.shows(entry):
             return self._load() if entries.still_replaces(entry) else None
         if (entry := entries.as_seen(entry)) is not new.entry:
@@ -429,7 +429,7 @@ class Scenario:
             return False
         for each in gone:
             shown = each.item.shown_holder if isinstance(each.item, Event) else None
-            self.entries.review(each)
+            self.entries.recheck(each)
             if type(each.item) is not Say:
                 self.indexes.drop([filing.subject_of(each), shown])
                 self._change_past(each)

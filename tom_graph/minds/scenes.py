@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from operator import attrgetter
 
 from tom_graph.minds.growing import Growing
@@ -108,8 +108,7 @@ class EventIndex(Growing):
         instants, seqs = self._instants, self._entries.seqs
         if instants.last <= after:
             return 1, 0
-        start = 0 if after is BEGINNING else instants.count_until(after)
-        end = instants.count_until(until)
+        start, end = instants.count_until(after), instants.count_until(until)
         return (2 * seqs[start], 2 * seqs[end - 1] + 1) if start < end else (1, 0)
 
     def _search(
@@ -127,23 +126,22 @@ class EventIndex(Growing):
         first, last = self._positions(after, until)
         if last < first:
             return found
-        own, *others = [presence.itinerary(agent).stays for agent in chain]
+        own, others = presence.itinerary(chain[0]).stays, chain[1:]
         for place, lane in self._lanes.items():
             if lane[-1] < first or not (bounds := own.get(place)):
                 continue
-            end = bisect_right(lane, last)
-            while end and (position := lane[end - 1]) >= first:
+            limit = last
+            while (end := bisect_right(lane, limit)) and (position := lane[end - 1]) >= first:
                 # It leaps back over each stretch in which one of the agents was away.
-                stays: Sequence[int] = bounds
-                index = bisect_right(stays, position)
-                for other in others if index % 2 else ():
-                    if not (index := bisect_right(stays := other.get(place, ()), position)) % 2:
-                        break
-                if not index % 2:
-                    end = index and bisect_left(lane, stays[index - 1], 0, end)
+                if not (index := bisect_right(bounds, position)) % 2:
+                    limit = index and bounds[index - 1] - 1
                     continue
-                end -= 1
-                if not (scene := self._scene(place, position)).event.is_missed_by(chain[0]):
-                    found.append(scene)
-                    first = (position | 1) + 1 if only_last else first
+                for other in others:
+                    if (limit := presence.last_there(other, place, position)) < position:
+                        break
+                else:
+                    limit = position - 1
+                    if not (scene := self._scene(place, position)).event.is_missed_by(chain[0]):
+                        found.append(scene)
+                        first = (position | 1) + 1 if only_last else first
         return found

@@ -57,7 +57,7 @@ class ConflictChange(Struct, frozen=True):
     conflict: Conflict
     """As it is afterwards."""
     before: ConflictStatus | None
-    """None if it is new, and may be if it was over long before."""
+    """None if it is new, and may be if it had been over for a while."""
 
 
 class Changes(Struct, frozen=True):
