@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from tom_graph.engine.engine import Located
 from tom_graph.engine.scope import Scope
 from tom_graph.formats.chats import is_transcript, read_transcript, with_chats
-from tom_graph.formats.files import file_kind, text_in
+from tom_graph.formats.files import file_kind, is_story, text_in
 from tom_graph.formats.items import read_item
 from tom_graph.formats.json_files import read_json
 from tom_graph.formats.messages import has_parts, parts_of
@@ -35,6 +35,7 @@ from tom_graph.values.declarations import TIMELESS, Document, Rule
 from tom_graph.values.errors import InputError
 from tom_graph.values.items import Retract
 from tom_graph.values.names import EVERY_SCENARIO, scenario_label
+from tom_graph.values.passes import read_ahead
 from tom_graph.values.terms import Json
 
 if TYPE_CHECKING:
@@ -59,6 +60,16 @@ Raw = tuple[str, object, bytes | None]
 """Where an item stood, the item, and its JSON text if that is at hand."""
 
 _FOR_EVERY_SCENARIO = (*TIMELESS, Retract)
+
+
+class Independent:
+    """Items of which none depends on the earlier ones' having been added, as a story's do."""
+
+    def __init__(self, raws: Iterable[Raw]) -> None:
+        self._raws = raws
+
+    def __iter__(self) -> Iterator[Raw]:
+        return read_ahead(self._raws)
 
 
 class CurrentStage:
@@ -92,6 +103,18 @@ class CurrentStage:
 
 def checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
     """Read each item, and put it in a view's scenario."""
+    items = _checked(raws, scenario)
+    return read_ahead(items) if type(raws) is Independent else items
+
+
+def is_independent(source: Source, format: str | None) -> bool:
+    """A caller's own generator may ask the world as it goes, so it is not."""
+    if isinstance(source, str | os.PathLike) or hasattr(source, "read"):
+        return not is_story(_name_of(source), format)
+    return isinstance(source, list | tuple) or is_frame(source) or is_rdflib_graph(source)
+
+
+def _checked(raws: Iterable[Raw], scenario: str | None) -> Iterator[Located]:
     for where, raw, given, part in _unfolded(raws):
         try:
             incoming = read_item(raw, given)
@@ -173,8 +196,9 @@ def raw_items(
             "a stream must be binary", fix="Open the file with 'rb', or give its path."
         )
     elif hasattr(source, "read"):
-        name = str(getattr(source, "name", "input"))
-        yield from _from_stream(cast(BinaryIO, source), name, format, conventions, known, table)
+        yield from _from_stream(
+            cast(BinaryIO, source), _name_of(source), format, conventions, known, table
+        )
     elif is_rdflib_graph(source):
         yield from _from_rdf(source, "graph", None)
     elif isinstance(source, Iterable) and not isinstance(source, bytes):
@@ -207,6 +231,11 @@ def open_data_file(path: Path) -> BinaryIO:
         reason = getattr(error, "strerror", None) or str(error)
         fix = "Give the path of a file. Use `add_story` for a story's text, and dicts for JSON."
         raise InputError(f"cannot be read: {reason}", value=str(path), fix=fix) from error
+
+
+def _name_of(file: object) -> str:
+    is_path = isinstance(file, str | os.PathLike)
+    return str(Path(cast(str, file)) if is_path else getattr(file, "name", "input"))
 
 
 def _from_stream(

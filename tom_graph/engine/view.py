@@ -30,7 +30,7 @@ _MOST_SCREENS = 64
 MOST_FED = 5000
 """Past this many new entries, loading afresh is quicker than catching up."""
 _MOST_CLOCKS = 200_000
-_STANCES_IN_A_BATCH = 2000
+_STANCES_IN_A_BATCH = 500
 FEW_AGENTS = 20
 
 

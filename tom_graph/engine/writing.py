@@ -12,7 +12,15 @@ from msgspec.structs import replace
 from tom_graph.engine.engine import Located
 from tom_graph.engine.grants import vet, vet_kind
 from tom_graph.engine.graphs import GraphReader
-from tom_graph.engine.loading import CurrentStage, Raw, Source, checked, raw_items
+from tom_graph.engine.loading import (
+    CurrentStage,
+    Independent,
+    Raw,
+    Source,
+    checked,
+    is_independent,
+    raw_items,
+)
 from tom_graph.engine.receipts import Receipt, Replacement, replacements
 from tom_graph.engine.scope import Scope
 from tom_graph.events.event import Event
@@ -100,7 +108,8 @@ def raws_of(
     if mind is None:
         if type(items) is dict and conventions is None:
             return [("", items, None)]
-        return raw_items(items, format, conventions, CurrentStage(scope), table)
+        raws = raw_items(items, format, conventions, CurrentStage(scope), table)
+        return Independent(raws) if is_independent(items, format) else raws
     if isinstance(items, dict) and (name := type_of(items)):
         raise not_an_item(name)
     return graph_reader(scope).triples(items, format, mind)

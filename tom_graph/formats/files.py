@@ -57,10 +57,9 @@ def syntax_named(name: str, also: tuple[str, ...] = ()) -> Syntax:
 
 def file_kind(name: str, format: str | None) -> Literal["story", "json", "table", "rdf"]:
     """By the format, or else by the suffix. An unknown suffix stands for JSON."""
-    word = (format or PurePath(name).suffix[1:]).lower()
-    if word in _STORY_WORDS:
+    if is_story(name, format):
         return "story"
-    if word in _TABLE_WORDS:
+    if (word := _kind_word(name, format)) in _TABLE_WORDS:
         return "table"
     if word in _BINARY_TABLES:
         fix = "Save it as CSV, or read it into a data frame and add that."
@@ -69,6 +68,14 @@ def file_kind(name: str, format: str | None) -> Literal["story", "json", "table"
         return "json"
     syntax_named(word, also=("json", "story", "csv", "tsv", "transcript"))
     return "rdf"
+
+
+def is_story(name: str, format: str | None) -> bool:
+    return _kind_word(name, format) in _STORY_WORDS
+
+
+def _kind_word(name: str, format: str | None) -> str:
+    return (format or PurePath(name).suffix[1:]).lower()
 
 
 def format_by_opening(content: bytes) -> str:

@@ -3,6 +3,7 @@
 The chain links salted digests, so that an item can be erased and the chain stand.
 """
 
+import os
 from hashlib import sha256
 
 import msgspec
@@ -17,7 +18,7 @@ encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Entry).decode
 
 GENESIS = bytes(32)
-SALT_BYTES = 16
+_SALT_BYTES = 16
 
 # One number, spelt twice. msgspec takes ten times as long over the first as over a whole entry.
 _DAWN_SPELLINGS = b'"instant":[-1e300,', b'"instant":[-1.0000000000000001e300,'
@@ -32,6 +33,12 @@ def decode(
     if withdrawn:
         entry.item = replace(entry.item, consent=WITHDRAWN)
     return entry
+
+
+def salts(count: int) -> list[bytes]:
+    """To ask the system for many costs little more than for one."""
+    random = os.urandom(count * _SALT_BYTES)
+    return [random[at : at + _SALT_BYTES] for at in range(0, len(random), _SALT_BYTES)]
 
 
 def digest(salt: bytes, given: bytes, entry: bytes) -> bytes:

@@ -270,7 +270,8 @@ class Indexer:
         # A blank that moved somebody still keeps earlier events from being added after it.
         is_event = isinstance(item, Event) or (is_blank(entry) and entry.staging is not None)
         time, tick = entry.instant
-        return scenario, entry.id, subject, time, tick, is_event, None if until == inf else until
+        lapse = None if until == inf else until
+        return scenario, entry.id, subject, time, tick, int(is_event), lapse
 
     def write(self, db: sqlite3.Connection | sqlite3.Cursor) -> None:
         for table, rows in self._rows.items():

@@ -1,6 +1,5 @@
 """Appending entries, all or nothing, and reading them back."""
 
-import os
 import sqlite3
 import time
 from bisect import bisect_right
@@ -34,7 +33,7 @@ from tom_graph.journal.filing import Filing, Indexer
 from tom_graph.journal.temporary import sweep, temporary_folder
 from tom_graph.values.errors import StoreError
 
-_Row = tuple[Filing, tuple[bytes, bytes, bytes]]
+_Row = tuple[Filing, bytes, bytes, bytes]
 """An entry, with its encoding, salt and hash."""
 
 _PAGE = 2000
@@ -104,6 +103,7 @@ class Journal:
         """Where it stood as each open transaction began, the outermost first."""
         self._pending: list[_Row] = []
         """Those that SQLite has yet to get."""
+        self._salts: list[bytes] = []
         self._is_put_off = False
         """The open transaction has not had to touch SQLite yet."""
         self._buffered: dict[str, dict[str, Entry]] = {}
@@ -192,6 +192,7 @@ class Journal:
             self._flush()
             self._fetch(f"SAVEPOINT part{len(self.marks)}")
         elif self.file:
+            self._salts.clear()  # A forked process would have the same ones.
             self.require_writable()
             self._db.take_turn()
             try:
@@ -264,11 +265,13 @@ class Journal:
 
     def append(self, entry: Entry, given: bytes) -> Filing:
         """Add an entry to the open transaction, and give it its position."""
-        encoded, salt = codec.encode(entry), os.urandom(chain.SALT_BYTES)
+        if not self._salts:
+            self._salts = chain.salts(min(len(self._pending) + 1, _BACKLOG))
+        encoded, salt = codec.encode(entry), self._salts.pop()
         self.head_hash = chain.link(self.head_hash, chain.digest(salt, given, encoded))
         self.head = entry.seq = self.head + 1
         entry.given, item = given, entry.item
-        self._pending.append((filing := Filing.of(entry), (encoded, salt, self.head_hash)))
+        self._pending.append((filing := Filing.of(entry), encoded, salt, self.head_hash))
         self._buffered.setdefault(scenario := item.scenario, {})[entry.id] = entry
         if item.retention and (until := served_until(entry)) > self._lapses_taken:
             self.next_lapse = min(self.next_lapse, until)
@@ -299,7 +302,7 @@ class Journal:
             [(scenario, *sealed)] = self.rows(None, sql, (entry.seq,))
             scenarios.add(scenario)
             encoded = codec.encode(replace(entry, seq=0, given=b"", retracted_by=None))
-            salt = os.urandom(chain.SALT_BYTES)
+            [salt] = chain.salts(1)
             row = entry.item.scenario, entry.id, entry.given, encoded, salt
             self._fetch(_REPLACE, (*row, chain.digest(*sealed), entry.seq))
             seals.append(chain.digest(salt, entry.given, encoded))
@@ -517,8 +520,12 @@ class Journal:
         if self._may_be_older:
             self.is_upgrading = upkeep.upgrade(self._db)
             self._may_be_older = False
-        file = self._indexer.file
-        values = [(*file(f), f.entry.seq, f.entry.given, *sealed) for f, sealed in rows]
+        # sqlite3 looks for an adapter for `bytes`, at some cost, but takes a bytearray as it is.
+        file, blob = self._indexer.file, bytearray
+        values = [
+            (*file(f), f.entry.seq, blob(f.entry.given), blob(encoded), blob(salt), blob(hash))
+            for f, encoded, salt, hash in rows
+        ]
         self._cursor.executemany(upkeep.INSERT, values)
         self._indexer.write(self._cursor)
 

@@ -6,11 +6,12 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tom_graph.findings import Derivation, Fact, Finding
+from tom_graph.findings import Conflict, Derivation, Fact, Finding
 from tom_graph.journal.entries import Accepted
 from tom_graph.language.conflicts import Describer, uncovered_values_hint
 from tom_graph.minds.clearance import Clearance
 from tom_graph.minds.minds import Minds
+from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.stance import Ground, Stance, by_start
 from tom_graph.minds.timeline import Timeline
 from tom_graph.reasoning.conflicts import (
@@ -45,6 +46,7 @@ from tom_graph.values.time import (
 )
 
 DEFAULT_DEPTH = 2
+_MINDS_IN_A_RUN = 500
 
 
 class Extent(Struct, frozen=True):
@@ -87,28 +89,60 @@ def derive(
     policy = scenario.declarations.policy
     result.thresholds = policy.min_confidence, policy.min_strength
     result.now = clock_time(now, scenario.dated) if extent.history else None
-    words = Describer(scenario)
-    for subject in subjects:
-        first = len(result.conflicts)
+    words, size = Describer(scenario), 0
+    run: dict[str, list[_SlotDerivation]] = {}
+    for number, subject in enumerate(subjects, 1):
         slots = [] if extent.only_named else minds.slots(subject, now, depth=depth)
         for chain in extent.minds:  # A deeper mind may conclude what no other does.
             slots = sorted({*slots, *minds.slots(subject, now, chain)})
-        for slot in filter(minds.may_conflict, slots) if extent.only_conflicts else slots:
-            _SlotDerivation(minds, judge, slot, now, extent, result).run(words)
-        if extent.only_plain:
-            continue
-        if judge.sees_reality:
-            result.conflicts += reported_conflicts(scenario, subject, result.conflicts[first:], now)
-        if scenario.subject(subject).reviews and judge.sees_reality:
-            found = {conflict.id for conflict in result.conflicts[first:]}
-            result.conflicts += [
-                gone_conflict(scenario.key, reviews)
-                for id, reviews in reviews_of(scenario, subject).items()
-                if id not in found and had_begun(scenario, reviews[0], now)
-            ]
+        run[subject] = [
+            _SlotDerivation(minds, judge, slot, now, extent, result)
+            for slot in (filter(minds.may_conflict, slots) if extent.only_conflicts else slots)
+        ]
+        size += sum(len(each.chains) for each in run[subject])
+        if size >= _MINDS_IN_A_RUN or number == len(subjects):
+            _in_passes([slot for slots in run.values() for slot in slots], words)
+            for name, derived in () if extent.only_plain else run.items():
+                result.conflicts += (conflicts := [c for each in derived for c in each.conflicts])
+                if judge.sees_reality:
+                    result.conflicts += _noted_by_people(scenario, name, conflicts, now)
+            run, size = {}, 0
     # Records in the order in which they came, then the inferred ones by depth.
     result.findings.sort(key=lambda f: (0, f.entry.seq) if f.entry else (len(f.mind), 0))
     return result
+
+
+def _in_passes(slots: list["_SlotDerivation"], words: Describer) -> None:
+    """For the reason that `values/passes.py` gives."""
+    for slot in slots:
+        slot.order()
+    for slot in slots:
+        slot.examine()
+    for slot in slots:
+        slot.note_conflicts()
+    for slot in slots:
+        slot.compare()
+    for slot in slots:
+        slot.conclude(words)
+    for slot in slots:
+        slot.oppose()
+    for slot in slots:
+        slot.finish()
+
+
+def _noted_by_people(
+    scenario: Scenario, subject: str, derived: list[Conflict], now: Instant
+) -> list[Conflict]:
+    """The conflicts that records report, and those of which only reviews are left."""
+    noted = list(reported_conflicts(scenario, subject, derived, now))
+    if scenario.subject(subject).reviews:
+        found = {conflict.id for conflict in (*derived, *noted)}
+        noted += [
+            gone_conflict(scenario.key, reviews)
+            for id, reviews in reviews_of(scenario, subject).items()
+            if id not in found and had_begun(scenario, reviews[0], now)
+        ]
+    return noted
 
 
 class _SlotDerivation:
@@ -132,45 +166,64 @@ class _SlotDerivation:
         self._facts: list[Side] = []
         self._findings: list[tuple[Finding, Stance, Ground]] = []
         self._premises = Premises(minds, judge, self._disputes, slot) if extent.premises else None
+        self.chains = self._chains()
+        self.conflicts: list[Conflict] = []
+        self._held: list[tuple[Chain, Timeline, list[Stance]]] = []
+        self._assessments: list[Assessment] = []
 
-    def run(self, words: Describer) -> None:
-        minds, result, clearance = self._minds, self._result, self._scenario.clearance
-        extent, chains = self._extent, []
-        if not extent.only_named:
-            chains = minds.chains(self._slot, result.depth, self._now, extent.agents(clearance))
-        chains += [chain for chain in dict.fromkeys(self._extent.minds) if chain not in chains]
-        chains = [chain for chain in chains if chain and clearance.reads_mind(chain)]
-        if (
-            self._scenario.infers and self._disputes.clashes.is_undecided
-        ):  # A conclusion may decide.
-            every = (
-                minds.timeline(chain, self._slot, self._now).clashes for chain in (REALITY, *chains)
-            )
+    def order(self) -> None:
+        minds, slot = self._minds, self._slot
+        if self._scenario.infers and self._disputes.clashes.is_undecided:
+            # A conclusion may decide.
+            every = (minds.timeline(c, slot, self._now).clashes for c in (REALITY, *self.chains))
             self._disputes.clashes = min(every, key=lambda clashes: clashes.is_undecided)
         if self._premises or self._reads_records():
             minds.timeline(REALITY, self._slot, self._now, BEGINNING)  # Each fact with its end.
-        for chain in chains:
-            self._examine_mind(chain)
-        if clearance.sees_reality and (REALITY in extent.minds or not extent.only_named):
+        self._held = [(chain, *self._stances(chain)) for chain in self.chains]
+
+    def examine(self) -> None:
+        for chain, timeline, stances in self._held:
+            self._examine_mind(chain, timeline, stances)
+
+    def note_conflicts(self) -> None:
+        for (side, moment), assessment in zip(self._beliefs, self._assessments, strict=True):
+            self._note_conflicts(side, moment, assessment)
+
+    def compare(self) -> None:
+        extent, sees_reality = self._extent, self._scenario.clearance.sees_reality
+        if sees_reality and (REALITY in extent.minds or not extent.only_named):
             self._examine_reality()
-        if extent.only_plain:
-            result.findings += [finding for finding, _, _ in self._findings]
-            return
-        if clearance.sees_reality:
+        if sees_reality and not extent.only_plain:
             self._add_pending()
-        if extent.disagreements:
+        if extent.disagreements and not extent.only_plain:
             self._compare_peers()
-        if conflicts := self._disputes.conflicts(words):
-            result.conflicts += conflicts
-            for finding, stance, ground in self._findings:
-                finding.oppositions = self._disputes.oppositions(finding.mind, stance, ground)
-        result.findings += [finding for finding, _, _ in self._findings]
+
+    def conclude(self, words: Describer) -> None:
+        if not self._extent.only_plain:
+            self.conflicts = self._disputes.conflicts(words)
+
+    def oppose(self) -> None:
+        for finding, stance, ground in self._findings if self.conflicts else ():
+            finding.oppositions = self._disputes.oppositions(finding.mind, stance, ground)
+        self._result.findings += [finding for finding, _, _ in self._findings]
+
+    def finish(self) -> None:
+        if self._extent.only_plain:
+            return
         if self._premises and self._extent.history:
-            self._premises.add_history(chains)
+            self._premises.add_history(self.chains)
         if self._premises and (matter := self._premises.matter()):
-            result.matters.append(matter)
+            self._result.matters.append(matter)
         if self._slot[1] == IS:
             self._hint_at_exclusive_set()
+
+    def _chains(self) -> list[Chain]:
+        extent, clearance, chains = self._extent, self._scenario.clearance, []
+        if not extent.only_named:
+            among = extent.agents(clearance)
+            chains = self._minds.chains(self._slot, self._result.depth, self._now, among)
+        chains += [chain for chain in dict.fromkeys(extent.minds) if chain not in chains]
+        return [chain for chain in chains if chain and clearance.reads_mind(chain)]
 
     def _reads_records(self) -> bool:
         """Whether those that events have since swept away are of interest."""
@@ -178,7 +231,8 @@ class _SlotDerivation:
 
     def _of_interest(self, timeline: Timeline) -> list[Stance]:
         stances, since = timeline.stances, self._since
-        first, end = (bisect_right(stances, each, key=by_start) for each in (since, self._now))
+        first = 0 if since == BEGINNING else bisect_right(stances, since, key=by_start)
+        end = bisect_right(stances, self._now, key=by_start)
         return timeline.standing(since) + stances[first:end] if first else stances[:end]
 
     def _compare_peers(self) -> None:
@@ -205,9 +259,8 @@ class _SlotDerivation:
                 if self._premises:
                     self._premises.add_examined(REALITY, stance, moment, fact)
 
-    def _examine_mind(self, chain: Chain) -> None:
+    def _examine_mind(self, chain: Chain, timeline: Timeline, stances: list[Stance]) -> None:
         now, judge = self._now, self._judge
-        timeline, stances = self._stances(chain)
         for stance in stances:
             moment = timeline.last_moment(stance, now)
             stands = timeline.stands(stance, now)
@@ -238,7 +291,8 @@ class _SlotDerivation:
                 if inferred:
                     self._add(chain, stance, inferred, conviction, assessment, moment, ended=False)
             if stance.belief and stance.start < stance.end and not self._extent.only_plain:
-                self._note_conflicts(Side(chain, stance, lead), moment, assessment)
+                self._beliefs.append((Side(chain, stance, lead), moment))
+                self._assessments.append(assessment)
 
     def _add_pending(self) -> None:
         """Records whose validity has not begun contribute nothing, but are not left out."""
@@ -271,7 +325,6 @@ class _SlotDerivation:
         ]
 
     def _note_conflicts(self, side: Side, moment: Instant, assessment: Assessment) -> None:
-        self._beliefs.append((side, moment))
         if self._premises:
             self._premises.add_examined(side.chain, side.stance, moment)
         if assessment.ruling.divided:

@@ -23,7 +23,7 @@ from tom_graph.values.policy import Policy, Reader
 
 T = TypeVar("T")
 
-_TASK_SIZE = 2000
+_TASK_SIZE = 500
 # Starting a worker costs as much as deriving a few thousand stances.
 _SIZE_FOR_A_WORKER = 6000
 # Each worker needs its own copy of a journal that lives in memory.
@@ -179,8 +179,9 @@ def _open_in_worker(source: ViewSource) -> None:
     global _worker_view
     _, _worker_view = source.open()
     gc.freeze()
+    gc.disable()
 
 
 def _run_in_worker(task: Task, work: Work[Any]) -> list[Any]:
-    with collector_paused():
-        return run_task(_worker_view, task, work)
+    gc.collect()  # Now that the last results have gone, there is least to walk.
+    return run_task(_worker_view, task, work)

@@ -150,7 +150,7 @@ def time_at(reading: float, dated: bool) -> Time:
         return Time(float(reading), False)
     if not _FIRST_MOMENT <= reading <= _LAST_MOMENT + 1:
         raise ValueError(_OUT_OF_RANGE)
-    return Time(min(round(reading, 6), _LAST_MOMENT), True)
+    return Time(min(round(reading, 6) if reading % 1 else reading, _LAST_MOMENT), True)
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """What reasoning found, as an RDF dataset with one named graph a mind."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from msgspec import Struct
@@ -33,6 +33,7 @@ from tom_graph.values.collector import collector_paused
 from tom_graph.values.declarations import Label
 from tom_graph.values.items import Record, kind_of
 from tom_graph.values.names import DEFAULT_SCENARIO, REALITY, Chain
+from tom_graph.values.passes import ITEMS_IN_A_PASS
 from tom_graph.values.resources import ONTOLOGY
 from tom_graph.values.terms import ConflictKind, Json, Proposition, Status
 from tom_graph.values.time import Time
@@ -223,35 +224,48 @@ class _Writer(Lifter):
 
     def mind(self, chain: Chain, findings: list[Finding]) -> None:
         in_mind = link("mind", self.plain_beliefs(chain, findings))
-        for finding in findings:
-            accepted = finding.accepted
-            also = [in_mind, *self._summary(finding.proposition), *_time(accepted)]
-            if finding.ended:
-                also.append(flag("ended"))
-            for source in dict.fromkeys(accepted.inferred_from):
-                also.append(f"<{PROV}wasDerivedFrom> <{self._item(source)}>")
-            asserted = finding.entry and finding.entry.item
-            if isinstance(asserted, Record) and asserted.supersedes:
-                also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
-            if not self._lifting.derived:
-                finding = _unjudged(finding)
-            record = write_record(finding, "table", self._iris)
-            if not self._lifting.derived:
-                del record["EpistemicStatus"], record["TruthValue"]
-            also += _see_also(record.get("KnowledgeGraphRef"))
-            iri = self._item(accepted.id)
-            also += self._standing(iri, finding.proposition, finding.standing)
-            self.node(record_layout(), record, iri, also + premises.of_finding(finding))
-            for number, moment in enumerate(finding.obtained, 1):
-                if number <= len(record.get("Justifications", ())):
-                    obtained = f"<{TOM}obtainedMoment> {literal(moment)}"
-                    self.say(f"{iri}:Justifications:{number}", [obtained])
-            if finding.extra and "Explanations" in finding.extra:
-                ours = record["Explanations"][-1]
-                self.say(f"{iri}:proof", proof_statements(iri, ours, self._item))
+        for start in range(0, len(findings), ITEMS_IN_A_PASS):
+            some = findings[start : start + ITEMS_IN_A_PASS]
+            iris = [self._item(finding.accepted.id) for finding in some]
+            records = list(map(self._record, some))
+            extras = list(map(self._beside_the_record, some, iris, records))
+            for iri, record, also in zip(iris, records, extras, strict=True):
+                self.node(record_layout(), record, iri, [in_mind, *also])
+            for finding, iri, record in zip(some, iris, records, strict=True):
+                self._grounds(finding, iri, record)
+
+    def _record(self, finding: Finding) -> Json:
+        if self._lifting.derived:
+            return write_record(finding, "table", self._iris)
+        record = write_record(_unjudged(finding), "table", self._iris)
+        del record["EpistemicStatus"], record["TruthValue"]
+        return record
+
+    def _beside_the_record(self, finding: Finding, iri: str, record: Json) -> list[str]:
+        accepted = finding.accepted
+        also = [*self._summary(finding.proposition), *_time(accepted.time, accepted.dated)]
+        if finding.ended:
+            also.append(flag("ended"))
+        for source in dict.fromkeys(accepted.inferred_from):
+            also.append(f"<{PROV}wasDerivedFrom> <{self._item(source)}>")
+        asserted = finding.entry and finding.entry.item
+        if isinstance(asserted, Record) and asserted.supersedes:
+            also.append(f"<{PROV}wasRevisionOf> <{self._item(asserted.supersedes)}>")
+        also += _see_also(record.get("KnowledgeGraphRef"))
+        also += self._standing(iri, finding.proposition, finding.standing)
+        return also + premises.of_finding(finding)
+
+    def _grounds(self, finding: Finding, iri: str, record: Json) -> None:
+        for number, moment in enumerate(finding.obtained, 1):
+            if number <= len(record.get("Justifications", ())):
+                obtained = f"<{TOM}obtainedMoment> {literal(moment)}"
+                self.say(f"{iri}:Justifications:{number}", [obtained])
+        if finding.extra and "Explanations" in finding.extra and self._lifting.derived:
+            ours = record["Explanations"][-1]
+            self.say(f"{iri}:proof", proof_statements(iri, ours, self._item))
 
     def entry(self, entry: Entry, accepted: Accepted) -> None:
-        also = [self.describe.in_scenario, *_time(accepted)]
+        also = [self.describe.in_scenario, *_time(accepted.time, accepted.dated)]
         layout = item_layouts()[kind_of(entry.item)]
         if isinstance(label := entry.item, Label):
             text = f"{literal(label.text)}@{label.language.lower()}"
@@ -310,11 +324,12 @@ def _see_also(reference: Json | None) -> list[str]:
     return [f"<{RDFS}seeAlso> <{iri}>" for iri in (node, inside) if is_absolute(iri)][:1]
 
 
-def _time(accepted: Accepted) -> list[str]:
+@lru_cache(1 << 10)
+def _time(reading: float | None, dated: bool | None) -> tuple[str, ...]:
     """The item's time in one comparable form, however it was given."""
-    if accepted.time is None:
-        return []
-    return [f"<{TOM}time> {premises.time_term(Time(accepted.time, bool(accepted.dated)))}"]
+    if reading is None:
+        return ()
+    return (f"<{TOM}time> {premises.time_term(Time(reading, bool(dated)))}",)
 
 
 @cache

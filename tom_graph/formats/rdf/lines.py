@@ -17,7 +17,7 @@ from tom_graph.formats.files import Syntax
 from tom_graph.formats.rdf.terms import Run, Statement, Term, from_oxigraph, is_blank
 from tom_graph.values.literals import Literal
 
-_BLOCK_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 16
 _REMEMBERED = 1 << 13
 
 _PLAIN_BLANK = re.compile(r"_:\w[\w-]*", re.ASCII)
@@ -53,7 +53,7 @@ class LineReader:
         self._statement = lru_cache(_REMEMBERED)(self._statement_in)
         self._predicate = lru_cache(_REMEMBERED)(_iri)
         self._graph = lru_cache(_REMEMBERED)(self._graph_in)
-        self._node = lru_cache(1 << 8)(_node)
+        self._node = lru_cache(1 << 10)(_node)
         self._kind = lru_cache(_REMEMBERED)(lambda suffix: _parsed('""' + suffix)[1:])
 
     def runs_in(self, block: str) -> list[Run] | None:
@@ -86,7 +86,8 @@ class LineReader:
 
 def _node(text: str) -> str:
     if text[:1] == "<" and text[-1] == ">":
-        return ox.NamedNode(text[1:-1]).value
+        ox.NamedNode(iri := text[1:-1])
+        return iri
     if _PLAIN_BLANK.fullmatch(text):
         return text
     raise ValueError("neither an IRI nor a plain label")

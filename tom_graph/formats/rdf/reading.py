@@ -39,6 +39,7 @@ from tom_graph.values.collector import collector_paused
 from tom_graph.values.errors import InputError
 from tom_graph.values.limits import MAX_RDF_GROWTH
 from tom_graph.values.literals import Literal
+from tom_graph.values.passes import read_ahead
 from tom_graph.values.terms import Json
 
 _ASSERTED, _HAND_WRITTEN, _INFERRED = range(3)
@@ -193,7 +194,7 @@ def read_rdf(
 
     def records() -> Iterator[tuple[str, Lowered]]:
         """For the shapes. Every item is taken into `items` on the way."""
-        for where, item in document.items():
+        for where, item in read_ahead(document.items()):
             if isinstance(item, InputError):
                 raise item
             try:

@@ -16,7 +16,7 @@ from zlib import crc32
 from msgspec import Struct, json
 
 from tom_graph.engine.engine import Located
-from tom_graph.engine.loading import CurrentStage, checked, raw_items
+from tom_graph.engine.loading import CurrentStage, Independent, checked, raw_items
 from tom_graph.formats.files import file_kind
 from tom_graph.formats.json_files import read_json
 from tom_graph.interfaces.cluster.workspace import Workspace
@@ -55,11 +55,11 @@ class Block(Struct, frozen=True):
     def items(self) -> Iterator[Located]:
         if self.end - self.start == self.path.stat().st_size:
             no_stage = cast(CurrentStage, None)
-            return checked(raw_items(self.path, self.format, None, no_stage), None)
+            return checked(Independent(raw_items(self.path, self.format, None, no_stage)), None)
         with self.path.open("rb") as stream:
             stream.seek(self.start)
             content = io.BytesIO(stream.read(self.end - self.start))
-        return checked(read_json(content, self.name), None)
+        return checked(Independent(read_json(content, self.name)), None)
 
     def placed(self, error: InputError) -> InputError:
         """An error in this block, with its lines counted from the start of the file."""
