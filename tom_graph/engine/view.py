@@ -240,7 +240,7 @@ class View:
             return Reasoner(Scenario(key, self.selection, self.policy, self.clearance, self.wall))
         original = origin.reasoner(key)
         reasoner = Reasoner(original.scenario.fork(self.selection, self.wall))
-        reasoner.minds.plain.borrow_from(original.minds.plain)
+        reasoner.minds.plain.kept.borrow_from(original.minds.plain.kept)
         return reasoner
 
     def _origin_holding(self, key: str) -> "View | None":

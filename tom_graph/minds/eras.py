@@ -1,10 +1,15 @@
 """What is derived from a scenario stays good until its past changes. That begins a new *era*."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from typing import Generic, TypeVar
 
 from tom_graph.values.time import BEGINNING
 
 _MOST_REMEMBERED = 10_000
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class Eras:
@@ -35,3 +40,21 @@ class Eras:
         if era < self._first:
             return None
         return [name for some in self._subjects[era - self._first :] for name in some]
+
+
+class Memo(Generic[K, V]):
+    """What has been worked out about each subject, until an era outdates that subject."""
+
+    __slots__ = ("_era", "_eras", "_known")
+
+    def __init__(self, eras: Eras) -> None:
+        self._eras, self._era = eras, eras.number
+        self._known: defaultdict[str, dict[K, V]] = defaultdict(dict)
+
+    def about(self, subject: str) -> dict[K, V]:
+        if self._era != self._eras.number:
+            outdated = self._eras.outdated_since(self._era)
+            for name in list(self._known) if outdated is None else outdated:
+                self._known.pop(name, None)
+            self._era = self._eras.number
+        return self._known[subject]

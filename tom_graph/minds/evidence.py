@@ -7,6 +7,7 @@ from tom_graph.events.event import Statement
 from tom_graph.events.reveal import Reveal
 from tom_graph.events.tell import Tell
 from tom_graph.findings import Evidence
+from tom_graph.minds.eras import Memo
 from tom_graph.minds.minds import Minds
 from tom_graph.minds.stance import Basis, Ground, Inference, Stance, by_start
 from tom_graph.values.items import Record
@@ -22,6 +23,7 @@ _Stage = tuple[Chain, Stance, int]
 """A mind's stance as it was after one of its grounds."""
 
 _Key = tuple[Chain, Slot, int, Inference | None]
+_Pooled = dict[_Key, tuple[Evidence, ...]]
 
 
 class Weigher:
@@ -29,35 +31,23 @@ class Weigher:
         self._minds = minds
         self._face_value = face_value
         """Testimony weighs what the hearer's trust does, and betrays nothing of the speaker."""
-        self._pooled: dict[_Key, tuple[Evidence, ...]] = {}
-        self._era = minds.scenario.eras.number
+        self._pooled = Memo[_Key, tuple[Evidence, ...]](minds.scenario.eras)
 
     def of_stance(self, chain: Chain, stance: Stance, instant: Instant) -> tuple[Evidence, ...]:
         """What the grounds in force give together, each origin once, the strongest first."""
         if len(stance.grounds) == 1 and stance.grounds[0].basis is not Basis.TOLD:
             return _pool(direct_evidence(stance.grounds[0]))
-        if self._era != self._minds.scenario.eras.number:
-            self._era, self._pooled = self._minds.scenario.eras.number, {}
+        pooled = self._pooled.about(stance.proposition.subject)
         pending = [_step(chain, stance, instant)]
         # A rumour can pass through more mouths than Python's stack has frames.
         while pending:
-            if _key(pending[-1]) in self._pooled:
+            if _key(pending[-1]) in pooled:
                 pending.pop()
             else:
-                pending += self._weigh(pending[-1])
-        return self._known(chain, stance, instant)
+                pending += self._weigh(pending[-1], pooled)
+        return _known(pooled, chain, stance, instant)
 
-    def _known(self, chain: Chain, stance: Stance, instant: Instant) -> tuple[Evidence, ...]:
-        lasting = self._pooled[_key(_step(chain, stance, instant))]
-        passing = [
-            evidence
-            for ground in stance.expiring
-            if ground.start <= instant < ground.until
-            for evidence in direct_evidence(ground)
-        ]
-        return _pool([*lasting, *passing]) if passing else lasting
-
-    def _weigh(self, step: _Stage) -> list[_Stage]:
+    def _weigh(self, step: _Stage, pooled: _Pooled) -> list[_Stage]:
         """Work out a step, or say which others have to come first."""
         chain, stance, index = step
         ground = stance.grounds[index]
@@ -69,15 +59,15 @@ class Weigher:
             utterance = self._minds.hearing.utterance(ground.entry)
             speaker, sources = utterance.chain, utterance.sources
             needs += [_step(speaker, source, before) for source in sources]
-        if missing := [need for need in needs if _key(need) not in self._pooled]:
+        if missing := [need for need in needs if _key(need) not in pooled]:
             return missing
         if is_testimony:
-            passed_on = [e for source in sources for e in self._known(speaker, source, before)]
+            passed_on = [e for source in sources for e in _known(pooled, speaker, source, before)]
             own = self._testimony(chain, ground, passed_on)
         else:
             own = direct_evidence(ground) if ground.until == FOREVER else []
-        earlier = self._pooled[_key(needs[0])] if index else ()
-        self._pooled[_key(step)] = _pool([*earlier, *own])
+        earlier = pooled[_key(needs[0])] if index else ()
+        pooled[_key(step)] = _pool([*earlier, *own])
         return []
 
     def _testimony(self, chain: Chain, ground: Ground, passed_on: list[Evidence]) -> list[Evidence]:
@@ -124,6 +114,17 @@ def direct_evidence(ground: Ground) -> list[Evidence]:
 def confidence_of(ground: Ground) -> float:
     item = ground.entry.item
     return item.confidence if isinstance(item, Record | Statement) else 1.0
+
+
+def _known(pooled: _Pooled, chain: Chain, stance: Stance, instant: Instant) -> tuple[Evidence, ...]:
+    lasting = pooled[_key(_step(chain, stance, instant))]
+    passing = [
+        evidence
+        for ground in stance.expiring
+        if ground.start <= instant < ground.until
+        for evidence in direct_evidence(ground)
+    ]
+    return _pool([*lasting, *passing]) if passing else lasting
 
 
 def _step(chain: Chain, stance: Stance, instant: Instant) -> _Stage:

@@ -1,6 +1,5 @@
 """Telling: what a claim is to its speaker, and what each mind that it reaches makes of it."""
 
-from collections import defaultdict
 from functools import partial, reduce
 from typing import cast
 
@@ -11,6 +10,7 @@ from tom_graph.events.asks import Asks
 from tom_graph.events.event import Event, Statement
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
+from tom_graph.minds.eras import Memo
 from tom_graph.minds.presence import Scene, scenes_of, was_perceived
 from tom_graph.minds.sight import Sight, Timelines
 from tom_graph.minds.stance import Basis, Ground, Stance, Weighing, is_weak, word_of
@@ -49,9 +49,7 @@ class Hearing:
         self._minds = minds
         self._sight = sight
         self._scenario = minds.scenario
-        self._utterances: defaultdict[str, dict[tuple[int, str], Utterance]] = defaultdict(dict)
-        """By subject."""
-        self._era = minds.scenario.eras.number
+        self._utterances = Memo[tuple[int, str], Utterance](minds.scenario.eras)
         self._mouths = 0
 
     def grounds(
@@ -110,15 +108,10 @@ class Hearing:
 
     def utterance(self, entry: Entry) -> Utterance:
         """A claim's word is its speaker's, whose belief may rest on other claims in turn."""
-        if self._era != self._scenario.eras.number:
-            changed = self._scenario.eras.outdated_since(self._era)
-            for subject in list(self._utterances) if changed is None else changed:
-                self._utterances.pop(subject, None)
-            self._era = self._scenario.eras.number
         tell = cast(Tell, entry.item)
         if tell.first_said:
             entry = replace(self._first_saying(tell), item=(tell := replace(tell, first_said=None)))
-        known = self._utterances[tell.subject]
+        known = self._utterances.about(tell.subject)
         found = known.get((entry.seq, tell.predicate))
         if found is None:
             if self._mouths > _MOST_MOUTHS_ON_THE_STACK:

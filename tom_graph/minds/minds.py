@@ -12,6 +12,7 @@ from types import MethodType
 from msgspec.structs import replace
 
 from tom_graph.minds.hearing import Hearing
+from tom_graph.minds.kept import MOST_TIMELINES, KeptTimelines
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.sight import Sight
 from tom_graph.minds.stance import Basis, Ground, Inside, Probe, Stance, by_start, clash, is_weak
@@ -23,11 +24,7 @@ from tom_graph.values.names import REALITY, Chain
 from tom_graph.values.terms import LOCATED_IN, Slot
 from tom_graph.values.time import BEGINNING, Instant, just_before
 
-_MOST_TIMELINES = 200_000
 _LOST = Basis.LOST
-
-_Key = tuple[Chain | Instant, Slot]
-"""Reality has a timeline for each floor. That which reaches furthest on is also its chain's."""
 
 
 class Minds:
@@ -35,19 +32,9 @@ class Minds:
         self.scenario = scenario
         self.sight = Sight(self)
         self.hearing = Hearing(self, self.sight)
-        self._timelines: dict[_Key, Timeline] = {}
-        self._keys: dict[str, list[_Key]] = {}
-        """Those of each subject's timelines."""
-        self.work = 0
-        """Grows with the memory that its timelines take, until they are swept."""
-        self._era = scenario.eras.number
+        self.kept = KeptTimelines(scenario)
         self._inside, self._may_enclose = self.inside, scenario.may_enclose
         """Bound once, for all timelines."""
-        self._lender: tuple[Minds, int] | None = None
-
-    def borrow_from(self, original: "Minds") -> None:
-        """Those of the scenario that this one has just been forked from."""
-        self._lender = original, original.scenario.version
 
     @property
     def plain(self) -> "Minds":
@@ -57,7 +44,7 @@ class Minds:
     @property
     def size(self) -> int:
         """How many timelines it holds."""
-        return len(self._timelines)
+        return len(self.kept)
 
     def subjects(self) -> dict[str, int]:
         return self.scenario.subjects()
@@ -129,12 +116,12 @@ class Minds:
         self, chain: Chain, slot: Slot, instant: Instant, since: Instant | None = None
     ) -> Timeline:
         """A timeline that answers for an instant, or for the whole period from `since` to it."""
-        scenario = self.scenario
-        if self._era != scenario.eras.number or len(self._timelines) > _MOST_TIMELINES:
-            self._drop_outdated()
+        scenario, kept = self.scenario, self.kept
+        if kept.era != scenario.eras.number or len(kept) > MOST_TIMELINES:
+            kept.drop_outdated()
         needed = since or instant
-        timeline = self._timelines.get((chain, slot))
-        if timeline is None and self._lender and chain:
+        timeline = kept.get((chain, slot))
+        if timeline is None and kept.lender and chain:
             timeline = self._borrowed(chain, slot)
         if timeline is None or needed < timeline.floor:
             timeline = None
@@ -174,17 +161,6 @@ class Minds:
             end = just_before(real.floor)
         return None
 
-    def sweep(self) -> None:
-        """Let go of the subjects whose timelines would be quick to make again."""
-        timelines, self.work = self._timelines, 0
-        cheap = [
-            subject
-            for subject, keys in self._keys.items()
-            if not any(timelines[key].is_costly for key in keys)
-        ]
-        self.scenario.eras.end(cheap)
-        self._drop_outdated()
-
     def changes(self, chain: Chain, slot: Slot, until: Instant) -> dict[Instant, str | None]:
         """When a mind's stances on a slot may have changed, and the item that began one then."""
         timeline = self.timeline(chain, slot, until, BEGINNING)
@@ -221,16 +197,6 @@ class Minds:
     def beliefs(self, chain: Chain, slot: Slot, instant: Instant) -> list[Stance]:
         return [s for s in self.timeline(chain, slot, instant).standing(instant) if s.belief]
 
-    def _drop_outdated(self) -> None:
-        scenario = self.scenario
-        changed = scenario.eras.outdated_since(self._era)
-        if changed is None or len(self._timelines) > _MOST_TIMELINES:
-            self._timelines, self._keys = {}, {}
-        for subject in changed or ():
-            for key in self._keys.pop(subject, ()):
-                del self._timelines[key]
-        self._era, self._lender = scenario.eras.number, None
-
     def _of_reality(
         self, latest: Timeline | None, slot: Slot, until: Instant, since: Instant | None
     ) -> Timeline:
@@ -245,29 +211,20 @@ class Minds:
         if latest and floor <= latest.folded:
             timeline: Timeline | None = latest
         else:
-            timeline = self._timelines.get((floor, slot)) or self._borrowed(floor, slot)
+            timeline = self.kept.get((floor, slot)) or self._borrowed(floor, slot)
         if timeline is None or not timeline.is_checked(self.scenario.version, until):
             timeline = self._extend(timeline, REALITY, slot, until, floor)
-        known = self._timelines.get((REALITY, slot))
+        known = self.kept.get((REALITY, slot))
         if since or known is None or known.folded <= timeline.folded:
-            self._keep((REALITY, slot), timeline)
+            self.kept.keep((REALITY, slot), timeline)
         return timeline
 
     def _borrowed(self, whose: Chain | Instant, slot: Slot) -> Timeline | None:
-        """A copy of the lender's, if it is long and its subject was lent too."""
-        if self._lender is None:
-            return None
-        lender, version = self._lender
-        if (lender.scenario.version, lender.scenario.eras.number) != (version, lender._era):
-            self._lender = None
-            return None
-        original, matter = lender._timelines.get((whose, slot)), self.scenario.matter(slot)
-        if not (original and matter and original.is_long and original.clashes is matter.clashes):
-            return None
-        if original.folded > lender.scenario.latest:
+        original = self.kept.to_borrow((whose, slot))
+        if original is None:
             return None
         chain = whose if isinstance(whose[0], str) else REALITY
-        return self._keep((whose, slot), original.copy(*self._containment(chain, slot)))
+        return self.kept.keep((whose, slot), original.copy(*self._containment(chain, slot)))
 
     def _containment(
         self, chain: Chain, slot: Slot
@@ -314,12 +271,6 @@ class Minds:
             and chain[0] not in declarations.distrusts
             and not self.sight.may_show(slot)
         )
-
-    def _keep(self, key: _Key, timeline: Timeline) -> Timeline:
-        if key not in self._timelines:
-            self._keys.setdefault(key[1][0], []).append(key)
-        self._timelines[key] = timeline
-        return timeline
 
     def _has_events(self, slot: Slot, matter: PredicateIndex) -> bool:
         if matter.seen or matter.heard or matter.is_glimpsed or matter.asked or matter.is_variable:
@@ -393,7 +344,7 @@ class Minds:
         if timeline is None:
             inside, around = self._containment(chain, slot)
             timeline = Timeline(matter.clashes, inside, floor, around)
-            self._keep((chain or floor, slot), timeline)
+            self.kept.keep((chain or floor, slot), timeline)
         # Containment can lead back to this timeline, which then answers with what it has so far.
         timeline.checked = scenario.version, until
         notices_absence = perceives and self.sight.may_show(slot)
@@ -409,7 +360,7 @@ class Minds:
                 timeline.add(taken)
             timeline.folded = instant
         timeline.taken += len(grounds)
-        self.work += 1 + len(grounds)
+        self.kept.work += 1 + len(grounds)
         if notices_absence:
             self.sight.notice_absence(chain, timeline, until)
         if timeline.folded < (known := until if until < scenario.latest else scenario.latest):

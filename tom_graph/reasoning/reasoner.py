@@ -54,8 +54,8 @@ class Reasoner:
         is_due = self.scenario.version % _ENTRIES_BETWEEN_SWEEPS == 0
         if is_due and len(self.scenario.entries.shelf) > 2 * shelf.MOST_AT_HAND:
             self.scenario.entries.shelf.clear()  # An import asks no questions.
-        if is_due and self.minds.plain.work > _WORK_SPARED:
-            self.minds.plain.sweep()
+        if is_due and self.minds.plain.kept.work > _WORK_SPARED:
+            self.minds.plain.kept.sweep()
         if self._inferring is None:
             return not self.scenario.has_identities
         self._inferring.take(new.entry)
