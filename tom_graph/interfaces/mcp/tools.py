@@ -262,17 +262,23 @@ class Tools:
         what_if: WhatIf = None,
     ) -> object:
         """The truth about a subject, and who knows it, who is wrong, and who has no idea."""
-        view = self._view(scenario).what_if(what_if or [])  # One moment for all the lists.
-        know = view.who_knows(subject, predicate, at=at)
-        wrong = view.who_is_wrong(subject, predicate, at=at)
-        ignorant = view.who_is_ignorant(subject, predicate, at=at)
-        return SimpleNamespace(
-            truth=view.mind().about(subject, predicate, at=at),
-            know=know,
-            wrong=wrong,
-            ignorant=ignorant,
-            unsure=sorted(set(view.agents()).difference(know, wrong, ignorant)),
-        )
+
+        def lists(view: World) -> object:
+            know = view.who_knows(subject, predicate, at=at)
+            wrong = view.who_is_wrong(subject, predicate, at=at)
+            ignorant = view.who_is_ignorant(subject, predicate, at=at)
+            return SimpleNamespace(
+                truth=view.mind().about(subject, predicate, at=at),
+                know=know,
+                wrong=wrong,
+                ignorant=ignorant,
+                unsure=sorted(set(view.agents()).difference(know, wrong, ignorant)),
+            )
+
+        # All are to be of one moment. A frozen copy is second best: what it loads is thrown away.
+        view = self._view(scenario, what_if)
+        position, found = view.position, lists(view)
+        return found if view.position == position else lists(view.what_if())
 
     def why(
         self,
