@@ -1,8 +1,9 @@
 """Answering a question that was put in words."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -40,12 +41,9 @@ class Vocabulary:
 
     def find(self, name: str) -> str | None:
         """The scenario's spelling of any name."""
-        scenario = self._scenario
-        if scenario.clearance.sees_reality and (
-            scenario.subject(name).matters or scenario.is_agent(name)
-        ):
+        if self._scenario.clearance.sees_reality and self._is_at_hand(name):
             return name
-        return _only_match(name, self._names())
+        return _only_match(name, self._names_that(partial(same_name, name)))
 
     def has(self, name: str) -> bool:
         return self.find(name) is not None
@@ -54,13 +52,12 @@ class Vocabulary:
         """An unheard-of name stands, unless it looks like a slip of the pen."""
         if found := self.find(name):
             return found
-        names = self._names()
-        if get_close_matches(_folded(name), map(_folded, names), 1, _NEARLY):
+        if self._names_that(partial(_is_nearly, name)):
             raise UnknownNameError(
                 "the scenario has no such name",
                 field="question",
                 value=name,
-                fix=did_you_mean(name, names),
+                fix=did_you_mean(name, self._names()),
             )
         return name
 
@@ -84,6 +81,19 @@ class Vocabulary:
             fix=f"Ask for one of these: {', '.join(sorted(times or had))}.",
         )
 
+    def _is_at_hand(self, name: str) -> bool:
+        return bool(self._scenario.subject(name).matters) or self._scenario.is_agent(name)
+
+    def _names_that(self, fits: Callable[[str], bool]) -> set[str]:
+        """To list all that a reader may know of can take every entry, so that comes last."""
+        scenario = self._scenario
+        if scenario.clearance.sees_reality:
+            holders = {*scenario.declarations.places, *scenario.declarations.containers}
+            fitting = set(filter(fits, scenario.possible_names() | holders))
+            if all(map(self._is_at_hand, fitting - holders)):
+                return fitting
+        return set(filter(fits, self._names()))
+
     def _names(self) -> set[str]:
         scenario = self._scenario
         if agent := scenario.clearance.agent:
@@ -102,6 +112,10 @@ class Vocabulary:
 
 def same_name(one: str, other: str) -> bool:
     return _folded(one) == _folded(other)
+
+
+def _is_nearly(name: str, other: str) -> bool:
+    return bool(get_close_matches(_folded(name), [_folded(other)], 1, _NEARLY))
 
 
 def _folded(name: str) -> str:

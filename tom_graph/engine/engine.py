@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from tom_graph.engine.holding import Kind, Owner, Watch, assured, not_your_batch
-from tom_graph.engine.view import MOST_FED, View
+from tom_graph.engine.view import MOST_FED, LeftNames, View
 from tom_graph.events.event import Event
 from tom_graph.journal.entries import NEVER, Entry, Incoming
 from tom_graph.journal.filing import Filing
@@ -22,6 +22,7 @@ from tom_graph.values.errors import InputError, StoreError, TomGraphError
 from tom_graph.values.policy import Policy, Reader
 
 _MOST_VIEWS = 64
+_MOST_READERS_REMEMBERED = 2000
 _MOST_STEPPED = 200
 
 Located = tuple[str, Incoming]
@@ -52,6 +53,7 @@ class Engine:
         self._cursors: list[View] = []
         self._views: LRUCache[tuple[Reader | None, int | None], View] = LRUCache(_MOST_VIEWS)
         self._has_views = False
+        self._left_names: LRUCache[Reader, LeftNames] = LRUCache(_MOST_READERS_REMEMBERED)
         self._views_before_batch: LRUCache[object, View] = LRUCache(_MOST_VIEWS)
 
     def __enter__(self) -> "Engine":
@@ -102,6 +104,9 @@ class Engine:
             wall = None if as_of is None else self.journal.stored_at(as_of)
             view = self._moved_on(reader, as_of, wall) if as_of and wall else None
             view = view or View(Selection(self.journal, as_of), self.policy, reader, wall)
+            if reader and as_of is None:
+                view.names_before = self._left_names.pop(reader, {})
+            self._make_room()
             self._views[reader, as_of], self._has_views = view, True
         return view
 
@@ -157,6 +162,7 @@ class Engine:
         self.journal.census.clear()
         self.owner.reset()
         self._views.clear()
+        self._left_names.clear()
         self._views_before_batch.clear()
         self._cursors.clear()
 
@@ -176,6 +182,12 @@ class Engine:
     def _require_own_batch(self) -> None:
         if self._batch and self._batch.is_another_task():
             raise not_your_batch()
+
+    def _make_room(self) -> None:
+        if len(self._views) == self._views.maxsize:
+            (reader, as_of), view = self._views.popitem()
+            if reader and as_of is None:
+                self._left_names[reader] = view.names_to_leave()
 
     def _moved_on(self, reader: Reader | None, as_of: int, wall: float) -> View | None:
         """A view of a little earlier, with all that it has loaded. Replays go forwards."""

@@ -34,6 +34,10 @@ _STANCES_IN_A_BATCH = 500
 FEW_AGENTS = 20
 
 
+LeftNames = dict[str, tuple[NameBook, int]]
+"""By scenario: what a view that has gone knew, and up to which position."""
+
+
 class Batch(Struct, frozen=True):
     """A run of one scenario's subjects: the unit of bulk work."""
 
@@ -66,6 +70,7 @@ class View:
         self._reasoners: FIFOCache[str, Reasoner] = FIFOCache(_MOST_SCENARIOS)
         self._clocks: dict[str, Clock] = {}
         self._names: FIFOCache[str, NameBook] = FIFOCache(_MOST_SCENARIOS)
+        self.names_before: LeftNames = {}
         self._amended = selection.journal.amended
         self._origin: ref[View] | None = None
 
@@ -187,6 +192,15 @@ class View:
     def scenario(self, key: str) -> Scenario:
         return self.reasoner(key).scenario
 
+    def left_names(self, key: str) -> tuple[NameBook, int] | None:
+        return self.names_before.get(key)
+
+    def names_to_leave(self) -> LeftNames:
+        """They are small, and for a reader dear to read again."""
+        position = self.selection.position
+        read = {key: (book, position) for key, book in self._names.items() if book.is_read}
+        return self.names_before | read
+
     def has_loaded(self, key: str) -> bool:
         return key in self._reasoners or self._origin_holding(key) is not None
 
@@ -229,6 +243,7 @@ class View:
         self._reasoners.clear()
         self._clocks.clear()
         self._names.clear()
+        self.names_before = {}
         self.selection.forget_aliases()
 
     def _has_a_part_in(self, scenario: Scenario) -> bool:

@@ -7,7 +7,7 @@ from math import inf
 from typing import cast
 
 from tom_graph.events.event import Event
-from tom_graph.journal import filing
+from tom_graph.journal import chain, filing
 from tom_graph.journal.amendments import LEDGER
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.filing import Filing
@@ -32,6 +32,10 @@ _SETTING = entries_where(
     f"e.seq IN (SELECT seq FROM tags WHERE scenario = ? AND seq <= ? AND {_SETTING_TAGS})"
     " ORDER BY e.seq"
 )
+_GOVERNED_SETTING = entries_where(
+    f"""e.seq IN (SELECT seq FROM tags s WHERE scenario = ? AND seq <= ? AND {_SETTING_TAGS}
+    AND (scenario, '{filing.GOVERNED}', seq) IN tags)"""
+)
 _LONG_SETTING = f"""SELECT (SELECT user_version FROM pragma_user_version) > 1 FROM tags
     WHERE scenario = ? AND {_SETTING_TAGS} LIMIT 1 OFFSET ?"""
 
@@ -54,14 +58,18 @@ _RECENT_SUBJECTS = """SELECT subject, seq FROM entries NOT INDEXED
 _LAST_OF_SUBJECTS = f"""SELECT name, (
         SELECT max(seq) FROM entries WHERE scenario = ?1 AND subject = name AND seq <= ?2
     ) AS last FROM ({_SUBJECTS}) ORDER BY last DESC"""
+_NAMING = entries_where(
+    "a.scenario = ? AND a.seq <= ? AND a.name = ? AND a.until > ?"
+    " ORDER BY a.until DESC LIMIT ? OFFSET ?",
+    source="agents a JOIN entries e ON e.seq = a.seq",
+)
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
 _BY_ID_RANGE = entries_where(f"{_IN_SCENARIO} AND e.id > ? AND e.id < ?")
 _EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
 _EVENTS = entries_where(f"{_IN_SCENARIO} AND e.is_event")
-_LATEST_FIRST = entries_where(
-    f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?)"
-    " ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
-)
+_BACKWARDS = "ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
+_LATEST_FIRST = entries_where(f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?) {_BACKWARDS}")
+_SPELLING_OUT = entries_where(f"{_IN_SCENARIO} AND instr(e.entry, ?) {_BACKWARDS}")
 _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?) AND NOT (? AND EXISTS (
         SELECT 1 FROM retractions r WHERE r.scenario = e.scenario AND r.id = e.id AND r.seq <= ?2))
@@ -174,6 +182,11 @@ class Selection:
         """All of it, in journal order."""
         return self._entries(scenario, _SETTING) + self._among_supposed(scenario, filing.in_setting)
 
+    def governed_setting(self, scenario: str) -> list[Entry]:
+        """That part of it which somebody may not be shown."""
+        supposed = self._among_supposed(scenario, lambda entry: filing.is_governed(entry.item))
+        return [*self._entries(scenario, _GOVERNED_SETTING), *filter(filing.in_setting, supposed)]
+
     def has_long_setting(self, scenario: str, tags: int) -> bool:
         """And one that can be read name by name, which it cannot in format 1."""
         rows = self.journal.rows(scenario, _LONG_SETTING, (scenario, tags))
@@ -239,6 +252,10 @@ class Selection:
         """In journal order."""
         return self._entries(scenario, _EVERY) + self._among_supposed(scenario)
 
+    def spelling_out(self, scenario: str, text: str) -> Iterator[Entry]:
+        """The stored entries that have a text as the whole of some field, latest first."""
+        return self._in_pages(scenario, _SPELLING_OUT, chain.encode(text))
+
     def without_records(self, scenario: str) -> list[Entry]:
         """Events, declarations and reviews, in journal order."""
         entries = {entry.seq: entry for entry in self._entries(scenario, _EVENTS)}
@@ -250,7 +267,7 @@ class Selection:
     def latest_first(self, scenario: str, start: Instant = FOREVER) -> Iterator[Entry]:
         """From an instant backwards."""
         supposed = self._among_supposed(scenario, lambda entry: entry.instant <= start)
-        stored = self._stored_latest_first(scenario, start)
+        stored = self._in_pages(scenario, _LATEST_FIRST, *start)
         if not supposed:
             return stored
         supposed.sort(key=_order, reverse=True)
@@ -298,6 +315,11 @@ class Selection:
         supposed = (agent for entry in self._among_supposed(scenario) for agent in entry.agents())
         return self._names(scenario, rows) | {agent for agent in supposed if name in (None, agent)}
 
+    def naming(self, scenario: str, agent: str) -> Iterator[Entry]:
+        """Some that name an agent: of those that lapse at one time, or never, only the first."""
+        for name in self.spellings(scenario, agent):
+            yield from self._in_pages(scenario, _NAMING, name, time.time())
+
     def contents(self, scenario: str, holder: str) -> set[str]:
         """Whatever anybody ever placed directly in a holder."""
         sql = f"SELECT subject FROM contents e WHERE {_IN_SCENARIO} AND holder = ?"
@@ -334,9 +356,10 @@ class Selection:
         """Positions that were undone will be used again, for other entries."""
         self.until = min(self.position, self.journal.head)
 
-    def _stored_latest_first(self, scenario: str, start: Instant) -> Iterator[Entry]:
+    def _in_pages(self, scenario: str, sql: str, *values: object) -> Iterator[Entry]:
+        """They grow, so that a caller who stops early reads little."""
         offset, size = 0, 1
-        while page := self._entries(scenario, _LATEST_FIRST, *start, size, offset):
+        while page := self._entries(scenario, sql, *values, size, offset):
             yield from page
             offset, size = offset + size, size * 8
 

@@ -174,7 +174,7 @@ class Scenario:
         if name not in self._agents and not self._has_all_agents:
             if not self.entries.may_hide_something():
                 self._agents |= self.selection.agents(self.key, name)
-            elif any(name in each.agents() for each in self.declarations.placings.get(name, ())):
+            elif self._is_plainly_agent(name):
                 self._agents.add(name)
             elif self.selection.agents(self.key, name):  # Only reading all can settle it.
                 self.agents()
@@ -182,11 +182,10 @@ class Scenario:
 
     def agents(self) -> set[str]:
         if not self._has_all_agents:
-            if self.entries.may_hide_something():
-                self._agents = {agent for entry in self.entries.every() for agent in entry.agents()}
-            else:
-                self._agents = self.selection.agents(self.key)
-            self._has_all_agents = True
+            agents = self.selection.agents(self.key)
+            if self.entries.may_hide_something() and not all(map(self._is_plainly_agent, agents)):
+                agents = {agent for entry in self.entries.every() for agent in entry.agents()}
+            self._agents, self._has_all_agents = agents, True
         return self._agents
 
     def players(self) -> set[str]:
@@ -224,6 +223,13 @@ class Scenario:
         for name in self.declarations.kinds:
             sizes[name] = sizes.get(name, 0) + 1
         return dict(sorted(sizes.items()))
+
+    def possible_names(self) -> set[str]:
+        """At least `subjects` and `agents`. It reads no entry, so it may hold hidden names."""
+        selection, declarations = self.selection, self.declarations
+        variables = (subject for subject, _, _ in declarations.variables)
+        stored = *selection.subjects(self.key), *selection.agents(self.key)
+        return {*stored, *declarations.placings, *declarations.kinds, *variables}
 
     def subject(self, name: str) -> SubjectIndex:
         return self.indexes[name]
@@ -324,6 +330,13 @@ class Scenario:
         is_spared = self._served_from < self._shared_until and self._can_spare(ids)
         if not (is_spared and all(map(self._drop, ids))):
             self._load()
+
+    def _is_plainly_agent(self, name: str) -> bool:
+        """Whether the reader is shown one of the entries that the indexes have for an agent."""
+        naming = self.entries.shown(self.selection.naming(self.key, name))
+        return any(name in entry.agents() for entry in naming) or any(
+            name in entry.agents() for entry in self.declarations.placings.get(name, ())
+        )
 
     def _can_spare(self, ids: list[str]) -> bool:
         """Whether only their own subjects rest on some entries."""

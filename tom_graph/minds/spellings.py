@@ -1,7 +1,7 @@
 """Names as people type them: which known name another spelling stands for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -47,6 +47,9 @@ class Host(Protocol):
     def has_loaded(self, key: str) -> bool: ...
     def earlier_names(self, key: str) -> "NameBook | None":
         """Those of a view that holds the same, or less by some supposed entries."""
+
+    def left_names(self, key: str) -> "tuple[NameBook, int] | None":
+        """Those of the same reader's last view, and the position up to which they go."""
 
 
 class NameBook:
@@ -107,6 +110,8 @@ class NameBook:
         self._has_news = True
         if not self.is_read:
             if self._host.has_loaded(self._key) and self._is_at_hand(name, role):
+                return name
+            if self._finds_mention(name, role):
                 return name
             self._read()
         if self._is_exact(name, role):
@@ -188,6 +193,22 @@ class NameBook:
         spellings = {each for kind in whole._spellings.values() for each in kind.get(key, ())}
         return spellings <= {name} and name not in self._selection.aliases(self._key)
 
+    def _finds_mention(self, name: str, role: NameRole) -> bool:
+        """Look one name up, for a reader whose whole book would take every entry to read."""
+        if self._reads_indexes():
+            return False
+        for entry in self._selection.spelling_out(self._key, name):
+            self._take(entry)
+            if self._is_exact(name, role):
+                return True
+        return False
+
+    def _reads_indexes(self) -> bool:
+        """They would give a reader the names in hidden entries."""
+        return self._is_owners or not (
+            self._scenario().clearance.agent or self._scenario().entries.may_hide_something()
+        )
+
     def _may_know_of(self, entry: Entry) -> bool:
         entries = self._scenario().entries
         is_common = isinstance(entry.item, Directive | Group | Agent)  # It is bound by these.
@@ -197,14 +218,22 @@ class NameBook:
         return self._host.scenario(self._key)
 
     def _borrow(self) -> bool:
-        """A what-if starts from the names of its world, and does not read them again."""
-        other = self._host.earlier_names(self._key)
-        if other is None or other._is_owners != self._is_owners:
-            return False
-        later = self._selection.hypothetical[len(other._selection.hypothetical) :]
+        """A what-if starts from the names of its world, and a reader from those it had before."""
+        selection = self._selection
+        if (other := self._host.earlier_names(self._key)) and other._is_owners == self._is_owners:
+            return self._go_on_from(
+                other, selection.hypothetical[len(other._selection.hypothetical) :]
+            )
+        if left := self._host.left_names(self._key):
+            later = selection.journal.between(left[1], selection.position)
+            return self._go_on_from(left[0], list(later))
+        return False
+
+    def _go_on_from(self, other: "NameBook", later: Sequence[Entry]) -> bool:
         if any(type(entry.item) is Alias or entry.retracts() for entry in later):
             return False
         other._read()
+        self._exact.clear()
         self._exact.update(other._exact)
         self.is_read = True
         self._spellings = {kind: each.copy() for kind, each in other._spellings.items()}
@@ -218,9 +247,7 @@ class NameBook:
             return
         key, selection = self._key, self._selection
         entries: Iterable[Entry] = selection.declarations(key)
-        if self._is_owners or not (
-            self._scenario().clearance.agent or self._scenario().entries.may_hide_something()
-        ):
+        if self._reads_indexes():
             names = selection.agents(key), selection.things(key)
         else:
             entries, names = filter(self._may_know_of, selection.every(key)), (set(), set())

@@ -179,7 +179,7 @@ class ReaderPresence:
 
 
 def _changes_to_the_seen(scenario: Scenario) -> Staging | None:
-    if not scenario.entries.withheld:
+    if all(map(scenario.entries.shows, scenario.selection.governed_setting(scenario.key))):
         return None
     presence, declarations = scenario.presence, scenario.declarations
     places: dict[str, str | None] = dict.fromkeys(presence.whereabouts)

@@ -1,9 +1,11 @@
 """Claims that their speakers did not believe, and who was taken in."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tom_graph.events.tell import Tell
 from tom_graph.minds.minds import Minds
@@ -32,27 +34,38 @@ class Lie(Struct, frozen=True):
 
 def lies_about(minds: Minds, subject: str, now: Instant) -> Iterator[tuple[Instant, Lie]]:
     for matter in list(minds.scenario.subject(subject).matters.values()):
-        for scene in matter.heard.scenes() if matter.heard else ():
-            tell = scene.event
-            if (
-                isinstance(tell, Tell)
-                and scene.instant <= now
-                and not (tell.first_said or isinstance(scene.entry, Opposite))
-                and minds.hearing.utterance(scene.entry).is_lie
-            ):
-                yield scene.instant, _lie(minds, scene, tell, now)
+        lies = [
+            (scene, _lie(minds, scene, tell))
+            for scene in (matter.heard.scenes() if matter.heard else ())
+            if isinstance(tell := scene.event, Tell)
+            and scene.instant <= now
+            and not (tell.first_said or isinstance(scene.entry, Opposite))
+            and minds.hearing.utterance(scene.entry).is_lie
+        ]
+        # Only now, so that each hearer's timeline moves forwards and is not made again and again.
+        for scene, lie in lies:
+            still = _holding(minds, scene, lie.deceived, now)
+            yield scene.instant, replace(lie, still_deceived=still)
 
 
-def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
-    def holds_it(hearer: str, instant: Instant) -> bool:
-        timeline = minds.timeline(chain_of((hearer, *tell.mind)), tell.proposition.slot, instant)
-        stance = timeline.find(tell.proposition.key, tell.negated, instant)
+def _holding(minds: Minds, scene: Scene, hearers: Iterable[str], instant: Instant) -> Names:
+    """Those who have a belief that rests on a claim."""
+    tell = cast(Tell, scene.event)
+    claim = tell.proposition
+
+    def holds_it(hearer: str) -> bool:
+        timeline = minds.timeline(chain_of((hearer, *tell.mind)), claim.slot, instant)
+        stance = timeline.find(claim.key, tell.negated, instant)
         grounds = stance.grounds if stance else []
         index = bisect_left(grounds, scene.instant, key=by_start)
         return index < len(grounds) and grounds[index].entry.seq == scene.filed.seq
 
+    return tuple(filter(holds_it, hearers))
+
+
+def _lie(minds: Minds, scene: Scene, tell: Tell) -> Lie:
     hearers = sorted(scene.present(minds.scenario.presence).union(tell.secretly) - {tell.speaker})
-    deceived = tuple(hearer for hearer in hearers if holds_it(hearer, scene.instant))
+    deceived = _holding(minds, scene, hearers, scene.instant)
     opposing = minds.hearing.utterance(scene.entry).opposing
     return Lie(
         scene.entry.id,
@@ -62,5 +75,5 @@ def _lie(minds: Minds, scene: Scene, tell: Tell, now: Instant) -> Lie:
         tell.mind,
         tuple(s.proposition if s.belief else s.proposition.negation() for s in opposing),
         deceived,
-        tuple(hearer for hearer in deceived if holds_it(hearer, now)),
+        deceived,
     )
