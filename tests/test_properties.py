@@ -18,8 +18,8 @@ from tests.random_worlds import (
     random_world,
     record,
 )
-from tom_graph import ImpossibleEventError, Reader, World
-from tom_graph.minds import facts, movements, shelf, timeline
+from tom_graph import ImpossibleEventError, InputError, Reader, World
+from tom_graph.minds import facts, messages, movements, shelf, timeline
 from tom_graph.reasoning import reasoner
 
 SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(24, 400))]
@@ -34,6 +34,19 @@ MIXES = [
 
 def known_names(world):
     return list(world._scope.reasoner().scenario.subjects())
+
+
+def channel_item(rng, world):
+    """People join and leave #pair, and its messages are missed, read, deleted and retracted."""
+    agent, own, earlier = rng.choice(AGENTS), f"c{world.position}", f"c{rng.randrange(60)}"
+    said = message(rng) | {"to": "#pair", "unread": [agent], "access": "private"}
+    others = [
+        {"declare": "group", "name": "#pair", "members": rng.sample(AGENTS, 2)},
+        {"event": "unsay", "message": earlier},
+        {"retract": earlier},
+    ]
+    reading = {"event": "read", "by": agent, "group": "#pair"}
+    return rng.choice([said, said, reading, rng.choice(others)]) | {"id": own}
 
 
 def mix(seed):
@@ -121,6 +134,33 @@ def test_a_what_if_that_borrows_timelines_goes_its_own_way(seed, monkeypatch):
             base.add(event(rng))
         all_answers(base, 1)
     assert observed(supposed) == observed(real)
+
+
+@pytest.mark.parametrize("reader", [None, "ann"])
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_a_chronicle_that_is_added_to_is_that_of_a_new_view(seed, reader):
+    world, rng = World(), Random(seed)
+    for _ in grow(world, rng, 40, **mix(seed)):
+        with suppress(InputError):
+            world.add(channel_item(rng, world))
+        views = world, world.as_of(world.position).what_if()
+        running, new = ((v.as_reader(reader) if reader else v).chronicle(around=99) for v in views)
+        assert running == new
+
+
+@pytest.mark.parametrize("seed", FEWER_SEEDS)
+def test_reading_a_channel_from_where_one_left_off_misses_nothing(seed, monkeypatch):
+    def play():
+        world, rng = World(), Random(seed)
+        world.add(OPENING)
+        for _ in range(60):
+            with suppress(InputError):
+                world.add(channel_item(rng, world))
+        return world.position, [repr(world.mind(agent).claims("key")) for agent in AGENTS]
+
+    quickly = play()
+    monkeypatch.setattr(messages, "_last_reading", lambda *_: 0)
+    assert quickly == play()
 
 
 @pytest.mark.parametrize("seed", FEWER_SEEDS)
@@ -276,9 +316,10 @@ def test_retentions_that_run_out_in_a_running_world_leave_what_reopening_gives(
                     world.retract(id)
             world.set(f"note{step // 3}", "is", "kept", witnesses=[], retention="PT2S")
             clock[0] += 1
-            running, listed = all_answers(world), known_names(world)
+            running, listed, told = all_answers(world), known_names(world), world.chronicle()
             if step % 5 == 4:
                 with World(path) as reopened:
                     assert running == all_answers(reopened)
                     assert listed == known_names(reopened)
+                    assert told == reopened.chronicle()
                     assert world.false_beliefs() == reopened.false_beliefs()

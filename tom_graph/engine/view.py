@@ -168,11 +168,11 @@ class View:
                     fix="Give 1 for the agents' own beliefs, or 2 to wait for all.",
                 )
 
-    def count_hidden_from(self, reader: Reader, key: str) -> int:
-        """How many items that this view holds another reader may not see."""
+    def hidden_from(self, reader: Reader, key: str) -> Iterator[Entry]:
+        """The items that this view holds and another reader may not see."""
         scenario = self.reasoner(key).scenario
         clearance, governed = Clearance(reader), scenario.entries.tagged(filing.GOVERNED)
-        return sum(not clearance.sees(entry, scenario.presence) for entry in governed)
+        return (entry for entry in governed if not clearance.sees(entry, scenario.presence))
 
     def names(self, key: str) -> NameBook:
         try:

@@ -242,7 +242,7 @@ def _discreetly(scope: Scope, touched: set[str], is_blind: bool = False) -> Iter
         with scope.engine as engine:
             if reader is None or (
                 Clearance(reader).sees_reality
-                and not any(engine.owner.count_hidden_from(reader, key) for key in touched)
+                and not any(any(engine.owner.hidden_from(reader, key)) for key in touched)
             ):
                 raise
         problem = "this event cannot happen in the scenario as it stands"

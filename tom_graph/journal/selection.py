@@ -66,6 +66,9 @@ _NAMING = entries_where(
 _ABOUT = entries_where(f"{_IN_SCENARIO} AND e.subject BETWEEN ? AND ?")
 _BY_ID_RANGE = entries_where(f"{_IN_SCENARIO} AND e.id > ? AND e.id < ?")
 _EVERY = entries_where(f"{_IN_SCENARIO} ORDER BY +e.seq")
+_SINCE = entries_where(
+    f"{_IN_SCENARIO} AND e.seq > ? ORDER BY e.seq", source="entries e NOT INDEXED"
+)
 _EVENTS = entries_where(f"{_IN_SCENARIO} AND e.is_event")
 _BACKWARDS = "ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
 _LATEST_FIRST = entries_where(f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?) {_BACKWARDS}")
@@ -211,16 +214,18 @@ class Selection:
         supposed = filter(None, map(filing.subject_of, self.supposed(scenario)))
         return {*self._names(scenario, holders + self._rows(scenario, _SUBJECTS)), *supposed}
 
-    def tagged(self, scenario: str, tag: str) -> Iterator[Entry]:
+    def tagged(self, scenario: str, tag: str, after: int = 0) -> Iterator[Entry]:
         """In journal order. Pages grow, so that a caller who stops early reads little."""
-        after, size = 0, _PAGE
+        size = _PAGE
         while True:
             page = self._entries(scenario, _TAGGED, tag, after, size)
             yield from page
             if len(page) < size:
                 break
             after, size = page[-1].seq, size * 8
-        yield from self._among_supposed(scenario, lambda entry: tag in Filing.of(entry).tags())
+        yield from self._among_supposed(
+            scenario, lambda entry: entry.seq > after and tag in Filing.of(entry).tags()
+        )
 
     def latest_tagged(self, scenario: str, tag: str, count: int) -> list[int]:
         """The positions of the last entries with a tag, latest first."""
@@ -251,6 +256,11 @@ class Selection:
     def every(self, scenario: str) -> list[Entry]:
         """In journal order."""
         return self._entries(scenario, _EVERY) + self._among_supposed(scenario)
+
+    def since(self, scenario: str, position: int) -> list[Entry]:
+        """In journal order."""
+        supposed = self._among_supposed(scenario, lambda entry: entry.seq > position)
+        return self._entries(scenario, _SINCE, position) + supposed
 
     def spelling_out(self, scenario: str, text: str) -> Iterator[Entry]:
         """The stored entries that have a text as the whole of some field, latest first."""

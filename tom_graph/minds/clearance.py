@@ -159,6 +159,8 @@ class VisibleEntries:
         self.served_until = NEVER
         """The wall time at which the first of those shown so far passes its retention."""
         self.shelf = shelf.Shelf(selection.journal, selection.aliases(key))
+        self.revision = 0
+        """Changes whenever an earlier entry may have gone, or have become known."""
         self._withheld: dict[int, str | None] | None = None
 
     @property
@@ -169,13 +171,14 @@ class VisibleEntries:
             self._withheld = {e.seq: filing.subject_of(e) for e in governed if not self.shows(e)}
         return self._withheld
 
-    def recheck(self, entry: Entry) -> None:
-        """Keep `withheld` current, for an entry that is new or has just gone."""
-        if self._withheld is None:
-            return
+    def recheck(self, entry: Entry, *, has_gone: bool = False) -> None:
+        """Keep `withheld` and `revision` current, for an entry that is new or has just gone."""
         if type(entry.item) in _CHANGES_WHAT_IS_SHOWN or (entry.staging and entry.staging.members):
             self._withheld = None
-        elif filing.is_governed(entry.item) and not self.shows(entry):
+            self.revision += 1
+        elif has_gone:
+            self.revision += 1
+        if self._withheld is not None and filing.is_governed(entry.item) and not self.shows(entry):
             self._withheld[entry.seq] = filing.subject_of(entry)
 
     def fork(self, selection: Selection, presence: Presence, seen: Presence) -> "VisibleEntries":
@@ -247,8 +250,8 @@ class VisibleEntries:
         entry = self.selection.find(self.key, id)
         return self.as_seen(entry) if entry and self.shows(entry) else None
 
-    def tagged(self, tag: str) -> Iterable[Entry]:
-        return self.shown(self.selection.tagged(self.key, tag))
+    def tagged(self, tag: str, after: int = 0) -> Iterable[Entry]:
+        return self.shown(self.selection.tagged(self.key, tag, after))
 
     def moves_into(self, holder: str) -> Iterable[Entry]:
         return self.shown(self.selection.moves_into(self.key, holder))
@@ -283,8 +286,8 @@ class VisibleEntries:
             tags = (
                 filing.reading_tag(name, what) for name in self.selection.spellings(self.key, agent)
             )
-            for reading in (entry for tag in tags for entry in self.tagged(tag)):
-                if message.seq < reading.seq and reading.instant <= until:
+            for reading in (entry for tag in tags for entry in self.tagged(tag, message.seq)):
+                if reading.instant <= until:
                     return not self.is_deleted(message.id, reading.seq)
         return False
 

@@ -41,6 +41,13 @@ def message_in(scenario: Scenario, id: str) -> Entry:
     return entry
 
 
+def _last_reading(scenario: Scenario, agent: str, what: str) -> int:
+    """A position up to which an agent has read all of a message or a group."""
+    selection = scenario.selection
+    last = selection.latest_tagged(scenario.key, filing.reading_tag(agent, what), 1)
+    return last[0] if last and scenario.entries.shows(selection.at(last[0])) else 0
+
+
 def late_claims(scenario: Scenario, read: Read) -> Iterator[Tell]:
     """Those that a reading brings, in the order in which they were made. Refuses one that cannot
     happen."""
@@ -58,7 +65,8 @@ def late_claims(scenario: Scenario, read: Read) -> Iterator[Tell]:
         refuse(
             f"is no group that {reader!r} is in", "group", read.group or "", "Declare it so first."
         )
-    for entry in entries.tagged(filing.claims_tag(read.message or read.group or "")):
+    what = read.message or read.group or ""
+    for entry in entries.tagged(filing.claims_tag(what), _last_reading(scenario, reader, what)):
         tell = cast(Tell, entry.item)
         message = message_in(scenario, tell.message or "")
         if not (has_reached(scenario, message, (reader,)) or entries.is_deleted(message.id)):

@@ -442,7 +442,7 @@ class Scenario:
             return False
         for each in gone:
             shown = each.item.shown_holder if isinstance(each.item, Event) else None
-            self.entries.recheck(each)
+            self.entries.recheck(each, has_gone=True)
             if type(each.item) is not Say:
                 self.indexes.drop([filing.subject_of(each), shown])
                 self._change_past(each)

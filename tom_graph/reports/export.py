@@ -128,7 +128,7 @@ def to_rdflib(
 def count_hidden_from(scope: Scope, keys: list[str], reader: Reader) -> int:
     view, count = scope.snapshot(), 0
     for key in keys:
-        count += view.count_hidden_from(reader, key)
+        count += sum(1 for _ in view.hidden_from(reader, key))
         view.release(key)
     return count
 

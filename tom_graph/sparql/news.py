@@ -85,4 +85,4 @@ def _reader_unless_all_is_seen(scope: Scope, key: str) -> Reader | None:
         return reader
     theirs = scope.view().scenario(key).entries.withheld
     sees_less = not theirs.keys() <= owner.scenario(key).entries.withheld.keys()
-    return reader if sees_less or owner.count_hidden_from(reader, EVERY_SCENARIO) else None
+    return reader if sees_less or any(owner.hidden_from(reader, EVERY_SCENARIO)) else None

@@ -1,8 +1,8 @@
 """A scenario's events and records in the order of time, as its reader may be told of them."""
 
-from bisect import bisect_right
-from itertools import groupby
+from bisect import bisect_left, bisect_right
 from operator import attrgetter, itemgetter
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -13,6 +13,7 @@ from tom_graph.events.set import Set
 from tom_graph.events.tell import Tell
 from tom_graph.journal.entries import Entry
 from tom_graph.language.phrases import Phrases, phrasebook
+from tom_graph.minds.clearance import VisibleEntries
 from tom_graph.minds.presence import main_scene, scenes_of
 from tom_graph.questions.browsing.pages import require_counts
 from tom_graph.reasoning.reasoner import Reasoner
@@ -22,6 +23,17 @@ from tom_graph.values.time import Instant, Time, time_of
 
 _Mark = tuple[Instant, list[str]]
 """An instant, and the ids of its items."""
+
+
+class _Marks(Struct):
+    """Those of a running world are added to, for as long as no earlier entry changes."""
+
+    revision: int
+    position: int
+    every: list[_Mark]
+
+
+_marked: WeakKeyDictionary[VisibleEntries, _Marks] = WeakKeyDictionary()
 
 
 class Moment(Struct, frozen=True):
@@ -64,7 +76,7 @@ def chronicle(
     require_counts(number=number, around=around, unfold=unfold)
     with scope.engine:
         reasoner = scope.reasoner()
-        marks = _marks_of(reasoner)
+        marks = _marks_of(reasoner.scenario.entries)
         if number is None:
             number = bisect_right(marks, reasoner.instant(at), key=itemgetter(0)) - 1
         current = min(number, len(marks) - 1)
@@ -91,24 +103,26 @@ def is_lie(reasoner: Reasoner, entry: Entry) -> bool:
     )
 
 
-def _marks_of(reasoner: Reasoner) -> list[_Mark]:
-    recalled = reasoner.recall(_marks_of)
-    if isinstance(recalled, list):
-        return recalled
-    scenario, instant_of = reasoner.scenario, attrgetter("instant")
-    entries = [
-        entry
-        for entry in scenario.selection.every(scenario.key)
-        if isinstance(entry.item, Event | Record)
-        and scenario.entries.shows(entry)
-        and scenario.entries.knows_of(entry)
-    ]
-    marks = [
-        (instant, [entry.id for entry in group])
-        for instant, group in groupby(sorted(entries, key=instant_of), instant_of)
-    ]
-    reasoner.remember(_marks_of, marks, scenario.now())
-    return marks
+def _marks_of(entries: VisibleEntries) -> list[_Mark]:
+    selection, marks = entries.selection, _marked.pop(entries, None)
+    if marks and marks.revision == entries.revision:
+        new = selection.since(entries.key, marks.position)
+    else:
+        marks, new = _Marks(entries.revision, 0, []), selection.every(entries.key)
+    every = marks.every
+    for entry in sorted(new, key=attrgetter("instant")):
+        if (
+            isinstance(entry.item, Event | Record)
+            and entries.shows(entry)
+            and entries.knows_of(entry)
+        ):
+            index = bisect_left(every, entry.instant, key=itemgetter(0))
+            if index == len(every) or every[index][0] != entry.instant:
+                every.insert(index, (entry.instant, []))
+            every[index][1].append(entry.id)
+    marks.position = selection.position + len(selection.hypothetical)
+    _marked[entries] = marks
+    return every
 
 
 def _moment(reasoner: Reasoner, mark: _Mark, unfold: int) -> Moment:
