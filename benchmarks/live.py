@@ -18,6 +18,8 @@ from benchmarks import workloads
 from benchmarks.measuring import Row, Run, duration, growth, in_turn, mebibytes, seconds
 from benchmarks.workloads import LIVE_AGENTS, LIVE_THINGS
 from tom_graph import World
+from tom_graph.engine.grants import Grant
+from tom_graph.world import granted
 
 ONE_MIND = "SELECT ?thing ?where { GRAPH mind:agent7 { ?thing tom:locatedIn ?where } }"
 _ON_RECORDS = {
@@ -49,6 +51,14 @@ class Game:
         self.event()
         for _ in range(5):
             self.ask()
+
+    def own_step(self) -> None:
+        """As a server takes it from a caller whose token is confined to the one who acts."""
+        item = next(self._items)
+        agent = item.get("who") or item.get("by") or item["speaker"]
+        caller = granted(self.world, Grant(name=agent, agent=agent, write=True))
+        caller.add(item)
+        self.ask(caller, agent)
 
     def warmed(self) -> "Game":
         for _ in range(_WARM_STEPS):
@@ -111,6 +121,10 @@ def long_history(run: Run) -> Iterator[Row]:
     yield growth("Reopen and ask", *in_turn(*reopenings, rounds=50), 3)
 
     yield growth("A step while retentions run out", *map(_step_amid_lapses, games), 3)
+    served = [Game(count, run.seed) for count in counts]
+    own_steps = in_turn(*(game.own_step for game in served), rounds=300)
+    yield growth("An event and a question, each agent with a token of its own", *own_steps)
+    yield growth("… and then a step while retentions run out", *map(_step_amid_lapses, served))
     for game in games:
         game.world.add_rule(_UNRELATED_RULE)
         game.warmed()
@@ -168,24 +182,6 @@ def _unsettled(workload: workloads.Workload, count: int, seed: int) -> dict[str,
 def _mean_step(events: int, seed: int) -> float:
     game = Game(events, seed).warmed()
     return mean(seconds(game.step) for _ in range(3000))
-
-
-def conversations(run: Run) -> Iterator[Row]:
-    worlds, rng = [World(), World()], Random(run.seed)
-    for world, count in zip(worlds, (1000, run.size(100_000)), strict=True):
-        storing = seconds(partial(world.add, list(workloads.chat(count, run.seed)))) / count
-    yield Row("Storing a message", duration(storing))
-
-    def recall(world: World) -> None:
-        world.mind("bot").recall(" ".join(f"w{int(2 ** rng.uniform(0, 12))}" for _ in range(3)))
-
-    def brief(world: World) -> None:
-        world.say("bot", "Noted.", to="#c0")
-        world.briefing("bot", "#c0")
-
-    for what, action in ("`recall`", recall), ("`briefing`", brief):
-        times = in_turn(*(partial(action, world) for world in worlds), rounds=100)
-        yield growth(f"{what}, 100,000 messages against 1,000", *times, 5)
 
 
 def _last_changes(world: World) -> None:

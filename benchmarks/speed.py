@@ -13,6 +13,7 @@ from pathlib import Path
 
 from benchmarks import (
     cluster,
+    conversations,
     endpoint,
     explorer,
     interfaces,
@@ -38,7 +39,7 @@ SECTIONS = {
     "history": live.long_history,
     "histories": live.other_histories,
     "live-interfaces": live_interfaces.live_interfaces,
-    "conversations": live.conversations,
+    "conversations": conversations.conversations,
     "commands": interfaces.command_line,
     "formats": interfaces.formats,
     "tables": interfaces.tables,

@@ -181,3 +181,17 @@ def chat(count: int, seed: int) -> Iterator[Json]:
         topic = f"topic{number // 50 + rng.randrange(20)}"
         claim = {"subject": topic, "predicate": "day", "object": f"day{rng.randrange(5)}"}
         yield item | {"text": text, "claims": [claim] * (number % 5 == 0)}
+
+
+def help_desk(users: int, seed: int) -> Iterator[Json]:
+    """Without end. Each user writes with a bot in private, about one order that the bot tracks."""
+    rng = Random(seed)
+    while True:
+        number, state = rng.randrange(users), rng.choice(["packed", "shipped", "lost"])
+        claim = {"subject": f"order{number}", "predicate": "state", "object": state}
+        if (draw := rng.random()) < 0.15:
+            yield {"event": "set", **claim, "witnesses": ["bot"]}
+        else:
+            speaker, hearer = rng.sample([f"user{number}", "bot"], 2)
+            said = {"text": f"Order {number} is {state}", "claims": [claim] * (draw < 0.45)}
+            yield {"event": "say", "speaker": speaker, "to": hearer, "access": "private", **said}

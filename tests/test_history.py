@@ -82,6 +82,20 @@ def test_changes_found_from_events_equal_those_of_comparing_every_mind(seed, mon
             position = world.position
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_changes_report_each_lie_that_begins_or_ceases_to_break_a_directive(seed):
+    world, rng, position, standing = World(), random.Random(seed), 0, set()
+    for step, _ in enumerate(grow(world, rng, 70, records=0.1 * (seed % 2), corrections=0.02)):
+        if step == 5 * (seed % 3):
+            world.directive("must-not-deceive", rng.choice(["#pair", random_worlds.AGENTS]))
+        if rng.random() < 0.75:
+            changes = world.changes(position, depth=1)
+            position = changes.until
+            opened = {each.id for each in changes.opened if each.kind == "violation"}
+            standing = (standing | opened) - {each.id for each in changes.closed}
+            assert standing == {c.id for each in world.directives() for c in each.violations}
+
+
 def test_changes_notice_a_validity_that_ended_in_another_scenario(monkeypatch):
     world, start = World(), time.time()
     interval = "2020-01-01/" + datetime.fromtimestamp(start + 100, UTC).isoformat()

@@ -40,9 +40,9 @@ def play(seed, observe):
     return seen
 
 
-@pytest.mark.parametrize("views", [1, 64])
+@pytest.mark.parametrize(("views", "unasked"), [(1, 5000), (64, 3), (64, 5000)])
 @pytest.mark.parametrize("seed", range(12))
-def test_a_callers_names_are_resolved_and_called_new_alike(seed, views, monkeypatch):
+def test_a_callers_names_are_resolved_and_called_new_alike(seed, views, unasked, monkeypatch):
     def write(world, rng):
         agent = rng.choice(AGENTS)
         caller = granted(world, Grant(name=agent, write=True, agent=rng.choice([agent, None])))
@@ -50,6 +50,7 @@ def test_a_callers_names_are_resolved_and_called_new_alike(seed, views, monkeypa
         return receipt if isinstance(receipt, tuple) else (receipt.resolved, receipt.created)
 
     monkeypatch.setattr(engine, "_MOST_VIEWS", views)
+    monkeypatch.setattr(engine, "MOST_FED", unasked)
     quickly = play(seed, write)
     monkeypatch.setattr(engine, "_MOST_VIEWS", 1)
     monkeypatch.setattr(NameBook, "_finds_mention", lambda *_: False)

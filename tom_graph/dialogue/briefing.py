@@ -18,6 +18,7 @@ from tom_graph.journal import filing
 from tom_graph.journal.renaming import NameRole
 from tom_graph.language.phrases import Phrases, phrasebook
 from tom_graph.minds.clearance import is_confidence
+from tom_graph.minds.earshot import subjects_within_earshot
 from tom_graph.minds.presence import was_perceived
 from tom_graph.minds.stance import Stance
 from tom_graph.minds.timeline import innermost
@@ -32,6 +33,7 @@ from tom_graph.values.text import Person, Text, people
 from tom_graph.values.time import just_before
 
 _LATEST_QUESTIONS = 50
+_MISSES_BEFORE_A_SEARCH = 50
 _SHORTEST_LINE = 20
 _MOST_NAMED = 8
 _MORE = "(More is left out.)"
@@ -115,7 +117,10 @@ class _Briefer:
     def _latest_subjects(self) -> Iterator[str]:
         """By the last item that the agent goes by: what it missed must not set the order."""
         scenario, waiting = self._scenario, list[tuple[int, str]]()
+        near, misses = None, 0
         for subject, last_mention in scenario.selection.latest_subjects(scenario.key):
+            if near is not None and subject not in near:
+                continue
             while waiting and -waiting[0][0] > last_mention:
                 yield heappop(waiting)[1]
             held = [s for slot in self._slots(subject) for s in self._beliefs((self._agent,), slot)]
@@ -123,6 +128,8 @@ class _Briefer:
             last = max((e.seq for e in entries if filing.subject_of(e) == subject), default=0)
             if last or (held and scenario.subject(subject).is_spoken_of):
                 heappush(waiting, (-last, subject))
+            elif (misses := misses + 1) == _MISSES_BEFORE_A_SEARCH:
+                near = subjects_within_earshot(scenario, self._agent)
         yield from (subject for _, subject in sorted(waiting))
 
     def _slots(self, subject: str) -> Iterator[Slot]:

@@ -35,8 +35,8 @@ class Vocabulary:
     def agent(self, name: str) -> str:
         """An unknown one is left for the mind to refuse."""
         scenario = self._scenario
-        if not scenario.clearance.sees_reality:
-            return _only_match(name, self._names()) or name
+        if own := scenario.clearance.agent:
+            return name if name == own else _only_match(name, self._names()) or name
         return name if scenario.is_agent(name) else _only_match(name, scenario.agents()) or name
 
     def find(self, name: str) -> str | None:

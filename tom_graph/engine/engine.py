@@ -1,6 +1,7 @@
 """One open journal, with the views that follow it."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -51,7 +52,8 @@ class Engine:
         self.on_commit: list[Callable[[], None]] = []
         """Called after each outermost commit, with the lock held. They must not raise."""
         self._cursors: list[View] = []
-        self._views: LRUCache[tuple[Reader | None, int | None], View] = LRUCache(_MOST_VIEWS)
+        self._views: OrderedDict[tuple[Reader | None, int | None], View] = OrderedDict()
+        """The last asked comes last. An `LRUCache` would count feeding them as a use."""
         self._has_views = False
         self._left_names: LRUCache[Reader, LeftNames] = LRUCache(_MOST_READERS_REMEMBERED)
         self._views_before_batch: LRUCache[object, View] = LRUCache(_MOST_VIEWS)
@@ -90,7 +92,7 @@ class Engine:
             for key in journal.take_lapses():
                 self.owner.take_lapses(key)
                 for view in self._views.values():  # Most will not be asked again soon.
-                    view.release(key)
+                    view.rest(key)
 
     def view(self, reader: Reader | None = None, as_of: int | None = None) -> View:
         if self._batch and self._batch.is_another_task():
@@ -106,8 +108,11 @@ class Engine:
             view = view or View(Selection(self.journal, as_of), self.policy, reader, wall)
             if reader and as_of is None:
                 view.names_before = self._left_names.pop(reader, {})
-            self._make_room()
+            if len(self._views) >= _MOST_VIEWS:
+                self._retire(*self._views.popitem(last=False))
             self._views[reader, as_of], self._has_views = view, True
+        self._views.move_to_end((reader, as_of))
+        view.asked_at = self.journal.head
         return view
 
     @contextmanager
@@ -183,11 +188,11 @@ class Engine:
         if self._batch and self._batch.is_another_task():
             raise not_your_batch()
 
-    def _make_room(self) -> None:
-        if len(self._views) == self._views.maxsize:
-            (reader, as_of), view = self._views.popitem()
-            if reader and as_of is None:
-                self._left_names[reader] = view.names_to_leave()
+    def _retire(self, key: tuple[Reader | None, int | None], view: View) -> None:
+        reader, as_of = key
+        if reader and as_of is None:
+            view.rest()
+            self._left_names[reader] = view.names_before
 
     def _moved_on(self, reader: Reader | None, as_of: int, wall: float) -> View | None:
         """A view of a little earlier, with all that it has loaded. Replays go forwards."""
@@ -255,9 +260,11 @@ class Engine:
 
     def _feed(self, new: Filing) -> None:
         self.owner.feed(new)
-        for (_, as_of), view in list(self._views.items()) if self._has_views else ():
-            if as_of is None:
+        for key, view in list(self._views.items()) if self._has_views else ():
+            if key[1] is None:
                 view.feed(new)
+                if new.entry.seq - view.asked_at > MOST_FED:  # It slows every write.
+                    self._retire(key, self._views.pop(key))
 
 
 class _Exit:

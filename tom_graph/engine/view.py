@@ -35,7 +35,7 @@ FEW_AGENTS = 20
 
 
 LeftNames = dict[str, tuple[NameBook, int]]
-"""By scenario: what a view that has gone knew, and up to which position."""
+"""By scenario: the names that a reader knew, and up to which position."""
 
 
 class Batch(Struct, frozen=True):
@@ -70,6 +70,8 @@ class View:
         self._reasoners: FIFOCache[str, Reasoner] = FIFOCache(_MOST_SCENARIOS)
         self._clocks: dict[str, Clock] = {}
         self._names: FIFOCache[str, NameBook] = FIFOCache(_MOST_SCENARIOS)
+        self.asked_at = 0
+        """The journal's head when the engine last handed it out."""
         self.names_before: LeftNames = {}
         self._amended = selection.journal.amended
         self._origin: ref[View] | None = None
@@ -195,11 +197,12 @@ class View:
     def left_names(self, key: str) -> tuple[NameBook, int] | None:
         return self.names_before.get(key)
 
-    def names_to_leave(self) -> LeftNames:
-        """They are small, and for a reader dear to read again."""
-        position = self.selection.position
-        read = {key: (book, position) for key, book in self._names.items() if book.is_read}
-        return self.names_before | read
+    def rest(self, key: str | None = None) -> None:
+        """Let go of a scenario, or of all. The names stay: they are small, and dear to read."""
+        for each in {*self._names, *self._reasoners} if key is None else [key]:
+            self.release(each)
+            if (book := self._names.pop(each, None)) and book.is_read:
+                self.names_before[each] = book, self.selection.position
 
     def has_loaded(self, key: str) -> bool:
         return key in self._reasoners or self._origin_holding(key) is not None

@@ -72,7 +72,6 @@ _SINCE = entries_where(
 _EVENTS = entries_where(f"{_IN_SCENARIO} AND e.is_event")
 _BACKWARDS = "ORDER BY e.time DESC, e.tick DESC, e.seq DESC LIMIT ? OFFSET ?"
 _LATEST_FIRST = entries_where(f"{_IN_SCENARIO} AND (e.time, e.tick) <= (?, ?) {_BACKWARDS}")
-_SPELLING_OUT = entries_where(f"{_IN_SCENARIO} AND instr(e.entry, ?) {_BACKWARDS}")
 _LAST_EVENT = f"""SELECT time, tick FROM entries e INDEXED BY events_by_instant
     WHERE {_IN_SCENARIO} AND is_event AND (time, tick) <= (?, ?) AND NOT (? AND EXISTS (
         SELECT 1 FROM retractions r WHERE r.scenario = e.scenario AND r.id = e.id AND r.seq <= ?2))
@@ -262,9 +261,15 @@ class Selection:
         supposed = self._among_supposed(scenario, lambda entry: entry.seq > position)
         return self._entries(scenario, _SINCE, position) + supposed
 
-    def spelling_out(self, scenario: str, text: str) -> Iterator[Entry]:
-        """The stored entries that have a text as the whole of some field, latest first."""
-        return self._in_pages(scenario, _SPELLING_OUT, chain.encode(text))
+    def spelling_out(self, scenario: str, *names: str) -> Iterator[Entry]:
+        """The entries that have one of some names anywhere, latest first. It takes no index."""
+        texts = [chain.encode(each) for name in names for each in self.spellings(scenario, name)]
+        for entry in reversed(self.supposed(scenario)):
+            if any(map(chain.encode(entry).__contains__, texts)):
+                yield entry
+        has_any = " OR ".join(["instr(e.entry, ?)"] * len(texts))
+        sql = entries_where(f"{_IN_SCENARIO} AND ({has_any}) {_BACKWARDS}")
+        yield from self._in_pages(scenario, sql, *texts)
 
     def without_records(self, scenario: str) -> list[Entry]:
         """Events, declarations and reviews, in journal order."""
@@ -371,6 +376,8 @@ class Selection:
         offset, size = 0, 1
         while page := self._entries(scenario, sql, *values, size, offset):
             yield from page
+            if len(page) < size:
+                break
             offset, size = offset + size, size * 8
 
     def _among_supposed(

@@ -124,6 +124,10 @@ class Presence(Growing):
     def groups(self) -> Names:
         return tuple(self._groups)
 
+    def groups_of(self, agent: str) -> set[str]:
+        """All that the agent was ever in."""
+        return {g for g, history in self._groups.items() if any(agent in m for _, m in history)}
+
     def members(self, group: str, position: int) -> frozenset[str]:
         history = self._groups.get(group, [])
         index = bisect_right(history, position, key=itemgetter(0))

@@ -3,8 +3,9 @@
 import time
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -52,6 +53,7 @@ STANCE = "stance"
 
 _SECONDS_TO_FADE = 1
 _MOST_LAPSES = 5000
+_MOST_TRIED = 9
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = {Predicate, Exclusive, PolicyChange}
 _ABOUT_ITEMS = {Review, Retract}
@@ -174,10 +176,11 @@ class Scenario:
         if name not in self._agents and not self._has_all_agents:
             if not self.entries.may_hide_something():
                 self._agents |= self.selection.agents(self.key, name)
-            elif self._is_plainly_agent(name):
+            elif self.selection.agents(self.key, name) and (
+                self._is_plainly_agent(name)
+                or self._is_agent_in(self.selection.spelling_out(self.key, name), name)
+            ):
                 self._agents.add(name)
-            elif self.selection.agents(self.key, name):  # Only reading all can settle it.
-                self.agents()
         return name in self._agents
 
     def agents(self) -> set[str]:
@@ -333,10 +336,13 @@ class Scenario:
 
     def _is_plainly_agent(self, name: str) -> bool:
         """Whether the reader is shown one of the entries that the indexes have for an agent."""
-        naming = self.entries.shown(self.selection.naming(self.key, name))
-        return any(name in entry.agents() for entry in naming) or any(
+        naming = islice(self.selection.naming(self.key, name), _MOST_TRIED)
+        return self._is_agent_in(naming, name) or any(
             name in entry.agents() for entry in self.declarations.placings.get(name, ())
         )
+
+    def _is_agent_in(self, entries: Iterable[Entry], name: str) -> bool:
+        return any(name in entry.agents() for entry in self.entries.shown(entries))
 
     def _can_spare(self, ids: list[str]) -> bool:
         """Whether only their own subjects rest on some entries."""

@@ -9,6 +9,7 @@ from tom_graph.events.tell import Tell
 from tom_graph.formats.json_values import as_value, value_parts
 from tom_graph.journal.renaming import renamed
 from tom_graph.language.phrases import phrasebook
+from tom_graph.minds.earshot import subjects_to_list
 from tom_graph.minds.stance import Stance
 from tom_graph.minds.subjects import Opposite
 from tom_graph.questions.answers import Answer, Asking, Belief, Change, Difference, HeardClaim
@@ -174,8 +175,9 @@ def with_known_names(scope: Scope, claim: Proposition) -> Proposition:
 
 
 def _slots(reasoner: Reasoner, instant: Instant, *chains: Chain) -> Iterator[Slot]:
-    minds = reasoner.minds
-    for subject in minds.subjects():
+    minds, (first, *others) = reasoner.minds, {chain[:1] for chain in chains}
+    near = subjects_to_list(reasoner.scenario, first[0]) if first and not others else None
+    for subject in minds.subjects() if near is None else sorted(near):
         yield from sorted({s for chain in chains for s in minds.slots(subject, instant, chain)})
 
 

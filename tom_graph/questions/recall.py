@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from math import log
+from sys import maxsize
 from typing import cast
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from tom_graph.events.say import Say
 from tom_graph.events.tell import Tell
 from tom_graph.journal import filing
 from tom_graph.journal.entries import Entry
+from tom_graph.minds.earshot import within_earshot
 from tom_graph.minds.messages import has_reached
 from tom_graph.minds.scenario import Scenario
 from tom_graph.values.errors import InputError, require_count
@@ -57,8 +59,8 @@ def _reached(
     """The likeliest first, going further back only while too few of those reached the mind."""
     selection, count = scenario.selection, _LATEST_FOR_A_WORD
     tried, found = set[int](), set[str]()
+    lists = [selection.latest_tagged(scenario.key, tag, count) for tag in tags]
     while True:
-        lists = [selection.latest_tagged(scenario.key, tag, count) for tag in tags]
         scores: Counter[int] = Counter()
         for positions in filter(None, lists):
             span = (
@@ -83,7 +85,13 @@ def _reached(
                     yield entry.id, entry
         if all(len(positions) < count for positions in lists):
             return
-        count *= 8
+        nearby = (within_earshot(scenario, agent) for agent in chain)  # It has to reach them all.
+        if near := count == _LATEST_FOR_A_WORD and next(filter(None, nearby), None):
+            filed = [(entry.seq, filing.Filing.of(entry).tags()) for entry in near]
+            count, lists = maxsize, [[seq for seq, own in filed if tag in own] for tag in tags]
+        else:
+            count *= 8
+            lists = [selection.latest_tagged(scenario.key, tag, count) for tag in tags]
 
 
 def _ranked(scenario: Scenario, messages: list[Entry], wanted: set[str]) -> list[Entry]:

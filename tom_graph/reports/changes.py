@@ -1,6 +1,7 @@
 """How stances and conflicts differ between two points of the journal."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Self
 
 from msgspec import Struct, json
@@ -11,12 +12,15 @@ from tom_graph.engine.reach import subjects_reached
 from tom_graph.engine.scope import AsOf, Scope
 from tom_graph.engine.touched import Touched, are_few_and_next, minds_touched
 from tom_graph.engine.view import Batch, View
+from tom_graph.events.event import Event
 from tom_graph.findings import Conflict
 from tom_graph.journal.entries import Entry
 from tom_graph.journal.selection import Selection
+from tom_graph.minds.scenario import Scenario
+from tom_graph.planning.attitudes import directives_in_force, members
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reasoning.reasoner import Reasoner
-from tom_graph.reports.deriving import FOR_CONFLICTS, derive_batch
+from tom_graph.reports.deriving import derive_batch, for_conflicts
 from tom_graph.reports.listings import extent_of
 from tom_graph.values.errors import AccessError, InputError
 from tom_graph.values.items import kind_of
@@ -89,13 +93,14 @@ class Changes(Struct, frozen=True):
 class State:
     """The stances and conflicts on some subjects of one scenario, at one point."""
 
-    def __init__(self, scenario: str) -> None:
+    def __init__(self, scenario: str, lied_about: frozenset[str] | None) -> None:
         self._scenario = scenario
+        self._enrichers = for_conflicts(lied_about)
         self._holdings: dict[tuple[Slot, Chain], Holding] = {}
         self._conflicts: dict[str, Conflict] = {}
 
     def take(self, view: View, batch: Batch, now: Instant, extent: Extent) -> None:
-        derivation = derive_batch(view, batch, now, extent, FOR_CONFLICTS)
+        derivation = derive_batch(view, batch, now, extent, self._enrichers)
         reasoner, subjects = view.reasoner(self._scenario), batch.subjects
         minds, clearance = reasoner.minds, reasoner.scenario.clearance
         self._conflicts |= {conflict.id: conflict for conflict in derivation.conflicts}
@@ -237,13 +242,17 @@ def _compare(scope: Scope, cursor: View, after: Selection, extent: Extent, into:
     earlier = {}
     for key, fresh in _by_scenario(scope, entries, after, walls).items():
         now = _now(cursor, key, walls[0])
-        subjects = _touched(cursor.reasoner(key), after, fresh, now, walls[1], extent)
-        since = min([cursor.scenario(key).latest, *(entry.instant for entry in fresh)])
+        scenario = cursor.scenario(key)
+        end = max([now, (walls[1], 0) if scenario.dated else now, *(e.instant for e in fresh)])
+        subjects = _touched(cursor.reasoner(key), after, fresh, (now, end), extent)
+        since = min([scenario.latest, *(entry.instant for entry in fresh)])
         recent = replace(extent, since=just_before(since))
-        earlier[key] = _state(cursor, key, subjects, now, recent), subjects, recent
+        lied_about = _lies_touched(scenario, after, fresh, (now, end))
+        state_at = partial(_state, cursor, key, subjects, lied_about, recent)
+        earlier[key] = state_at(now), state_at
     cursor.advance(entries, into.until)
-    for key, (before, subjects, recent) in earlier.items():
-        state = _state(cursor, key, subjects, _now(cursor, key, walls[1]), recent)
+    for key, (before, state_at) in earlier.items():
+        state = state_at(_now(cursor, key, walls[1]))
         into.stances.extend(state.stances_since(before))
         into.conflicts.extend(state.conflicts_since(before))
     listed = (entry for entry in entries if scope.covers(entry.item.scenario))
@@ -254,19 +263,36 @@ def _touched(
     before: Reasoner,
     after: Selection,
     fresh: list[Entry],
-    now: Instant,
-    wall: float,
+    period: tuple[Instant, Instant],
     extent: Extent,
 ) -> Touched | None:
-    scenario = before.scenario
-    latest = max([now, (wall, 0) if scenario.dated else now, *(e.instant for e in fresh)])
+    scenario, (now, latest) = before.scenario, period
     if are_few_and_next(before, fresh) and not after.bounded_between(
         scenario.key, now[0], latest[0]
     ):
         depth = DEFAULT_DEPTH if extent.depth is None else extent.depth
         return minds_touched(before, after, fresh, now, depth)
-    subjects = subjects_reached(scenario, after, fresh, (now, latest))
+    subjects = subjects_reached(scenario, after, fresh, period)
     return None if subjects is None else dict.fromkeys(subjects)
+
+
+def _lies_touched(
+    before: Scenario, after: Selection, fresh: list[Entry], period: tuple[Instant, Instant]
+) -> frozenset[str] | None:
+    """The subjects on which a lie may begin or cease to break a directive. None stands for all."""
+
+    def bans(instant: Instant) -> list[object]:
+        return [
+            (entry.id, members(before, each.who, instant), members(before, each.to, instant))
+            for entry, each in directives_in_force(before, instant)
+            if each.kind == "must-not-deceive"
+        ]
+
+    are_plain = (isinstance(e.item, Event) and not (e.staging and e.staging.members) for e in fresh)
+    if not ((first := bans(period[0])) and first == bans(period[1]) and all(are_plain)):
+        return None
+    subjects = subjects_reached(before, after, fresh, period)
+    return None if subjects is None else frozenset(subjects)
 
 
 def _by_scenario(
@@ -288,8 +314,15 @@ def _now(view: View, key: str, wall: float) -> Instant:
     return max(scenario.latest, (wall, 0)) if scenario.dated else scenario.latest
 
 
-def _state(view: View, key: str, subjects: Touched | None, now: Instant, extent: Extent) -> State:
-    state = State(key)
+def _state(
+    view: View,
+    key: str,
+    subjects: Touched | None,
+    lied_about: frozenset[str] | None,
+    extent: Extent,
+    now: Instant,
+) -> State:
+    state = State(key, lied_about)
     if subjects is None:
         for batch in list(view.batches(key)):
             state.take(view, batch, now, extent)

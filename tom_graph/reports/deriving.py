@@ -146,11 +146,19 @@ def add_predictions(reasoner: Reasoner, batch: Batch, now: Instant, derivation: 
                 _add(finding, "Predictions", bearing)
 
 
-def add_compliance(reasoner: Reasoner, batch: Batch, now: Instant, derivation: Derivation) -> None:
+def add_compliance(
+    reasoner: Reasoner,
+    batch: Batch,
+    now: Instant,
+    derivation: Derivation,
+    lied_about: frozenset[str] | None = None,
+) -> None:
     scenario = reasoner.scenario
     if not scenario.clearance.sees_reality or not directives_in_force(scenario, now):
         return
-    marks, violations = remembered(reasoner, compliance, now, partial(_inspect, reasoner, now))
+    marks, violations = remembered(
+        reasoner, (compliance, lied_about), now, partial(_inspect, reasoner, now, lied_about)
+    )
     _include(violations, batch, derivation)
     for finding in derivation.findings:
         claim = finding.proposition
@@ -183,11 +191,11 @@ def _include(conflicts: dict[str, Conflict], batch: Batch, derivation: Derivatio
 
 
 def _inspect(
-    reasoner: Reasoner, now: Instant
+    reasoner: Reasoner, now: Instant, lied_about: frozenset[str] | None
 ) -> tuple[dict[tuple[Chain, Slot], list[_Mark]], dict[str, Conflict]]:
     marks: dict[tuple[Chain, Slot], list[_Mark]] = {}
     violations: dict[str, Conflict] = {}
-    for each in compliance(reasoner, now):
+    for each in compliance(reasoner, now, lied_about):
         for check, conflict in each.checks:
             for agent in check.agents:
                 marks.setdefault(((agent,), check.slot), []).append((each, check, conflict))
@@ -238,8 +246,9 @@ def _add(finding: Finding, field: str, value: object) -> None:
     finding.extra = (finding.extra or {}) | {field: value}
 
 
-FOR_CONFLICTS: tuple[Enricher, ...] = add_compliance, add_own_conflicts
-"""Enough for a caller that reads no records."""
+def for_conflicts(lied_about: frozenset[str] | None = None) -> tuple[Enricher, ...]:
+    """Enough for a caller that reads no records, and perhaps wants only some subjects' lies."""
+    return partial(add_compliance, lied_about=lied_about), add_own_conflicts
 
 
 _ENRICHERS: tuple[Enricher, ...] = (

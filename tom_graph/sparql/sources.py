@@ -26,9 +26,9 @@ from tom_graph.journal.entries import Entry
 from tom_graph.reasoning.derivation import DEFAULT_DEPTH, Extent
 from tom_graph.reports.bulk import Work
 from tom_graph.reports.deriving import (
-    FOR_CONFLICTS,
     add_predictions,
     derive_batch,
+    for_conflicts,
 )
 from tom_graph.reports.export import entries_to_export, opening
 from tom_graph.reports.listings import map_derivations
@@ -217,7 +217,7 @@ class ExcerptSource(QuadSource):
         if parts & {Part.EXPLANATIONS, Part.OPPOSITIONS}:
             derivation = derive()
         else:
-            derivation = derive((add_predictions, *FOR_CONFLICTS) if parts & ACROSS_MINDS else ())
+            derivation = derive((add_predictions, *for_conflicts()) if parts & ACROSS_MINDS else ())
         derivation.depth = self._depth
         findings = [each for each in derivation.findings if self._has(key, each.mind)]
         if not (self._is_by_agent and len(subjects) == 1):
