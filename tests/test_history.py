@@ -1,6 +1,7 @@
 import json
 import random
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -9,7 +10,17 @@ from tests import random_worlds
 from tests.command import run
 from tests.random_worlds import all_answers, grow
 from tests.stores import SALLY_ANNE, belief, run_sql
-from tom_graph import AccessError, InputError, Reader, StoreError, UnknownNameError, World
+from tom_graph import (
+    AccessError,
+    ImpossibleEventError,
+    InputError,
+    Reader,
+    StoreError,
+    UnknownNameError,
+    World,
+    exactly,
+    that,
+)
 
 
 @pytest.fixture
@@ -80,6 +91,25 @@ def test_changes_found_from_events_equal_those_of_comparing_every_mind(seed, mon
         if rng.random() < 0.75:
             assert world.changes(position, depth=depth) == thorough.changes(position, depth=depth)
             position = world.position
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_changes_found_from_events_take_in_what_is_deduced(seed):
+    world, rng = World(), random.Random(seed)
+    thorough, subjects = world.as_reader(restricted=True), ["bag", "coin", "ann"]
+    for subject in subjects:
+        world.variable(subject, "side", ["up", "down"])
+    world.law(exactly(1, [that(subject, "side", "up") for subject in subjects]))
+    world.set("coin", "side", "up", witnesses=[])
+    position = world.position
+    for _ in grow(world, rng, 50, records=0, corrections=0):
+        if rng.random() < 0.2:
+            matter = {"subject": rng.choice(subjects), "predicate": "side"}
+            world.reveal(rng.choice(random_worlds.AGENTS), **matter)
+            with suppress(ImpossibleEventError):
+                world.add({"event": "tell", "speaker": "bob", **matter, "object": "down"})
+        assert world.changes(position, depth=1) == thorough.changes(position, depth=1)
+        position = world.position
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -26,7 +26,7 @@ def are_few_and_next(before: Reasoner, entries: Sequence[Entry]) -> bool:
     return (
         len(entries) <= _MOST_EVENTS
         and not (scenario.infers or scenario.declarations.policy.memory)
-        and not scenario.declarations.variables
+        and all(slot[1] != LOCATED_IN for slot in scenario.declarations.variables)
         and scenario.clearance.reader is None
         and all(
             isinstance(entry.item, Event)
@@ -57,7 +57,9 @@ class _Search:
         self._after = after
         self._now = now
         self._depth = depth
-        self._for_all: set[str] = set()
+        # Laws tie the variables together.
+        variables = self._scenario.declarations.variables
+        self._for_all = self._with_contents(subject for subject, _, _ in variables)
         self._for_some: dict[str, set[str]] = {}
         self._spoken_of: set[Slot] = set()
         self._movers: set[str] = set()

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from tom_graph.events.announce import Announce
 from tom_graph.events.approach import Approach
@@ -195,7 +195,8 @@ def _named_fields(
 def _staging(staging: Staging, name: Callable[[str], str]) -> Staging:
     def deep(value: Any) -> Any:
         if isinstance(value, Struct):
-            return replace(value, **{f: deep(getattr(value, f)) for f in value.__struct_fields__})
+            fields = zip(value.__struct_fields__, astuple(value), strict=True)
+            return replace(value, **{field: deep(old) for field, old in fields if old})
         if isinstance(value, dict):
             return {name(key): deep(member) for key, member in value.items()}
         if isinstance(value, tuple):

@@ -206,10 +206,12 @@ class InferringMinds(Minds):
     def _topic(self, slot: Slot) -> Topic | None:
         """None if nothing can be concluded on the slot."""
         self._refresh()
+        program = self._program
+        is_written = program.writes(slot[1])
+        if slot[2] or not (is_written or program.equates_names or self.scenario.has_identities):
+            return None  # To find its topic can take every entry.
         topic = self._topics.of(slot[0])
-        return (
-            topic if not slot[2] and (topic.has_aliases or self._program.writes(slot[1])) else None
-        )
+        return topic if is_written or topic.has_aliases else None
 
     def _deduction(self, chain: Chain, topic: Topic, instant: Instant) -> Deduction:
         deduction = self._deductions.get((chain, topic, instant))
