@@ -8,7 +8,6 @@ import pytest
 from tests.random_worlds import AGENTS, OPENING, event, message, record
 from tests.test_noninterference import marked, outcome
 from tom_graph import Reader, TomGraphError, World
-from tom_graph.dialogue.inquiry import Vocabulary
 from tom_graph.engine import engine
 from tom_graph.engine.grants import Grant
 from tom_graph.engine.view import View
@@ -67,5 +66,8 @@ def test_agents_and_the_names_in_questions_are_found_alike(seed, monkeypatch):
 
     quickly = play(seed, ask)
     monkeypatch.setattr(Scenario, "_is_plainly_agent", lambda *_: False)
-    monkeypatch.setattr(Vocabulary, "_names_that", lambda self, f: set(filter(f, self._names())))
+    monkeypatch.setattr(Scenario, "is_agent", lambda self, name: name in self.agents())
+    monkeypatch.setattr(
+        Scenario, "names_that", lambda self, f: set(filter(f, {*self.subjects(), *self.agents()}))
+    )
     assert quickly == play(seed, ask)

@@ -36,12 +36,15 @@ class Vocabulary:
         """An unknown one is left for the mind to refuse."""
         scenario = self._scenario
         if own := scenario.clearance.agent:
-            return name if name == own else _only_match(name, self._names()) or name
+            return name if name == own else self.find(name) or name
         return name if scenario.is_agent(name) else _only_match(name, scenario.agents()) or name
 
     def find(self, name: str) -> str | None:
         """The scenario's spelling of any name."""
-        if self._scenario.clearance.sees_reality and self._is_at_hand(name):
+        scenario = self._scenario
+        if scenario.clearance.sees_reality and (
+            scenario.subject(name).matters or scenario.is_agent(name)
+        ):
             return name
         return _only_match(name, self._names_that(partial(same_name, name)))
 
@@ -52,12 +55,12 @@ class Vocabulary:
         """An unheard-of name stands, unless it looks like a slip of the pen."""
         if found := self.find(name):
             return found
-        if self._names_that(partial(_is_nearly, name)):
+        if near := self._names_that(partial(_is_nearly, name)):
             raise UnknownNameError(
                 "the scenario has no such name",
                 field="question",
                 value=name,
-                fix=did_you_mean(name, self._names()),
+                fix=did_you_mean(name, near),
             )
         return name
 
@@ -81,33 +84,15 @@ class Vocabulary:
             fix=f"Ask for one of these: {', '.join(sorted(times or had))}.",
         )
 
-    def _is_at_hand(self, name: str) -> bool:
-        return bool(self._scenario.subject(name).matters) or self._scenario.is_agent(name)
-
     def _names_that(self, fits: Callable[[str], bool]) -> set[str]:
-        """To list all that a reader may know of can take every entry, so that comes last."""
-        scenario = self._scenario
-        if scenario.clearance.sees_reality:
-            holders = {*scenario.declarations.places, *scenario.declarations.containers}
-            fitting = set(filter(fits, scenario.possible_names() | holders))
-            if all(map(self._is_at_hand, fitting - holders)):
-                return fitting
-        return set(filter(fits, self._names()))
-
-    def _names(self) -> set[str]:
         scenario = self._scenario
         if agent := scenario.clearance.agent:
             # What else exists is not theirs to learn from a match or a hint.
             held = Mind(self._scope, (agent,)).beliefs()
             values = (value for answer in held for value in answer.values if isinstance(value, str))
-            return {agent, *(answer.subject for answer in held), *values}
-        declarations = scenario.declarations
-        return {
-            *scenario.subjects(),
-            *scenario.agents(),
-            *declarations.places,
-            *declarations.containers,
-        }
+            return set(filter(fits, {agent, *(answer.subject for answer in held), *values}))
+        holders = *scenario.declarations.places, *scenario.declarations.containers
+        return scenario.names_that(fits).union(filter(fits, holders))
 
 
 def same_name(one: str, other: str) -> bool:

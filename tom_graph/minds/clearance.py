@@ -168,8 +168,11 @@ class VisibleEntries:
         """The subject of each governed entry that is not shown, by its position."""
         if self._withheld is None:
             governed = self.selection.tagged(self.key, filing.GOVERNED)
-            self._withheld = {e.seq: filing.subject_of(e) for e in governed if not self.shows(e)}
+            self._withheld = {e.seq: filing.subject_of(e) for e in governed if self.withholds(e)}
         return self._withheld
+
+    def withholds(self, entry: Entry) -> bool:
+        return filing.is_governed(entry.item) and not self.shows(entry)
 
     def recheck(self, entry: Entry, *, has_gone: bool = False) -> None:
         """Keep `withheld` and `revision` current, for an entry that is new or has just gone."""
@@ -178,7 +181,7 @@ class VisibleEntries:
             self.revision += 1
         elif has_gone:
             self.revision += 1
-        if self._withheld is not None and filing.is_governed(entry.item) and not self.shows(entry):
+        if self._withheld is not None and self.withholds(entry):
             self._withheld[entry.seq] = filing.subject_of(entry)
 
     def fork(self, selection: Selection, presence: Presence, seen: Presence) -> "VisibleEntries":

@@ -3,7 +3,7 @@
 import time
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -227,12 +227,19 @@ class Scenario:
             sizes[name] = sizes.get(name, 0) + 1
         return dict(sorted(sizes.items()))
 
-    def possible_names(self) -> set[str]:
-        """At least `subjects` and `agents`. It reads no entry, so it may hold hidden names."""
+    def names_that(self, fits: Callable[[str], bool]) -> set[str]:
+        """Of `subjects` and `agents`. It reads the entries only of those that fit."""
         selection, declarations = self.selection, self.declarations
         variables = (subject for subject, _, _ in declarations.variables)
-        stored = *selection.subjects(self.key), *selection.agents(self.key)
-        return {*stored, *declarations.placings, *declarations.kinds, *variables}
+        declared = {*declarations.placings, *declarations.kinds, *variables}
+        possible = declared.union(selection.subjects(self.key), selection.agents(self.key))
+        return {
+            name
+            for name in filter(fits, possible)
+            if name in declared
+            or not all(map(self.entries.withholds, selection.about(self.key, name, name)))
+            or self.is_agent(name)
+        }
 
     def subject(self, name: str) -> SubjectIndex:
         return self.indexes[name]
