@@ -129,6 +129,18 @@ def test_a_store_that_is_replaced_is_followed(tmp_path):
         eventually(lambda: "tin" in server.sparql(WHERE).text)
 
 
+def test_a_store_that_was_there_for_a_moment_is_not_served_on(tmp_path):
+    World(store := tmp_path / "world.tom").close()
+    with serve(store) as server:
+        for _ in range(3):
+            for file in tmp_path.glob("world.tom*"):
+                file.unlink()
+            eventually(lambda: server.post("agents").status_code == 503)
+            with World(store) as world:
+                world.agent("sally")
+            eventually(lambda: server.post("agents").json() == ["sally"])
+
+
 def test_workers_see_what_is_supposed_beside_a_store(store, tmp_path):
     (facts := tmp_path / "facts.ttl").write_text("<urn:a> <urn:is> <urn:b> .")
     with serve(store, "--public", "--facts", facts) as server:

@@ -72,7 +72,8 @@ class Served:
                 old, self._journal = self._journal, Journal(self._path, create=False, scratch=False)
                 old.close()
             self._journal.refresh()
-            if (file, self._journal.amended) != self._known:
+            # A worker may have opened a store that was made and deleted since the last look.
+            if (file, self._journal.amended) != self._known or (self._path and not file):
                 self._known = file, self._journal.amended
                 await self._start_afresh()
 
