@@ -77,6 +77,7 @@ def test_the_suite_on_the_declared_lower_bounds(tmp_path):
     extras = (needs for name, needs in project["optional-dependencies"].items() if name != "dev")
     needs = [*project["dependencies"], *(need for extra in extras for need in extra)]
     oldest = [need.replace(">=", "==") for need in needs]
+    oldest.append("pyarrow<21")  # The newest refuses the oldest NumPy.
     programs = environment(tmp_path / "venv", *oldest, "--editable", f"{ROOT}[dev]")
     suite = [programs / "pytest", "-q", "-n", "auto", "--deselect", "tests/test_install.py"]
     subprocess.run(suite, cwd=ROOT, check=True)
