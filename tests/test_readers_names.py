@@ -11,6 +11,7 @@ from tom_graph import Reader, TomGraphError, World
 from tom_graph.engine import engine
 from tom_graph.engine.grants import Grant
 from tom_graph.engine.view import View
+from tom_graph.minds.agents import KnownAgents
 from tom_graph.minds.scenario import Scenario
 from tom_graph.minds.spellings import NameBook
 from tom_graph.world import granted
@@ -65,9 +66,9 @@ def test_agents_and_the_names_in_questions_are_found_alike(seed, monkeypatch):
         return outcome(lambda: view.ask(question)), view.agents()
 
     quickly = play(seed, ask)
-    monkeypatch.setattr(Scenario, "_is_plainly_agent", lambda *_: False)
+    monkeypatch.setattr(KnownAgents, "_is_plainly_agent", lambda *_: False)
     monkeypatch.setattr(Scenario, "is_agent", lambda self, name: name in self.agents())
     monkeypatch.setattr(
-        Scenario, "names_that", lambda self, f: set(filter(f, {*self.subjects(), *self.agents()}))
+        Scenario, "names_that", lambda self, f: set(f({*self.subjects(), *self.agents()}))
     )
     assert quickly == play(seed, ask)

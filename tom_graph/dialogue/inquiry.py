@@ -1,7 +1,7 @@
 """Answering a question that was put in words."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from functools import partial
 
@@ -46,7 +46,7 @@ class Vocabulary:
             scenario.subject(name).matters or scenario.is_agent(name)
         ):
             return name
-        return _only_match(name, self._names_that(partial(same_name, name)))
+        return _only_match(name, self._names_that(partial(filter, partial(same_name, name))))
 
     def has(self, name: str) -> bool:
         return self.find(name) is not None
@@ -55,7 +55,7 @@ class Vocabulary:
         """An unheard-of name stands, unless it looks like a slip of the pen."""
         if found := self.find(name):
             return found
-        if near := self._names_that(partial(_is_nearly, name)):
+        if near := self._names_that(partial(_close_to, name)):
             raise UnknownNameError(
                 "the scenario has no such name",
                 field="question",
@@ -84,23 +84,25 @@ class Vocabulary:
             fix=f"Ask for one of these: {', '.join(sorted(times or had))}.",
         )
 
-    def _names_that(self, fits: Callable[[str], bool]) -> set[str]:
+    def _names_that(self, fitting: Callable[[set[str]], Iterable[str]]) -> set[str]:
         scenario = self._scenario
         if agent := scenario.clearance.agent:
             # What else exists is not theirs to learn from a match or a hint.
             held = Mind(self._scope, (agent,)).beliefs()
             values = (value for answer in held for value in answer.values if isinstance(value, str))
-            return set(filter(fits, {agent, *(answer.subject for answer in held), *values}))
-        holders = *scenario.declarations.places, *scenario.declarations.containers
-        return scenario.names_that(fits).union(filter(fits, holders))
+            return set(fitting({agent, *(answer.subject for answer in held), *values}))
+        holders = scenario.declarations.places.union(scenario.declarations.containers)
+        return scenario.names_that(fitting).union(fitting(holders))
 
 
 def same_name(one: str, other: str) -> bool:
     return _folded(one) == _folded(other)
 
 
-def _is_nearly(name: str, other: str) -> bool:
-    return bool(get_close_matches(_folded(name), [_folded(other)], 1, _NEARLY))
+def _close_to(name: str, names: set[str]) -> list[str]:
+    folds = {other: _folded(other) for other in names}
+    close = set(get_close_matches(_folded(name), folds.values(), len(folds) or 1, _NEARLY))
+    return [other for other, fold in folds.items() if fold in close]
 
 
 def _folded(name: str) -> str:

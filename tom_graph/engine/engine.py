@@ -54,7 +54,6 @@ class Engine:
         self._cursors: list[View] = []
         self._views: OrderedDict[tuple[Reader | None, int | None], View] = OrderedDict()
         """The last asked comes last. An `LRUCache` would count feeding them as a use."""
-        self._has_views = False
         self._left_names: LRUCache[Reader, LeftNames] = LRUCache(_MOST_READERS_REMEMBERED)
         self._views_before_batch: LRUCache[object, View] = LRUCache(_MOST_VIEWS)
 
@@ -110,7 +109,7 @@ class Engine:
                 view.names_before = self._left_names.pop(reader, {})
             if len(self._views) >= _MOST_VIEWS:
                 self._retire(*self._views.popitem(last=False))
-            self._views[reader, as_of], self._has_views = view, True
+            self._views[reader, as_of] = view
         self._views.move_to_end((reader, as_of))
         view.asked_at = self.journal.head
         return view
@@ -260,7 +259,7 @@ class Engine:
 
     def _feed(self, new: Filing) -> None:
         self.owner.feed(new)
-        for key, view in list(self._views.items()) if self._has_views else ():
+        for key, view in list(self._views.items()) if self._views else ():
             if key[1] is None:
                 view.feed(new)
                 if new.entry.seq - view.asked_at > MOST_FED:  # It slows every write.

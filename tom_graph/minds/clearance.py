@@ -176,12 +176,13 @@ class VisibleEntries:
 
     def recheck(self, entry: Entry, *, has_gone: bool = False) -> None:
         """Keep `withheld` and `revision` current, for an entry that is new or has just gone."""
-        if type(entry.item) in _CHANGES_WHAT_IS_SHOWN or (entry.staging and entry.staging.members):
+        enrols = entry.staging and entry.staging.members
+        changes_others = type(entry.item) in _CHANGES_WHAT_IS_SHOWN or enrols
+        if changes_others or has_gone:
+            self.revision += 1
+        if changes_others:
             self._withheld = None
-            self.revision += 1
-        elif has_gone:
-            self.revision += 1
-        if self._withheld is not None and self.withholds(entry):
+        elif self._withheld is not None and self.withholds(entry):
             self._withheld[entry.seq] = filing.subject_of(entry)
 
     def fork(self, selection: Selection, presence: Presence, seen: Presence) -> "VisibleEntries":

@@ -57,8 +57,6 @@ def _reaches_further(entry: Entry) -> bool:
     item = entry.item
     if isinstance(item, Event):
         return filing.in_setting(entry) or bool(item.shown_holder)
-    return (
-        bool(item.social or item.group)
-        if type(item) is Record
-        else type(item) in (Thing, Container)
-    )
+    if type(item) is Record:
+        return bool(item.social or item.group)
+    return type(item) in (Thing, Container)

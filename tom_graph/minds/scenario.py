@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from tom_graph.journal.entries import NEVER, Entry, is_ahead
 from tom_graph.journal.filing import Filing
 from tom_graph.journal.selection import Selection
 from tom_graph.minds import shelf
+from tom_graph.minds.agents import KnownAgents
 from tom_graph.minds.clashes import ClashBook, Clashes
 from tom_graph.minds.clearance import Clearance, VisibleEntries
 from tom_graph.minds.declarations import Declarations, note_act
@@ -53,15 +53,13 @@ STANCE = "stance"
 
 _SECONDS_TO_FADE = 1
 _MOST_LAPSES = 5000
-_MOST_TRIED = 9
 _MOST_INDEXES = 20_000
 _CHANGES_CLASHES = {Predicate, Exclusive, PolicyChange}
 _ABOUT_ITEMS = {Review, Retract}
 
 
 class Scenario:
-    _agents: set[str]
-    _has_all_agents: bool
+    _agents: KnownAgents
     _served_from: float
     _shared_until: float
     """When the first of the declarations for every scenario lapses."""
@@ -173,23 +171,10 @@ class Scenario:
         return min([self.entries.served_until, *self.indexes.boundaries[index : index + 1]])
 
     def is_agent(self, name: str) -> bool:
-        if name not in self._agents and not self._has_all_agents:
-            if not self.entries.may_hide_something():
-                self._agents |= self.selection.agents(self.key, name)
-            elif self.selection.agents(self.key, name) and (
-                self._is_plainly_agent(name)
-                or self._is_agent_in(self.selection.spelling_out(self.key, name), name)
-            ):
-                self._agents.add(name)
-        return name in self._agents
+        return name in self._agents.found or self._agents.look_up(name)
 
     def agents(self) -> set[str]:
-        if not self._has_all_agents:
-            agents = self.selection.agents(self.key)
-            if self.entries.may_hide_something() and not all(map(self._is_plainly_agent, agents)):
-                agents = {agent for entry in self.entries.every() for agent in entry.agents()}
-            self._agents, self._has_all_agents = agents, True
-        return self._agents
+        return self._agents.every()
 
     def players(self) -> set[str]:
         """Those who know of the variables, as far as the reader may know of them."""
@@ -227,7 +212,7 @@ class Scenario:
             sizes[name] = sizes.get(name, 0) + 1
         return dict(sorted(sizes.items()))
 
-    def names_that(self, fits: Callable[[str], bool]) -> set[str]:
+    def names_that(self, fitting: Callable[[set[str]], Iterable[str]]) -> set[str]:
         """Of `subjects` and `agents`. It reads the entries only of those that fit."""
         selection, declarations = self.selection, self.declarations
         variables = (subject for subject, _, _ in declarations.variables)
@@ -235,7 +220,7 @@ class Scenario:
         possible = declared.union(selection.subjects(self.key), selection.agents(self.key))
         return {
             name
-            for name in filter(fits, possible)
+            for name in fitting(possible)
             if name in declared
             or not all(map(self.entries.withholds, selection.about(self.key, name, name)))
             or self.is_agent(name)
@@ -272,7 +257,7 @@ class Scenario:
         other.entries = self.entries.fork(selection, real, other.presence)
         read_the_rest_from(other.entries, other.declarations)
         other.clash_book = ClashBook(other.declarations)
-        other._agents = self._agents.copy()
+        other._agents = self._agents.fork(other.entries, other.declarations)
         if self._possibilities:
             other._possibilities = self._possibilities.fork(other.declarations, other.entries)
         other.release()
@@ -309,11 +294,11 @@ class Scenario:
         if kind is Group or (type(item) is Record and item.social):
             self._join_society(entry)
         self.has_identities |= new.speaks_of_identity
-        if not self._agents.issuperset(new.agents):
+        if not (known := self._agents.found).issuperset(new.agents):
             # A person's absence is seen where a thing's is not, so it matters who is one.
-            if any(map(self.indexes.at_hand, set(new.agents) - self._agents)):
+            if any(map(self.indexes.at_hand, set(new.agents) - known)):
                 self.eras.end()
-            self._agents.update(new.agents)
+            known.update(new.agents)
         self._note_time(entry)
         if entry.instant <= self.eras.settled and kind not in _ABOUT_ITEMS:
             self._change_past(entry)
@@ -341,16 +326,6 @@ class Scenario:
         if not (is_spared and all(map(self._drop, ids))):
             self._load()
 
-    def _is_plainly_agent(self, name: str) -> bool:
-        """Whether the reader is shown one of the entries that the indexes have for an agent."""
-        naming = islice(self.selection.naming(self.key, name), _MOST_TRIED)
-        return self._is_agent_in(naming, name) or any(
-            name in entry.agents() for entry in self.declarations.placings.get(name, ())
-        )
-
-    def _is_agent_in(self, entries: Iterable[Entry], name: str) -> bool:
-        return any(name in entry.agents() for entry in self.entries.shown(entries))
-
     def _can_spare(self, ids: list[str]) -> bool:
         """Whether only their own subjects rest on some entries."""
         selection = self.selection
@@ -373,8 +348,7 @@ class Scenario:
         self.declarations = Declarations(self.opening_policy)
         self.entries = VisibleEntries(self.key, self.selection, self.clearance, self.presence)
         self.clash_book = ClashBook(self.declarations)
-        self._agents = set()
-        self._has_all_agents = False
+        self._agents = KnownAgents(self.entries, self.declarations)
         self._society = self._possibilities = None
         self.release()
         if self.key != EVERY_SCENARIO:

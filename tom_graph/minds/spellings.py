@@ -233,7 +233,7 @@ class NameBook:
         if any(type(entry.item) is Alias or entry.retracts() for entry in later):
             return False
         other._read()
-        self._exact.clear()
+        self._exact.clear()  # In place, since `written` may be holding it.
         self._exact.update(other._exact)
         self.is_read = True
         self._spellings = {kind: each.copy() for kind, each in other._spellings.items()}

@@ -86,7 +86,7 @@ def _reached(
         if all(len(positions) < count for positions in lists):
             return
         nearby = (within_earshot(scenario, agent) for agent in chain)  # It has to reach them all.
-        if near := count == _LATEST_FOR_A_WORD and next(filter(None, nearby), None):
+        if count == _LATEST_FOR_A_WORD and (near := next(filter(None, nearby), None)):
             filed = [(entry.seq, filing.Filing.of(entry).tags()) for entry in near]
             count, lists = maxsize, [[seq for seq, own in filed if tag in own] for tag in tags]
         else:
